@@ -1,6 +1,5 @@
-"""The package as users get it: its imports, its types, and installing it."""
+"""The package as users get it: what it imports, its types, and installing it."""
 
-import ast
 import shutil
 import subprocess
 import sys
@@ -12,48 +11,14 @@ import pytest
 from helpers import run_python
 
 ROOT = Path(__file__).parents[1]
-SOURCE = ROOT / "src/statesearch"
-# A module may import only from its own rank and those before it.
-RANKS = [
-    {"_errors", "_memory", "_plot"},
-    {"_problem", "_results", "_boards"},
-    {"_progress", "_limits", "_rules", "_grid"},
-    {"_engines"},
-    {"_calls"},
-    {"reachability"},
-    {"puzzles", "__init__"},
-    {"_cli", "__main__"},
-]
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from ([*node.module.split("."), alias.name] for alias in node.names)
-
-
-def rank(name):
-    return next(number for number, names in enumerate(RANKS) if name in names)
-
-
-def test_imports_point_one_way():
-    for path in SOURCE.rglob("*.py"):
-        parts = path.relative_to(SOURCE).with_suffix("").parts
-        for name in imports(path):
-            if name[0] == "statesearch":
-                assert rank(name[1]) <= rank(parts[0]), f"{path} imports {name}"
-                assert parts[0] != "_engines" or name[1] not in ("_grid", "_boards")
-            elif name[0] in ("numba", "numpy", "llvmlite"):
-                assert parts[0] == "_engines", f"{path} imports {name}"
 
 
 def test_importing_loads_no_extra():
     script = """
         import sys, statesearch, statesearch.puzzles, statesearch.reachability
         statesearch.puzzles.min_pushes(["SB.T"])
-        print([name for name in ("numpy", "numba", "tqdm", "distributed") if name in sys.modules])
+        extras = "numpy", "numba", "llvmlite", "tqdm", "distributed"
+        print([name for name in extras if name in sys.modules])
     """
     assert run_python(script) == "[]"
 

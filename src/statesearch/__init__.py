@@ -1,22 +1,33 @@
 """State-space search: a shortest solution, a proof that there is none, or an honest stop."""
 
-from statesearch._calls.checking import Finding, check_problem
-from statesearch._calls.counting import census, layers
-from statesearch._calls.listing import ShortestSolutions, shortest_solutions
-from statesearch._calls.measuring import distances
-from statesearch._calls.solving import solve
-from statesearch._engines.disk.option import Disk
-from statesearch._engines.distances import Distances
-from statesearch._errors import (
+from statesearch._api import (
+    Finding,
+    ShortestSolutions,
+    census,
+    check_problem,
+    distances,
+    layers,
+    shortest_solutions,
+    solve,
+)
+from statesearch._core import (
+    Census,
     CompileError,
+    Layer,
     NoSolutionError,
     ParseError,
+    Problem,
     ProblemError,
+    ProblemLike,
     SearchError,
+    Solution,
+    Stats,
+    Stopped,
+    Unsolvable,
 )
+from statesearch._engines import Disk, Distances
 from statesearch._grid import Grid
-from statesearch._problem import Problem, ProblemLike
-from statesearch._results import Census, Layer, Solution, Stats, Stopped, Unsolvable
+from statesearch._moved import keep_old_pickles_loading
 
 __all__ = [
     "Census",
@@ -44,3 +55,6 @@ __all__ = [
     "shortest_solutions",
     "solve",
 ]
+
+keep_old_pickles_loading()
+del keep_old_pickles_loading

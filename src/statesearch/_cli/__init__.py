@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from statesearch._cli.arguments import parse_arguments
 from statesearch._cli.streams import BadInput, OutputError, complain, write
-from statesearch._errors import SearchError
+from statesearch._core import SearchError
 
 _FAILED = 1
 _BAD_INPUT = 2

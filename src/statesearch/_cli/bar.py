@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from statesearch._cli.streams import write_aside
-from statesearch._progress import Report
-from statesearch._results import Stats
+from statesearch._core import Report, Stats
 
 _LENGTH = 20
 

@@ -9,11 +9,10 @@ from typing import Literal
 
 import attrs
 
-from statesearch._calls.solving import solve
+from statesearch._api import solve
 from statesearch._cli.bar import progress_bar
 from statesearch._cli.streams import BadInput, complain, read, save, say, source_name
-from statesearch._errors import ParseError, counted
-from statesearch._results import Stopped
+from statesearch._core import ParseError, Stopped, counted
 from statesearch.puzzles import read_levels
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from statesearch._calls.solving import solve
+from statesearch._api import solve
 from statesearch._cli.streams import complain, read, save, say
+from statesearch._core import depth_or_minus_one
 from statesearch.puzzles import MarbleTilt, PushBox
-from statesearch.puzzles._answers import depth_or_minus_one
 
 
 def run_box(options: Namespace) -> bool:

@@ -8,8 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, TextIO, TypeVar
 
-from statesearch._errors import ParseError
-from statesearch.puzzles._pictures.text import one_line
+from statesearch._core import ParseError, one_line
 
 _T = TypeVar("_T")
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
-import os
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -11,23 +9,33 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import attrs
 
-from statesearch._engines.disk.option import Disk
-from statesearch._engines.python.best_first import PythonBestFirst
-from statesearch._engines.python.bidirectional import PythonMeeting, PythonWeightedMeeting
-from statesearch._engines.python.deepening import PythonDeepening
-from statesearch._engines.python.layered import PythonSearch
-from statesearch._engines.python.routes import PythonRoutes
+from statesearch._core import (
+    CompileError,
+    ConfiguredEngine,
+    Engine,
+    LimitReached,
+    Rules,
+    SearchError,
+    SizedStates,
+    Tabular,
+    Watch,
+    is_shipped,
+    missing_extra,
+)
+from statesearch._engines.disk import Disk, open_disk_search
+from statesearch._engines.python import (
+    PythonBestFirst,
+    PythonDeepening,
+    PythonMeeting,
+    PythonRoutes,
+    PythonSearch,
+    PythonWeightedMeeting,
+)
 from statesearch._engines.search import CostTable, Finder, Search
-from statesearch._errors import CompileError, SearchError, brief, missing_extra
-from statesearch._limits import LimitReached, Watch
-from statesearch._problem import Tabular, is_shipped
-from statesearch._results import SizedStates
-from statesearch._rules import Rules
 
 if TYPE_CHECKING:
     from statesearch._engines.compiled.model import Model
 
-Engine = Literal["auto", "python", "compiled"]
 Method = Literal["astar", "bidirectional", "idastar", "routes"]
 
 # By this many states Python has spent about as long as loading the compiler takes.
@@ -47,22 +55,9 @@ class StrategyError(SearchError, ValueError):
     """The disk engine lacks the strategy."""
 
 
-def check_engine(engine: object, threads: object) -> None:
-    """Raise ``ValueError`` unless these are an engine and a number of threads."""
-    if not isinstance(engine, Disk) and engine not in ("auto", "python", "compiled"):
-        raise ValueError(
-            f'engine must be "auto", "python", "compiled" or Disk(folder), not {brief(engine)}.'
-        )
-    is_count = isinstance(threads, numbers.Integral) and not isinstance(threads, bool)
-    if threads is not None and not (is_count and int(threads) >= 1):  # type: ignore[call-overload]
-        raise ValueError(
-            f"threads must be None or a whole number, 1 or more, not {brief(threads)}."
-        )
-
-
-def refuse_disk(engine: Engine | Disk, asker: str, instead: str = "") -> Engine:
+def refuse_disk(engine: Engine | ConfiguredEngine, asker: str, instead: str = "") -> Engine:
     """The engine, unless it is one that only searches breadth-first."""
-    if isinstance(engine, Disk):
+    if isinstance(engine, ConfiguredEngine):
         raise StrategyError(
             f"Disk only searches breadth-first, for solve(), layers() and census(). {asker} needs "
             f'engine="python" or "compiled". {instead}'.rstrip()
@@ -73,8 +68,8 @@ def refuse_disk(engine: Engine | Disk, asker: str, instead: str = "") -> Engine:
 def open_search(
     rules: Rules,
     watch: Watch,
-    engine: Engine | Disk,
-    threads: int | None,
+    engine: Engine | ConfiguredEngine,
+    threads: int,
     *,
     keeps_layers: bool = False,
 ) -> Search:
@@ -83,12 +78,7 @@ def open_search(
     With ``keeps_layers``, the caller may read a layer long after the search has moved on.
     """
     if isinstance(engine, Disk):
-        try:
-            with watch.compiling():
-                from statesearch._engines.disk.search import DiskSearch
-        except ImportError as error:
-            raise missing_extra("fast", "Disk") from error
-        return DiskSearch(engine, rules, watch, _thread_count(threads), keeps_layers=keeps_layers)
+        return open_disk_search(engine, rules, watch, threads, keeps_layers=keeps_layers)
     if engine == "compiled":
         return _compiled_search(rules, watch, threads)
     if engine == "auto" and _may_move(rules, watch):
@@ -141,9 +131,9 @@ def _compiled_finder(method: Method, rules: Rules, backward: Rules | None, watch
     return (finders.CompiledRoutes if method == "routes" else finders.CompiledBestFirst)(model)
 
 
-def _compiled_search(rules: Rules, watch: Watch, threads: int | None) -> Search:
+def _compiled_search(rules: Rules, watch: Watch, threads: int) -> Search:
     with watch.compiling():
-        model = _model(rules, None, watch, _thread_count(threads))
+        model = _model(rules, None, watch, threads)
         from statesearch._engines.compiled.search import CompiledSearch
 
     return CompiledSearch(model)
@@ -161,14 +151,6 @@ def _model(rules: Rules, backward: Rules | None, watch: Watch, threads: int) -> 
     twin, starts = sides[0].problem, (start for side in sides for start in side.starts)
     is_tabular = isinstance(twin, Tabular) and all(map(twin.covers, starts))
     return (TabularModel if is_tabular else Model)(sides, watch, threads)
-
-
-def _thread_count(threads: int | None) -> int:
-    if threads is not None:
-        return int(threads)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class _Follower:
@@ -201,7 +183,7 @@ class _AutoSearch(_Follower):
 
     _leader: Search
 
-    def __init__(self, rules: Rules, watch: Watch, threads: int | None) -> None:
+    def __init__(self, rules: Rules, watch: Watch, threads: int) -> None:
         self._open_compiled = partial(_compiled_search, rules, watch, threads)
         self._python = PythonSearch(rules, watch)
         self._compiled: Search | None = None

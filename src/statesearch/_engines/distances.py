@@ -8,9 +8,8 @@ from typing import Any, Generic, NoReturn, overload
 import attrs
 from typing_extensions import TypeVar
 
+from statesearch._core import Rules, Solution, Stats
 from statesearch._engines.search import CostTable, replay
-from statesearch._results import Solution, Stats
-from statesearch._rules import Rules
 
 State = TypeVar("State", default=Any)
 Action = TypeVar("Action", default=Any)

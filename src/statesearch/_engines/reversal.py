@@ -8,11 +8,8 @@ from typing import Any
 
 import attrs
 
+from statesearch._core import Counts, LimitReached, ProblemError, Rules, Watch, ask, brief, has_hook
 from statesearch._engines.search import Search
-from statesearch._errors import ProblemError, brief
-from statesearch._limits import Counts, LimitReached, Watch
-from statesearch._problem import has_hook
-from statesearch._rules import Rules, ask
 
 _MOVES_TRIED = 64
 _MOVES_LOOKED_THROUGH = 10_000
@@ -23,7 +20,9 @@ _STATES_BETWEEN_CHECKS = 256
 _STATES_NEAR_THE_ENDS = 64
 
 
-def backward(rules: Rules, asker: str, watch: Watch, goals: Iterable[Any] | None = None) -> Rules:
+def backward_rules(
+    rules: Rules, asker: str, watch: Watch, goals: Iterable[Any] | None = None
+) -> Rules:
     """Rules that start from the goals, and whose successors are the problem's predecessors."""
     goals = goal_states(rules, asker) if goals is None else goals
     turned, starts = _turned(rules, asker), _checked(rules, goals, watch)

@@ -7,10 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Protocol
 
-from statesearch._errors import ProblemError, brief
-from statesearch._limits import Counts
-from statesearch._results import SizedStates, Solution, Stats
-from statesearch._rules import Rules
+from statesearch._core import Counts, ProblemError, Rules, SizedStates, Solution, Stats, brief
 
 _MOST_SCANNED = 1000
 ROUNDING = 1e-9

@@ -5,26 +5,12 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any
 
-from statesearch._errors import SearchError, brief
+from statesearch._core import Problem, SearchError, Solution, brief
 from statesearch._grid import Grid
-from statesearch._problem import Problem
-from statesearch._results import Solution, Stopped, Unsolvable
 
 
 class MovesError(SearchError, ValueError):
     """A solution cannot be written out as moves on this board."""
-
-
-def depth_or_minus_one(result: Solution[tuple[int, int], str] | Unsolvable | Stopped) -> int:
-    """The answer as the judges print it, where -1 is a fact about the board and never a stop."""
-    if isinstance(result, Solution):
-        return result.depth
-    if isinstance(result, Stopped) and result.reason != "max_depth":
-        raise MemoryError(
-            f"memory ran out after {result.stats.states:,} states, so the answer is unknown; "
-            f"no solution has fewer than {result.lower_bound} moves"
-        )
-    return -1
 
 
 def _is_like(state: Any, model: object, grid: Grid) -> bool:

@@ -10,16 +10,11 @@ from typing import Self, SupportsIndex
 
 import attrs
 
-from statesearch._boards.pasted import Legend, read_pasted
-from statesearch._boards.source import Board
-from statesearch._calls.solving import solve
-from statesearch._errors import brief
-from statesearch._grid import NO_CELL, Grid, sides
-from statesearch._problem import ShippedPuzzle
-from statesearch._results import Solution
-from statesearch.puzzles._answers import check_solution, depth_or_minus_one
-from statesearch.puzzles._pictures import tilt_picture
-from statesearch.puzzles._pictures.text import draw_rows, walled
+from statesearch._api import solve
+from statesearch._core import ShippedPuzzle, Solution, brief, depth_or_minus_one
+from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
+from statesearch.puzzles._answers import check_solution
+from statesearch.puzzles._pictures import draw_rows, tilt_picture, walled
 
 _LEGEND = Legend({"R": "red marble", "B": "blue marble", "O": "hole"}, aliases={"0": "O"})
 _FALLEN = -1

@@ -8,15 +8,11 @@ from typing import Self
 
 import attrs
 
-from statesearch._boards.pasted import Legend, read_pasted
-from statesearch._boards.source import Board
-from statesearch._calls.solving import solve
-from statesearch._grid import NO_CELL, Grid, sides
-from statesearch._problem import ShippedPuzzle
-from statesearch._results import Solution
-from statesearch.puzzles._answers import check_solution, depth_or_minus_one
-from statesearch.puzzles._pictures import push_picture
-from statesearch.puzzles._pictures.text import draw_rows, walled
+from statesearch._api import solve
+from statesearch._core import ShippedPuzzle, Solution, depth_or_minus_one
+from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
+from statesearch.puzzles._answers import check_solution
+from statesearch.puzzles._pictures import draw_rows, push_picture, walled
 from statesearch.puzzles._walks import USUAL_WALKERS, make_walker, walk_to_push
 from statesearch.reachability import BitFlood, CutVertices, FloodFill, Reachability
 

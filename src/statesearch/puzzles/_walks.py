@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Container
 
-from statesearch._errors import ProblemError, brief
+from statesearch._core import ProblemError, brief
 from statesearch._grid import NO_CELL, Grid, sides
 from statesearch.puzzles._answers import MovesError
 from statesearch.reachability import BitFlood, CutVertices, FloodFill, Reachability

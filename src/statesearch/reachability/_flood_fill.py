@@ -6,9 +6,9 @@ from collections.abc import Collection, Container, Iterator
 
 import attrs
 
-from statesearch._calls.counting import layers
+from statesearch._api import layers
+from statesearch._core import Problem
 from statesearch._grid import Grid
-from statesearch._problem import Problem
 from statesearch.reachability._protocol import check_start
 
 

@@ -11,6 +11,15 @@ from typing import Any, TypeVar
 import attrs
 import numpy as np
 
+from statesearch._core import (
+    BARE_PAIRS,
+    CompileError,
+    ProblemError,
+    Rules,
+    Watch,
+    brief,
+    is_shipped,
+)
 from statesearch._engines.compiled import native
 from statesearch._engines.compiled.layout.codec import Codec
 from statesearch._engines.compiled.layout.packing import Packing, Rows
@@ -27,10 +36,6 @@ from statesearch._engines.compiled.reading.data import Data
 from statesearch._engines.compiled.running.blocks import FIRST_FAULT
 from statesearch._engines.compiled.running.run import Faulted, Run, Setup, TooWide
 from statesearch._engines.compiled.types import NEVER, Type
-from statesearch._errors import CompileError, ProblemError, brief
-from statesearch._limits import Watch
-from statesearch._problem import is_shipped
-from statesearch._rules import BARE_PAIRS, Rules
 
 T = TypeVar("T")
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import attrs
 
+from statesearch._core import SizedStates
 from statesearch._engines.compiled import native
 from statesearch._engines.compiled.layout.codec import Codec
 from statesearch._engines.compiled.model import Model
@@ -15,7 +16,6 @@ from statesearch._engines.compiled.running.run import Faulted, TooWide
 from statesearch._engines.compiled.running.storage import Log
 from statesearch._engines.compiled.running.sweep import Sweep
 from statesearch._engines.search import sample
-from statesearch._results import SizedStates
 
 
 @attrs.frozen(eq=False)

@@ -24,3 +24,23 @@ layer again, backward from the goal. ``docs/disk-format.md`` describes the files
 ``rounds``, ``search``
     Cutting a layer's work into tasks, and deciding what to do next.
 """
+
+from __future__ import annotations
+
+from statesearch._core import Rules, Watch, missing_extra
+from statesearch._engines.disk.option import Disk
+from statesearch._engines.search import Search
+
+__all__ = ["Disk", "open_disk_search"]
+
+
+def open_disk_search(
+    disk: Disk, rules: Rules, watch: Watch, threads: int, *, keeps_layers: bool
+) -> Search:
+    """A search over the folder. Only now is NumPy imported."""
+    try:
+        with watch.compiling():
+            from statesearch._engines.disk.search import DiskSearch
+    except ImportError as error:
+        raise missing_extra("fast", "Disk") from error
+    return DiskSearch(disk, rules, watch, threads, keeps_layers=keeps_layers)

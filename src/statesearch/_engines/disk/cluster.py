@@ -26,16 +26,14 @@ import cloudpickle
 import distributed
 import numpy as np
 
+from statesearch._core import CompileError, Limits, Rules, SearchError, Watch
 from statesearch._engines.compiled.running.run import Cancelled
 from statesearch._engines.disk import files
 from statesearch._engines.disk.crew import POLL_SECONDS, ahead
 from statesearch._engines.disk.encodings import Description, TextEncoding, described
-from statesearch._engines.disk.identity.portrait import Portrait
+from statesearch._engines.disk.identity import Portrait
 from statesearch._engines.disk.methods import Desk, Methods, Misfit, PythonMethods
 from statesearch._engines.disk.shards import Store
-from statesearch._errors import CompileError, SearchError
-from statesearch._limits import Limits, Watch
-from statesearch._rules import Rules
 
 T = TypeVar("T")
 

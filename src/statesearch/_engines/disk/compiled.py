@@ -10,6 +10,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from statesearch._core import Rules, Watch
 from statesearch._engines.compiled import native
 from statesearch._engines.compiled.layout.packing import Rows
 from statesearch._engines.compiled.model import Model, for_compiler
@@ -20,8 +21,6 @@ from statesearch._engines.disk.encodings import Encoding, PackedEncoding
 from statesearch._engines.disk.methods import Desk, Goal, Misfit
 from statesearch._engines.disk.records import Records
 from statesearch._engines.disk.text import Text
-from statesearch._limits import Watch
-from statesearch._rules import Rules
 
 _ENCODED_AT_ONCE = 1024
 

@@ -13,6 +13,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from statesearch._core import CompileError
 from statesearch._engines.compiled.layout.codec import Codec
 from statesearch._engines.compiled.layout.packing import Packing, Rows
 from statesearch._engines.compiled.layout.shapes import Array
@@ -30,7 +31,6 @@ from statesearch._engines.compiled.types import (
 from statesearch._engines.disk.records import HASHES, Column, Records
 from statesearch._engines.disk.shards import TEXT
 from statesearch._engines.disk.text import NUMPY_INTEGERS, Text
-from statesearch._errors import CompileError
 
 Description = dict[str, Any]
 

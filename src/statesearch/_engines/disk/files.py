@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
-from statesearch._errors import SearchError
+from statesearch._core import SearchError
 
 _START_AGAIN = "Restore it from a copy, or start again in an empty folder."
 

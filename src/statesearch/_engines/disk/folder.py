@@ -13,9 +13,9 @@ from typing import IO, Any, Literal, get_args
 
 import attrs
 
+from statesearch._core import SearchError
 from statesearch._engines.disk import files, journal
-from statesearch._engines.disk.identity.portrait import VERSION, Identity
-from statesearch._errors import SearchError
+from statesearch._engines.disk.identity import VERSION, Identity
 
 FORMAT = 1
 

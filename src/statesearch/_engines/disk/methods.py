@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Protocol
 
 import attrs
 
+from statesearch._core import Rules
 from statesearch._engines.disk.encodings import Encoding, TextEncoding
 from statesearch._engines.disk.records import Column, NumPySorter, Records, Sorter
 from statesearch._engines.disk.shards import Store
-from statesearch._engines.python.base import explain
-from statesearch._rules import Rules
+from statesearch._engines.python import explain
 
 
 class Goal(NamedTuple):

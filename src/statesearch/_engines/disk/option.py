@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, final
 
 import attrs
 
-from statesearch._errors import brief, missing_extra
+from statesearch._core import ConfiguredEngine, brief, missing_extra
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -37,7 +37,7 @@ def _check_client(_: object, __: object, client: object) -> None:
 
 @final
 @attrs.frozen
-class Disk:
+class Disk(ConfiguredEngine):
     """An ``engine`` for :func:`solve`, :func:`layers` and :func:`census` with its layers in files.
 
     It searches breadth-first, with compiled methods if they compile and otherwise in Python.

@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import chain, islice, pairwise
 from typing import Any, TypeVar
 
+from statesearch._core import LimitReached
 from statesearch._engines.disk import tasks
 from statesearch._engines.disk.crew import Crew
 from statesearch._engines.disk.encodings import Description
@@ -15,7 +16,6 @@ from statesearch._engines.disk.journal import Journal
 from statesearch._engines.disk.methods import Goal, Methods
 from statesearch._engines.disk.records import HASHES
 from statesearch._engines.disk.shards import FAN_IN, Piece, Store, Table, count, overlapping
-from statesearch._limits import LimitReached
 
 T = TypeVar("T")
 

@@ -10,21 +10,28 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from statesearch import _memory
+from statesearch._core import (
+    CompileError,
+    LimitReached,
+    ProblemError,
+    Rules,
+    SearchError,
+    SizedStates,
+    Watch,
+    brief,
+    missing_extra,
+    spare_memory,
+)
 from statesearch._engines.disk.crew import Crew, Threads
 from statesearch._engines.disk.encodings import TextEncoding, described
 from statesearch._engines.disk.folder import Folder, Question
-from statesearch._engines.disk.identity.portrait import Portrait
+from statesearch._engines.disk.identity import Portrait
 from statesearch._engines.disk.journal import Journal
 from statesearch._engines.disk.methods import Goal, Methods, Misfit, PythonMethods
 from statesearch._engines.disk.option import Disk
 from statesearch._engines.disk.rounds import Rounds
 from statesearch._engines.disk.shards import Piece, Store, count
 from statesearch._engines.disk.text import Text
-from statesearch._errors import CompileError, ProblemError, SearchError, brief, missing_extra
-from statesearch._limits import LimitReached, Watch
-from statesearch._results import SizedStates
-from statesearch._rules import Rules
 
 if TYPE_CHECKING:
     from statesearch._engines.disk.compiled import CompiledMethods
@@ -239,7 +246,7 @@ class DiskSearch:
 
     def _hire(self) -> Crew:
         if self._disk.client is None:
-            self._memory = min(self._memory, _memory.spare() / 2)
+            self._memory = min(self._memory, spare_memory() / 2)
             return Threads(self._threads, self._check)
         from statesearch._engines.disk.cluster import Cluster
 

@@ -18,8 +18,8 @@ from typing import Any
 import attrs
 import numpy as np
 
+from statesearch._core import ProblemError, SearchError, brief
 from statesearch._engines.compiled.reading import records
-from statesearch._errors import ProblemError, SearchError, brief
 
 # Python refuses to write or read very long ints in decimal.
 _LONG = 2**256

@@ -10,8 +10,7 @@ from typing import Any
 
 import attrs
 
-from statesearch._limits import LimitReached, Watch
-from statesearch._rules import Rules
+from statesearch._core import LimitReached, Rules, Watch
 
 Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
 

@@ -14,10 +14,9 @@ from typing import Any, Final
 
 import attrs
 
+from statesearch._core import Rules, Watch
 from statesearch._engines.python.base import ROOT, Moves, PythonBase, explain
 from statesearch._engines.search import is_above, whole_part
-from statesearch._limits import Watch
-from statesearch._rules import Rules
 
 Node = tuple[float, float, int, float, Hashable, Any, Any]
 """Cost plus estimate, estimate, serial number, cost, key, state, and the parent's node.

@@ -7,12 +7,11 @@ from functools import partial
 from heapq import heappop
 from typing import Any
 
+from statesearch._core import Rules, Watch
 from statesearch._engines.python.base import ROOT, Keyed, Moves, PythonBase, explain, path_to
 from statesearch._engines.python.best_first import COST, KEY, BestFirstBase, Node, Side
 from statesearch._engines.python.best_first import states_to as states_to_node
 from statesearch._engines.search import is_above
-from statesearch._limits import Watch
-from statesearch._rules import Rules
 
 
 class PythonMeeting(PythonBase):

@@ -6,10 +6,9 @@ import math
 from collections.abc import Hashable, Iterator
 from typing import Any
 
+from statesearch._core import LimitReached, Rules, Watch
 from statesearch._engines.python.base import ROOT, PythonBase, explain
 from statesearch._engines.search import is_above, whole_part
-from statesearch._limits import LimitReached, Watch
-from statesearch._rules import Rules
 
 # Without these few states, proving a small puzzle unsolvable would walk its every loop-free path.
 _REMEMBERED = 1024

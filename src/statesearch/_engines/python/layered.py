@@ -7,10 +7,9 @@ from itertools import islice, repeat
 from operator import length_hint
 from typing import Any
 
+from statesearch._core import Rules, Watch
 from statesearch._engines.python.base import ROOT, Keyed, Moves, PythonBase, explain, path_to
 from statesearch._engines.search import sample
-from statesearch._limits import Watch
-from statesearch._rules import Rules
 
 _KEYS_AT_ONCE = 1024
 

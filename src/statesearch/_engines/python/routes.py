@@ -6,9 +6,8 @@ from typing import Any
 
 import attrs
 
+from statesearch._core import Rules, Watch
 from statesearch._engines.python.layered import PythonSearch
-from statesearch._limits import Watch
-from statesearch._rules import Rules
 
 
 class PythonRoutes(PythonSearch):

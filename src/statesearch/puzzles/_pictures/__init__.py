@@ -9,6 +9,7 @@ attributes that are animated hold the start, which is what a viewer without anim
 
 from statesearch.puzzles._pictures.canvas import Picture
 from statesearch.puzzles._pictures.pushes import push_picture
+from statesearch.puzzles._pictures.text import draw_rows, walled
 from statesearch.puzzles._pictures.tilts import tilt_picture
 
-__all__ = ["Picture", "push_picture", "tilt_picture"]
+__all__ = ["Picture", "draw_rows", "push_picture", "tilt_picture", "walled"]

@@ -10,9 +10,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from statesearch._errors import brief
+from statesearch._core import brief, one_line
 from statesearch.puzzles._pictures.motion import STEPS, Clock, Point
-from statesearch.puzzles._pictures.text import one_line
 
 _PAPER = "#fbfaf7"
 _FLOOR = "#ece6d8"

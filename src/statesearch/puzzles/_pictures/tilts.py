@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from statesearch._errors import counted
+from statesearch._core import counted
 from statesearch.puzzles._pictures.canvas import Picture, find, page
 from statesearch.puzzles._pictures.motion import STEPS, Clock, Track
 

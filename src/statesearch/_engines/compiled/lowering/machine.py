@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 import attrs
 
+from statesearch._core import CompileError
 from statesearch._engines.compiled.lowering import values
 from statesearch._engines.compiled.lowering.code import Code, Word
 from statesearch._engines.compiled.lowering.values import NOTHING, Value
@@ -17,7 +18,6 @@ from statesearch._engines.compiled.reading.inference import join, join_all
 from statesearch._engines.compiled.reading.source import Source, is_internal
 from statesearch._engines.compiled.running.blocks import FIRST_FAULT
 from statesearch._engines.compiled.types import UNBOUND, Type
-from statesearch._errors import CompileError
 
 IN_PYTHON = 'Write it another way, or use engine="python".'
 _MOST_ROUNDS = 12

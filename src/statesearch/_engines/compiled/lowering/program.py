@@ -9,6 +9,7 @@ from types import MethodType
 
 import attrs
 
+from statesearch._core import CompileError, Rules
 from statesearch._engines.compiled.lowering import (
     calls,
     code,
@@ -43,8 +44,6 @@ from statesearch._engines.compiled.types import (
     describe,
     inner_types,
 )
-from statesearch._errors import CompileError
-from statesearch._rules import Rules
 
 _MOST_ATTEMPTS = 300
 _MOST_NEW_SYMBOL_ROUNDS = 20

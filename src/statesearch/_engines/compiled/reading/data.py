@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from statesearch._core import CompileError
 from statesearch._engines.compiled.reading import inference, records, tables
 from statesearch._engines.compiled.types import (
     HIGHEST,
@@ -27,7 +28,6 @@ from statesearch._engines.compiled.types import (
     Symbol,
     Type,
 )
-from statesearch._errors import CompileError
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from statesearch._core import CompileError, LimitReached
 from statesearch._engines.compiled.layout.packing import Rows
 from statesearch._engines.compiled.running import blocks
 from statesearch._engines.compiled.running.blocks import Plan
@@ -15,8 +16,6 @@ from statesearch._engines.compiled.running.pages import Pages
 from statesearch._engines.compiled.running.run import Faulted, Run, Setup, call
 from statesearch._engines.compiled.running.storage import Chunks, may_be_huge
 from statesearch._engines.compiled.types import HIGHEST
-from statesearch._errors import CompileError
-from statesearch._limits import LimitReached
 
 _ENTRY_BYTES = 24
 _BRIEF_BUDGET = 2**17

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from statesearch._core import LimitReached
 from statesearch._engines.compiled.layout.packing import LANES, Rows
 from statesearch._engines.compiled.running.blocks import NODE_BYTES, TAKEN, Front
 from statesearch._engines.compiled.running.pages import Pages
 from statesearch._engines.compiled.running.run import Setup, call, packer
 from statesearch._engines.compiled.running.storage import words_at
 from statesearch._engines.compiled.types import HIGHEST, LOWEST
-from statesearch._limits import LimitReached
 
 _MOST_LOAD = 0.75
 _AT_ONCE = 2**14

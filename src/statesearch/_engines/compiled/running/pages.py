@@ -8,7 +8,7 @@ import mmap
 import sys
 from typing import Any
 
-from statesearch._limits import LimitReached
+from statesearch._core import LimitReached
 
 HUGE_PAGE = 2**21
 # Asking the system for less than this takes longer than a small search does.

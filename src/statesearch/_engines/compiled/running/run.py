@@ -11,12 +11,12 @@ from typing import Any
 import attrs
 import numpy as np
 
+from statesearch._core import Watch
 from statesearch._engines.compiled.layout.packing import Packing, Rows
 from statesearch._engines.compiled.lowering.program import Program
 from statesearch._engines.compiled.running import blocks
 from statesearch._engines.compiled.running.blocks import Chunk, Packer, Plan
 from statesearch._engines.compiled.running.storage import Chunks, words_at
-from statesearch._limits import Watch
 
 _SAMPLE_LEAVES = 2**16
 

@@ -9,12 +9,12 @@ from time import perf_counter
 
 import numpy as np
 
+from statesearch._core import LimitReached
 from statesearch._engines.compiled.layout.packing import Rows
 from statesearch._engines.compiled.running import blocks
 from statesearch._engines.compiled.running.blocks import Chunk, Plan
 from statesearch._engines.compiled.running.run import Faulted, Run, Setup, call
 from statesearch._engines.compiled.running.storage import Chunks, Log, Seen, may_be_huge
-from statesearch._limits import LimitReached
 
 _CHUNKS_A_THREAD = 4
 # Less work than this is done sooner by one thread than by waking another.

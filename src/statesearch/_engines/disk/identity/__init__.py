@@ -9,3 +9,7 @@
 
 Stored folders hold the digests. A change to what goes into them needs a new ``portrait.VERSION``.
 """
+
+from statesearch._engines.disk.identity.portrait import VERSION, Identity, Portrait
+
+__all__ = ["VERSION", "Identity", "Portrait"]

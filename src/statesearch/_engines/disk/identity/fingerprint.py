@@ -28,10 +28,10 @@ from types import (
 )
 from typing import Any
 
+from statesearch._core import Problem, has_hook
 from statesearch._engines.compiled.reading import records
 from statesearch._engines.disk.identity import code, objects
 from statesearch._engines.disk.identity.objects import LIBRARY, package
-from statesearch._problem import Problem, has_hook
 
 BLANK = "blank "
 """Comes before the digest of what a counter or a new cache would be."""

@@ -8,11 +8,10 @@ from typing import Any
 
 import attrs
 
+from statesearch._core import LimitReached, Rules, Watch
 from statesearch._engines.compiled.reading import records
 from statesearch._engines.disk.identity.fingerprint import BLANK, Fingerprint, digest
 from statesearch._engines.disk.text import Classes, Text, is_storable
-from statesearch._limits import LimitReached, Watch
-from statesearch._rules import Rules
 
 VERSION = 1
 """Of the way that ``parts`` are made. The other digests are fixed by the folder's format."""

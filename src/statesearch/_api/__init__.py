@@ -1,0 +1,19 @@
+"""The questions that users ask. Each checks its arguments, runs an engine, and gives a result."""
+
+from statesearch._api.census import census
+from statesearch._api.check_problem import Finding, check_problem
+from statesearch._api.distances import distances
+from statesearch._api.layers import layers
+from statesearch._api.shortest_solutions import ShortestSolutions, shortest_solutions
+from statesearch._api.solve import solve
+
+__all__ = [
+    "Finding",
+    "ShortestSolutions",
+    "census",
+    "check_problem",
+    "distances",
+    "layers",
+    "shortest_solutions",
+    "solve",
+]

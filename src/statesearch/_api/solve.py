@@ -1,0 +1,209 @@
+"""``solve``, and its choice of strategy."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from typing import Any, Literal, TypeVar, get_args
+
+import attrs
+
+from statesearch._core import (
+    BARE_PAIRS,
+    Counts,
+    Engine,
+    LimitReached,
+    ProblemLike,
+    Request,
+    Rules,
+    Solution,
+    Stats,
+    Stopped,
+    Unsolvable,
+    Watch,
+    brief,
+    is_shipped,
+)
+from statesearch._engines import (
+    NOTHING_YET,
+    Disk,
+    Finder,
+    backward_rules,
+    is_above,
+    open_finder,
+    open_search,
+    refuse_disk,
+    replay,
+)
+
+State = TypeVar("State")
+Action = TypeVar("Action")
+Strategy = Literal["auto", "bfs", "bidirectional", "astar", "idastar"]
+Result = Solution[Any, Any] | Unsolvable | Stopped
+
+
+def solve(
+    problem: ProblemLike[State, Action],
+    *,
+    starts: Iterable[State] | None = None,
+    max_depth: int | None = None,
+    max_states: int | None = None,
+    timeout: float | None = None,
+    max_memory: int | None = None,
+    progress: bool | Callable[[Stats], object] = False,
+    engine: Engine | Disk = "auto",
+    threads: int | None = None,
+    strategy: Strategy = "auto",
+    max_cost: float | None = None,
+) -> Solution[State, Action] | Unsolvable | Stopped:
+    """Find a best solution, prove that there is none, or say which limit stopped the search.
+
+    The best has the fewest moves or, with ``step_cost``, the least cost. Breadth-first search gives
+    the first shortest one in the order of ``successors``. Each strategy gives the same solution in
+    Python and compiled, with any number of threads. A :class:`Disk` may give another as short. Only
+    a solution is true. An exception in one of the problem's methods reaches the caller as itself,
+    with a note that names the state.
+
+    :param problem: A :class:`Problem`, or any object with its three required methods.
+    :param starts: Several start states, in place of ``initial_state()``.
+    :param max_depth: Look no further than this many moves. Not for a problem with ``step_cost``.
+    :param max_states: Find no more than this many distinct states.
+    :param timeout: Stop after this many seconds, not counting compilation.
+    :param max_memory: The bytes that the search may add to the process. With or without it, the
+        search stops for this reason before the machine or its container runs out. With a
+        :class:`Disk` it is the working size, and no reason to stop.
+    :param progress: ``True`` for a bar (extra ``progress``), or a function to give :class:`Stats`
+        to about ten times a second and once at the end.
+    :param engine: ``"python"``; ``"compiled"`` (extra ``fast``), which runs the problem's own
+        methods as machine code; a :class:`Disk`, for a search too large for memory; or ``"auto"``,
+        which is Python except for a shipped puzzle whose search grows large.
+    :param threads: How many threads compiled breadth-first search uses; by default, one for each
+        core that this process may use. Every other search uses one.
+    :param strategy: ``"bfs"``; ``"astar"``, which is Dijkstra's search without a ``heuristic``;
+        ``"bidirectional"``, which needs ``goal_states`` and either ``predecessors`` or
+        ``is_reversible``; ``"idastar"``, whose memory is linear in the depth; or ``"auto"``, which
+        is A* if the problem has ``step_cost`` or ``heuristic``, and otherwise breadth-first.
+    :param max_cost: Look for no solution that costs more than this.
+    :raises ProblemError: The problem breaks the contract of :class:`Problem`.
+    :raises CompileError: ``engine="compiled"`` cannot give Python's answer, or lacks the strategy.
+    :raises SearchError: A :class:`Disk` cannot use its folder, or lacks the strategy.
+    :raises ValueError: A limit or another argument makes no sense.
+
+    >>> from statesearch import Problem, solve
+    >>> def moves(n):
+    ...     return [("add 3", n + 3), ("double", n * 2)]
+    >>> solve(Problem.from_functions(1, moves, lambda n: n == 11)).unwrap().actions
+    ('add 3', 'double', 'add 3')
+    >>> stopped = solve(Problem.from_functions(1, moves, lambda n: n == 9), max_depth=5)
+    >>> stopped.reason, stopped.lower_bound
+    ('max_depth', 6)
+    """
+    if strategy not in get_args(Strategy):
+        names = ", ".join(f'"{name}"' for name in get_args(Strategy))
+        raise ValueError(f"strategy must be one of {names}, not {brief(strategy)}.")
+    request = Request.read(
+        problem,
+        goals=True,
+        starts=starts,
+        engine=engine,
+        threads=threads,
+        progress=progress,
+        max_depth=max_depth,
+        max_states=max_states,
+        timeout=timeout,
+        max_memory=max_memory,
+        max_cost=max_cost,
+    )
+    rules = request.rules
+    if strategy == "bfs":
+        rules.refuse_costs('strategy="bfs"', 'Use strategy="astar" for the cheapest solution.')
+    else:
+        rules = rules.with_hooks("step_cost", *["heuristic"] * (strategy != "bidirectional"))
+    if max_depth is not None:
+        rules.refuse_costs("max_depth", "Use max_cost.")
+    asker = f'strategy="{strategy}"'
+    if strategy == "auto":
+        asker = (
+            f"A*, which a problem with {'step_cost' if rules.step_cost else 'heuristic'}() gets,"
+        )
+        strategy = "astar" if rules.step_cost or rules.heuristic else "bfs"
+    with request.watching() as watch:
+        if strategy == "bfs":
+            result = _breadth_first(rules, watch, engine, request.threads)
+        else:
+            instead = "" if rules.step_cost else 'On Disk, pass strategy="bfs".'
+            result = _otherwise(strategy, rules, watch, refuse_disk(engine, asker, instead))
+        watch.report(result.stats)
+    if doubt := _doubt(rules, result):
+        warnings.warn(doubt, stacklevel=2)
+    return result
+
+
+def _breadth_first(rules: Rules, watch: Watch, engine: Engine | Disk, threads: int) -> Result:
+    most = watch.limits.most_moves
+    with closing(open_search(rules.pruned(), watch, engine, threads)) as search:
+        try:
+            while search.path is None and not search.exhausted:
+                if len(search.sizes) > most:
+                    raise watch.limits.out_of_reach()
+                search.grow(most)
+        except LimitReached as stop:
+            return Stopped(stop.reason, len(search.sizes), watch.stats(search))
+        if search.path is None:
+            return Unsolvable(watch.stats(search))
+        return _solution(rules, search.path, watch, search)
+
+
+def _otherwise(
+    strategy: Literal["astar", "bidirectional", "idastar"],
+    rules: Rules,
+    watch: Watch,
+    engine: Engine,
+) -> Result:
+    backward = None
+    if strategy == "bidirectional":
+        try:
+            backward = backward_rules(rules, 'strategy="bidirectional"', watch)
+        except LimitReached as stop:
+            return Stopped(stop.reason, 0, watch.stats(NOTHING_YET))
+    finder: Finder
+    with closing(open_finder(strategy, rules.pruned(), backward, watch, engine)) as finder:
+        try:
+            path = finder.run()
+        except LimitReached as stop:
+            bound = finder.lower_bound
+            if rules.step_cost is None:  # A solution has a whole number of moves.
+                bound = math.floor(bound) + is_above(bound, math.floor(bound))
+            return Stopped(stop.reason, bound, watch.stats(finder))
+        if path is None:
+            return Unsolvable(watch.stats(finder))
+        solution = _solution(rules, path, watch, finder)
+    if solution.cost > watch.limits.reach:
+        return Stopped(watch.limits.out_of_reach().reason, solution.cost, solution.stats)
+    return solution
+
+
+def _solution(rules: Rules, path: list[Any], watch: Watch, search: Counts) -> Solution[Any, Any]:
+    """The solution along ``path``, with the time that replaying it took in its stats."""
+    solution = replay(rules, path, watch.stats(search))
+    return attrs.evolve(solution, stats=watch.stats(search, solution.depth))
+
+
+def _doubt(rules: Rules, result: Result) -> str | None:
+    """A sign that the problem breaks its contract in a way that spoils the result."""
+    if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
+        return f"No solution was found, but {BARE_PAIRS}"
+    if isinstance(result, Solution) and rules.heuristic and not is_shipped(rules.problem):
+        left: float = 0
+        for place in reversed(range(len(result.states))):
+            state = result.states[place]
+            if place < result.depth:
+                left += rules.cost(state, result.actions[place], result.states[place + 1])
+            if is_above(rules.estimate(state), left):
+                return (
+                    f"heuristic() gives {rules.estimate(state)} for {brief(state)}, from which a "
+                    f"goal costs only {left}. So this solution may not be the best."
+                )
+    return None

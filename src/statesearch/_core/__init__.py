@@ -1,0 +1,81 @@
+"""What every other package builds on: problems, results, errors, limits and requests."""
+
+from statesearch._core.errors import (
+    CompileError,
+    NoSolutionError,
+    ParseError,
+    ProblemError,
+    SearchError,
+    brief,
+    counted,
+    missing_extra,
+    one_line,
+)
+from statesearch._core.limits import Counts, LimitReached, Limits, Watch
+from statesearch._core.memory import resident_memory, spare_memory
+from statesearch._core.problem import (
+    Problem,
+    ProblemLike,
+    ShippedPuzzle,
+    Space,
+    Tabular,
+    has_hook,
+    is_shipped,
+)
+from statesearch._core.progress import Report
+from statesearch._core.request import ConfiguredEngine, Engine, Request
+from statesearch._core.results import (
+    Action_co,
+    Census,
+    Layer,
+    SizedStates,
+    Solution,
+    State_co,
+    Stats,
+    Stopped,
+    Unsolvable,
+    depth_or_minus_one,
+)
+from statesearch._core.rules import BARE_PAIRS, Rules, ask
+
+__all__ = [
+    "BARE_PAIRS",
+    "Action_co",
+    "Census",
+    "CompileError",
+    "ConfiguredEngine",
+    "Counts",
+    "Engine",
+    "Layer",
+    "LimitReached",
+    "Limits",
+    "NoSolutionError",
+    "ParseError",
+    "Problem",
+    "ProblemError",
+    "ProblemLike",
+    "Report",
+    "Request",
+    "Rules",
+    "SearchError",
+    "ShippedPuzzle",
+    "SizedStates",
+    "Solution",
+    "Space",
+    "State_co",
+    "Stats",
+    "Stopped",
+    "Tabular",
+    "Unsolvable",
+    "Watch",
+    "ask",
+    "brief",
+    "counted",
+    "depth_or_minus_one",
+    "has_hook",
+    "is_shipped",
+    "missing_extra",
+    "one_line",
+    "resident_memory",
+    "spare_memory",
+]

@@ -1,0 +1,84 @@
+"""The exceptions that the library raises, and what words their messages."""
+
+from __future__ import annotations
+
+import re
+import reprlib
+
+
+class SearchError(Exception):
+    """The base of every error that is the library's own."""
+
+
+class ProblemError(SearchError, TypeError):
+    """The problem breaks the contract of :class:`Problem`. The message says what to write."""
+
+
+class CompileError(SearchError):
+    """The compiled engine cannot give Python's answer for this problem.
+
+    The message names the line and a way to write it. It may be raised in the middle of a search,
+    for instance when an integer outgrows 64 bits.
+    """
+
+
+class NoSolutionError(SearchError):
+    """``unwrap()`` was called on a result that is not a :class:`Solution`."""
+
+
+class ParseError(SearchError, ValueError):
+    """A board or a file cannot be read."""
+
+    line: int | None
+    """The line at fault, counted from 1, if there is one."""
+    column: int | None
+    """The column at fault, counted from 1, if there is one."""
+
+    def __init__(self, message: str, line: int | None = None, column: int | None = None) -> None:
+        if line is not None:
+            place = f"line {line}" if column is None else f"line {line}, column {column}"
+            message = f"{place}: {message}"
+        super().__init__(message)
+        self.line = line
+        self.column = column
+
+
+def missing_extra(extra: str, feature: str) -> ImportError:
+    """The error for a feature whose optional dependencies are not installed."""
+    return ImportError(
+        f"{feature} needs the '{extra}' extra. Install statesearch[{extra}]: "
+        f'in a checkout, pip install ".[{extra}]"'
+    )
+
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxtuple = _BRIEF.maxlist = _BRIEF.maxfrozenset = 40
+_BRIEF.maxstring = _BRIEF.maxother = _BRIEF.maxlong = 200
+
+
+def brief(value: object) -> str:
+    """A ``repr`` that is short enough for a message and never raises."""
+    try:
+        return _BRIEF.repr(value)
+    except Exception:
+        return f"<{type(value).__name__}>"
+
+
+def counted(number: int, one: str, many: str) -> str:
+    """A number with its noun."""
+    return f"{number} {one if number == 1 else many}"
+
+
+_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
+# Controls, the marks that reverse the text after them, and what XML forbids.
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def one_line(text: str) -> str:
+    r"""``text`` with nothing that a terminal would obey or an XML parser would refuse.
+
+    >>> from statesearch._core import one_line
+    >>> ascii(one_line("two\nlines\x1b[2J"))
+    "'two lines\\ufffd[2J'"
+    """
+    return _NOT_TEXT.sub("\ufffd", _BREAKS.sub(" ", text))

@@ -1,0 +1,192 @@
+"""The limits on a search, and the watch that enforces them for every engine."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any, Protocol
+
+import attrs
+
+from statesearch._core import memory
+from statesearch._core.errors import brief
+from statesearch._core.progress import Report
+from statesearch._core.results import Stats
+
+_REPORT_SECONDS = 0.1
+# A program can fill a few megabytes in a millisecond. `max_memory` may be that small, whereas the
+# machine's margin is tens of megabytes and takes longer to read.
+_MAX_MEMORY_SECONDS = 0.00025
+_MACHINE_SECONDS = 0.01
+_BYTES_A_SECOND = 8 * 2**30
+_NEGLIGIBLE_BYTES = 4 * 2**20
+
+
+class LimitReached(Exception):
+    """Ends a search from the inside. Callers turn it into a result."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+def _number(name: str, value: Any, *, whole: bool) -> float:
+    if value is None:
+        return math.inf
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        number = int(value) if isinstance(value, numbers.Integral) else float(value)
+        if number > 1e300:
+            return math.inf
+        if number >= 0 and not (whole and number % 1):
+            return int(number) if whole else number
+    kind = "a whole number" if whole else "a number"
+    raise ValueError(f"{name} must be None or {kind}, 0 or more, not {brief(value)}.")
+
+
+@attrs.frozen
+class Limits:
+    """Checked limits. One that is not set is infinite."""
+
+    max_depth: float = math.inf
+    max_states: float = math.inf
+    timeout: float = math.inf
+    max_memory: float = math.inf
+    max_cost: float = math.inf
+
+    @classmethod
+    def read(
+        cls,
+        max_depth: object,
+        max_states: object,
+        timeout: object,
+        max_memory: object,
+        max_cost: object,
+    ) -> Limits:
+        """The limits that a caller gave, or a ``ValueError`` that names the bad one."""
+        return cls(
+            _number("max_depth", max_depth, whole=True),
+            _number("max_states", max_states, whole=True),
+            _number("timeout", timeout, whole=False),
+            _number("max_memory", max_memory, whole=False),
+            _number("max_cost", max_cost, whole=False),
+        )
+
+    @property
+    def reach(self) -> float:
+        """The most that a solution may cost. ``max_depth`` is only set where moves cost 1."""
+        return min(self.max_depth, self.max_cost)
+
+    @property
+    def most_moves(self) -> float:
+        """The same, where moves cost 1."""
+        return self.reach if self.reach == math.inf else int(self.reach)
+
+    def out_of_reach(self) -> LimitReached:
+        """What ends a search in which everything left costs more than :attr:`reach`."""
+        return LimitReached("max_depth" if self.max_depth <= self.max_cost else "max_cost")
+
+
+class Counts(Protocol):
+    """What the watch reads from a running search."""
+
+    @property
+    def engine(self) -> str: ...
+
+    @property
+    def states(self) -> int: ...
+
+    @property
+    def depth(self) -> int: ...
+
+    @property
+    def expanded(self) -> int: ...
+
+
+class Watch:
+    """Keeps the time, guards the memory and reports the progress of one search.
+
+    An engine calls :meth:`check` whenever ``perf_counter()`` passes :attr:`due`, and
+    :meth:`reserve` before it takes much memory at once. It enforces ``max_states`` itself.
+    """
+
+    def __init__(self, limits: Limits, report: Report | None = None) -> None:
+        self.limits = limits
+        self._report = report
+        self._has_max_memory = limits.max_memory < math.inf
+        self._baseline = memory.resident_memory() if self._has_max_memory else 0
+        self._made = self._began = perf_counter()
+        self._report_due = self._began + _REPORT_SECONDS
+        self._machine_due = self._began + _MACHINE_SECONDS
+        self._interval = _MAX_MEMORY_SECONDS if self._has_max_memory else _MACHINE_SECONDS
+        self.due = self._began + min(self._interval, limits.timeout)
+        self.is_strict = report is not None or min(limits.timeout, limits.max_memory) < math.inf
+        """Whether the clock must be read at every successor."""
+
+    def take_max_memory(self) -> float:
+        """The limit, for an engine that keeps within it. From now on it ends no search."""
+        self._has_max_memory, self._interval = False, _MACHINE_SECONDS
+        return self.limits.max_memory
+
+    def is_late(self) -> bool:
+        """Whether the time is up."""
+        return perf_counter() - self._began >= self.limits.timeout
+
+    def check(self, search: Counts) -> None:
+        """Raise :class:`LimitReached` if time or memory is up, and report when that is due."""
+        now = perf_counter()
+        if self.is_late():
+            raise LimitReached("timeout")
+        self.reserve(0)
+        if now >= self._report_due:
+            self._report_due = now + _REPORT_SECONDS
+            self.report(self.stats(search))
+        self.due = perf_counter() + self._interval
+
+    def check_when_due(self, search: Counts) -> None:
+        """The same, but cheap enough to call for every state."""
+        if perf_counter() > self.due:
+            self.check(search)
+
+    def reserve(self, size: int) -> None:
+        """Raise :class:`LimitReached` unless there is room for ``size`` more bytes."""
+        if self._has_max_memory and self._added() + size > self.limits.max_memory:
+            raise LimitReached("max_memory")
+        if size > _NEGLIGIBLE_BYTES or perf_counter() >= self._machine_due:
+            spare = memory.spare_memory() - size
+            if spare < 0:
+                raise LimitReached("max_memory")
+            safe_for = min(max(spare / _BYTES_A_SECOND, _MACHINE_SECONDS), 0.5)
+            self._machine_due = perf_counter() + safe_for
+
+    def _added(self) -> int:
+        return memory.resident_memory() - self._baseline if self._has_max_memory else 0
+
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        """Leave the block's time and memory out of the search's, and count the time as setup."""
+        # Setting the clock, and not adding to it, lets one such block stand inside another.
+        spent, added = perf_counter() - self._began, self._added()
+        try:
+            yield
+        finally:
+            self._began = perf_counter() - spent
+            self._baseline += self._added() - added
+
+    def stats(self, search: Counts, depth: int | None = None) -> Stats:
+        """The work so far."""
+        return Stats(
+            states=search.states,
+            expanded=search.expanded,
+            depth=search.depth if depth is None else depth,
+            seconds=perf_counter() - self._began,
+            engine=search.engine,
+            setup_seconds=self._began - self._made,
+        )
+
+    def report(self, stats: Stats) -> None:
+        """Tell whoever is watching."""
+        if self._report is not None:
+            self._report(stats)

@@ -1,0 +1,37 @@
+"""Turning the ``progress`` argument into something to report to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from statesearch._core.errors import brief, missing_extra
+from statesearch._core.results import Stats
+
+Report = Callable[[Stats], object]
+
+
+@contextmanager
+def reporter(progress: bool | Report | None) -> Iterator[Report | None]:
+    """The function to give stats to during a search, or ``None`` if nobody is watching."""
+    if callable(progress):
+        yield progress
+    elif progress is False or progress is None:
+        yield None
+    elif progress is True:
+        try:
+            from tqdm.auto import tqdm
+        except ImportError as error:
+            raise missing_extra("progress", "progress=True") from error
+
+        with tqdm(unit=" states", unit_scale=True) as bar:
+
+            def show(stats: Stats) -> None:
+                bar.set_description_str(f"depth {stats.depth}", refresh=False)
+                bar.update(stats.states - bar.n)
+
+            yield show
+    else:
+        raise ValueError(
+            f"progress must be True, False or a function that takes Stats, not {brief(progress)}."
+        )

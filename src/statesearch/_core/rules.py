@@ -1,0 +1,293 @@
+"""A problem as engines see it, and what to tell its author when it breaks the contract."""
+
+from __future__ import annotations
+
+import inspect
+import numbers
+import traceback
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import attrs
+
+from statesearch._core.errors import ProblemError, SearchError, brief
+from statesearch._core.limits import LimitReached
+from statesearch._core.problem import has_hook, is_shipped
+
+_WRITE = {
+    "initial_state": "def initial_state(self), returning the state to start from",
+    "successors": "def successors(self, state), yielding (action, next_state) pairs",
+    "is_goal": "def is_goal(self, state), returning True or False",
+    "state_key": "def state_key(self, state), returning a hashable value",
+    "step_cost": "def step_cost(self, state, action, next_state), returning a number, 0 or more",
+    "heuristic": "def heuristic(self, state), returning a number never above the remaining cost",
+    "goal_states": "def goal_states(self), returning a list of the goals",
+    "predecessors": "def predecessors(self, state), yielding (action, earlier_state) pairs",
+    "search_successors": "def search_successors(self, state), yielding (action, next_state) pairs",
+    "is_reversible": "def is_reversible(self), returning True or False",
+}
+_ARGUMENTS = {"initial_state": 0, "goal_states": 0, "is_reversible": 0, "step_cost": 3}
+_YIELD_PAIRS = "Write `yield action, next_state`; the action may be None."
+_MOST_MOVES_TO_INSPECT = 100_000
+
+BARE_PAIRS = (
+    "successors() seems to give bare states, which look like (action, next_state) pairs because "
+    f"they have two parts. {_YIELD_PAIRS}"
+)
+
+
+@attrs.frozen
+class Rules:
+    """A problem's start states and its methods, checked and bound."""
+
+    problem: object
+    starts: tuple[Any, ...]
+    successors: Callable[[Any], Iterable[tuple[Any, Any]]]
+    is_goal: Callable[[Any], object] | None
+    """``None`` where goals are ignored."""
+    state_key: Callable[[Any], Hashable] | None
+    """``None`` where each state is its own key."""
+    step_cost: Callable[[Any, Any, Any], Any] | None = None
+    """``None`` where every move counts 1."""
+    heuristic: Callable[[Any], Any] | None = None
+    forgets: bool = False
+    """Whether no move leads more than one layer back, and no path will be asked for."""
+    mover: str = "successors"
+    """What the user calls the method that gives the moves."""
+
+    @classmethod
+    def read(cls, problem: object, starts: Iterable[Any] | None, *, goals: bool) -> Rules:
+        """The rules of ``problem``, or an error that says what is missing."""
+        if isinstance(problem, type):
+            name = problem.__name__
+            raise ProblemError(
+                f"{name} is a class, but the search needs an instance of it. Write {name}(...)."
+            )
+        if starts is None:
+            _method(problem, "initial_state")
+        successors = _method(problem, "successors")
+        is_goal = _method(problem, "is_goal") if goals else None
+        state_key = _method(problem, "state_key") if has_hook(problem, "state_key") else None
+        states = (ask(problem, "initial_state"),) if starts is None else _start_states(starts)
+        if starts is not None and is_shipped(problem):
+            for state in states:
+                problem._check_start(state)
+        return cls(problem, states, successors, is_goal, state_key)
+
+    def hook(self, name: str) -> Callable[..., Any] | None:
+        """An optional method of the problem's, if it has it."""
+        if not has_hook(self.problem, name):
+            return None
+        _check_signature(name, method := _method(self.problem, name))
+        return method
+
+    def refuse_costs(self, asker: str, instead: str) -> None:
+        """Raise ``ValueError`` if the problem has costs, which ``asker`` would ignore."""
+        if self.hook("step_cost") is not None:
+            name = type(self.problem).__name__
+            raise ValueError(f"{asker} counts moves, but {name} has step_cost(). {instead}")
+
+    def forgetting(self) -> Rules:
+        """The rules for a search that needs no paths, and so may forget old layers if it can."""
+        return attrs.evolve(self, forgets=self.is_reversible())
+
+    def with_hooks(self, *names: str) -> Rules:
+        """The rules with ``step_cost``, ``heuristic`` or both, where the problem has them."""
+        hooks: dict[str, Any] = {name: self.hook(name) for name in names}
+        return attrs.evolve(self, **hooks)
+
+    def pruned(self) -> Rules:
+        """The rules with only the moves that a search for one best solution needs."""
+        name = "search_successors"
+        fewer = self.hook(name)
+        return self if fewer is None else attrs.evolve(self, successors=fewer, mover=name)
+
+    def is_reversible(self) -> bool:
+        """Whether the problem says that it is."""
+        return has_hook(self.problem, "is_reversible") and bool(ask(self.problem, "is_reversible"))
+
+    def cost(self, state: Any, action: Any, child: Any) -> float:
+        """The cost of a move, checked."""
+        if self.step_cost is None:
+            return 1
+        given = self.step_cost(state, action, child)
+        cost = given if type(given) is int else _number(given)
+        if cost is not None and cost >= 0:
+            return cost
+        raise ProblemError(
+            f"step_cost() gave {brief(given)} for a move between {brief(state)} and "
+            f"{brief(child)}. A cost must be an int or a float, and not negative or NaN."
+        )
+
+    def estimate(self, state: Any) -> float:
+        """The heuristic, checked. One below 0 would let a dearer goal be taken first."""
+        if self.heuristic is None:
+            return 0
+        given = self.heuristic(state)
+        estimate = given if type(given) is int else _number(given)
+        if estimate is not None:
+            return estimate if estimate > 0 else 0
+        raise ProblemError(
+            f"heuristic() gave {brief(given)} for the state {brief(state)}. It must give an int "
+            "or a float that is not NaN. math.inf marks a dead end."
+        )
+
+    def key(self, state: Any) -> Hashable:
+        """What tells ``state`` from other states."""
+        return state if self.state_key is None else self.state_key(state)
+
+    def checked_key(self, state: Any) -> Hashable:
+        """The same, with a clear error if it cannot be made or is not hashable."""
+        with self.explaining(state):
+            key = self.key(state)
+        self.check_key(key, state)
+        return key
+
+    def check_key(self, key: object, state: Any) -> None:
+        """Raise :class:`ProblemError` if ``key``, which belongs to ``state``, is not hashable."""
+        try:
+            hash(key)
+        except TypeError as error:
+            what = f"the {type(key).__name__} {brief(key)}"
+            if self.state_key is not None:
+                raise ProblemError(
+                    f"state_key() gave {what} for the state {brief(state)}. Keys must be "
+                    f"hashable ({error}): return a tuple, with tuples inside it."
+                ) from None
+            is_start = any(state is start for start in self.starts)
+            source = f"The start state is {what}" if is_start else f"{self.mover}() gave {what}"
+            raise ProblemError(
+                f"{source}. States must be hashable ({error}): use a tuple, a frozenset or a "
+                "frozen class, or define state_key() in a subclass of Problem."
+            ) from None
+
+    def explain(self, error: Exception, state: Any) -> None:
+        """Deal with an exception caught by the frame that was working on ``state``.
+
+        If the problem broke the contract this raises :class:`ProblemError`. Otherwise the
+        exception is the user's own: it gets a note, and the caller raises it again.
+        """
+        if isinstance(error, LimitReached):
+            return
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        raised_by_engine = frame.f_globals.get("__name__", "").startswith("statesearch._")
+        if raised_by_engine and isinstance(error, TypeError | ValueError):
+            _check_signature(self.mover, self.successors)
+            for name in ("is_goal", "state_key"):
+                _check_signature(name, getattr(self, name))
+            self.check_pairs(state)
+        if not isinstance(error, SearchError) and self.seems_to_give_bare_pairs():
+            if isinstance(error, TypeError | AttributeError):
+                raise ProblemError(
+                    f"The search failed on the state {brief(state)} ({error}). {BARE_PAIRS}"
+                ) from error
+            error.add_note(BARE_PAIRS)
+        error.add_note(f"statesearch was working on the state {brief(state)}")
+
+    @contextmanager
+    def explaining(self, state: Any) -> Iterator[None]:
+        """Name ``state`` in any exception from the block."""
+        try:
+            yield
+        except Exception as error:
+            self.explain(error, state)
+            raise
+
+    def check_pairs(self, state: Any) -> None:
+        """Raise :class:`ProblemError` if the successors of ``state`` are not pairs."""
+        try:
+            moves: Any = self.successors(state)
+            items = (
+                list(islice(moves, _MOST_MOVES_TO_INSPECT)) if isinstance(moves, Iterable) else None
+            )
+        except Exception:
+            return
+        if items is None:
+            raise ProblemError(
+                f"{self.mover}({brief(state)}) returned {brief(moves)}. Yield (action, next_state) "
+                "pairs, or return a list of them, which is empty where there is no move."
+            ) from None
+        for item in items:
+            try:
+                _, _ = item
+            except (TypeError, ValueError):
+                raise ProblemError(
+                    f"{self.mover}({brief(state)}) gave {brief(item)}, which is not an "
+                    f"(action, next_state) pair. {_YIELD_PAIRS}"
+                ) from None
+
+    def seems_to_give_bare_pairs(self) -> bool:
+        """Whether a start has two parts, and its first move is made just like it."""
+        start = self.starts[0] if self.starts else None
+        if not isinstance(start, tuple | list | str) or len(start) != 2:
+            return False
+        try:
+            return _outline(next(iter(self.successors(start)))) == _outline(start)
+        except Exception:
+            return False
+
+
+def _number(value: Any) -> float | None:
+    """The value as one of Python's own numbers, whose sums never wrap. NaN is not a number."""
+    if type(value) is not float:
+        if isinstance(value, numbers.Integral):
+            return int(value)
+        if not isinstance(value, numbers.Real):
+            return None
+        if not isinstance(value, numbers.Rational):
+            value = float(value)
+    return value if value == value else None
+
+
+def ask(problem: object, name: str) -> Any:
+    """What a method that takes no arguments gives."""
+    method = _method(problem, name)
+    try:
+        return method()
+    except TypeError:
+        _check_signature(name, method)
+        raise
+
+
+def _outline(value: object) -> object:
+    return [_outline(part) for part in value] if isinstance(value, tuple | list) else type(value)
+
+
+def _method(problem: object, name: str) -> Callable[..., Any]:
+    method = getattr(problem, name, None)
+    if callable(method):
+        return method  # type: ignore[no-any-return]
+    owner = type(problem).__name__
+    found = f"{owner} has no {name}() method"
+    if method is not None:
+        found = f"{name} is {brief(method)}, not a method or a function"
+    raise ProblemError(
+        f"{found}. Write {_WRITE[name]}. With Problem.from_functions(), give a function for each "
+        "method, such as a lambda."
+    )
+
+
+def _check_signature(name: str, method: Callable[..., Any] | None) -> None:
+    code = getattr(getattr(method, "__func__", None), "__code__", None)
+    if method is None or (code and code.co_argcount == 1 + _ARGUMENTS.get(name, 1)):
+        return
+    try:
+        signature = inspect.signature(method)
+    except (TypeError, ValueError):
+        return
+    try:
+        signature.bind(*[None] * _ARGUMENTS.get(name, 1))
+    except TypeError:
+        raise ProblemError(f"{name}() takes the wrong arguments. Write {_WRITE[name]}.") from None
+
+
+def _start_states(starts: object) -> tuple[Any, ...]:
+    if isinstance(starts, str | bytes) or not isinstance(starts, Iterable):
+        raise ValueError(
+            f"starts must be a collection of states. For one, write starts=[{brief(starts)}]."
+        )
+    if states := tuple(starts):
+        return states
+    raise ValueError("starts is empty. Give at least one state, or leave it out.")

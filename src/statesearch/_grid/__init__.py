@@ -1,0 +1,39 @@
+"""``Grid``, and reading boards in the forms that people have them in.
+
+Reading takes two steps. ``source`` turns any input into a ``Sheet``: rows of text that remember
+where they came from. Then ``plain`` takes those rows at face value, for a grid of any characters,
+or ``pasted`` uses a puzzle's known symbols to tell its cells from the clutter around them.
+"""
+
+from statesearch._grid.grid import NO_CELL, Grid, sides
+from statesearch._grid.pasted import Legend, read_pasted
+from statesearch._grid.sheet import (
+    MAX_CELLS,
+    NotABoardError,
+    Place,
+    Sheet,
+    count_from_one,
+    describe,
+    no_board,
+)
+from statesearch._grid.source import Board, decode, load, plain_text, read_sheet
+
+__all__ = [
+    "MAX_CELLS",
+    "NO_CELL",
+    "Board",
+    "Grid",
+    "Legend",
+    "NotABoardError",
+    "Place",
+    "Sheet",
+    "count_from_one",
+    "decode",
+    "describe",
+    "load",
+    "no_board",
+    "plain_text",
+    "read_pasted",
+    "read_sheet",
+    "sides",
+]

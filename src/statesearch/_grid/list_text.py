@@ -1,0 +1,136 @@
+"""The text of a JSON or Python list of rows, as copied from a problem statement or a prompt.
+
+``json`` and ``ast`` are no use here: neither says where in the text a value was, and each refuses
+the other's spelling and that of a printed NumPy array.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import attrs
+
+from statesearch._core import ParseError, brief
+from statesearch._grid.sheet import MAX_ROUGH_CELLS, no_board, too_large
+
+_OPENING = re.compile(
+    r"""[\[(](?=\s*+(?:[\[(]\s*+)?(?:b?["'\u2018\u201c]|[0-9]++\s*+,\s*+[0-9]+\]))"""
+)
+_EMPTY = re.compile(r"\s*+(?:[\w: ]*+=\s*+)?\[[\s\[\],]*+")
+_TOKEN = re.compile(
+    r"""[\s,]*+(?P<token>
+        (?P<open>[\[(]) | (?P<close>[\])]) | (?P<number>[0-9]++)
+        | b?"(?P<double>(?:[^"\\\n]++|\\.)*+)"
+        | b?'(?P<single>(?:[^'\\\n]++|\\.)*+)'
+        | [\u2018\u201c\u201d](?P<curly>[^\u2019\u201d\n]*+)[\u2019\u201d]
+        | (?P<other>.|\Z)
+    )""",
+    re.VERBOSE,
+)
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "/": "/", '"': '"', "'": "'"}
+# What may follow the list: the end of a statement or a call, or the rest of a judge's example.
+_ENDING = re.compile(r"(?:[\s,;)}`]++|dtype=[^)\n]*+)*+(?:(?:Output|Explanation)\b(?s:.*))?")
+
+
+@attrs.frozen
+class ListText:
+    """A list that was found in a text."""
+
+    text: str
+    preamble: list[str]
+    """The lines above the one on which the list opens."""
+    rows: list[str | list[str]]
+    offsets: list[int]
+    """Where each row begins in the text."""
+
+    def place(self, row: int, index: int) -> tuple[int, int]:
+        """The line and column of a character or a cell. Rows count from the preamble's first."""
+        if row < len(self.preamble):
+            return row + 1, index + 1
+        row -= len(self.preamble)
+        tokens = _TOKEN.finditer(self.text, self.offsets[row])
+        token = next(tokens)
+        content = self.rows[row]
+        if isinstance(content, list):
+            cell, index = (0, index) if len(content) == 1 else (min(index, len(content)), 0)
+            for _ in range(cell + 1):
+                token = next(tokens)
+        kind = _kind(token)
+        offset = token.start(kind)
+        for _ in range(index):
+            escape = _ESCAPE.match(self.text, offset)
+            offset = escape.end() if escape else offset + 1
+        return _place(self.text, min(offset, token.end(kind)))
+
+
+def find_list(text: str) -> ListText | None:
+    """The list in ``text``, whose lines end in a bare line feed, or None if it holds none."""
+    if _EMPTY.fullmatch(text) and "]" in text:
+        raise no_board()
+    start = _find_opening(text)
+    if start is None:
+        return None
+    # No escape is longer than six characters.
+    markup = sum(map(text.count, " \t\n,[]()\"'b\xa0")) + 6 * text.count("\\")
+    if len(text) - markup > MAX_ROUGH_CELLS:
+        raise too_large()
+
+    rows: list[str | list[str]] = []
+    offsets = []
+    tokens = _TOKEN.finditer(text, start + 1)
+    while not (token := next(tokens))["close"]:
+        offsets.append(token.start("token"))
+        rows.append(list(_cells(tokens)) if token["open"] else _string(token))
+
+    ending = _ENDING.match(text, token.end())
+    if ending and ending.end() < len(text):
+        message = "text after the end of the list. Give one list, with all the rows inside it"
+        raise ParseError(message, *_place(text, ending.end()))
+    return ListText(text, text[:start].split("\n")[:-1], rows, offsets)
+
+
+def _find_opening(text: str) -> int | None:
+    """The first bracket that opens a list of strings and starts a line or follows a label."""
+    for opening in _OPENING.finditer(text):
+        start = opening.start()
+        label = text[max(0, start - 200) : start].rpartition("\n")[2].strip()
+        if not label or (label[-1] in "=:(\uff1a" and "#" not in label):
+            return start
+    return None
+
+
+def _cells(tokens: Iterator[re.Match[str]]) -> Iterator[str]:
+    while not (token := next(tokens))["close"]:
+        yield _string(token)
+
+
+def _kind(token: re.Match[str]) -> str:
+    for kind in ("double", "single", "curly", "number"):
+        if token[kind] is not None:
+            return kind
+    return "token"
+
+
+def _string(token: re.Match[str]) -> str:
+    kind = _kind(token)
+    found = token[kind]
+    if kind != "token":
+        return _ESCAPE.sub(_unescape, found) if "\\" in found else found
+    if not found:
+        message = "the list is never closed. Was the end of it cut off?"
+    elif found in "\"'":
+        message = "this quotation mark is never closed"
+    else:
+        message = f"unexpected character {brief(found)} in a list of quoted rows or cells"
+    raise ParseError(message, *_place(token.string, token.start("token")))
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    code = escape[0][1:]
+    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, "\\")
+
+
+def _place(text: str, offset: int) -> tuple[int, int]:
+    return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)

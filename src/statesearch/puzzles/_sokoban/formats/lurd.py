@@ -1,0 +1,42 @@
+"""Saved Sokoban solutions."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+from statesearch._core import ParseError, brief
+from statesearch._grid import describe, plain_text
+from statesearch.puzzles._sokoban.formats.runs import expand
+
+MAX_MOVES = 10_000_000
+
+_PLAIN = re.compile(r"[lurdLURD]*+")
+_UNKNOWN = re.compile(r"[^lurdLURD0-9()\s]")
+_VISIBLE = re.compile(r"\S")
+
+
+def read_moves(text: str) -> str:
+    r"""A saved solution as plain LURD letters, each in the case that it was written in.
+
+    >>> read_moves("2(u2L)\n 3r")
+    'uLLuLLrrr'
+    """
+    if not isinstance(text, str):
+        raise ParseError(f"moves are a string of the letters LURD, not {brief(text)}")
+    if len(text) <= MAX_MOVES and _PLAIN.fullmatch(text):
+        return text
+    text = plain_text(text)
+
+    def error_at(message: str, offset: int) -> ParseError:
+        line = text.count("\n", 0, offset) + 1
+        return ParseError(message, line, offset - text.rfind("\n", 0, offset))
+
+    def error(message: str, index: int) -> ParseError:
+        return error_at(message, next(islice(_VISIBLE.finditer(text), index, None)).start())
+
+    if unknown := _UNKNOWN.search(text):
+        message = f"unknown character {describe(unknown[0])}. A move is one of 'lurd' or 'LURD'"
+        raise error_at(message, unknown.start())
+    # A line may be wrapped anywhere, even inside a count.
+    return expand("".join(text.split()), MAX_MOVES, f"more than {MAX_MOVES:,} moves", error)

@@ -1,0 +1,185 @@
+"""Finding the boards in a text, among titles, comments and saved solutions.
+
+Each line is given a kind, one character, and boards are found in the string of kinds:
+
+====  ==============================================================================
+``R`` a row: nothing but the level's symbols, a wall or a box on a goal among them
+``D`` a damaged row: mostly those symbols
+``f`` nothing but symbols, with no wall, such as an empty row: a row only inside a board
+``w`` text that begins or ends with a wall: a damaged row only if it cuts a level in two
+``t`` any other text
+``c`` a line of a ``Comment:`` block
+``:`` a ``::`` line
+`` `` a blank line
+====  ==============================================================================
+
+A damaged row stays in its board, so that the level is reported once, under its own number.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+from statesearch._grid import Place, count_from_one
+from statesearch.puzzles._sokoban.formats.notes import read_notes
+from statesearch.puzzles._sokoban.formats.xsb import Entry, RowReader
+
+_SYMBOLS = "-# _.$*@+WbBpP"
+_WITHOUT_SYMBOLS = str.maketrans("", "", _SYMBOLS)
+_PLAIN_ROW = re.compile(r" *+#[ #.$*@+]*+")
+_WRITTEN = re.compile(r"[-# _.$*@+WbBpP0-9()|\t]++")
+_WALL = re.compile(r"[#W*B]")
+_PLAYER = re.compile(r"[@+pP]")
+_PIECE = re.compile(r"[@+pP$b.]")
+_LETTER = re.compile(r"[WbBpP]")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+# A title such as "#12", "## 3" or "12. #3 (2)".
+_NUMBERED = re.compile(r"[-0-9. (]*+(?:#|#++ ++)[0-9]++(?:[-0-9.() ]*+|[a-z]| #++)")
+_COMMENT = re.compile(r"comment(?:(?P<end>[-_ ]?end\s*+:?\Z|[-_]end\s*+:)|\s*+:)", re.IGNORECASE)
+# One row alone is meant as a level if it has a player between walls, or counts that no title has.
+_ONE_ROW = re.compile(r"(?=.*[@+]|#.*[pP])[0-9]*+[#W].*[#W]")
+_HUGE = re.compile(r"[0-9]{3}[#(]|[0-9]\([0-9]++[#(]")
+_STRUCTURE = re.compile(r"[#@+]|[0-9W]W")
+_BOARD = re.compile(r"[RD](?:[f:]*+[RD])*+")
+_CUT = re.compile(r"[f:]*+w[wf:]*+")
+
+
+def read_sok(lines: list[str], place: Place = count_from_one) -> list[Entry]:
+    """The levels in the lines of a text, broken ones included."""
+    kinds = _kinds(lines)
+    spans = [span for span in _boards(lines, kinds) if _is_level(lines, kinds, span)]
+    reader = RowReader(sum(map(len, lines)), place)
+    entries = []
+    for span, notes in zip(spans, read_notes(lines, kinds, spans), strict=True):
+        numbers = [number for number in span if kinds[number] != ":"]
+        entries.append(Entry(*reader.read([lines[n] for n in numbers], numbers), *notes))
+    return entries
+
+
+def _kinds(lines: list[str]) -> str:
+    kinds = ["R" if _PLAIN_ROW.fullmatch(line) else _kind(line.strip()) for line in lines]
+    # A "Comment:" that is never ended is a remark of one line, and hides no levels.
+    opened = None
+    for number, kind in enumerate(kinds):
+        if kind == "t" and (comment := _COMMENT.match(lines[number].strip())):
+            kinds[number] = "c"
+            if not comment["end"]:
+                opened = number
+            elif opened is not None:
+                kinds[opened:number] = "c" * (number - opened)
+                opened = None
+    return "".join(kinds)
+
+
+def _kind(line: str) -> str:
+    if not line.strip(";"):
+        return " "
+    if line.startswith("::"):
+        return ":"
+    if line[0] == ";":
+        return "w" if line[-1] == "#" else "t"
+    if _NUMBERED.fullmatch(line):
+        return "t"
+    if _WRITTEN.fullmatch(line):
+        if _WALL.search(line):
+            return "R"
+        return "t" if line[-1] in "0123456789" else "f"
+    if "#" not in line and "WW" not in line and not line[0] == line[-1] == "W":
+        return "t"
+
+    foreign = line.translate(_WITHOUT_SYMBOLS)
+    if "|" in line and line.count("#") > 2 * len(_WORD.findall(line)) + 2:
+        return "D"
+    has_words = any(
+        len(set(word)) > 1 and len(word.translate(_WITHOUT_SYMBOLS)) > 1
+        for word in _WORD.findall(line)
+    )
+    if not has_words and len(foreign.strip("0123456789")) <= len(line) / 2:
+        return "D"
+    return "w" if "#" in (line[0], line[-1]) else "t"
+
+
+def _boards(lines: list[str], kinds: str) -> Iterator[range]:
+    """The lines of each thing that is drawn like a board."""
+    above = range(0)
+    has_player = False
+    for drawing in _drawings(lines, kinds):
+        span = _without_prose(lines, kinds, drawing)
+        below_has_player = any(_PLAYER.search(lines[number]) for number in span)
+        if above and not (has_player and below_has_player) and _is_cut(lines, kinds, above, span):
+            above = range(above.start, span.stop)
+            has_player |= below_has_player
+        else:
+            if above:
+                yield above
+            above, has_player = span, below_has_player
+    if above:
+        yield above
+
+
+def _drawings(lines: list[str], kinds: str) -> Iterator[range]:
+    """Each run of rows, split where a line such as "-----" or "1." is all that parts two levels."""
+    for found in _BOARD.finditer(kinds):
+        start, stop = found.span()
+        if len(_PLAYER.findall("".join(lines[start:stop]))) > 1:
+            wall = "#" if any("#" in line for line in lines[start:stop]) else "W"
+            walled = [n for n in range(start, stop) if kinds[n] in "RD" and wall in lines[n]]
+            players = [number for number in walled if _PLAYER.search(lines[number])]
+            passed = 0
+            for above, below in pairwise(walled):
+                seen = bisect_right(players, above)
+                if below > above + 1 and passed < seen < len(players):
+                    yield range(start, above + 1)
+                    start, passed = below, seen
+        yield range(start, stop)
+
+
+def _is_cut(lines: list[str], kinds: str, above: range, below: range) -> bool:
+    """Whether the text between two drawings is a damaged row that joins them."""
+    if not _CUT.fullmatch(kinds, above.stop, below.start):
+        return False
+    # Between two solid walls it is a title in a frame, unless the player is in it.
+    is_framed = not any(lines[number].strip().strip("#") for number in (above[-1], below[0]))
+    return not is_framed or "@" in "".join(lines[above.stop : below.start])
+
+
+def _without_prose(lines: list[str], kinds: str, span: range) -> range:
+    """``span`` without the lines at its ends that only happen to use the symbols, as "WWW" does."""
+    walled = [number for number in span if "#" in lines[number]]
+    if not walled or (walled[0], walled[-1]) == (span[0], span[-1]):
+        return span
+    top, bottom = walled[0], walled[-1] + 1
+    used = set(_LETTER.findall("".join(lines[top:bottom])))
+
+    def is_row(number: int, neighbour: int) -> bool:
+        letters = set(_LETTER.findall(lines[number]))
+        if not letters or _PIECE.search(lines[neighbour]):
+            return True
+        return kinds[number] == "R" and bool("W" in used if "W" in letters else used - {"W"})
+
+    while top > span.start and is_row(top - 1, top):
+        top -= 1
+    while bottom < span.stop and is_row(bottom, bottom - 1):
+        bottom += 1
+    return range(top, bottom)
+
+
+def _is_level(lines: list[str], kinds: str, span: range) -> bool:
+    """Whether a drawing is meant as a level, sound or not, and is no rule, banner or word."""
+    drawn = kinds[span.start : span.stop]
+    rows = [lines[number].strip() for number in span if kinds[number] in "RD"]
+    text = "".join(rows)
+    if "|" in text:
+        return len(_WALL.findall(text)) > 2 or ("R" in drawn and "(" in text)
+    if len(rows) == 1:
+        return drawn == "R" and bool(_ONE_ROW.fullmatch(text) or _HUGE.search(text))
+    if "w" in drawn:
+        return bool(_PIECE.search(text)) or "@" in "".join(lines[span.start : span.stop])
+    if not _STRUCTURE.search(text):
+        return False
+    if len(rows) == 2:
+        return bool(_PIECE.search(text)) and ("#" in text or bool(_PLAYER.search(text)))
+    return "R" in drawn or bool(_PLAYER.search(text))

@@ -1,0 +1,142 @@
+"""The rows of one Sokoban level: from any of their spellings to XSB symbols."""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import attrs
+
+from statesearch._core import ParseError
+from statesearch._grid import MAX_CELLS, Place, count_from_one
+from statesearch.puzzles._sokoban.formats.enclosure import enclosed_squares
+from statesearch.puzzles._sokoban.formats.runs import expand
+
+MAX_SIDE = 255
+TOO_LARGE = f"the level is larger than {MAX_SIDE} by {MAX_SIDE} squares"
+
+_MAX_TEXT = MAX_SIDE * (MAX_SIDE + 1)
+_MAX_TRIED = 60 * 60
+_TO_XSB = str.maketrans("W-_bBpP", "#  $*@+")
+_ENCODED = re.compile(r"[0-9()|]")
+_WRITTEN = re.compile(r"[-# _.$*@+WbBpP0-9()|\t\n]*+")
+
+
+@attrs.frozen
+class Origin:
+    """Where a level's rows are in the input, and what stopped them from being read."""
+
+    numbers: Sequence[int] = ()
+    """For each row, the input's row, from 0. Empty if the rows are the input."""
+    margin: int | None = 0
+    """The indentation that was removed, or None if the input's columns are not the level's."""
+    place: Place = count_from_one
+    fault: ParseError | None = None
+
+    def check(self) -> None:
+        if self.fault:
+            # An exception that is raised again and again would pile up its tracebacks.
+            raise copy.copy(self.fault)
+
+    def error(self, message: str, row: int = 0, column: int | None = None) -> ParseError:
+        number = self.numbers[row] if self.numbers else row
+        if column is None or self.margin is None:
+            return ParseError(message, self.place(number, 0)[0])
+        return ParseError(message, *self.place(number, self.margin + column))
+
+
+@attrs.frozen
+class Entry:
+    """A level as it was found in a file, not yet checked against the rules."""
+
+    rows: tuple[str, ...]
+    origin: Origin
+    title: str | None = None
+    author: str | None = None
+
+
+class RowReader:
+    """Reads the levels of one input, and bounds what their run lengths expand to together."""
+
+    def __init__(self, size: int, place: Place = count_from_one) -> None:
+        self.place = place
+        # Real levels shrink to about a half, so only a bomb comes near this.
+        self.allowance = MAX_CELLS + 20 * size
+
+    def read(self, lines: Sequence[str], numbers: Sequence[int]) -> tuple[tuple[str, ...], Origin]:
+        """The rows that ``lines`` stand for. A level that cannot be expanded has none."""
+        text = "\n".join(lines)
+        encoded = _ENCODED.search(text) and _WRITTEN.fullmatch(text)
+        indent = _shared_indentation(lines) if encoded or "\t" in text else 0
+        if encoded:
+            if self.allowance < 0:
+                message = "the run lengths in this file expand to far more than real levels do"
+                raise ParseError(message, self.place(numbers[0], 0)[0])
+            try:
+                text, numbers = self._expand(lines, numbers, indent)
+            except ParseError as error:
+                return (), Origin(fault=copy.copy(error))
+        elif indent:
+            text = "\n".join(line[indent:] for line in lines)
+
+        rows = [row.rstrip() for row in text.translate(_TO_XSB).split("\n")]
+        drawn = [index for index, row in enumerate(rows) if row]
+        if not drawn:
+            fault = ParseError("the level has no rows", self.place(numbers[0], 0)[0])
+            return (), Origin(fault=fault)
+        kept = slice(drawn[0], drawn[-1] + 1)
+        rows, margin = dedent(rows[kept])
+        origin = Origin(numbers[kept], None if encoded else indent + margin, self.place)
+        return tuple(rows), origin
+
+    def _expand(
+        self, lines: Sequence[str], numbers: Sequence[int], indent: int
+    ) -> tuple[str, list[int]]:
+        def error(number: int, message: str, index: int) -> ParseError:
+            return ParseError(message, *self.place(number, indent + index))
+
+        rows: list[str] = []
+        sources: list[int] = []
+        for number, line in zip(numbers, lines, strict=True):
+            line = expand(line[indent:].rstrip(), _MAX_TEXT, TOO_LARGE, partial(error, number))
+            self.allowance -= len(line)
+            found = line.removesuffix("|").split("|", MAX_SIDE)
+            rows += found
+            sources += [number] * len(found)
+            if len(rows) > MAX_SIDE or max(len(row.strip(" -_")) for row in found) > MAX_SIDE:
+                raise ParseError(TOO_LARGE, self.place(number, 0)[0])
+
+        # In "  ###|###.#" the spaces are floor, and in "  5#|#@$.#" they are indentation.
+        if len(lines) == 1 < len(rows) and not set(lines[0]) & set("-_\t"):
+            shifted = [" " * indent + rows[0], *rows[1:]]
+            if indent and not _leaks(shifted):
+                rows = shifted
+        return "\n".join(rows), sources
+
+
+def _shared_indentation(lines: Sequence[str]) -> int:
+    """The length of the spaces and tabs that all the lines begin with."""
+    indents = [line[: len(line) - len(line.lstrip())] for line in lines if line.strip()]
+    least, most = min(indents, default=""), max(indents, default="")
+    return next((index for index, space in enumerate(least) if most[index] != space), len(least))
+
+
+def _leaks(rows: list[str]) -> bool:
+    """Whether the player could walk off these rows. A very large level is not looked into."""
+    width = max(map(len, rows))
+    if width * len(rows) > _MAX_TRIED:
+        return False
+    squares = "".join(row.ljust(width) for row in rows).translate(_TO_XSB)
+    player = max(squares.find("@"), squares.find("+"))
+    try:
+        return player < 0 or not enclosed_squares(squares, width, player, ParseError)
+    except ParseError:
+        return True
+
+
+def dedent(rows: list[str]) -> tuple[list[str], int]:
+    """Rows, of which some are not empty, without their common indentation, and its width."""
+    margin = min([len(row) - len(row.lstrip(" ")) for row in rows if row])
+    return [row[margin:] for row in rows] if margin else rows, margin

@@ -1,0 +1,71 @@
+"""Collections of Sokoban levels."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+import attrs
+
+from statesearch._core import ParseError, brief
+from statesearch._grid import Grid, NotABoardError, load, plain_text
+from statesearch.puzzles._sokoban.formats import (
+    Origin,
+    decode_levels,
+    is_slc,
+    layout_of,
+    read_slc,
+    read_sok,
+)
+from statesearch.puzzles._sokoban.puzzle import Sokoban
+from statesearch.reachability import Reachability
+
+
+@attrs.frozen
+class Level:
+    """One level of a collection. It may be broken: :meth:`puzzle` is what checks it."""
+
+    title: str | None
+    """The level's title, if the file gives one."""
+    author: str | None
+    """The level's author, if the file gives one."""
+    rows: tuple[str, ...]
+    """The board in XSB symbols, with a space for floor, and without common indentation or
+    trailing spaces. Empty if the rows could not be read at all."""
+    _origin: Origin = attrs.field(factory=Origin, kw_only=True, eq=False, repr=False)
+
+    def puzzle(self, reachability: Callable[[Grid], Reachability] | None = None) -> Sokoban:
+        """The level as a problem to solve.
+
+        Raises :class:`~statesearch.ParseError`, with the line in the file, if the level is broken.
+        """
+        return Sokoban(layout_of(self.rows, self._origin), reachability)
+
+
+def read_levels(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> list[Level]:
+    r"""The levels in a file, in order: .xsb, .txt, .sok, run-length encoded or .slc.
+
+    The format and the encoding are recognised by content. A broken level keeps its place in the
+    list, and raises from :meth:`Level.puzzle`. A file with no level at all, or one built to expand
+    without bound, raises :class:`~statesearch.ParseError`.
+
+    >>> import io
+    >>> [level] = read_levels(io.StringIO("; Nudge\n5#|#@$.#|5#\nAuthor: Ada"))
+    >>> level
+    Level(title='Nudge', author='Ada', rows=('#####', '#@$.#', '#####'))
+    """
+    if isinstance(path, str) and "\n" in path:
+        raise ParseError("read_levels() takes a file's path. For text, pass io.StringIO(text)")
+    content = load(Path(path) if isinstance(path, str) else path)
+    if isinstance(content, bytes):
+        content = decode_levels(content)
+    if not isinstance(content, str):
+        raise NotABoardError(f"read_levels() takes a path or an open file, not {brief(path)}")
+
+    text = plain_text(content)
+    entries = read_slc(text) if is_slc(text) else read_sok(text.split("\n"))
+    if not entries:
+        raise ParseError("no levels: nothing in the file is drawn like a Sokoban board")
+    return [Level(entry.title, entry.author, entry.rows, origin=entry.origin) for entry in entries]

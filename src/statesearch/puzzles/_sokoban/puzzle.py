@@ -1,0 +1,254 @@
+"""Push every box onto a goal in the fewest pushes."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Self
+
+from statesearch._core import ProblemError, ShippedPuzzle, Solution, brief
+from statesearch._grid import Board, Grid
+from statesearch.puzzles._answers import MovesError, check_solution
+from statesearch.puzzles._pictures import push_picture
+from statesearch.puzzles._sokoban.deadlocks import WALL
+from statesearch.puzzles._sokoban.formats import Layout, read_layout, read_moves
+from statesearch.puzzles._sokoban.rules import LETTERS, Push, State, Warehouse, moved
+from statesearch.puzzles._sokoban.tables import warehouse
+from statesearch.puzzles._walks import USUAL_WALKERS, make_walker, walk_to_push
+from statesearch.reachability import Reachability
+
+_RULES = frozenset({"successors", "is_goal", "step_cost"})
+_FOR_WALKS = frozenset({"state_key", "search_successors", "goal_states", "predecessors"})
+"""The hooks that assume ordinary walking."""
+_HOOKS = _FOR_WALKS | {"heuristic"}
+"""Those that assume the ordinary rules."""
+
+
+class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
+    """Push every box onto a goal in the fewest pushes.
+
+    Walking is free, and boxes block it. A state is ``(player, boxes)``: a cell, and a sorted tuple
+    of cells. An action is one push, as the box's cell and one of ``"UDLR"``, so a solution's
+    ``depth`` counts pushes. Make one with :meth:`parse` or :meth:`Level.puzzle`.
+
+    >>> from statesearch import solve
+    >>> from statesearch.puzzles import Sokoban
+    >>> puzzle = Sokoban.parse(["#######", "#.$@$ #", "#    .#", "#     #", "#######"])
+    >>> bool(solve(puzzle))
+    False
+    >>> puzzle = Sokoban.parse(["########", "#.$@$ .#", "########"])
+    >>> solution = solve(puzzle).unwrap()
+    >>> solution.depth, puzzle.moves(solution)
+    (3, 'LrRR')
+    >>> puzzle.replay("rrlll")
+    3
+    """
+
+    def __init__(self, layout: Layout, reachability: Callable[[Grid], Reachability] | None) -> None:
+        self._rows = layout.rows
+        self._walker: Reachability | None = None
+        if reachability is not None and reachability not in USUAL_WALKERS:
+            # Only a plug-in can take the player to floor that no walk leads to.
+            self._lay_out(_with_all_floor(layout))
+            self._walker = make_walker(reachability, self._grid)
+        if self._walker is None or type(self._walker) in USUAL_WALKERS:
+            self._walker = None
+            self._lay_out(layout)
+        self._moves_early = self._walker is None
+        own = {n for n in _RULES | _HOOKS if getattr(type(self), n) is not getattr(Sokoban, n)}
+        unfit = _HOOKS if own & _RULES else frozenset() if self._walker is None else _FOR_WALKS
+        self._unfit_hooks = unfit - own
+
+    def _lay_out(self, layout: Layout) -> None:
+        cells, width = layout.cells, layout.width
+        player, boxes, goals = layout.player, layout.boxes, layout.goals
+        # A step off one side must meet a wall, and not the floor of the next row.
+        if "." in cells[::width] or "." in cells[width - 1 :: width]:
+            cells = "".join(f"{cells[at : at + width]}#" for at in range(0, len(cells), width))
+            player += player // width
+            boxes, goals = (tuple(at + at // width for at in each) for each in (boxes, goals))
+            width += 1
+        self._grid, self._cells = Grid(layout.height, width, cells), cells
+        self._start, self._goals = (player, boxes), goals
+
+    @classmethod
+    def parse(
+        cls, board: Board, reachability: Callable[[Grid], Reachability] | None = None
+    ) -> Self:
+        """Read one level, in any of the :doc:`forms for levels </levels>`.
+
+        With no ``reachability``, or one of the shipped three, the player walks as usual. Any other
+        is called once with the level's grid, and alone decides where the player may stand to push.
+        The search then neither merges states nor prunes pushes, and is much slower.
+
+        :raises ParseError: naming the cause and, where there is one, the line and column.
+        :raises ProblemError: if ``reachability`` does not make a reachability.
+        """
+        return cls(read_layout(board), reachability)
+
+    @functools.cached_property
+    def _level(self) -> Warehouse:
+        return warehouse(
+            self._grid, self._cells, self._start, self._goals, walks=self._walker is None
+        )
+
+    def initial_state(self) -> tuple[int, tuple[int, ...]]:
+        """The cells of the player and the boxes. Walled-in boxes on goals are left out."""
+        return self._start
+
+    def successors(self, state: State) -> Iterator[tuple[Push, State]]:
+        """Every legal push. It leaves the player where the box was."""
+        if self._walker is None:
+            return self._level.successors(state)
+        return self._plugged_in(self._walker, state)
+
+    def _plugged_in(self, walker: Reachability, state: State) -> Iterator[tuple[Push, State]]:
+        (player, boxes), empty = state, self._level.empty
+        region = walker.region(player, boxes)
+        for box in boxes:
+            for side, step in enumerate(self._level.steps):
+                ends = box - step, box + step
+                if (
+                    all(empty[end] != WALL and end not in boxes for end in ends)
+                    and ends[0] in region
+                ):
+                    yield (box, LETTERS[side]), (box, moved(boxes, box, ends[1]))
+
+    def search_successors(self, state: State) -> Iterator[tuple[Push, State]]:
+        """The pushes that lose no box for good. If a corral must be opened, only those that do."""
+        if self._walker is None:
+            return self._level.search_successors(state)
+        return self.successors(state)
+
+    def is_goal(self, state: State) -> bool:
+        """Whether every box is on a goal."""
+        return self._level.is_goal(state)
+
+    def state_key(self, state: State) -> State:
+        """One key for all the cells that the player can walk to, and for mirror images."""
+        return self._level.state_key(state) if self._walker is None else state
+
+    def heuristic(self, state: State) -> float:
+        """The pushes needed if each box went to a goal of its own with no other box in the way."""
+        return self._level.heuristic(state)
+
+    def goal_states(self) -> Iterator[State]:
+        """The solved position, with the player in each region of it."""
+        return self._walking().goal_states()
+
+    def predecessors(self, state: State) -> Iterator[tuple[Push, State]]:
+        """Every pull, as the push that undoes it."""
+        return self._walking().predecessors(state)
+
+    def _walking(self) -> Warehouse:
+        if self._walker is not None:
+            raise ProblemError("Sokoban cannot search backward with a reachability of your own.")
+        return self._level
+
+    def _check_start(self, state: object) -> None:
+        match state:
+            case (int(player), tuple(boxes)) if len(boxes) == len(self._goals):
+                cells = player, *boxes
+                is_floor = all(isinstance(c, int) and self._grid.is_floor(c) for c in cells)
+                if is_floor and len(set(cells)) == len(cells) and list(boxes) == sorted(boxes):
+                    return
+        raise ValueError(
+            f"The start {brief(state)} is not a position of this level. Give (player, boxes): "
+            "different floor cells, with as many boxes as there are goals, in a sorted tuple."
+        )
+
+    def _identity(self) -> object:
+        """What it stands for, to a ``Disk``. Stored folders depend on this staying as it is."""
+        return tuple(self._rows), self._walker
+
+    def _for_compiler(self) -> object:
+        return self._level if self._walker is None else self
+
+    def moves(self, solution: Solution[State, Push]) -> str:
+        """Every step of ``solution`` in LURD notation: lower case walks and upper case pushes.
+
+        Each walk is a shortest ordinary one, whatever the reachability.
+
+        :raises ValueError: if ``solution`` does not solve this puzzle, or if a reachability of your
+            own put the player where no ordinary walk leads. It is a ``SearchError`` too.
+        :raises TypeError: if it is not a ``Solution``.
+        """
+        check_solution(self, self._grid, solution)
+        steps = zip(solution.actions, pairwise(solution.states), strict=True)
+        return "".join(
+            walk_to_push(self._grid, player, box - self._step(letter), boxes, number) + letter
+            for number, ((box, letter), ((player, boxes), _)) in enumerate(steps, 1)
+        )
+
+    def _step(self, letter: str) -> int:
+        width = self._grid.width
+        return (-width, width, -1, 1)[LETTERS.index(letter.upper())]
+
+    def replay(self, lurd: str) -> int:
+        """Play steps from the start, by the ordinary rules, and return how many of them push.
+
+        Case does not matter, and run lengths and line breaks are allowed.
+
+        :raises ValueError: naming the first illegal step, counted from 1, or saying that the level
+            is left unsolved. It is a ``SearchError`` too.
+        """
+        (player, start), pushes = self._start, 0
+        boxes, is_floor = set(start), self._grid.is_floor
+        for number, letter in enumerate(read_moves(lurd), 1):
+            player += (step := self._step(letter))
+            fault = "" if is_floor(player) else "walks into a wall"
+            if not fault and player in boxes:
+                fault = "" if is_floor(player + step) else "pushes a box into a wall"
+                fault = "pushes a box into another" if player + step in boxes else fault
+                boxes ^= {player, player + step}
+                pushes += 1
+            if fault:
+                raise MovesError(f"step {number}, {letter!r}, is illegal: it {fault}")
+        if astray := len(boxes.difference(self._goals)):
+            raise MovesError(
+                f"the level is left unsolved: {astray} of its {len(boxes)} boxes "
+                f"{'is' if astray == 1 else 'are'} not on a goal"
+            )
+        return pushes
+
+    def render(self, state: State) -> str:
+        """The position in XSB symbols."""
+        width, goals, rows = self._grid.width, self._goals, [list(row) for row in self._rows]
+        (first, start), (player, boxes) = self._start, state
+        for cells, symbols in ((first, *start), " ."), (boxes, "$*"), ((player,), "@+"):
+            for cell in cells:
+                rows[cell // width][cell % width] = symbols[cell in goals]
+        return "\n".join("".join(row) for row in rows)
+
+    def svg(self, solution: Solution[State, Push], title: str | None = None) -> str:
+        """An animated picture of ``solution``, as SVG text that a notebook shows.
+
+        It raises what :meth:`moves` does.
+        """
+        lurd = self.moves(solution)
+        return push_picture(self.render(solution.states[0]).split("\n"), lurd, title)
+
+    def __repr__(self) -> str:
+        return f"Sokoban.parse({brief('|'.join(self._rows))})"
+
+
+def _with_all_floor(layout: Layout) -> Layout:
+    """The layout with its walled-in rooms, and the boxes and goals in them."""
+    height, width = layout.height, layout.width
+    symbols = "".join(row.ljust(width) for row in layout.rows)
+    solid = "".join("#" if symbol in "#*" else "." for symbol in symbols)
+    grid, cells = Grid(height, width, solid), [".#"[symbol == "#"] for symbol in symbols]
+    edge = [*range(width), *range(0, len(solid), width), *range(width - 1, len(solid), width)]
+    outside = [
+        cell for cell in (*edge, *range(len(solid) - width, len(solid))) if solid[cell] == "."
+    ]
+    for cell in outside:  # Blanks that reach the edge are padding, and not rooms.
+        if cells[cell] == "." != layout.cells[cell]:
+            cells[cell] = "#"
+            outside += grid.neighbours(cell)
+    boxes, goals = (
+        tuple(cell for cell, symbol in enumerate(symbols) if symbol in each)
+        for each in ("$*", ".*+")
+    )
+    return Layout(layout.rows, height, width, "".join(cells), layout.player, boxes, goals)

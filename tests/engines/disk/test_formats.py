@@ -1,0 +1,27 @@
+"""Folders that earlier releases wrote must open, whole."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from formats.problems_1 import PROBLEMS
+
+from statesearch import Disk, census, layers, solve
+
+STORED = Path(__file__).parents[2] / "formats/1"
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_format_1_carries_on(name, tmp_path):
+    problem, disk = PROBLEMS[name], Disk(shutil.copytree(STORED / name, tmp_path / name))
+    journals = {path: path.read_bytes() for path in disk.folder.glob("*/journal")}
+    assert all(b'{"layer":' in text for text in journals.values())
+    assert census(problem, engine=disk).sizes == census(problem, engine="python").sizes
+    result, best = solve(problem, engine=disk, strategy="bfs"), solve(problem)
+    assert (type(result), result.stats.depth) == (type(best), best.stats.depth)
+    stored, expected = (
+        [set(map(problem.state_key, layer)) for layer in layers(problem, engine=engine)]
+        for engine in (disk, "python")
+    )
+    assert stored == expected
+    assert all(path.read_bytes().startswith(text) for path, text in journals.items())
