@@ -1,3 +1,5 @@
+import random
+
 import naive
 import numpy as np
 import pytest
@@ -78,3 +80,34 @@ def test_a_long_corridor_needs_no_recursion_and_takes_numpy_cells(kind):
 
 def test_each_fits_the_protocol(kind):
     assert isinstance(kind(Grid.parse(".")), Reachability)
+
+
+@given(rows=naive.boards("S"), blocked=st.lists(st.integers(-3, 30), max_size=6))
+def test_marks_and_the_first_cell_match_a_naive_flood(rows, blocked):
+    grid = Grid.parse(rows)
+    (start,) = grid.find("S")
+    region = expected(rows, start, blocked)
+
+    def mark(cell):
+        if cell in region:
+            return FloodFill.REACHED
+        if not grid.is_floor(cell):
+            return FloodFill.WALL
+        return FloodFill.BLOCKED if cell in blocked else FloodFill.CUT_OFF
+
+    cells = range((grid.height + 1) * grid.width)
+    assert FloodFill(grid).marks(start, blocked) == list(map(mark, cells))
+    assert BitFlood(grid).first_cell(start, blocked) == min(region)
+
+
+@pytest.mark.parametrize("width", [61, 62, 63, 123, 124, 125, 200])
+def test_rows_of_about_a_whole_number_of_words(kind, width):
+    chance = random.Random(width)
+    for walls in 0, 0.02, 0.1, 0.1, 0.3:
+        rows = ["".join(chance.choices("#.", [walls, 1 - walls], k=width)) for _ in range(4)]
+        grid = Grid.parse(rows)
+        start = chance.choice(grid.find("."))
+        blocked = range(chance.randrange(width), 4 * width, width)
+        region = expected(rows, start, set(blocked) - {start})
+        assert members(grid, kind(grid).region(start, blocked)) == region
+        assert BitFlood(grid).first_cell(start, blocked) == min(region)

@@ -5,7 +5,7 @@ where they came from. Then ``plain`` takes those rows at face value, for a grid 
 or ``pasted`` uses a puzzle's known symbols to tell its cells from the clutter around them.
 """
 
-from statesearch._grid.grid import NO_CELL, Grid, sides
+from statesearch._grid.grid import NO_CELL, Grid, floor_bytes, sides
 from statesearch._grid.pasted import Legend, read_pasted
 from statesearch._grid.sheet import (
     MAX_CELLS,
@@ -30,6 +30,7 @@ __all__ = [
     "count_from_one",
     "decode",
     "describe",
+    "floor_bytes",
     "load",
     "no_board",
     "plain_text",

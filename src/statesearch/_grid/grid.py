@@ -116,6 +116,11 @@ class Grid:
         return tuple(cells)
 
 
+def floor_bytes(grid: Grid) -> bytes:
+    """A byte for each cell: 1 for floor, and 0 for a wall."""
+    return grid._floor
+
+
 def sides(grid: Grid, cell: int) -> tuple[int, int, int, int]:
     """The cells above, below, left and right of a cell of the grid, with ``NO_CELL`` for a wall."""
     floor, width = grid._floor, grid.width

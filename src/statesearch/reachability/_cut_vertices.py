@@ -16,6 +16,7 @@ from typing import Any
 import attrs
 
 from statesearch._grid import NO_CELL, Grid, sides
+from statesearch.reachability._flood_fill import flood
 from statesearch.reachability._protocol import check_start
 
 
@@ -55,7 +56,7 @@ class CutVertices:
         """The floor that a walk from ``start`` can reach; see :meth:`Reachability.region`."""
         check_start(self._grid, start)
         if len(blocked) > 1:
-            return self._flood(start, blocked)
+            return flood(self._grid, start, blocked)
         cut = NO_CELL
         for cell in blocked:
             if cell != start and self._grid.is_floor(cell):
@@ -115,17 +116,6 @@ class CutVertices:
                             self._severs[parent] = True
                         elif low[cell] < low[parent]:
                             low[parent] = low[cell]
-
-    def _flood(self, start: int, blocked: Collection[int]) -> Container[int]:
-        closed = set(blocked)
-        reached = {start}
-        pending = [start]
-        while pending:
-            for cell in self._grid.neighbours(pending.pop()):
-                if cell not in reached and cell not in closed:
-                    reached.add(cell)
-                    pending.append(cell)
-        return reached
 
 
 @attrs.frozen

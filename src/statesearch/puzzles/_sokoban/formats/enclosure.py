@@ -5,12 +5,13 @@ A level is one string of XSB symbols, row after row, padded with floor to a rect
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from statesearch._core import ParseError
+from statesearch._grid import Grid
+from statesearch.reachability import FloodFill
 
-_TO_BITS = str.maketrans("# .$*@+", "0111111")
-_TO_CELLS = str.maketrans("01", "#.")
+_TO_CELLS = bytes(ord("." if mark == FloodFill.REACHED else "#") for mark in range(256))
 
 
 def enclosed_squares(
@@ -20,14 +21,7 @@ def enclosed_squares(
 
     Raises ``error(message, cell)`` if the player can walk off the board.
     """
-    # The first square is the highest bit. A step may wrap round to another row, but only from the
-    # rim, and then this result is not used.
-    floor = int(squares.translate(_TO_BITS), 2)
-    region, grown = 0, 1 << (len(squares) - 1 - player)
-    while grown != region:
-        region = grown
-        grown |= (region << 1 | region >> 1 | region << width | region >> width) & floor
-    cells = f"{region:0{len(squares)}b}".translate(_TO_CELLS)
+    cells = _reached(squares, width, player, ())
     if "." in cells[:width] + cells[-width:] + cells[::width] + cells[width - 1 :: width]:
         return _enclosed_by_boxes(squares, width, player, error)
     return cells
@@ -52,19 +46,27 @@ def _enclosed_by_boxes(
                     break
                 exits[cell] = inward[0]
 
-    cells = ["#"] * size
-    cells[player] = "."
-    queue = [player]
-    for cell in queue:
-        for neighbour in _neighbours(cell, width, size):
-            if neighbour is None or neighbour in exits:
-                if squares[cell] != "*":
-                    gap = cell if neighbour is None else exits[neighbour]
-                    raise error("the player can walk off the board here. Close the wall", gap)
-            elif squares[neighbour] != "#" and cells[neighbour] == "#":
-                cells[neighbour] = "."
-                queue.append(neighbour)
-    return "".join(cells)
+    cells = _reached(squares, width, player, exits)
+    gaps = [
+        (cell, cell if beside is None else exits[beside])
+        for cell in range(size)
+        if cells[cell] == "." and squares[cell] != "*"
+        for beside in _neighbours(cell, width, size)
+        if beside is None or beside in exits
+    ]
+    if gaps:
+        _, gap = min(gaps, key=lambda each: _distance(each[0], player, width))
+        raise error("the player can walk off the board here. Close the wall", gap)
+    return cells
+
+
+def _reached(squares: str, width: int, start: int, blocked: Collection[int]) -> str:
+    marks = FloodFill(Grid(len(squares) // width, width, squares)).marks(start, blocked)
+    return bytes(marks).translate(_TO_CELLS)[: len(squares)].decode()
+
+
+def _distance(cell: int, other: int, width: int) -> int:
+    return abs(cell // width - other // width) + abs(cell % width - other % width)
 
 
 def _neighbours(cell: int, width: int, size: int) -> Iterator[int | None]:
