@@ -61,7 +61,7 @@ def exported(package):
 def target_of(importer, name):
     package, found = name[:-1], file_of(name)
     is_outside = importer[: len(package)] != package
-    if is_outside and SOURCE.joinpath(*package).is_dir() and name[-1] in exported(package):
+    if is_outside and (*package, "__init__") in FILES and name[-1] in exported(package):
         return (*package, "__init__")
     return found
 

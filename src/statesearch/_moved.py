@@ -23,8 +23,12 @@ _MOVED = {
     "_rules": "_core.rules",
     "puzzles._levels": "puzzles._sokoban.levels",
     "puzzles._warehouse": "puzzles._sokoban",
-    "puzzles._warehouse.rules": "puzzles._sokoban.rules",
+    "puzzles._warehouse.rules": "_moved",
 }
+
+
+class Warehouse:
+    """Receives the tables in an old pickle of a ``Sokoban``, which then drops them."""
 
 
 class _Alias(ModuleType):

@@ -25,9 +25,7 @@ from statesearch import (
     shortest_solutions,
     solve,
 )
-from statesearch._engines import choose
 from statesearch._engines.compiled.running import storage, sweep
-from statesearch.puzzles import PushBox
 
 
 def never(state):
@@ -214,18 +212,6 @@ def test_a_heuristic_may_look_up_strings(engine):
     )
     result = solve(problem, engine=engine)
     assert (result.cost, result.stats.expanded) == (5, 2)
-
-
-def test_auto_moves_a_large_search_of_a_shipped_puzzle(monkeypatch):
-    monkeypatch.setattr(choose, "_LARGE", 20)
-    puzzle = PushBox.parse(["S......", ".B.....", ".......", ".......", "......T"])
-    table, ways = distances(puzzle), shortest_solutions(puzzle)
-    assert (table.stats.engine, ways.stats.engine) == ("compiled", "compiled")
-    assert table == distances(puzzle, engine="python")
-    assert ways.count == shortest_solutions(puzzle, engine="python").count
-    assert solve(puzzle, strategy="astar", max_states=30).stats.states == 30
-    monkeypatch.setitem(sys.modules, "numba", None)
-    assert solve(puzzle, strategy="astar").depth == ways.depth
 
 
 class Reversible(SlidingTiles):

@@ -16,7 +16,7 @@ import pytest
 from helpers import run_python
 
 from statesearch import Stats, Stopped, solve
-from statesearch._cli import collection, judged, main
+from statesearch._cli import collection, main, single_board
 
 COMMAND = [sys.executable, "-m", "statesearch"]
 BOX = "T...#\n.#B..\n..S..\n"
@@ -144,7 +144,7 @@ def test_a_timeout_stops_each_level_with_a_bound(run):
 
 
 def test_running_out_of_memory_is_never_an_answer(run, monkeypatch):
-    for module in collection, judged:
+    for module in collection, single_board:
         monkeypatch.setattr(module, "solve", lambda *_, **__: STOPPED)
     assert run("sokoban -", NUDGE) == (0, "level 1 (Nudge): stopped, needs at least 3 pushes\n", "")
     status, out, err = run("box", BOX)

@@ -112,13 +112,11 @@ def test_the_plug_in_is_made_once_and_asked_about_the_true_cells():
     assert (made, set(asked)) == ([6], {(3, 1), (4, 3), (5, 4)})
 
 
-def test_the_compiler_gets_a_subclass_of_a_shipped_reachability_unchanged():
-    class Stuck(BitFlood):
-        def region(self, start, blocked):
-            return {start}
-
-    assert not solve(PushBox.parse("S.BT", reachability=Stuck)._for_compiler())
-    assert solve(PushBox.parse("S.BT", reachability=BitFlood)._for_compiler())
+@pytest.mark.parametrize("kind", [BitFlood, CutVertices, FloodFill])
+def test_it_compiles_with_each_shipped_reachability(kind):
+    puzzle = PushBox.parse(["T...#", ".#B..", "..S.."], reachability=kind)
+    slow, fast = (solve(puzzle, engine=engine) for engine in ("python", "compiled"))
+    assert (fast.depth, fast.states, fast.stats.engine) == (3, slow.states, "compiled")
 
 
 @pytest.mark.parametrize("wrong", [None, "FloodFill", lambda grid: None, lambda grid: FloodFill])

@@ -14,7 +14,7 @@ from statesearch._core import (
     Space,
     Stats,
 )
-from statesearch._engines import Disk, SpotChecks, open_search
+from statesearch._engines import Disk, ReversibilityChecks, open_search
 
 State = TypeVar("State")
 
@@ -67,7 +67,7 @@ def census(
         request.watching() as watch,
         closing(open_search(rules, watch, engine, request.threads)) as search,
     ):
-        checks = SpotChecks(search, rules, watch)
+        checks = ReversibilityChecks(search, rules, watch)
         try:
             while not search.exhausted:
                 if len(search.sizes) > limits.most_moves:

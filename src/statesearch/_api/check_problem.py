@@ -12,7 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import attrs
 
 from statesearch._api.distances import distances
-from statesearch._api.snapshots import Camera
+from statesearch._api.snapshots import Snapshotter
 from statesearch._core import (
     LimitReached,
     Limits,
@@ -107,7 +107,7 @@ class _Walk:
         self._predecessors = rules.hook("predecessors")
         self._fewer = rules.hook("search_successors")
         self._is_reversible = rules.is_reversible()
-        self._camera = Camera()
+        self._snapshotter = Snapshotter()
         self._is_cut_short = False
         self._goal_keys: set[Hashable] | None = None
         self._first_of_key: dict[Hashable, tuple[Any, bool, object]] = {}
@@ -117,7 +117,7 @@ class _Walk:
 
     def _has_time(self) -> bool:
         """States that are huge, or have very many moves, use up the walk sooner."""
-        return self._camera.work < _WORK_A_STATE * max(self._most, 2000)
+        return self._snapshotter.work < _WORK_A_STATE * max(self._most, 2000)
 
     def _note(self, kind: str, state: Any, message: str) -> None:
         self.findings.setdefault(kind, Finding(kind, message, state))
@@ -162,8 +162,8 @@ class _Walk:
             self._rules.check_key(key, state)
         except ProblemError as error:
             self._note("contract", state, str(error))
-            key = self._camera.snapshot(key)
-        return _Move(action, state, self._camera.snapshot(state), key)
+            key = self._snapshotter.snapshot(key)
+        return _Move(action, state, self._snapshotter.snapshot(state), key)
 
     def _moves(self, method: Callable[[Any], Any], name: str, move: _Move) -> list[_Move]:
         """What ``successors`` or ``predecessors`` gives, with an eye on its argument."""
@@ -179,7 +179,7 @@ class _Walk:
         return self._moves(self._rules.successors, "successors", move)
 
     def _check_unchanged(self, move: _Move, what: str) -> None:
-        if self._camera.snapshot(move.state) != move.look:
+        if self._snapshotter.snapshot(move.state) != move.look:
             raise self._give_up(
                 "mutation",
                 move.state,
@@ -348,7 +348,9 @@ def _is_same(a: _Move, b: _Move, *, by_action: bool) -> bool:
 
 
 def _is_same_action(a: _Move, b: _Move) -> bool:
-    return a.action is b.action or Camera().snapshot(a.action) == Camera().snapshot(b.action)
+    return a.action is b.action or Snapshotter().snapshot(a.action) == Snapshotter().snapshot(
+        b.action
+    )
 
 
 def _show(moves: list[_Move]) -> str:

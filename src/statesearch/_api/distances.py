@@ -13,7 +13,7 @@ from statesearch._engines import (
     BestFirst,
     Distances,
     backward_rules,
-    open_finder,
+    open_path_search,
     refuse_disk,
 )
 
@@ -81,11 +81,11 @@ def distances(
                 searched = backward_rules(rules, "distances(backward=True)", watch, goals)
             except LimitReached as stop:
                 searched, reason = attrs.evolve(rules, starts=()), stop.reason
-        finder: BestFirst
-        with closing(open_finder("astar", searched, None, watch, engine)) as finder:
+        search: BestFirst
+        with closing(open_path_search("astar", searched, None, watch, engine)) as search:
             try:
-                finder.run()
+                search.run()
             except LimitReached as stop:
                 reason = stop.reason
-            watch.report(stats := watch.stats(finder))
-            return Distances(finder.table(), rules, backward, reason, stats)
+            watch.report(stats := watch.stats(search))
+            return Distances(search.table(), rules, backward, reason, stats)

@@ -14,7 +14,7 @@ from statesearch._core import (
     Space,
     Watch,
 )
-from statesearch._engines import Disk, Search, SpotChecks, open_search
+from statesearch._engines import Disk, ReversibilityChecks, Search, open_search
 
 State = TypeVar("State")
 
@@ -45,10 +45,10 @@ def layers(
     request = Request.read(problem, goals=False, starts=starts, engine=engine, threads=threads)
     rules, watch = request.rules.forgetting(), Watch(request.limits)
     search = open_search(rules, watch, engine, request.threads, keeps_layers=True)
-    return _layers(search, SpotChecks(search, rules, watch))
+    return _layers(search, ReversibilityChecks(search, rules, watch))
 
 
-def _layers(search: Search, checks: SpotChecks) -> Iterator[Layer[State]]:
+def _layers(search: Search, checks: ReversibilityChecks) -> Iterator[Layer[State]]:
     with closing(search):
         while True:
             depth = len(search.sizes)

@@ -9,7 +9,7 @@ from typing import Any, Generic, Literal, Self, final
 import attrs
 from typing_extensions import TypeVar
 
-from statesearch._api.snapshots import Camera
+from statesearch._api.snapshots import Snapshotter
 from statesearch._core import (
     Action_co,
     Engine,
@@ -25,7 +25,7 @@ from statesearch._core import (
     Unsolvable,
     Watch,
 )
-from statesearch._engines import Finder, open_finder, refuse_disk
+from statesearch._engines import PathSearch, open_path_search, refuse_disk
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -122,18 +122,18 @@ def shortest_solutions(
     rules.refuse_costs("shortest_solutions()", "Give it a problem without that method.")
     rules = attrs.evolve(rules, starts=_distinct(rules))
     result: ShortestSolutions[State, Action] | Unsolvable | Stopped
-    finder: Finder
+    search: PathSearch
     with (
         request.watching() as watch,
-        closing(open_finder("routes", rules, None, watch, engine)) as finder,
+        closing(open_path_search("all_shortest", rules, None, watch, engine)) as search,
     ):
         try:
-            layers = finder.run()
+            layers = search.run()
             result = (
-                _count(layers, rules, watch, finder) if layers else Unsolvable(watch.stats(finder))
+                _count(layers, rules, watch, search) if layers else Unsolvable(watch.stats(search))
             )
         except LimitReached as stop:
-            result = Stopped(stop.reason, finder.lower_bound, watch.stats(finder))
+            result = Stopped(stop.reason, search.lower_bound, watch.stats(search))
         watch.report(result.stats)
         return result
 
@@ -143,12 +143,12 @@ def _distinct(rules: Rules) -> tuple[Any, ...]:
     try:
         return tuple(dict.fromkeys(rules.starts))
     except TypeError:
-        camera = Camera()
-        return tuple({camera.snapshot(start): start for start in rules.starts}.values())
+        snapshotter = Snapshotter()
+        return tuple({snapshotter.snapshot(start): start for start in rules.starts}.values())
 
 
 def _count(
-    layers: list[Iterable[Any]], rules: Rules, watch: Watch, finder: Finder
+    layers: list[Iterable[Any]], rules: Rules, watch: Watch, search: PathSearch
 ) -> ShortestSolutions[Any, Any]:
     """Work back from the goals: a state has as many ways as its successors have together."""
     key_of, last = rules.key, len(layers) - 1
@@ -159,7 +159,7 @@ def _count(
         for depth in range(last, -1, -1):
             later, ways = ways, {}
             for state in layers[depth]:
-                watch.check_when_due(finder)
+                watch.check_when_due(search)
                 count = int(depth == last)
                 for _, child in rules.successors(state) if depth < last else ():
                     count += later.get(key_of(child), 0)
@@ -175,4 +175,4 @@ def _count(
             "A second call of successors() did not give the same states. check_problem() looks "
             "for the cause."
         )
-    return ShortestSolutions(total, last, watch.stats(finder, last), rules, depths)
+    return ShortestSolutions(total, last, watch.stats(search, last), rules, depths)

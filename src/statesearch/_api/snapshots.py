@@ -15,7 +15,7 @@ _DEEPEST = 24
 _OBJECT_DEPTH = 12
 
 
-class Camera:
+class Snapshotter:
     """Takes snapshots, and counts the work that they stand for."""
 
     def __init__(self) -> None:

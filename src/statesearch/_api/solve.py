@@ -24,15 +24,14 @@ from statesearch._core import (
     Unsolvable,
     Watch,
     brief,
-    is_shipped,
 )
 from statesearch._engines import (
     NOTHING_YET,
     Disk,
-    Finder,
+    PathSearch,
     backward_rules,
     is_above,
-    open_finder,
+    open_path_search,
     open_search,
     refuse_disk,
     replay,
@@ -78,7 +77,7 @@ def solve(
         to about ten times a second and once at the end.
     :param engine: ``"python"``; ``"compiled"`` (extra ``fast``), which runs the problem's own
         methods as machine code; a :class:`Disk`, for a search too large for memory; or ``"auto"``,
-        which is Python except for a shipped puzzle whose search grows large.
+        which is Python.
     :param threads: How many threads compiled breadth-first search uses; by default, one for each
         core that this process may use. Every other search uses one.
     :param strategy: ``"bfs"``; ``"astar"``, which is Dijkstra's search without a ``heuristic``;
@@ -168,18 +167,18 @@ def _otherwise(
             backward = backward_rules(rules, 'strategy="bidirectional"', watch)
         except LimitReached as stop:
             return Stopped(stop.reason, 0, watch.stats(NOTHING_YET))
-    finder: Finder
-    with closing(open_finder(strategy, rules.pruned(), backward, watch, engine)) as finder:
+    search: PathSearch
+    with closing(open_path_search(strategy, rules.pruned(), backward, watch, engine)) as search:
         try:
-            path = finder.run()
+            path = search.run()
         except LimitReached as stop:
-            bound = finder.lower_bound
+            bound = search.lower_bound
             if rules.step_cost is None:  # A solution has a whole number of moves.
                 bound = math.floor(bound) + is_above(bound, math.floor(bound))
-            return Stopped(stop.reason, bound, watch.stats(finder))
+            return Stopped(stop.reason, bound, watch.stats(search))
         if path is None:
-            return Unsolvable(watch.stats(finder))
-        solution = _solution(rules, path, watch, finder)
+            return Unsolvable(watch.stats(search))
+        solution = _solution(rules, path, watch, search)
     if solution.cost > watch.limits.reach:
         return Stopped(watch.limits.out_of_reach().reason, solution.cost, solution.stats)
     return solution
@@ -195,7 +194,7 @@ def _doubt(rules: Rules, result: Result) -> str | None:
     """A sign that the problem breaks its contract in a way that spoils the result."""
     if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
         return f"No solution was found, but {BARE_PAIRS}"
-    if isinstance(result, Solution) and rules.heuristic and not is_shipped(rules.problem):
+    if isinstance(result, Solution) and rules.heuristic:
         left: float = 0
         for place in reversed(range(len(result.states))):
             state = result.states[place]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from statesearch._cli.collection import run_sokoban
-from statesearch._cli.judged import run_box, run_marbles
+from statesearch._cli.single_board import run_box, run_marbles
 from statesearch._cli.streams import BadInput
 
 _JUDGES_LIMIT = 10

@@ -16,11 +16,8 @@ from statesearch._core.memory import resident_memory, spare_memory
 from statesearch._core.problem import (
     Problem,
     ProblemLike,
-    ShippedPuzzle,
     Space,
-    Tabular,
     has_hook,
-    is_shipped,
 )
 from statesearch._core.progress import Report
 from statesearch._core.request import ConfiguredEngine, Engine, Request
@@ -58,14 +55,12 @@ __all__ = [
     "Request",
     "Rules",
     "SearchError",
-    "ShippedPuzzle",
     "SizedStates",
     "Solution",
     "Space",
     "State_co",
     "Stats",
     "Stopped",
-    "Tabular",
     "Unsolvable",
     "Watch",
     "ask",
@@ -73,7 +68,6 @@ __all__ = [
     "counted",
     "depth_or_minus_one",
     "has_hook",
-    "is_shipped",
     "missing_extra",
     "one_line",
     "resident_memory",

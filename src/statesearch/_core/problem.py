@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any, Generic, Protocol, TypeGuard
+from collections.abc import Callable, Container, Hashable, Iterable
+from typing import Any, Generic, Protocol
 
 from typing_extensions import TypeVar
 
@@ -121,6 +121,20 @@ class Problem(ABC, Generic[State, Action]):
         """
         return self.successors(state)
 
+    def search_check_start(self, state: State, /) -> None:
+        """Override this to raise ``ValueError`` if ``state`` is no state of this problem.
+
+        It is called for each of a caller's ``starts``, before the search.
+        """
+
+    def search_ignored_hooks(self) -> Container[str]:
+        """Override this to name hooks that searches must do without, though the class has them.
+
+        Use it where a hook holds only for some instances, or only until a subclass changes the
+        rules. Searches then act as if it were not overridden.
+        """
+        return ()
+
     def render(self, state: State, /) -> str:
         """Override this to give a text picture of ``state``, for :meth:`Solution.render`."""
         raise NotImplementedError
@@ -138,6 +152,7 @@ class Problem(ABC, Generic[State, Action]):
         predecessors: Callable[[_S], Iterable[tuple[_A, _S]]] | None = None,
         is_reversible: Callable[[], bool] | None = None,
         search_successors: Callable[[_S], Iterable[tuple[_A, _S]]] | None = None,
+        search_check_start: Callable[[_S], object] | None = None,
         render: Callable[[_S], str] | None = None,
     ) -> Problem[_S, _A]:
         """A problem made of a start state and plain functions, one for each method.
@@ -158,6 +173,7 @@ class Problem(ABC, Generic[State, Action]):
             predecessors=predecessors,
             is_reversible=is_reversible,
             search_successors=search_successors,
+            search_check_start=search_check_start,
             render=render,
         )
 
@@ -190,49 +206,12 @@ class _FunctionProblem(Problem[State, Action]):
 
 
 def has_hook(problem: object, name: str) -> bool:
-    """Whether the problem overrides this optional method of :class:`Problem`."""
-    if isinstance(problem, ShippedPuzzle) and name in problem._unfit_hooks:
+    """Whether the problem overrides this optional method of :class:`Problem`, and wants it used."""
+    if not isinstance(problem, Problem) or not _overrides(problem, name):
         return False
-    hook = getattr(problem, name) if isinstance(problem, Problem) else None
+    return name not in problem.search_ignored_hooks()
+
+
+def _overrides(problem: object, name: str) -> bool:
+    hook = getattr(problem, name)
     return hook is not None and getattr(hook, "__func__", hook) is not getattr(Problem, name)
-
-
-class ShippedPuzzle(Problem[State, Action]):
-    """A puzzle of the library's own, which ``engine="auto"`` may move to the compiled engine."""
-
-    __slots__ = ()
-
-    _moves_early: bool = False
-    """Whether it is so slow in Python that even small searches gain, once there are many."""
-
-    _unfit_hooks: frozenset[str] = frozenset()
-    """Hooks that it inherits, but that do not hold for its rules."""
-
-    def _check_start(self, state: object) -> None:
-        """Raise ``ValueError`` if one of the caller's ``starts`` is not a position."""
-
-    def _for_compiler(self) -> object:
-        """An object whose methods give the same answers, for the compiled engine to read."""
-        return self
-
-
-def is_shipped(problem: object) -> TypeGuard[ShippedPuzzle]:
-    """Whether this is one of the library's own puzzles. A subclass of one is a user's problem."""
-    return ShippedPuzzle in type(problem).__bases__
-
-
-class Tabular:
-    """A record of ints and lists of ints, whose methods read nothing else that can change.
-
-    The compiled engine reads the source of such a class once, and not for each search.
-    """
-
-    __slots__ = ()
-
-    def extremes(self) -> tuple[Any, ...]:
-        """Values that span the lengths and the numbers of its states and keys."""
-        raise NotImplementedError
-
-    def covers(self, state: Any) -> bool:
-        """Whether a start lies within them."""
-        raise NotImplementedError

@@ -14,7 +14,7 @@ import attrs
 
 from statesearch._core.errors import ProblemError, SearchError, brief
 from statesearch._core.limits import LimitReached
-from statesearch._core.problem import has_hook, is_shipped
+from statesearch._core.problem import has_hook
 
 _WRITE = {
     "initial_state": "def initial_state(self), returning the state to start from",
@@ -26,6 +26,7 @@ _WRITE = {
     "goal_states": "def goal_states(self), returning a list of the goals",
     "predecessors": "def predecessors(self, state), yielding (action, earlier_state) pairs",
     "search_successors": "def search_successors(self, state), yielding (action, next_state) pairs",
+    "search_check_start": "def search_check_start(self, state), raising ValueError for a bad one",
     "is_reversible": "def is_reversible(self), returning True or False",
 }
 _ARGUMENTS = {"initial_state": 0, "goal_states": 0, "is_reversible": 0, "step_cost": 3}
@@ -71,10 +72,11 @@ class Rules:
         is_goal = _method(problem, "is_goal") if goals else None
         state_key = _method(problem, "state_key") if has_hook(problem, "state_key") else None
         states = (ask(problem, "initial_state"),) if starts is None else _start_states(starts)
-        if starts is not None and is_shipped(problem):
+        rules = cls(problem, states, successors, is_goal, state_key)
+        if starts is not None and (check := rules.hook("search_check_start")):
             for state in states:
-                problem._check_start(state)
-        return cls(problem, states, successors, is_goal, state_key)
+                check(state)
+        return rules
 
     def hook(self, name: str) -> Callable[..., Any] | None:
         """An optional method of the problem's, if it has it."""

@@ -3,33 +3,33 @@
 ``search`` says what every engine provides, and ``choose`` opens the one that a caller asked for.
 """
 
-from statesearch._engines.choose import open_finder, open_search, refuse_disk
+from statesearch._engines.choose import open_path_search, open_search, refuse_disk
 from statesearch._engines.disk import Disk
 from statesearch._engines.distances import Distances
 from statesearch._engines.python import PythonBestFirst
 from statesearch._engines.reversal import (
     NOTHING_YET,
-    SpotChecks,
+    ReversibilityChecks,
     backward_rules,
     goal_states,
     not_undoable,
 )
-from statesearch._engines.search import BestFirst, Finder, Search, is_above, replay
+from statesearch._engines.search import BestFirst, PathSearch, Search, is_above, replay
 
 __all__ = [
     "NOTHING_YET",
     "BestFirst",
     "Disk",
     "Distances",
-    "Finder",
+    "PathSearch",
     "PythonBestFirst",
+    "ReversibilityChecks",
     "Search",
-    "SpotChecks",
     "backward_rules",
     "goal_states",
     "is_above",
     "not_undoable",
-    "open_finder",
+    "open_path_search",
     "open_search",
     "refuse_disk",
     "replay",

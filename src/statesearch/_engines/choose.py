@@ -1,50 +1,33 @@
-"""Opening the engine that the caller asked for, and what ``engine="auto"`` means."""
+"""Opening the engine that the caller asked for."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
-
-import attrs
 
 from statesearch._core import (
     CompileError,
     ConfiguredEngine,
     Engine,
-    LimitReached,
     Rules,
     SearchError,
-    SizedStates,
-    Tabular,
     Watch,
-    is_shipped,
     missing_extra,
 )
 from statesearch._engines.disk import Disk, open_disk_search
 from statesearch._engines.python import (
+    PythonAllShortestPaths,
     PythonBestFirst,
-    PythonDeepening,
-    PythonMeeting,
-    PythonRoutes,
+    PythonBidirectionalDijkstra,
+    PythonBidirectionalSearch,
+    PythonIDAStar,
     PythonSearch,
-    PythonWeightedMeeting,
 )
-from statesearch._engines.search import CostTable, Finder, Search
+from statesearch._engines.search import PathSearch, Search
 
 if TYPE_CHECKING:
     from statesearch._engines.compiled.model import Model
 
-Method = Literal["astar", "bidirectional", "idastar", "routes"]
-
-# By this many states Python has spent about as long as loading the compiler takes.
-_LARGE = 200_000
-# The same for a puzzle that moves early, counted over all its searches in this process.
-_EARLY = 3_000
-_spent: Counter[type] = Counter()
-# Loading the compiler adds memory that a caller with a tight budget did not ask to spend.
-_MEMORY_TO_COMPILE = 2**30
+Method = Literal["astar", "bidirectional", "idastar", "all_shortest"]
 
 
 class _NotCompiled(CompileError, ValueError):
@@ -81,42 +64,33 @@ def open_search(
         return open_disk_search(engine, rules, watch, threads, keeps_layers=keeps_layers)
     if engine == "compiled":
         return _compiled_search(rules, watch, threads)
-    if engine == "auto" and _may_move(rules, watch):
-        return _AutoSearch(rules, watch, threads)
     return PythonSearch(rules, watch)
 
 
-def open_finder(
+def open_path_search(
     method: Method, rules: Rules, backward: Rules | None, watch: Watch, engine: Engine
 ) -> Any:
-    """A :class:`Finder` that has found nothing yet. For ``"astar"`` it is a ``BestFirst``."""
-    in_python = partial(_python_finder, method, rules, backward, watch)
-    compiled = partial(_compiled_finder, method, rules, backward, watch)
+    """A :class:`PathSearch` that has found nothing yet. For ``"astar"`` it is a ``BestFirst``."""
     if engine == "compiled" and rules.starts:
-        return compiled()
-    if engine == "auto" and method != "idastar" and _may_move(rules, watch):
-        return _AutoFinder(rules.problem, in_python, compiled, watch)
-    return in_python()
+        return _compiled_path_search(method, rules, backward, watch)
+    return _python_path_search(method, rules, backward, watch)
 
 
-def _may_move(rules: Rules, watch: Watch) -> bool:
-    return is_shipped(rules.problem) and watch.limits.max_memory >= _MEMORY_TO_COMPILE
-
-
-def _patience(problem: Any) -> int:
-    """How many states to find in Python before moving to the compiled engine."""
-    return max(_EARLY - _spent[type(problem)], 0) if problem._moves_early else _LARGE
-
-
-def _python_finder(method: Method, rules: Rules, backward: Rules | None, watch: Watch) -> Finder:
+def _python_path_search(
+    method: Method, rules: Rules, backward: Rules | None, watch: Watch
+) -> PathSearch:
     if backward is not None:
-        return (PythonWeightedMeeting if rules.step_cost else PythonMeeting)(rules, backward, watch)
-    if method == "routes":
-        return PythonRoutes(rules, watch)
-    return (PythonDeepening if method == "idastar" else PythonBestFirst)(rules, watch)
+        return (PythonBidirectionalDijkstra if rules.step_cost else PythonBidirectionalSearch)(
+            rules, backward, watch
+        )
+    if method == "all_shortest":
+        return PythonAllShortestPaths(rules, watch)
+    return (PythonIDAStar if method == "idastar" else PythonBestFirst)(rules, watch)
 
 
-def _compiled_finder(method: Method, rules: Rules, backward: Rules | None, watch: Watch) -> Finder:
+def _compiled_path_search(
+    method: Method, rules: Rules, backward: Rules | None, watch: Watch
+) -> PathSearch:
     if method == "idastar" or (backward is not None and rules.step_cost):
         what = 'strategy="idastar"' if backward is None else "bidirectional search with step_cost()"
         raise _NotCompiled(
@@ -128,7 +102,9 @@ def _compiled_finder(method: Method, rules: Rules, backward: Rules | None, watch
 
     if backward is not None:
         return finders.CompiledMeeting(model)
-    return (finders.CompiledRoutes if method == "routes" else finders.CompiledBestFirst)(model)
+    return (finders.CompiledRoutes if method == "all_shortest" else finders.CompiledBestFirst)(
+        model
+    )
 
 
 def _compiled_search(rules: Rules, watch: Watch, threads: int) -> Search:
@@ -144,134 +120,6 @@ def _model(rules: Rules, backward: Rules | None, watch: Watch, threads: int) -> 
         import numba  # noqa: F401
     except ImportError as error:
         raise missing_extra("fast", 'engine="compiled"') from error
-    from statesearch._engines.compiled.model import Model, for_compiler
-    from statesearch._engines.compiled.tabular import TabularModel
+    from statesearch._engines.compiled.model import Model
 
-    sides = [for_compiler(side) for side in ([rules] if backward is None else [rules, backward])]
-    twin, starts = sides[0].problem, (start for side in sides for start in side.starts)
-    is_tabular = isinstance(twin, Tabular) and all(map(twin.covers, starts))
-    return (TabularModel if is_tabular else Model)(sides, watch, threads)
-
-
-class _Follower:
-    """Gives the counts of whichever search is in the lead."""
-
-    _leader: Any
-
-    @property
-    def engine(self) -> str:
-        return str(self._leader.engine)
-
-    @property
-    def states(self) -> int:
-        return int(self._leader.states)
-
-    @property
-    def expanded(self) -> int:
-        return int(self._leader.expanded)
-
-    @property
-    def depth(self) -> int:
-        return int(self._leader.depth)
-
-
-class _AutoSearch(_Follower):
-    """Starts in Python, and starts again compiled if the search grows large.
-
-    The Python search is kept, to carry on with if the compiler refuses the problem later.
-    """
-
-    _leader: Search
-
-    def __init__(self, rules: Rules, watch: Watch, threads: int) -> None:
-        self._open_compiled = partial(_compiled_search, rules, watch, threads)
-        self._python = PythonSearch(rules, watch)
-        self._compiled: Search | None = None
-        self._may_compile, self._problem = True, rules.problem
-        self._patience = _patience(rules.problem)
-        self._follow(self._python)
-
-    def grow(self, max_depth: float) -> None:
-        if self._may_compile and self._python.states >= self._patience:
-            try:
-                self._compiled = self._compiled or self._open_compiled()
-                return self._advance(self._compiled, max_depth)
-            except (ImportError, CompileError):
-                self._may_compile = False
-                self._close_compiled()
-        self._advance(self._python, max_depth)
-
-    def _advance(self, search: Search, max_depth: float) -> None:
-        known = len(self.sizes)
-        try:
-            while len(search.sizes) <= known and search.path is None and not search.exhausted:
-                search.grow(max_depth)
-        finally:
-            if len(search.sizes) >= known:
-                self._follow(search)
-
-    def _follow(self, search: Search) -> None:
-        self.sizes, self.path, self.exhausted = search.sizes, search.path, search.exhausted
-        self._leader = search
-
-    def last_layer(self, most: int | None = None) -> SizedStates[Any]:
-        return self._leader.last_layer(most)
-
-    def _close_compiled(self) -> None:
-        if self._compiled is not None:
-            self._compiled.close()
-
-    def close(self) -> None:
-        _spent[type(self._problem)] += self._python.states
-        self._python.close()
-        self._close_compiled()
-
-
-class _AutoFinder(_Follower):
-    """Tries Python for a while, then the compiled engine, and then, if that refuses, Python."""
-
-    def __init__(
-        self,
-        problem: object,
-        in_python: Callable[[], Finder],
-        compiled: Callable[[], Finder],
-        watch: Watch,
-    ) -> None:
-        self._problem = problem
-        self._in_python, self._compiled, self._watch = in_python, compiled, watch
-        self._leader = in_python()
-        self._earlier_bound: float = 0
-
-    @property
-    def lower_bound(self) -> Any:
-        return max(self._leader.lower_bound, self._earlier_bound)
-
-    def run(self) -> Any:
-        watch, limits = self._watch, self._watch.limits
-        if patience := _patience(self._problem):
-            watch.limits = attrs.evolve(limits, max_states=min(limits.max_states, patience))
-            try:
-                return self._leader.run()
-            except LimitReached as stop:
-                if stop.reason != "max_states" or limits.max_states <= patience:
-                    raise
-            finally:
-                watch.limits = limits
-                _spent[type(self._problem)] += self._leader.states
-        try:
-            return self._run_instead(self._compiled())
-        except (ImportError, CompileError):
-            return self._run_instead(self._in_python())
-
-    def _run_instead(self, finder: Finder) -> list[Any] | None:
-        self._earlier_bound = self.lower_bound
-        self._leader.close()
-        self._leader = finder
-        return finder.run()
-
-    def table(self) -> CostTable:
-        table: CostTable = self._leader.table()
-        return table
-
-    def close(self) -> None:
-        self._leader.close()
+    return Model([rules] if backward is None else [rules, backward], watch, threads)

@@ -171,7 +171,7 @@ def not_undoable(state: Any, action: Any, child: Any) -> str:
     )
 
 
-class SpotChecks:
+class ReversibilityChecks:
     """Grows a search. If that forgets old layers, it tests a sample of them on the way.
 
     A one-way move that escapes the sample can bring old states round for ever. So one state is

@@ -40,7 +40,7 @@ class Search(Counts, Protocol):
         """Let go of the search's memory and threads, without keeping the caller waiting."""
 
 
-class Finder(Counts, Protocol):
+class PathSearch(Counts, Protocol):
     """A search that runs to its end in one call."""
 
     @property
@@ -72,7 +72,7 @@ class CostTable(Protocol):
         """Each state, or else its key, and its cost."""
 
 
-class BestFirst(Finder, Protocol):
+class BestFirst(PathSearch, Protocol):
     """A* or, with no heuristic, Dijkstra's search."""
 
     def table(self) -> CostTable:

@@ -11,7 +11,7 @@ from typing import Self, SupportsIndex
 import attrs
 
 from statesearch._api import solve
-from statesearch._core import ShippedPuzzle, Solution, brief, depth_or_minus_one
+from statesearch._core import Problem, Solution, brief, depth_or_minus_one
 from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
 from statesearch.puzzles._answers import check_solution
 from statesearch.puzzles._pictures import draw_rows, tilt_picture, walled
@@ -21,7 +21,7 @@ _FALLEN = -1
 
 
 @attrs.frozen
-class MarbleTilt(ShippedPuzzle[tuple[int, int], str]):
+class MarbleTilt(Problem[tuple[int, int], str]):
     """Drop the red marble, and not the blue one, in the fewest tilts (Baekjoon 13460).
 
     A tilt rolls both marbles until they stop. They never share a cell, and one that reaches the

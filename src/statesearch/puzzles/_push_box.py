@@ -9,12 +9,12 @@ from typing import Self
 import attrs
 
 from statesearch._api import solve
-from statesearch._core import ShippedPuzzle, Solution, depth_or_minus_one
+from statesearch._core import Problem, Solution, depth_or_minus_one
 from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
 from statesearch.puzzles._answers import check_solution
 from statesearch.puzzles._pictures import draw_rows, push_picture, walled
 from statesearch.puzzles._walks import USUAL_WALKERS, make_walker, walk_to_push
-from statesearch.reachability import BitFlood, CutVertices, FloodFill, Reachability
+from statesearch.reachability import CutVertices, Reachability
 
 _LEGEND = Legend({"S": "player", "B": "box", "T": "target"})
 
@@ -25,7 +25,7 @@ def _walking_rules(reachability: Reachability) -> object:
 
 
 @attrs.frozen
-class PushBox(ShippedPuzzle[tuple[int, int], str]):
+class PushBox(Problem[tuple[int, int], str]):
     """Push a box to its target in the fewest pushes (LeetCode 1263).
 
     Walking is free, and the box blocks it. A push moves the box one cell away from the player,
@@ -148,12 +148,6 @@ class PushBox(ShippedPuzzle[tuple[int, int], str]):
     def _identity(self) -> object:
         """What it stands for, to a ``Disk``. Stored folders depend on this staying as it is."""
         return self._grid, _walking_rules(self._reachability) and self._reachability
-
-    def _for_compiler(self) -> Self:
-        # These two cannot compile, and they agree with one that can. A subclass may not agree.
-        if type(self._reachability) in (BitFlood, FloodFill):
-            return attrs.evolve(self, reachability=CutVertices(self._grid))
-        return self
 
 
 def min_pushes(board: Board) -> int:

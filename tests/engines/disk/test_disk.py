@@ -30,7 +30,7 @@ from statesearch import (
     shortest_solutions,
     solve,
 )
-from statesearch._engines.disk import encodings, rounds
+from statesearch._engines.disk import encodings, planner
 from statesearch.puzzles import MarbleTilt, PushBox, Sokoban
 
 GRAPHS = [Graph, WideGraph, KeyedGraph, NamedGraph]
@@ -62,8 +62,8 @@ def agree(problem, folder, **options):
 @pytest.fixture
 def cramped(monkeypatch):
     """Small searches get many shards, and merges of several levels."""
-    monkeypatch.setattr(rounds, "_SMALLEST_BATCH", 1024)
-    monkeypatch.setattr(rounds, "FAN_IN", 3)
+    monkeypatch.setattr(planner, "_SMALLEST_BATCH", 1024)
+    monkeypatch.setattr(planner, "FAN_IN", 3)
     monkeypatch.setattr("statesearch._engines.disk.shards._SMALLEST_BLOCK", 64)
 
 

@@ -12,9 +12,10 @@ from helpers import run_python
 from hypothesis import given
 from hypothesis import strategies as st
 
-from statesearch import ProblemError, SearchError
+from statesearch import Disk, Problem, ProblemError, SearchError, census
 from statesearch._engines.compiled import native
 from statesearch._engines.compiled.running import stream
+from statesearch._engines.disk.encodings import described
 from statesearch._engines.disk.text import Classes, Text
 
 
@@ -152,3 +153,41 @@ def test_the_sorting_kernels(bits):
     for many in words[1000:-1001], words[::7].copy(), words[:3]:
         few = words[::3].copy()
         assert (sorter.rank(few, many) == many.searchsorted(few)).all()
+
+
+@pytest.mark.parametrize("base", [enum.Enum, enum.IntEnum])
+def test_an_enum_with_its_own_equality_is_refused_as_a_key(base, tmp_path):
+    class Tile(base):
+        LEFT, RIGHT = 1, 2
+
+        def __eq__(self, other):
+            return isinstance(other, Tile)
+
+        def __hash__(self):
+            return 1
+
+    problem = Problem.from_functions(Tile.LEFT, lambda _: [("flip", Tile.RIGHT)], bool)
+    with pytest.raises(ProblemError, match="the enum has its own __eq__"):
+        census(problem, engine=Disk(tmp_path))
+
+
+def test_a_state_nested_too_deeply_is_refused(tmp_path):
+    state = ()
+    for _ in range(2000):
+        state = (state,)
+    with pytest.raises(ProblemError, match="nested this deeply"):
+        census(Problem.from_functions(state, lambda _: [], bool), engine=Disk(tmp_path))
+    with pytest.raises(ProblemError, match="nested this deeply"):
+        list(Text(Classes([])).read(["[" * 2000 + "]" * 2000]))
+
+
+def test_what_a_later_release_may_store_is_refused():
+    text = Text(Classes([]))
+    packing = {"least": [0], "greatest": [1], "table": [[0, 0, 1]], "ends": [1]}
+    state = {"shape": ["record", "<tuple>", ["quaternion"]], **packing}
+    with pytest.raises(SearchError, match=r"the shape \['quaternion'\], which this release"):
+        described({"kind": "packed", "state": state, "key": None, "symbols": {}}, text)
+    with pytest.raises(SearchError, match="the encoding 'ranked'"):
+        described({"kind": "ranked"}, text)
+    with pytest.raises(SearchError, match="the kind of value 'decimal'"):
+        list(text.read(['{"decimal":["1.5"]}']))

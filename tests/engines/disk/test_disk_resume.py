@@ -29,9 +29,9 @@ def expansions(monkeypatch):
     """The number of states in each task that expands any."""
     counts, expand = [], tasks.expand
 
-    def counting(desk, pieces, most):
+    def counting(context, pieces, most):
         counts.append(sum(piece.stop - piece.start for piece in pieces))
-        return expand(desk, pieces, most)
+        return expand(context, pieces, most)
 
     monkeypatch.setattr(tasks, "expand", counting)
     return counts

@@ -5,15 +5,17 @@ from pathlib import Path
 
 import pytest
 from formats.problems_1 import PROBLEMS
+from formats.subclasses_1 import SUBCLASSES
 
 from statesearch import Disk, census, layers, solve
 
 STORED = Path(__file__).parents[2] / "formats/1"
 
 
-@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize("name", PROBLEMS | SUBCLASSES)
 def test_format_1_carries_on(name, tmp_path):
-    problem, disk = PROBLEMS[name], Disk(shutil.copytree(STORED / name, tmp_path / name))
+    problem = (PROBLEMS | SUBCLASSES)[name]
+    disk = Disk(shutil.copytree(STORED / name, tmp_path / name))
     journals = {path: path.read_bytes() for path in disk.folder.glob("*/journal")}
     assert all(b'{"layer":' in text for text in journals.values())
     assert census(problem, engine=disk).sizes == census(problem, engine="python").sizes

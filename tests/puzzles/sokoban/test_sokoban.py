@@ -2,26 +2,24 @@ import itertools
 import math
 import pickle
 import random
-import sys
 from collections import Counter
 
+import attrs
+import numpy as np
 import pytest
-from statesearch.puzzles._warehouse import rules, tables
 
 from statesearch import (
     ParseError,
     Problem,
     ProblemError,
     Unsolvable,
-    census,
     check_problem,
     distances,
     shortest_solutions,
     solve,
 )
-from statesearch._engines import choose
-from statesearch._engines.compiled import native, tabular
 from statesearch.puzzles import Sokoban, read_levels
+from statesearch.puzzles._sokoban import rules, tables
 from statesearch.puzzles._sokoban.matching import FAR, least_matching
 from statesearch.reachability import BitFlood, CutVertices, FloodFill
 
@@ -126,8 +124,8 @@ def depth(result):
 @pytest.mark.usefixtures("finest_tables")
 @pytest.mark.parametrize("alone", ["state_key", "heuristic", "freezing", "corrals"])
 def test_each_pruning_keeps_the_fewest_pushes(levels, alone, monkeypatch):
-    def every_push(level, survey, boxes):
-        moves = level.successors((survey.index(rules.REACHED), boxes))
+    def every_push(_, marks, boxes):
+        moves = puzzle.successors((marks.index(rules.REACHED), boxes))
         return [4 * box + "UDLR".index(letter) for (box, letter), _ in moves]
 
     if alone == "freezing":
@@ -144,9 +142,7 @@ def test_each_pruning_keeps_the_fewest_pushes(levels, alone, monkeypatch):
     assert saved > 50
 
 
-@pytest.mark.parametrize(
-    "limits", [{}, {"_EASY": 0}, {"_EASY": 0, "_MOST_GOALS": 0, "_WIDEST_ROW": 0}], ids=str
-)
+@pytest.mark.parametrize("limits", [{}, {"_EASY": 0}, {"_EASY": 0, "_MOST_GOALS": 0}], ids=str)
 def test_all_together_on_both_engines(levels, limits, monkeypatch):
     for name, value in limits.items():
         monkeypatch.setattr(tables, name, value)
@@ -322,7 +318,7 @@ def test_mirror_images_leave_distances_from_the_start_true(levels):
         plain = Problem.from_functions(puzzle.initial_state(), puzzle.successors, puzzle.is_goal)
         table, least = distances(puzzle, engine="python"), {}
         for (player, boxes), cost in distances(plain).items():
-            least.setdefault((min(puzzle._level.region((player, boxes))), boxes), cost)
+            least.setdefault((min(FloodFill(puzzle._grid).region(player, boxes)), boxes), cost)
         assert {state: table[state] for state in least} == least
 
 
@@ -333,23 +329,42 @@ def test_an_impossible_start_is_refused(start):
         solve(puzzle, starts=[start])
 
 
-def test_levels_of_every_size_share_one_compilation(levels):
-    solve(Sokoban.parse(levels[0][0]), engine="compiled")
-    before = set(native._loaded), set(tabular._lowered)
-    wide = "40#|#@37-#|#-12($.-)-#|#38-#|40#"
-    for level in *(rows for rows, _ in levels[:20]), wide:
-        solve(Sokoban.parse(level), engine="compiled")
-    assert (set(native._loaded), set(tabular._lowered)) == before
+def test_levels_of_every_size_have_tables_of_the_same_types(levels):
+    """Machine code is kept by the types of the data, so all levels then share it."""
+
+    def types(level):
+        made = attrs.astuple(Sokoban.parse(level)._level.tables, recurse=False)
+        return [getattr(x, "typecode", None) or (type(x), np.shape(x)) for x in made]
+
+    wide, bare = "80#|#@77-#|#-12($.-)41-#|#78-#|80#", "####|#@-#|####"
+    expected = [(int, ()), (tuple, (4,)), *"q" * 9]
+    assert all(types(level) == expected for level in (wide, bare, levels[0][0]))
 
 
-def test_auto_moves_once_python_has_done_enough(monkeypatch):
-    monkeypatch.setattr(choose, "_spent", Counter())
-    monkeypatch.setattr(choose, "_EARLY", 10)
-    puzzle = Sokoban.parse("########|#@$---.#|########")
-    assert [solve(puzzle).stats.engine for _ in range(3)] == ["python", "python", "compiled"]
-    assert census(puzzle).sizes == (1,) * 5
-    monkeypatch.setitem(sys.modules, "numba", None)
-    assert (solve(puzzle).depth, solve(puzzle).stats.engine) == (4, "python")
+def test_a_plain_subclass_searches_as_sokoban_does(levels):
+    class Mine(Sokoban):
+        pass
+
+    for rows, _ in levels[:30]:
+        ours, theirs = (solve(cls.parse(rows), engine="python") for cls in (Sokoban, Mine))
+        assert (depth(ours), ours.stats.states) == (depth(theirs), theirs.stats.states)
+    with pytest.raises(ValueError, match="not a position"):
+        solve(Mine.parse("#####|#@$.#|#####"), starts=[(6, ())])
+
+
+def test_a_subclass_with_other_states_may_start_from_them():
+    class Fuelled(Sokoban):
+        def successors(self, state):
+            position, fuel = state
+            for push, after in super().successors(position) if fuel else ():
+                yield push, (after, fuel - 1)
+
+        def is_goal(self, state):
+            return super().is_goal(state[0])
+
+    puzzle = Fuelled.parse("######|#@$-.#|######")
+    found = [depth(solve(puzzle, starts=[(puzzle.initial_state(), fuel)])) for fuel in (1, 2)]
+    assert found == [None, 2]
 
 
 def test_a_dead_end_is_infinitely_far():

@@ -18,7 +18,6 @@ from statesearch._core import (
     Rules,
     Watch,
     brief,
-    is_shipped,
 )
 from statesearch._engines.compiled import native
 from statesearch._engines.compiled.layout.codec import Codec
@@ -45,19 +44,6 @@ _MORE_EXAMPLES = 64
 _CHEAP_TO_REDO = 50_000
 
 _kernels: dict[object, dict[str, int]] = {}
-
-
-def for_compiler(rules: Rules) -> Rules:
-    """The same rules, bound to a twin of the problem if it is a shipped puzzle that has one."""
-    if not is_shipped(rules.problem):
-        return rules
-    twin = rules.problem._for_compiler()
-    methods: dict[str, Any] = {
-        field: getattr(twin, method.__name__)
-        for field in ("successors", "is_goal", "state_key", "heuristic")
-        if (method := getattr(rules, field)) is not None
-    }
-    return attrs.evolve(rules, problem=twin, **methods)
 
 
 class Model:

@@ -19,9 +19,9 @@ layer again, backward from the goal. ``docs/disk-format.md`` describes the files
     Telling one problem from another.
 ``methods``, ``compiled``
     Running the problem's methods on records.
-``tasks``, ``crew``, ``cluster``
-    The units of work, and who runs them: threads, or Dask.
-``rounds``, ``search``
+``tasks``, ``executor``, ``cluster``
+    The units of work, and what runs them: threads, or Dask.
+``planner``, ``search``
     Cutting a layer's work into tasks, and deciding what to do next.
 """
 

@@ -1,4 +1,4 @@
-"""The crew that is a Dask cluster. Dask places the tasks, and runs again those of a lost worker.
+"""Running tasks on a Dask cluster. Dask places the tasks, and runs again those of a lost worker.
 
 Dask cannot stop a task that has begun. So each round has an empty *live* file, and its tasks end
 when that is gone. A worker that does not see it at the outset does not see the folder.
@@ -27,13 +27,12 @@ import distributed
 import numpy as np
 
 from statesearch._core import CompileError, Limits, Rules, SearchError, Watch
-from statesearch._engines.compiled.running.run import Cancelled
 from statesearch._engines.disk import files
-from statesearch._engines.disk.crew import POLL_SECONDS, ahead
 from statesearch._engines.disk.encodings import Description, TextEncoding, described
-from statesearch._engines.disk.identity import Portrait
-from statesearch._engines.disk.methods import Desk, Methods, Misfit, PythonMethods
+from statesearch._engines.disk.identity import ProblemSnapshot
+from statesearch._engines.disk.methods import GuardFailure, Methods, PythonMethods, TaskContext
 from statesearch._engines.disk.shards import Store
+from statesearch._engines.workers import POLL_SECONDS, Cancelled, in_order
 
 T = TypeVar("T")
 
@@ -55,29 +54,29 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(value)
 
 
-class Cluster:
+class DaskExecutor:
     """Sends the problem once, and then only the names of files."""
 
     shortest_task = 0.02
 
     def __init__(
-        self, client: Any, rules: Rules, portrait: Portrait, check: Callable[[], None]
+        self, client: Any, rules: Rules, snapshot: ProblemSnapshot, check: Callable[[], None]
     ) -> None:
         self._client, self._check, self._token = client, check, secrets.token_hex(8)
         self._is_shared = self._has_waited = False
         self._slots = 1
         # A worker compiles from source, and has no file for a notebook's cell.
-        names = portrait.fingerprint.filenames
+        names = snapshot.fingerprint.filenames
         sources = {name: linecache.getlines(name, names[name]) for name in names}
-        contents = attrs.evolve(rules, starts=rules.starts[:1]), portrait.text, sources
+        contents = attrs.evolve(rules, starts=rules.starts[:1]), snapshot.text, sources
         try:
-            _Pickler(parcel := io.BytesIO()).dump(contents)
+            _Pickler(payload := io.BytesIO()).dump(contents)
         except Exception as error:
             raise SearchError(
                 f"The problem cannot be sent to the workers, because it does not pickle: {error}."
             ) from error
         with self._asking():
-            self._parcel = client.submit(bytes, parcel.getvalue(), pure=False)
+            self._payload = client.submit(bytes, payload.getvalue(), pure=False)
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
@@ -87,7 +86,7 @@ class Cluster:
         except Exception as error:
             raise self._failed(error) from error
 
-    def muster(self, methods: Methods) -> tuple[int, int]:
+    def capacity(self, methods: Methods) -> tuple[int, int]:
         with self._asking():
             threads = list(self._client.nthreads().values())
         if not threads and not self._has_waited:
@@ -113,13 +112,13 @@ class Cluster:
         self, store: Store, methods: Methods, task: Callable[..., T], jobs: Iterable[Sequence[Any]]
     ) -> Generator[T]:
         live, pending = store.path / files.new_name(store.prefix, "live"), deque[Any]()
-        order = _Order(self._token, store, methods.encoding.describe(), live, task)
+        spec = _TaskSpec(self._token, store, methods.encoding.describe(), live, task)
 
         def start(job: Sequence[Any]) -> Any:
             name = f"statesearch-{task.__name__}-{secrets.token_hex(8)}"
             with self._asking():
                 return self._client.submit(
-                    _work, self._parcel, attrs.evolve(order, job=job), key=name
+                    _work, self._payload, attrs.evolve(spec, job=job), key=name
                 )
 
         try:
@@ -127,7 +126,7 @@ class Cluster:
                 live.touch()
             if not self._is_shared:
                 self._check_sharing(store, live)
-            for future in ahead(map(start, jobs), pending, max(16 * self._slots, 256)):
+            for future in in_order(map(start, jobs), pending, max(16 * self._slots, 256)):
                 yield self._result(future)
         finally:
             files.remove(live)
@@ -150,7 +149,7 @@ class Cluster:
         return result
 
     def close(self) -> None:
-        self._parcel.release()
+        self._payload.release()
 
     def _failed(self, error: Exception) -> SearchError:
         cause = f"The cluster failed: {str(error) or type(error).__name__}"
@@ -163,7 +162,7 @@ class Cluster:
 
 
 @attrs.frozen
-class _Order:
+class _TaskSpec:
     """One task. It is an object, because Dask would look inside tuples and lists for its own."""
 
     token: str
@@ -184,40 +183,40 @@ def _reply(store: Store, live: Path) -> str | None:
     return None
 
 
-def _work(parcel: bytes, order: _Order) -> Any:
+def _work(payload: bytes, spec: _TaskSpec) -> Any:
     due = 0.0
 
     def tick() -> None:
         nonlocal due
         if perf_counter() > due:
-            if not order.live.exists():
+            if not spec.live.exists():
                 raise Cancelled
             due = perf_counter() + _LIVE_SECONDS
 
     try:
         tick()
-        desk = Desk(order.store, _methods(parcel, order), tick, np.zeros(16, np.int64))
-        return order.task(desk, *order.job)
+        context = TaskContext(spec.store, _methods(payload, spec), tick, np.zeros(16, np.int64))
+        return spec.task(context, *spec.job)
     except Cancelled:  # If the round was called off, nobody reads this.
-        folder = order.store.path.parent
+        folder = spec.store.path.parent
         return SearchError(f"The folder {folder} is not shared with every worker. {_SHARE_IT}")
-    except Misfit as misfit:  # It is no failure, so Dask is not to log it as one.
-        return misfit
+    except GuardFailure as failure:  # It is no failure, so Dask is not to log it as one.
+        return failure
 
 
-def _methods(parcel: bytes, order: _Order) -> Methods:
-    name = f"{order.token} {order.description}"
+def _methods(payload: bytes, spec: _TaskSpec) -> Methods:
+    name = f"{spec.token} {spec.description}"
     with _loading:
         if name not in _kept:
             while len(_kept) >= _MOST_KEPT:
                 del _kept[next(iter(_kept))]
-            _kept[name] = _load(parcel, order.description)
+            _kept[name] = _load(payload, spec.description)
         return _kept[name]
 
 
-def _load(parcel: bytes, description: Description) -> Methods:
+def _load(payload: bytes, description: Description) -> Methods:
     try:
-        rules, text, sources = cloudpickle.loads(parcel)
+        rules, text, sources = cloudpickle.loads(payload)
     except Exception as error:
         raise SearchError(
             f"A worker cannot load the problem: {error}. Its modules must be installed there too."
@@ -235,5 +234,5 @@ def _load(parcel: bytes, description: Description) -> Methods:
         if methods.encoding.describe() != description:
             raise CompileError("A worker compiles the problem differently.")
     except CompileError as error:
-        raise Misfit(error) from None
+        raise GuardFailure(error) from None
     return methods

@@ -30,7 +30,7 @@ from statesearch._engines.compiled.types import (
 )
 from statesearch._engines.disk.records import HASHES, Column, Records
 from statesearch._engines.disk.shards import TEXT
-from statesearch._engines.disk.text import NUMPY_INTEGERS, Text
+from statesearch._engines.disk.text import NUMPY_INTEGERS, Text, unknown
 
 Description = dict[str, Any]
 
@@ -164,6 +164,8 @@ def described(description: Description, text: Text) -> Encoding:
     """The encoding with this description."""
     if description["kind"] == "text":
         return TextEncoding(text)
+    if description["kind"] != "packed":
+        raise unknown("encoding", description["kind"])
     data = Data()
     for pool in description["symbols"].values():
         for symbol in text.read(pool):
@@ -195,4 +197,8 @@ def _shape(listed: list[Any], text: Text) -> Type:
             return Record(named(name), tuple(_shape(part, text) for part in parts))
         case ["array", name, item, capacity, varies]:
             return Array(named(name), _shape(item, text), capacity, varies)
-    return NONE if listed == ["none"] else NEVER
+        case ["none"]:
+            return NONE
+        case ["never"]:
+            return NEVER
+    raise unknown("shape", listed)

@@ -24,7 +24,7 @@ Question = Literal["solve", "layers", "census"]
 
 _LABEL, _DRAFT, _LOCK = "statesearch.json", "statesearch.draft", "statesearch.lock"
 # What file systems and file browsers leave in any folder.
-_LITTER = re.compile(r"lost\+found|\.DS_Store|Thumbs\.db|\.nfs[0-9a-fA-F]+")
+_SYSTEM_FILES = re.compile(r"lost\+found|\.DS_Store|Thumbs\.db|\.nfs[0-9a-fA-F]+")
 
 
 class Folder:
@@ -61,20 +61,20 @@ class Folder:
             names = _names(self.path) - {_LOCK, _DRAFT}
             if _LABEL in names:
                 self._read_label()
-                strangers = [each for name in names - {_LABEL} for each in self._strangers(name)]
+                foreign = [each for name in names - {_LABEL} for each in self._foreign_files(name)]
             elif names and names <= set(get_args(Question)) and (self.path / _LOCK).exists():
                 raise files.missing(self.path / _LABEL)
             else:
-                strangers = list(names)
-        if strangers:
-            more = f" and {len(strangers) - 3} more" if len(strangers) > 3 else ""
+                foreign = list(names)
+        if foreign:
+            more = f" and {len(foreign) - 3} more" if len(foreign) > 3 else ""
             lacks = "" if _LABEL in names else f", and no {_LABEL}"
             raise SearchError(
                 f"The folder {self.path} has files that are not a search's own{lacks}: "
-                f"{', '.join(sorted(strangers)[:3])}{more}. Give Disk a folder to itself."
+                f"{', '.join(sorted(foreign)[:3])}{more}. Give Disk a folder to itself."
             )
 
-    def _strangers(self, name: str) -> list[str]:
+    def _foreign_files(self, name: str) -> list[str]:
         if name not in get_args(Question) or not (self.path / name).is_dir():
             return [name]
         inside = _names(self.path / name) - {journal.NAME}
@@ -139,7 +139,7 @@ class Folder:
 
 
 def _names(folder: Path) -> set[str]:
-    return {name for name in os.listdir(folder) if not _LITTER.fullmatch(name)}
+    return {name for name in os.listdir(folder) if not _SYSTEM_FILES.fullmatch(name)}
 
 
 def _label_text(label: dict[str, Any]) -> bytes:

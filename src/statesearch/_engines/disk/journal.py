@@ -54,7 +54,7 @@ class Journal:
         self._begin()
         self._load()
         self._check_shards()
-        self.sweep()
+        self.remove_unused_files()
 
     def _begin(self) -> None:
         with files.writing(self._file):
@@ -146,7 +146,7 @@ class Journal:
         for shard in shards:
             files.remove(self.path / shard.name)
 
-    def sweep(self) -> None:
+    def remove_unused_files(self) -> None:
         """Delete what was left by work that never came to count."""
         with contextlib.suppress(OSError):
             # A line that was interrupted may be whole in the file, and not taken in here.

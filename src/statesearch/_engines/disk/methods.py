@@ -21,12 +21,12 @@ class Goal(NamedTuple):
     parent: str
 
 
-class Misfit(Exception):
+class GuardFailure(Exception):
     """Compiled methods met something that they were not built for. Its arguments say what."""
 
 
 @attrs.frozen
-class Desk:
+class TaskContext:
     """What one task works with."""
 
     store: Store
@@ -49,16 +49,18 @@ class Methods(Protocol):
     @property
     def sorter(self) -> Sorter: ...
 
-    def successors(self, batches: Iterable[Records], desk: Desk) -> Iterator[Records | Goal]:
+    def successors(
+        self, batches: Iterable[Records], context: TaskContext
+    ) -> Iterator[Records | Goal]:
         """The successors of these states, up to the first that is a goal."""
 
-    def parent(self, batches: Iterable[Records], child: Any, desk: Desk) -> str | None:
+    def parent(self, batches: Iterable[Records], child: Any, context: TaskContext) -> str | None:
         """The exact form of the first of these states with a move to the key of ``child``."""
 
-    def encode(self, states: Iterable[Any], desk: Desk) -> Iterator[Records]:
+    def encode(self, states: Iterable[Any], context: TaskContext) -> Iterator[Records]:
         """The records for these states."""
 
-    def recode(self, batch: Records, old: Encoding, desk: Desk) -> Iterator[Records]:
+    def recode(self, batch: Records, old: Encoding, context: TaskContext) -> Iterator[Records]:
         """The records for states in another encoding."""
 
 
@@ -71,9 +73,11 @@ class PythonMethods:
     is_compiled = False
     sorter = NumPySorter()
 
-    def _children(self, batches: Iterable[Records], desk: Desk) -> Iterator[tuple[Any, Any, Any]]:
+    def _children(
+        self, batches: Iterable[Records], context: TaskContext
+    ) -> Iterator[tuple[Any, Any, Any]]:
         """Each state with each of its successors, and the successor's key."""
-        rules, tick = self.rules, desk.tick
+        rules, tick = self.rules, context.tick
         successors, state_key = rules.successors, rules.state_key
         for state in (state for batch in batches for state in self.encoding.decode(batch)):
             child = key = None
@@ -87,10 +91,16 @@ class PythonMethods:
                 explain(rules, error, state, child, key)
                 raise
 
-    def successors(self, batches: Iterable[Records], desk: Desk) -> Iterator[Records | Goal]:
-        rules, exact, pile = self.rules, self.encoding.text.exact, _Pile(self.encoding, desk)
+    def successors(
+        self, batches: Iterable[Records], context: TaskContext
+    ) -> Iterator[Records | Goal]:
+        rules, exact, buffer = (
+            self.rules,
+            self.encoding.text.exact,
+            _TextBuffer(self.encoding, context),
+        )
         is_goal = rules.is_goal
-        for state, child, key in self._children(batches, desk):
+        for state, child, key in self._children(batches, context):
             try:
                 is_found = is_goal is not None and bool(is_goal(child))
             except Exception as error:
@@ -99,40 +109,40 @@ class PythonMethods:
             if is_found:
                 yield Goal(exact(child), exact(state))
                 return
-            if pile.add(child, key):
-                yield from pile.take()
-        yield from pile.take()
+            if buffer.add(child, key):
+                yield from buffer.take()
+        yield from buffer.take()
 
-    def parent(self, batches: Iterable[Records], child: Any, desk: Desk) -> str | None:
+    def parent(self, batches: Iterable[Records], child: Any, context: TaskContext) -> str | None:
         wanted = self.rules.key(child)
-        for state, _, key in self._children(batches, desk):
+        for state, _, key in self._children(batches, context):
             if key is wanted or key == wanted:
                 return self.encoding.text.exact(state)
         return None
 
-    def encode(self, states: Iterable[Any], desk: Desk) -> Iterator[Records]:
-        pile = _Pile(self.encoding, desk)
+    def encode(self, states: Iterable[Any], context: TaskContext) -> Iterator[Records]:
+        buffer = _TextBuffer(self.encoding, context)
         for state in states:
-            desk.tick()
-            if pile.add(state, self.rules.key(state)):
-                yield from pile.take()
-        yield from pile.take()
+            context.tick()
+            if buffer.add(state, self.rules.key(state)):
+                yield from buffer.take()
+        yield from buffer.take()
 
-    def recode(self, batch: Records, old: Encoding, desk: Desk) -> Iterator[Records]:
-        return self.encode(old.decode(batch), desk)
+    def recode(self, batch: Records, old: Encoding, context: TaskContext) -> Iterator[Records]:
+        return self.encode(old.decode(batch), context)
 
 
-class _Pile:
+class _TextBuffer:
     """States as text, on their way to becoming records."""
 
-    def __init__(self, encoding: TextEncoding, desk: Desk) -> None:
+    def __init__(self, encoding: TextEncoding, context: TaskContext) -> None:
         self._encoding, self._text = encoding, encoding.text
-        self._room = self._most = min(desk.store.batch // 16, 2**18)
+        self._room = self._most = min(context.store.batch // 16, 2**18)
         self._keys: list[bytes] = []
         self._states: list[bytes] = []
 
     def add(self, state: Any, key: Any) -> bool:
-        """Returns whether the pile is full."""
+        """Returns whether the buffer is full."""
         exact = self._text.exact(state)
         text = exact if key is state and "{" not in exact else self._text.key(key)
         self._keys.append(text.encode(errors="surrogatepass"))

@@ -22,14 +22,14 @@ from statesearch._core import (
     missing_extra,
     spare_memory,
 )
-from statesearch._engines.disk.crew import Crew, Threads
 from statesearch._engines.disk.encodings import TextEncoding, described
+from statesearch._engines.disk.executor import Executor, ThreadExecutor
 from statesearch._engines.disk.folder import Folder, Question
-from statesearch._engines.disk.identity import Portrait
+from statesearch._engines.disk.identity import ProblemSnapshot
 from statesearch._engines.disk.journal import Journal
-from statesearch._engines.disk.methods import Goal, Methods, Misfit, PythonMethods
+from statesearch._engines.disk.methods import Goal, GuardFailure, Methods, PythonMethods
 from statesearch._engines.disk.option import Disk
-from statesearch._engines.disk.rounds import Rounds
+from statesearch._engines.disk.planner import Planner
 from statesearch._engines.disk.shards import Piece, Store, count
 from statesearch._engines.disk.text import Text
 
@@ -74,8 +74,8 @@ class DiskSearch:
 
     engine = "disk"
 
-    _portrait: Portrait
-    _crew: Crew
+    _snapshot: ProblemSnapshot
+    _executor: Executor
 
     def __init__(
         self, disk: Disk, rules: Rules, watch: Watch, threads: int, *, keeps_layers: bool
@@ -94,7 +94,7 @@ class DiskSearch:
         self._journal: Journal | None = None
         self._methods: Methods | None = None
         self._compiled: CompiledMethods | None = None
-        self._rounds: Rounds | None = None
+        self._planner: Planner | None = None
 
     @property
     def depth(self) -> int:
@@ -109,10 +109,12 @@ class DiskSearch:
             try:
                 self._work(journal)
                 continue
-            except Misfit as error:
-                misfit = Misfit(*error.args)  # The user's exception is not to be chained to it.
-            journal.sweep()
-            self._mend(misfit)
+            except GuardFailure as error:
+                failure = GuardFailure(
+                    *error.args
+                )  # The user's exception is not to be chained to it.
+            journal.remove_unused_files()
+            self._recompile(failure)
 
     def _check(self) -> None:
         self._watch.check_when_due(self)
@@ -120,10 +122,10 @@ class DiskSearch:
     def _open(self) -> Journal:
         self._folder = folder = Folder(self._disk.folder)
         self._closers.callback(folder.close)
-        self._portrait = Portrait(self._rules, self._watch, self._check)
-        identity = self._portrait.identity
+        self._snapshot = ProblemSnapshot(self._rules, self._watch, self._check)
+        identity = self._snapshot.identity
         if self._keeps_layers or folder.differences(identity):
-            identity = self._portrait.look_again()  # The trials may show which parts are caches.
+            identity = self._snapshot.refreshed()  # The trials may show which parts are caches.
         # Between layers the caller may change the problem, which must not pass for a cache.
         self._may_vary = identity.varying if self._keeps_layers else None
         folder.claim(identity)
@@ -132,7 +134,7 @@ class DiskSearch:
         if self._question == "census" and self._is_past_the_limits(journal):
             self._question = "layers"
             journal = folder.journal(self._question)
-        self._closers.callback(journal.sweep)
+        self._closers.callback(journal.remove_unused_files)
         self._journal = journal
         return journal
 
@@ -145,7 +147,7 @@ class DiskSearch:
     def _note_caches(self) -> None:
         """What the methods changed while they ran must not count against them next time."""
         if self._methods is None or not self._methods.is_compiled:
-            identity = self._portrait.look_again()
+            identity = self._snapshot.refreshed()
             if self._may_vary is not None:
                 varying = {k: v for k, v in identity.varying.items() if k in self._may_vary}
                 identity = attrs.evolve(identity, varying=varying)
@@ -168,28 +170,28 @@ class DiskSearch:
         elif len(journal.trail) > known:
             if self.states >= self._watch.limits.max_states:
                 raise LimitReached("max_states")
-            self.path = list(self._portrait.text.read(reversed(journal.trail)))
+            self.path = list(self._snapshot.text.read(reversed(journal.trail)))
             self.states += 1
         return self.exhausted or self.path is not None
 
     def _work(self, journal: Journal) -> None:
         """Add one entry to the journal."""
-        rules, text = self._rules, self._portrait.text
+        rules, text = self._rules, self._snapshot.text
         if not journal.sizes and rules.is_goal is not None:
             for start in rules.starts:
                 with rules.explaining(start):
                     is_goal = bool(rules.is_goal(start))
                 if is_goal:
                     return journal.record(trail=[text.exact(start)])
-        rounds = self._rounds or self._prepare(journal)
+        planner = self._planner or self._prepare(journal)
         if not journal.sizes:
-            journal.record(layer=rounds.seed([text.exact(start) for start in rules.starts]))
+            journal.record(layer=planner.seed([text.exact(start) for start in rules.starts]))
         elif journal.trail:
-            self._step_back(journal, rounds)
-        elif not self._merge_thin_layers(journal, rounds):
-            self._add_layer(journal, rounds)
+            self._step_back(journal, planner)
+        elif not self._merge_thin_layers(journal, planner):
+            self._add_layer(journal, planner)
 
-    def _add_layer(self, journal: Journal, rounds: Rounds) -> None:
+    def _add_layer(self, journal: Journal, planner: Planner) -> None:
         depth = len(journal.sizes) - 1
         if self._rules.forgets:  # Every move can be undone, so none leads more than a layer back.
             seen = [journal.layers[each] for each in range(max(depth - 1, 0), depth + 1)]
@@ -197,7 +199,7 @@ class DiskSearch:
             seen = [span.table for span in journal.seen]
         self.expanded = self.states - self.sizes[-1]
         most = self._watch.limits.max_states
-        found = rounds.expand(journal.layers[depth], seen, most, self._count_expanded)
+        found = planner.expand(journal.layers[depth], seen, most, self._count_expanded)
         if isinstance(found, Goal):
             journal.record(trail=list(found))
         else:
@@ -206,7 +208,7 @@ class DiskSearch:
     def _count_expanded(self, states: int) -> None:
         self.expanded += states
 
-    def _merge_thin_layers(self, journal: Journal, rounds: Rounds) -> bool:
+    def _merge_thin_layers(self, journal: Journal, planner: Planner) -> bool:
         def place(span: Any) -> tuple[int, int]:
             length = span.stop - span.start
             return length, span.start // (length * _MERGED_TOGETHER)
@@ -216,48 +218,48 @@ class DiskSearch:
             start, stop = spans[0].start, spans[-1].stop
             is_thin = sum(count(span.table) for span in spans) <= _THIN * (stop - start)
             if len(spans) == _MERGED_TOGETHER and is_thin:
-                table = rounds.union([span.table for span in spans], [])
+                table = planner.union([span.table for span in spans], [])
                 journal.record(seen=table, start=start, stop=stop)
                 return True
         return False
 
-    def _step_back(self, journal: Journal, rounds: Rounds) -> None:
+    def _step_back(self, journal: Journal, planner: Planner) -> None:
         table = journal.layers[len(journal.sizes) - len(journal.trail)]
-        if (parent := rounds.find_parent(table, journal.trail[-1])) is None:
-            [state] = self._portrait.text.read(journal.trail[-1:])
+        if (parent := planner.find_parent(table, journal.trail[-1])) is None:
+            [state] = self._snapshot.text.read(journal.trail[-1:])
             raise ProblemError(
                 f"A second call of successors() did not give the state {brief(state)}. It must "
                 "give the same states each time. check_problem() looks for the cause."
             )
         journal.record(trail=[parent])
 
-    def _prepare(self, journal: Journal) -> Rounds:
-        """Get the methods and the crew ready, and the layers into the methods' encoding."""
+    def _prepare(self, journal: Journal) -> Planner:
+        """Get the methods and the executor ready, and the layers into the methods' encoding."""
         if self._methods is None:
             self._methods = self._first_methods(journal)
-            self._crew = self._hire()
-            self._closers.callback(self._crew.close)
-        rounds = Rounds(journal, self._crew, self._methods, self._memory)
+            self._executor = self._open_executor()
+            self._closers.callback(self._executor.close)
+        planner = Planner(journal, self._executor, self._methods, self._memory)
         if (encoding := self._methods.encoding.describe()) != (old := journal.encoding):
-            tables = [rounds.recode(table, old or {}) for table in journal.layers.values()]
+            tables = [planner.recode(table, old or {}) for table in journal.layers.values()]
             journal.record(encoding=encoding, layers=tables)
-        self._rounds = rounds
-        return rounds
+        self._planner = planner
+        return planner
 
-    def _hire(self) -> Crew:
+    def _open_executor(self) -> Executor:
         if self._disk.client is None:
             self._memory = min(self._memory, spare_memory() / 2)
-            return Threads(self._threads, self._check)
-        from statesearch._engines.disk.cluster import Cluster
+            return ThreadExecutor(self._threads, self._check)
+        from statesearch._engines.disk.cluster import DaskExecutor
 
-        return Cluster(self._disk.client, self._rules, self._portrait, self._check)
+        return DaskExecutor(self._disk.client, self._rules, self._snapshot, self._check)
 
     def _first_methods(self, journal: Journal) -> Methods:
-        text, rules = self._portrait.text, self._rules
+        text, rules = self._snapshot.text, self._rules
         stored = None if journal.encoding is None else described(journal.encoding, text)
         if isinstance(stored, TextEncoding):
             return self._in_python("The folder was begun in Python.")
-        examples = [*rules.starts[1:], *self._portrait.examples]
+        examples = [*rules.starts[1:], *self._snapshot.examples]
         try:
             with self._watch.compiling():
                 from statesearch._engines.disk.compiled import CompiledMethods
@@ -274,25 +276,25 @@ class DiskSearch:
 
     def _in_python(self, reason: object) -> Methods:
         _log.info("Disk runs the problem's methods in Python. %s", reason)
-        return PythonMethods(self._rules, TextEncoding(self._portrait.text))
+        return PythonMethods(self._rules, TextEncoding(self._snapshot.text))
 
-    def _mend(self, misfit: Misfit) -> None:
+    def _recompile(self, failure: GuardFailure) -> None:
         assert self._compiled is not None
-        self._rounds = None
+        self._planner = None
         try:
-            if isinstance(refusal := misfit.args[0], CompileError):
+            if isinstance(refusal := failure.args[0], CompileError):
                 raise refusal
-            self._compiled.mend(misfit, self.states)
+            self._compiled.recompile(failure, self.states)
         except CompileError as error:
             self._methods = self._in_python(error)
 
     def last_layer(self, most: int | None = None) -> SizedStates[Any]:
         if self._journal is None or not self.sizes:
             return ()
-        layer = _Stored(self._journal, self._portrait.text, self.depth)
+        layer = _Stored(self._journal, self._snapshot.text, self.depth)
         # The order of hashes is as good as random, so the first states are a fair sample.
         return layer if most is None else list(islice(layer, most))
 
     def close(self) -> None:
         self._closers.close()
-        self._methods = self._compiled = self._rounds = None
+        self._methods = self._compiled = self._planner = None

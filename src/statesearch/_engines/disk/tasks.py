@@ -12,7 +12,7 @@ import numpy as np
 
 from statesearch._engines.disk import records
 from statesearch._engines.disk.encodings import Description, described
-from statesearch._engines.disk.methods import Desk, Goal
+from statesearch._engines.disk.methods import Goal, TaskContext
 from statesearch._engines.disk.records import HASHES, Records
 from statesearch._engines.disk.shards import TEXT, Piece, Shard, Table
 
@@ -28,33 +28,39 @@ class Runs(NamedTuple):
     is_too_many: bool = False
 
 
-def expand(desk: Desk, pieces: Sequence[Piece], most: float) -> Runs:
+def expand(context: TaskContext, pieces: Sequence[Piece], most: float) -> Runs:
     """Write the successors as runs. Gives up at a goal, or far beyond ``most`` distinct states."""
-    return _write_runs(desk, desk.methods.successors(desk.store.batches(pieces), desk), most)
-
-
-def seed(desk: Desk, states: Sequence[str]) -> Runs:
-    """Write states, given in their exact forms, as runs."""
-    return _write_runs(desk, desk.methods.encode(desk.methods.encoding.text.read(states), desk))
-
-
-def recode(desk: Desk, pieces: Sequence[Piece], description: Description) -> Runs:
-    """Write states that are in another encoding as runs."""
-    old = described(description, desk.methods.encoding.text)
-    batches = attrs.evolve(desk.store, widths=old.widths).batches(pieces)
     return _write_runs(
-        desk, (x for batch in batches for x in desk.methods.recode(batch, old, desk))
+        context, context.methods.successors(context.store.batches(pieces), context), most
     )
 
 
-def find_parent(desk: Desk, pieces: Sequence[Piece], child: str) -> str | None:
+def seed(context: TaskContext, states: Sequence[str]) -> Runs:
+    """Write states, given in their exact forms, as runs."""
+    return _write_runs(
+        context, context.methods.encode(context.methods.encoding.text.read(states), context)
+    )
+
+
+def recode(context: TaskContext, pieces: Sequence[Piece], description: Description) -> Runs:
+    """Write states that are in another encoding as runs."""
+    old = described(description, context.methods.encoding.text)
+    batches = attrs.evolve(context.store, widths=old.widths).batches(pieces)
+    return _write_runs(
+        context, (x for batch in batches for x in context.methods.recode(batch, old, context))
+    )
+
+
+def find_parent(context: TaskContext, pieces: Sequence[Piece], child: str) -> str | None:
     """The first state with a move to ``child``. Both are in their exact forms."""
-    [state] = desk.methods.encoding.text.read([child])
-    return desk.methods.parent(desk.store.batches(pieces), state, desk)
+    [state] = context.methods.encoding.text.read([child])
+    return context.methods.parent(context.store.batches(pieces), state, context)
 
 
-def _write_runs(desk: Desk, found: Iterable[Records | Goal], most: float = math.inf) -> Runs:
-    store, sorter, began = desk.store, desk.methods.sorter, perf_counter()
+def _write_runs(
+    context: TaskContext, found: Iterable[Records | Goal], most: float = math.inf
+) -> Runs:
+    store, sorter, began = context.store, context.methods.sorter, perf_counter()
     shards: list[Shard] = []
     held: list[Records] = []
     weight = count = 0
@@ -63,7 +69,7 @@ def _write_runs(desk: Desk, found: Iterable[Records | Goal], most: float = math.
         if isinstance(part, Goal):
             return Runs(shards, perf_counter() - began, goal=part)
         held.append(part)
-        weight, count = weight + _weight(desk, part), count + len(part)
+        weight, count = weight + _weight(context, part), count + len(part)
         if weight >= store.batch or count > max(2 * most, _SKETCH):
             run, weight, count = records.distinct(held, sorter), 0, 0
             shards.append(store.write(run, is_lasting=False))
@@ -78,20 +84,20 @@ def _write_runs(desk: Desk, found: Iterable[Records | Goal], most: float = math.
     return Runs(shards, perf_counter() - began)
 
 
-def _weight(desk: Desk, part: Records) -> int:
-    size = len(part) * (8 + sum(desk.store.widths))
-    if TEXT in desk.store.widths:
+def _weight(context: TaskContext, part: Records) -> int:
+    size = len(part) * (8 + sum(context.store.widths))
+    if TEXT in context.store.widths:
         size += sum(sum(map(len, c)) for c in (part.keys, part.states) if c is not None)
-    return desk.store.weight(len(part), size)
+    return context.store.weight(len(part), size)
 
 
 def merge(
-    desk: Desk, new: Table, old: Table, first: int, last: int, is_lasting: bool
+    context: TaskContext, new: Table, old: Table, first: int, last: int, is_lasting: bool
 ) -> Shard | None:
     """Write the keys in a range of hashes that some shards have and others lack, if any."""
-    store, sorter, parts = desk.store, desk.methods.sorter, []
+    store, sorter, parts = context.store, context.methods.sorter, []
     for shard in new:
-        desk.tick()
+        context.tick()
         parts += store.between(shard, first, last)
     if not parts:
         return None
@@ -99,7 +105,7 @@ def merge(
     is_new = np.ones(len(found), bool)
     for shard in old:
         for block in store.near(shard, found.hashes):
-            desk.tick()
+            context.tick()
             near = found.places(block.hashes[0], block.hashes[-1])
             is_new[near][records.shared(found[near], block, sorter)] = False
     found = found.where(is_new)

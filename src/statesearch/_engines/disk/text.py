@@ -84,10 +84,31 @@ class Text:
 
     classes: Classes
     _compared: dict[type, list[bool]] = attrs.field(factory=dict, init=False)
+    _ordinary_enums: set[type] = attrs.field(factory=set, init=False)
 
     def exact(self, value: Any) -> str:
         """The form that can be read back. With no ``{`` in it, it is the key form too."""
-        cls, exact = type(value), self.exact
+        try:
+            return self._exact(value)
+        except RecursionError:
+            raise _too_deep() from None
+
+    def key(self, value: Any) -> str:
+        """The form that tells unequal values apart."""
+        try:
+            return self._key(value)
+        except RecursionError:
+            raise _too_deep() from None
+
+    def read(self, texts: Iterable[str]) -> Iterator[Any]:
+        """The values that have these exact forms."""
+        try:
+            yield from map(self._value, json.loads(f"[{','.join(texts)}]"))
+        except RecursionError:
+            raise _too_deep() from None
+
+    def _exact(self, value: Any) -> str:
+        cls, exact = type(value), self._exact
         if cls is tuple:
             items = [str(x) if type(x) is int and -_LONG < x < _LONG else exact(x) for x in value]
             return f"[{','.join(items)}]"
@@ -118,26 +139,29 @@ class Text:
             return _tagged("record", map(exact, (self.classes.name(cls), *records.parts(value))))
         raise _unstorable(value)
 
-    def key(self, value: Any) -> str:
-        """The form that tells unequal values apart."""
-        cls, key = type(value), self.key
+    def _key(self, value: Any) -> str:
+        cls, key = type(value), self._key
         if cls is tuple:
             items = [str(x) if type(x) is int and -_LONG < x < _LONG else key(x) for x in value]
             return f"[{','.join(items)}]"
         if cls is str or value is None:
-            return self.exact(value)
+            return self._exact(value)
         if cls is frozenset:
             return _tagged("frozenset", sorted(map(key, value)))
         if cls in (list, set, dict):
             raise _unstorable(value)
-        if isinstance(value, enum.Enum) and isinstance(value, int | str | float | bytes | tuple):
-            return key(value._value_)
+        if isinstance(value, enum.Enum):
+            if cls not in self._ordinary_enums:
+                _check_equality(cls, value)
+                self._ordinary_enums.add(cls)
+            if isinstance(value, int | str | float | bytes | tuple):
+                return key(value._value_)
         if cls in (bool, np.bool_) or isinstance(value, np.integer):
             return str(int(value))
         if cls in (float, np.float64) and value.is_integer():
-            return self.exact(int(value))
+            return self._exact(int(value))
         if cls in (int, bytes) or records.fields(cls) is None:
-            return self.exact(value)
+            return self._exact(value)
         if cls not in self._compared:
             self._compared[cls] = _compared_fields(cls, value)
         pairs = zip(records.parts(value), self._compared[cls], strict=True)
@@ -145,10 +169,6 @@ class Text:
         if isinstance(value, tuple):
             return key(parts)
         return _tagged("record", map(key, (self.classes.name(cls), *parts)))
-
-    def read(self, texts: Iterable[str]) -> Iterator[Any]:
-        """The values that have these exact forms."""
-        return map(self._value, json.loads(f"[{','.join(texts)}]"))
 
     def _value(self, item: Any) -> Any:
         if type(item) is list:
@@ -159,6 +179,8 @@ class Text:
         content = self._value(content)
         if tag in _READERS:
             return _READERS[tag](content)
+        if tag not in ("record", "enum"):
+            raise unknown("kind of value", tag)
         cls, parts = self.classes.find(content[0]), content[1:]
         if tag == "record":
             return records.rebuild(cls, parts)
@@ -194,6 +216,16 @@ def _compared_fields(cls: Any, example: object) -> list[bool]:
     )
 
 
+def _check_equality(cls: Any, member: object) -> None:
+    """Refuse an enum that compares neither by identity nor as the values that it derives from."""
+    is_inherited = records.lookup(cls, "__eq__") is records.lookup(cls._member_type_, "__eq__")
+    if not is_inherited or records.own_method(cls, "__eq__"):
+        raise ProblemError(
+            f"Disk cannot tell when two {cls.__name__}s such as {brief(member)} are equal, because "
+            "the enum has its own __eq__. Define state_key(), and return names or values."
+        )
+
+
 def _check_extras(record: object) -> None:
     cls = type(record)
     for name in vars(record).keys() - {
@@ -213,4 +245,19 @@ def _unstorable(value: object) -> ProblemError:
         f"Disk cannot store the {type(value).__name__} {brief(value)} in a state or a key. Build "
         "them of None, numbers, strs, bytes, tuples, frozensets, enums, named tuples, and frozen "
         "dataclasses or attrs classes."
+    )
+
+
+def _too_deep() -> ProblemError:
+    return ProblemError(
+        "Disk cannot store a state or a key that is nested this deeply. Use one flat tuple in "
+        "place of a chain of tuples, or raise sys.setrecursionlimit()."
+    )
+
+
+def unknown(what: str, found: object) -> SearchError:
+    """The error for something stored that this release has no meaning for."""
+    return SearchError(
+        f"The folder uses the {what} {brief(found)}, which this release of statesearch does not "
+        "know. Upgrade to the release that wrote it."
     )

@@ -14,7 +14,7 @@ from statesearch._engines.python.best_first import states_to as states_to_node
 from statesearch._engines.search import is_above
 
 
-class PythonMeeting(PythonBase):
+class PythonBidirectionalSearch(PythonBase):
     """For moves that cost 1. The half with the smaller last layer adds a layer.
 
     While the halves share no state, every solution is longer than their depths together. So the
@@ -77,7 +77,7 @@ class PythonMeeting(PythonBase):
         return None
 
 
-class PythonWeightedMeeting(BestFirstBase):
+class PythonBidirectionalDijkstra(BestFirstBase):
     """Dijkstra's search from both ends. The half with the shorter queue takes a state.
 
     The first meeting need not be the best. One that is still unseen costs at least as much as the

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 FAR = 1 << 40
 """The distance to a goal that cannot be reached. A matching that costs this much is impossible."""
 _UNSEEN = 1 << 60
 
 
-def least_matching(distances: list[int], rows: list[int], prices: list[int]) -> int:
+def least_matching(distances: Sequence[int], rows: list[int], prices: list[int]) -> int:
     """The least sum, where box ``b`` is ``distances[rows[b] + g]`` pushes from goal ``g``.
 
     This is the Hungarian method, by shortest augmenting paths. A box takes the goal that is best
@@ -36,7 +38,7 @@ def least_matching(distances: list[int], rows: list[int], prices: list[int]) -> 
 
 
 def _augment(
-    distances: list[int], rows: list[int], owners: list[int], prices: list[int], newcomer: int
+    distances: Sequence[int], rows: list[int], owners: list[int], prices: list[int], newcomer: int
 ) -> None:
     """Give a box a goal. Each box with one has the best for it, counting the goals' prices."""
     size = len(rows)

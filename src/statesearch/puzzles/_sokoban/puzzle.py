@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
-from statesearch._core import ProblemError, ShippedPuzzle, Solution, brief
+from statesearch._core import Problem, Solution, brief
 from statesearch._grid import Board, Grid
 from statesearch.puzzles._answers import MovesError, check_solution
 from statesearch.puzzles._pictures import push_picture
-from statesearch.puzzles._sokoban.deadlocks import WALL
 from statesearch.puzzles._sokoban.formats import Layout, read_layout, read_moves
-from statesearch.puzzles._sokoban.rules import LETTERS, Push, State, Warehouse, moved
-from statesearch.puzzles._sokoban.tables import warehouse
+from statesearch.puzzles._sokoban.rules import LETTERS, PlugInRules, Push, WalkingRules
+from statesearch.puzzles._sokoban.tables import State, make_tables
 from statesearch.puzzles._walks import USUAL_WALKERS, make_walker, walk_to_push
-from statesearch.reachability import Reachability
+from statesearch.reachability import BitFlood, FloodFill, Reachability
 
 _RULES = frozenset({"successors", "is_goal", "step_cost"})
 _FOR_WALKS = frozenset({"state_key", "search_successors", "goal_states", "predecessors"})
 """The hooks that assume ordinary walking."""
-_HOOKS = _FOR_WALKS | {"heuristic"}
+_HOOKS = _FOR_WALKS | {"heuristic", "search_check_start"}
 """Those that assume the ordinary rules."""
+_NOT_UNPICKLED = frozenset({"_level", "_cells", "_moves_early", "_unfit_hooks"})
+"""The tables are made again when they are needed. The rest are in pickles from release 0.1.0."""
 
 
-class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
+class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
     """Push every box onto a goal in the fewest pushes.
 
     Walking is free, and boxes block it. A state is ``(player, boxes)``: a cell, and a sorted tuple
@@ -55,10 +56,6 @@ class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
         if self._walker is None or type(self._walker) in USUAL_WALKERS:
             self._walker = None
             self._lay_out(layout)
-        self._moves_early = self._walker is None
-        own = {n for n in _RULES | _HOOKS if getattr(type(self), n) is not getattr(Sokoban, n)}
-        unfit = _HOOKS if own & _RULES else frozenset() if self._walker is None else _FOR_WALKS
-        self._unfit_hooks = unfit - own
 
     def _lay_out(self, layout: Layout) -> None:
         cells, width = layout.cells, layout.width
@@ -69,7 +66,7 @@ class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
             player += player // width
             boxes, goals = (tuple(at + at // width for at in each) for each in (boxes, goals))
             width += 1
-        self._grid, self._cells = Grid(layout.height, width, cells), cells
+        self._grid = Grid(layout.height, width, cells)
         self._start, self._goals = (player, boxes), goals
 
     @classmethod
@@ -88,10 +85,12 @@ class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
         return cls(read_layout(board), reachability)
 
     @functools.cached_property
-    def _level(self) -> Warehouse:
-        return warehouse(
-            self._grid, self._cells, self._start, self._goals, walks=self._walker is None
-        )
+    def _level(self) -> WalkingRules | PlugInRules:
+        grid, walker = self._grid, self._walker
+        tables = make_tables(grid, self._start, self._goals, walks=walker is None)
+        if walker is None:
+            return WalkingRules(grid, tables, FloodFill(grid), BitFlood(grid))
+        return PlugInRules(grid, tables, walker)
 
     def initial_state(self) -> tuple[int, tuple[int, ...]]:
         """The cells of the player and the boxes. Walled-in boxes on goals are left out."""
@@ -99,27 +98,11 @@ class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
 
     def successors(self, state: State) -> Iterator[tuple[Push, State]]:
         """Every legal push. It leaves the player where the box was."""
-        if self._walker is None:
-            return self._level.successors(state)
-        return self._plugged_in(self._walker, state)
-
-    def _plugged_in(self, walker: Reachability, state: State) -> Iterator[tuple[Push, State]]:
-        (player, boxes), empty = state, self._level.empty
-        region = walker.region(player, boxes)
-        for box in boxes:
-            for side, step in enumerate(self._level.steps):
-                ends = box - step, box + step
-                if (
-                    all(empty[end] != WALL and end not in boxes for end in ends)
-                    and ends[0] in region
-                ):
-                    yield (box, LETTERS[side]), (box, moved(boxes, box, ends[1]))
+        return self._level.successors(state)
 
     def search_successors(self, state: State) -> Iterator[tuple[Push, State]]:
         """The pushes that lose no box for good. If a corral must be opened, only those that do."""
-        if self._walker is None:
-            return self._level.search_successors(state)
-        return self.successors(state)
+        return self._level.search_successors(state)
 
     def is_goal(self, state: State) -> bool:
         """Whether every box is on a goal."""
@@ -127,7 +110,7 @@ class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
 
     def state_key(self, state: State) -> State:
         """One key for all the cells that the player can walk to, and for mirror images."""
-        return self._level.state_key(state) if self._walker is None else state
+        return self._level.state_key(state)
 
     def heuristic(self, state: State) -> float:
         """The pushes needed if each box went to a goal of its own with no other box in the way."""
@@ -135,18 +118,25 @@ class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
 
     def goal_states(self) -> Iterator[State]:
         """The solved position, with the player in each region of it."""
-        return self._walking().goal_states()
+        return self._level.goal_states()
 
     def predecessors(self, state: State) -> Iterator[tuple[Push, State]]:
         """Every pull, as the push that undoes it."""
-        return self._walking().predecessors(state)
+        return self._level.predecessors(state)
 
-    def _walking(self) -> Warehouse:
-        if self._walker is not None:
-            raise ProblemError("Sokoban cannot search backward with a reachability of your own.")
-        return self._level
+    def search_ignored_hooks(self) -> Container[str]:
+        """The inherited hooks that do not hold for a subclass's rules, or with a plug-in.
 
-    def _check_start(self, state: object) -> None:
+        A subclass has other rules if it overrides ``successors``, ``is_goal`` or ``step_cost``.
+        """
+        cls = type(self)
+        own = {name for name in _RULES | _HOOKS if getattr(cls, name) is not getattr(Sokoban, name)}
+        if own & _RULES:
+            return _HOOKS - own
+        return () if self._walker is None else _FOR_WALKS - own
+
+    def search_check_start(self, state: object) -> None:
+        """Raise ``ValueError`` unless ``state`` is a position of this level."""
         match state:
             case (int(player), tuple(boxes)) if len(boxes) == len(self._goals):
                 cells = player, *boxes
@@ -162,8 +152,10 @@ class Sokoban(ShippedPuzzle[tuple[int, tuple[int, ...]], tuple[int, str]]):
         """What it stands for, to a ``Disk``. Stored folders depend on this staying as it is."""
         return tuple(self._rows), self._walker
 
-    def _for_compiler(self) -> object:
-        return self._level if self._walker is None else self
+    def __setstate__(self, state: Any) -> None:
+        for part in state if isinstance(state, tuple) else [state]:  # Two, if there are slots.
+            for name in (part or {}).keys() - _NOT_UNPICKLED:
+                object.__setattr__(self, name, part[name])
 
     def moves(self, solution: Solution[State, Push]) -> str:
         """Every step of ``solution`` in LURD notation: lower case walks and upper case pushes.
@@ -237,16 +229,18 @@ def _with_all_floor(layout: Layout) -> Layout:
     """The layout with its walled-in rooms, and the boxes and goals in them."""
     height, width = layout.height, layout.width
     symbols = "".join(row.ljust(width) for row in layout.rows)
-    solid = "".join("#" if symbol in "#*" else "." for symbol in symbols)
-    grid, cells = Grid(height, width, solid), [".#"[symbol == "#"] for symbol in symbols]
-    edge = [*range(width), *range(0, len(solid), width), *range(width - 1, len(solid), width)]
-    outside = [
-        cell for cell in (*edge, *range(len(solid) - width, len(solid))) if solid[cell] == "."
+    # Blanks that a walk from beyond the edge can reach are padding, and not rooms.
+    blanks = "".join(
+        "#" if symbol in "#*" or cell == "." else "."
+        for symbol, cell in zip(symbols, layout.cells, strict=True)
+    )
+    rows = [f".{blanks[at : at + width]}." for at in range(0, len(blanks), width)]
+    rim = "." * (width + 2)
+    outside = FloodFill(Grid(height + 2, width + 2, "".join([rim, *rows, rim]))).region(0, ())
+    cells = [
+        "#" if symbol == "#" or cell + 2 * (cell // width) + width + 3 in outside else "."
+        for cell, symbol in enumerate(symbols)
     ]
-    for cell in outside:  # Blanks that reach the edge are padding, and not rooms.
-        if cells[cell] == "." != layout.cells[cell]:
-            cells[cell] = "#"
-            outside += grid.neighbours(cell)
     boxes, goals = (
         tuple(cell for cell, symbol in enumerate(symbols) if symbol in each)
         for each in ("$*", ".*+")

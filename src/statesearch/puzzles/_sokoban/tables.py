@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from statesearch._grid import Grid
-from statesearch.puzzles._sokoban.deadlocks import CUT_OFF, WALL
-from statesearch.puzzles._sokoban.matching import FAR
-from statesearch.puzzles._sokoban.rules import State, Warehouse
-from statesearch.reachability import CutVertices
+import attrs
+
+from statesearch._grid import Grid, floor_bytes
+from statesearch.puzzles._sokoban.matching import FAR, least_matching
+from statesearch.reachability import CutVertices, FloodFill
+
+State = tuple[int, tuple[int, ...]]
 
 # A level with fewer placings of its boxes than this is solved sooner than finer tables are made.
 _EASY = 200_000
@@ -19,72 +22,100 @@ _MOST_FOR_SIDES = 10_000
 _MOST_FOR_MATCHING = 200_000
 _MOST_FLOOR_FOR_SIDES = 400
 _MOST_GOALS = 64
-_WIDEST_ROW = 62
 
 
-def warehouse(
-    grid: Grid, cells: str, start: State, goals: Sequence[int], *, walks: bool
-) -> Warehouse:
+@attrs.frozen
+class Tables:
+    """One level. Each field has the same type on every level, so all share their machine code.
+
+    An array with an item for each cell has a row of walls at its end. The last column is wall too,
+    so a step from floor always lands in such an array.
+    """
+
+    width: int
+    steps: tuple[int, int, int, int]
+    goals: array[int]
+    is_home: array[int]
+    is_live: array[int]
+    """Whether a lone box on the cell could reach a goal."""
+    first_place: array[int]
+    parts_at: array[int]
+    parts: array[int]
+    """A box is at the *place* ``first_place[box] + parts[parts_at[box] + player]``, which tells
+    apart the parts of the floor that it would cut the player off in."""
+    distances: array[int]
+    """From each place, a lone box's pushes to each goal or, if too many, to the nearest."""
+    prices: array[int]
+    """For ``least_matching``. Empty if there are only the distances to the nearest goal."""
+    mirrors: array[int]
+    """Where each symmetry of the floor, the goals and the start takes each cell, one after
+    another."""
+
+    def least_pushes(self, state: State, prices: list[int]) -> int:
+        """A lower bound, which is ``FAR`` or more at a dead end. It updates ``prices``."""
+        player, boxes = state
+        if len(boxes) != len(self.goals):
+            raise ValueError("a Sokoban state must have as many boxes as the level has goals")
+        count = len(prices) or 1
+        lines = [
+            count * (self.first_place[box] + self.parts[self.parts_at[box] + player])
+            for box in boxes
+        ]
+        if prices:
+            return least_matching(self.distances, lines, prices)
+        return sum([self.distances[line] for line in lines])
+
+
+def make_tables(grid: Grid, start: State, goals: Sequence[int], *, walks: bool) -> Tables:
     """The tables for a floor. Unless the player ``walks`` as usual, they hold wherever they go."""
     width = grid.width
-    steps = [-width, width, -1, 1]
-    empty = [WALL if cell == "#" else CUT_OFF for cell in cells] + [WALL] * width
-    floor = [cell for cell, mark in enumerate(cells) if mark != "#"]
+    steps = -width, width, -1, 1
+    is_floor = floor_bytes(grid) + bytes(width)
+    floor = [cell for cell, each in enumerate(is_floor) if each]
     size = len(goals) * len(floor)
     has_each_goal = 0 < size <= _MOST_FOR_MATCHING and len(goals) <= _MOST_GOALS
     is_hard = walks and math.comb(len(floor), min(len(goals), len(floor) // 2, 64)) > _EASY
-    places = _Places(floor, empty)
+    places = _Places(floor, is_floor)
     if is_hard and size <= _MOST_FOR_SIDES and len(floor) <= _MOST_FLOOR_FOR_SIDES:
         places.split(grid, floor)
     pulls = places.pulls(floor, steps)
     targets = [[goal] for goal in goals] if has_each_goal else [goals]
     columns = [_pushes_to([p for goal in each for p in places.of(goal)], pulls) for each in targets]
     rows = list(zip(*columns, strict=True))
-    is_home, is_live, row_of, bit_of = ([0] * len(empty) for _ in range(4))
-    row_bits = [0] * (grid.height + 1) if width <= _WIDEST_ROW else []
+    is_home, is_live = _zeros(len(is_floor)), _zeros(len(is_floor))
     for goal in goals:
         is_home[goal] = 1
     for cell, row in zip(places.cells[1:], rows[1:], strict=True):
         is_live[cell] |= min(row) < FAR
-    for cell in floor if row_bits else ():
-        row_of[cell], bit_of[cell] = cell // width, 1 << cell % width
-        row_bits[cell // width] |= bit_of[cell]
-    level = Warehouse(
+    mirrors = _mirrors(floor, goals, width, len(is_floor)) if is_hard else ()
+    tables = Tables(
         width=width,
         steps=steps,
-        goals=list(goals),
-        empty=empty,
+        goals=array("q", goals),
         is_home=is_home,
         is_live=is_live,
-        row_bits=row_bits,
-        row_of=row_of,
-        bit_of=bit_of,
         first_place=places.first,
         parts_at=places.parts_at,
         parts=places.parts,
-        distances=list(chain.from_iterable(rows)),
-        prices=[0] * len(goals) * has_each_goal,
-        mirrors=list(_mirrors(floor, goals, width, len(empty))) if is_hard else [],
+        distances=array("q", list(chain.from_iterable(rows))),
+        prices=_zeros(len(goals) * has_each_goal),
+        mirrors=array("q", [x for each in mirrors if _keeps(each, start, grid) for x in each]),
     )
-    # Merging the start's mirror images with it would bring them nearer than they are.
-    player, boxes = start
-    region = level.region(start) if level.mirrors else []
-    level.mirrors[:] = [
-        mirror
-        for mirror in level.mirrors
-        if mirror[player] in region and {mirror[box] for box in boxes} == set(boxes)
-    ]
-    if is_hard and level.least_pushes(start, prices := list(level.prices)) < FAR:
-        level.prices[:] = prices
-    return level
+    if is_hard and tables.least_pushes(start, prices := list(tables.prices)) < FAR:
+        tables.prices[:] = array("q", prices)
+    return tables
+
+
+def _zeros(count: int) -> array[int]:
+    return array("q", bytes(8 * count))
 
 
 class _Places:
-    """Numbers the places of a box, as :class:`Warehouse` reads them. Place 0 is for walls."""
+    """Numbers the places of a box, as :class:`Tables` reads them. Place 0 is for walls."""
 
-    def __init__(self, floor: list[int], empty: list[int]) -> None:
-        self._empty = empty
-        self.first, self.parts_at, self.parts = ([0] * len(empty) for _ in range(3))
+    def __init__(self, floor: list[int], is_floor: bytes) -> None:
+        self._is_floor = is_floor
+        self.first, self.parts_at, self.parts = (_zeros(len(is_floor)) for _ in range(3))
         self.cells = [-1, *floor]
         """The cell of each place."""
         for place, cell in enumerate(floor, 1):
@@ -100,7 +131,7 @@ class _Places:
             self.cells += [cell] * max(len(parts), 1)
             if len(parts) > 1:
                 self.parts_at[cell] = start = len(self.parts)
-                self.parts += [0] * len(self._empty)
+                self.parts += _zeros(len(self._is_floor))
                 for number, part in enumerate(parts[1:], 1):
                     for player in filter(part.__contains__, floor):
                         self.parts[start + player] = number
@@ -111,13 +142,13 @@ class _Places:
             first + part for part, each in enumerate(self.cells[first : first + 4]) if each == cell
         ]
 
-    def pulls(self, floor: list[int], steps: list[int]) -> list[list[int]]:
+    def pulls(self, floor: list[int], steps: Sequence[int]) -> list[list[int]]:
         """For each place, those from which one push leads to it."""
-        empty, first, parts, parts_at = self._empty, self.first, self.parts, self.parts_at
+        is_floor, first, parts, parts_at = self._is_floor, self.first, self.parts, self.parts_at
         pulls: list[list[int]] = [[] for _ in self.cells]
         for cell in floor:
             for step in steps:
-                if empty[before := cell + step] != WALL and empty[before + step] != WALL:
+                if is_floor[before := cell + step] and is_floor[before + step]:
                     earlier = first[before] + parts[parts_at[before] + before + step]
                     pulls[first[cell] + parts[parts_at[cell] + before]].append(earlier)
         return pulls
@@ -148,3 +179,11 @@ def _mirrors(floor: list[int], goals: Sequence[int], width: int, size: int) -> I
             mirror[cell] = (top + down) * width + left + across
         if all({mirror[cell] for cell in each} == set(each) for each in (goals, floor)):
             yield mirror
+
+
+def _keeps(mirror: list[int], start: State, grid: Grid) -> bool:
+    """Merging the start with a different image of it would bring that nearer than it is."""
+    player, boxes = start
+    if {mirror[box] for box in boxes} != set(boxes):
+        return False
+    return mirror[player] in FloodFill(grid).region(player, boxes)

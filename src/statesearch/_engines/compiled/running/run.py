@@ -17,12 +17,9 @@ from statesearch._engines.compiled.lowering.program import Program
 from statesearch._engines.compiled.running import blocks
 from statesearch._engines.compiled.running.blocks import Chunk, Packer, Plan
 from statesearch._engines.compiled.running.storage import Chunks, words_at
+from statesearch._engines.workers import Cancelled
 
 _SAMPLE_LEAVES = 2**16
-
-
-class Cancelled(Exception):
-    """The run was called off, and cannot go on."""
 
 
 @attrs.define(eq=False)

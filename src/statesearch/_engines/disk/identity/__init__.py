@@ -4,12 +4,12 @@
     What one function says, and what one object holds.
 ``fingerprint``
     Digests of everything that the rules can reach through those.
-``portrait``
+``snapshot``
     The fingerprint, the starts and a trial of the methods, and how two of them compare.
 
-Stored folders hold the digests. A change to what goes into them needs a new ``portrait.VERSION``.
+Stored folders hold the digests. A change to what goes into them needs a new ``snapshot.VERSION``.
 """
 
-from statesearch._engines.disk.identity.portrait import VERSION, Identity, Portrait
+from statesearch._engines.disk.identity.snapshot import VERSION, Identity, ProblemSnapshot
 
-__all__ = ["VERSION", "Identity", "Portrait"]
+__all__ = ["VERSION", "Identity", "ProblemSnapshot"]

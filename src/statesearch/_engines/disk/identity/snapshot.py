@@ -64,12 +64,12 @@ class Identity:
         return attrs.evolve(self, varying=varying, trials=trials)
 
 
-class Portrait:
+class ProblemSnapshot:
     """A problem as a search first finds it."""
 
     def __init__(self, rules: Rules, watch: Watch, tick: Callable[[], None]) -> None:
         self._rules, self._watch = rules, watch
-        self.fingerprint = self._look()
+        self.fingerprint = self._take_fingerprint()
         known = [*_classes_in(rules.starts), *filter(is_storable, self.fingerprint.classes)]
         self.text = Text(Classes(known))
         self.examples: list[Any] = []
@@ -82,13 +82,13 @@ class Portrait:
         self._try([starts[key] for key in sorted(starts)[:_STATES_TRIED]], tick)
         self.identity = Identity(VERSION, self.fingerprint.parts, {}, self._trials)
 
-    def look_again(self) -> Identity:
+    def refreshed(self) -> Identity:
         """The identity, with whatever has changed since taken to vary."""
-        first, now = self.identity.parts, self._look().parts
+        first, now = self.identity.parts, self._take_fingerprint().parts
         changed = sorted(name for name in {*first, *now} if first.get(name) != now.get(name))
         return attrs.evolve(self.identity, varying={name: now.get(name, BLANK) for name in changed})
 
-    def _look(self) -> Fingerprint:
+    def _take_fingerprint(self) -> Fingerprint:
         with self._watch.compiling():  # It cannot be cut short, and is the same work each time.
             return Fingerprint(self._rules.problem)
 

@@ -15,7 +15,7 @@ _REMEMBERED = 1024
 _REMEMBERED_A_MOVE = 32
 
 
-class PythonDeepening(PythonBase):
+class PythonIDAStar(PythonBase):
     """Keeps the path, and the least known costs of a few states near the start."""
 
     def __init__(self, rules: Rules, watch: Watch) -> None:

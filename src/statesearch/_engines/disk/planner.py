@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from statesearch._core import LimitReached
 from statesearch._engines.disk import tasks
-from statesearch._engines.disk.crew import Crew
 from statesearch._engines.disk.encodings import Description
+from statesearch._engines.disk.executor import Executor
 from statesearch._engines.disk.journal import Journal
 from statesearch._engines.disk.methods import Goal, Methods
 from statesearch._engines.disk.records import HASHES
@@ -33,24 +33,31 @@ def batch_size(memory: float) -> int:
     return int(min(max(memory / _COPIES, _SMALLEST_BATCH), _LARGEST_BATCH))
 
 
-class Rounds:
+class Planner:
     """The steps of a search, for one encoding. None of them is recorded in the journal."""
 
-    def __init__(self, journal: Journal, crew: Crew, methods: Methods, memory: float) -> None:
-        self._journal, self._crew, self._methods, self._memory = journal, crew, methods, memory
+    def __init__(
+        self, journal: Journal, executor: Executor, methods: Methods, memory: float
+    ) -> None:
+        self._journal, self._executor, self._methods, self._memory = (
+            journal,
+            executor,
+            methods,
+            memory,
+        )
         self._seconds = math.inf  # to expand a state, lately
-        self.muster()
+        self._size_tasks()
 
-    def muster(self) -> None:
-        """Count the crew again, since a cluster may grow or shrink."""
-        self._slots, together = self._crew.muster(self._methods)
+    def _size_tasks(self) -> None:
+        """Ask for the executor's capacity again, since a cluster may grow or shrink."""
+        self._slots, together = self._executor.capacity(self._methods)
         journal, widths = self._journal, self._methods.encoding.widths
         self._store = Store(
             journal.path, journal.prefix, widths, batch_size(self._memory / together)
         )
 
     def _run(self, task: Callable[..., T], jobs: Any) -> closing[Generator[T]]:
-        return closing(self._crew.run(self._store, self._methods, task, jobs))
+        return closing(self._executor.run(self._store, self._methods, task, jobs))
 
     def seed(self, states: Sequence[str]) -> Table:
         """A table of these states."""
@@ -68,7 +75,7 @@ class Rounds:
         self, table: Table, seen: Sequence[Table], most: float, done: Callable[[int], None]
     ) -> Table | Goal:
         """The successors that are not in ``seen``, or the first goal. ``done`` is told counts."""
-        self.muster()
+        self._size_tasks()
         cut, runs, seconds = list(self._cut(table)), list[Table](), 0.0
         with self._run(tasks.expand, ((pieces, most) for pieces in cut)) as results:
             for pieces, result in zip(cut, results, strict=True):
@@ -95,7 +102,7 @@ class Rounds:
         if seconds == math.inf:
             parts = max(slots, len(table))
         else:
-            parts = max(int(min(2 * slots, seconds / self._crew.shortest_task)), 1)
+            parts = max(int(min(2 * slots, seconds / self._executor.shortest_task)), 1)
             if parts > slots or seconds > parts * _LONGEST_TASK:
                 parts = slots * math.ceil(max(seconds / _LONGEST_TASK, parts) / slots)
         share, pieces, held = -(-total // parts), [], 0
@@ -145,7 +152,7 @@ class Rounds:
         )
         seconds = (weight + min(old / 4, 64 * weight)) / _MERGED_A_SECOND
         parts = math.ceil(weight / self._store.batch)
-        parts = max(parts, int(min(self._slots, seconds / self._crew.shortest_task)))
+        parts = max(parts, int(min(self._slots, seconds / self._executor.shortest_task)))
         return parts + -parts % self._slots if parts > self._slots else parts
 
     def _merges(

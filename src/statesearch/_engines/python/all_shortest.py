@@ -10,7 +10,7 @@ from statesearch._core import Rules, Watch
 from statesearch._engines.python.layered import PythonSearch
 
 
-class PythonRoutes(PythonSearch):
+class PythonAllShortestPaths(PythonSearch):
     """Its ``run`` gives the layers up to the first with a goal, and of that only the goals."""
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
