@@ -30,7 +30,9 @@ def timed(work: Callable[[], object]) -> Trial:
     return trial
 
 
-def compare(label: str, first: Trial, second: Trial, rounds: int = 5, unit: str = "s") -> None:
+def compare(
+    label: str, first: Trial, second: Trial, rounds: int = 5, unit: str = "s", goal: str = ""
+) -> None:
     """Print the median, over the rounds, of the first trial's figure over the second's."""
     figures = []
     for _ in range(rounds):
@@ -38,22 +40,25 @@ def compare(label: str, first: Trial, second: Trial, rounds: int = 5, unit: str 
         if answer != other:
             sys.exit(f"{label}: the answers differ: {answer} and {other}")
         figures.append((a, b))
-    report(label, figures, unit)
+    report(label, figures, unit, goal)
 
 
-def report(label: str, figures: Sequence[tuple[float, float]], unit: str) -> None:
+def report(label: str, figures: Sequence[tuple[float, float]], unit: str, goal: str = "") -> None:
     ratios = [a / b for a, b in figures]
     a, b = (statistics.median(column) for column in zip(*figures, strict=True))
     spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
-    print(
-        f"{label:58}{statistics.median(ratios):7.2f} {spread:18} {a:.3g} / {b:.3g} {unit}",
-        flush=True,
-    )
+    note(label, statistics.median(ratios), goal, f"{spread:18} {a:.3g} / {b:.3g} {unit}")
 
 
-def in_new_process(*arguments: object, env: dict[str, str] | None = None) -> Any:
-    """What a function of ``probes.py`` gives in a fresh interpreter."""
-    command = [sys.executable, str(HERE / "probes.py"), *map(str, arguments)]
+def note(label: str, figure: float, goal: str = "", details: str = "") -> None:
+    print(f"{label:58}{figure:7.2f} {details}{goal and f'  (goal: {goal})'}", flush=True)
+
+
+def in_new_process(
+    *arguments: object, env: dict[str, str] | None = None, script: str = "probes.py"
+) -> Any:
+    """What a function of the script gives in a fresh interpreter."""
+    command = [sys.executable, str(HERE / script), *map(str, arguments)]
     return json.loads(subprocess.check_output(command, env=env))
 
 

@@ -14,8 +14,11 @@ from functools import partial
 from folders import cluster, disk, whole_on_disk
 from levels import sokoban
 from measure import HERE, Trial, baseline, compare, in_new_process, report, timed
+from overheads import first_call, first_timeout, repeat_call
 from peers import by_hand, nographs_astar, nographs_bidirectional, with_nographs
+from plain_call import other_programs, programs
 from problems import GuidedSlide, Hanoi, PackedSlide, Pancakes, ReversibleSlide, Slide
+from processes import Unavailable, require_numba
 
 from statesearch import Problem, census, solve
 
@@ -106,6 +109,7 @@ def memory() -> None:
 
 
 def compilation() -> None:
+    require_numba()  # Importing it is the yardstick.
     cold, warm = [], []
     for _ in range(5):
         with tempfile.TemporaryDirectory() as folder:
@@ -143,6 +147,11 @@ def whole() -> None:
 
 if __name__ == "__main__":
     usual = [
+        programs,
+        other_programs,
+        first_call,
+        repeat_call,
+        first_timeout,
         python,
         strategies,
         engines,
@@ -161,4 +170,7 @@ if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from: {', '.join(groups)}.")
     for group in [groups[name] for name in sys.argv[1:]] or usual:
-        group()
+        try:
+            group()
+        except Unavailable as reason:
+            print(f"{group.__name__}: skipped. {reason}")
