@@ -23,8 +23,10 @@ from statesearch import (
     shortest_solutions,
     solve,
 )
-from statesearch._core import memory
+from statesearch._core import Limits, Watch, memory
+from statesearch._engines import NOTHING_YET
 
+TESTS = Path(__file__).parents[1]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
@@ -132,7 +134,7 @@ def test_a_timeout_of_zero(engine):
 
 MEASURE = """
     import sys
-    from test_limits import CALLS, ENDLESS
+    from core.test_limits import CALLS, ENDLESS
 
     solve = CALLS[sys.argv[2]]
 
@@ -156,7 +158,7 @@ def test_max_memory_is_kept(engine, call, limit):
         result = solve(problem, engine=sys.argv[1], max_memory=int(sys.argv[3]))
         print(result.reason, read("VmHWM") - before, result.stats.states)
     """
-    output = run_python(MEASURE + script, engine, call, limit, cwd=Path(__file__).parent)
+    output = run_python(MEASURE + script, engine, call, limit, cwd=TESTS)
     for line in output.split("\n"):
         reason, added, states = line.split()
         assert reason == "max_memory"
@@ -172,7 +174,7 @@ def test_with_no_limit_a_search_stops_before_memory_runs_out(engine):
     resource.setrlimit(resource.RLIMIT_AS, (size, size))
     print(solve(ENDLESS["tree"], engine=sys.argv[1]).reason)
     """
-    assert run_python(MEASURE + script, engine, "bfs", cwd=Path(__file__).parent) == "max_memory"
+    assert run_python(MEASURE + script, engine, "bfs", cwd=TESTS) == "max_memory"
 
 
 def test_layers_raise_where_solve_would_stop(engine, monkeypatch):
@@ -238,3 +240,17 @@ def test_progress_is_reported_during_the_search_and_at_its_end(engine):
 def test_the_progress_bar(engine, capsys):
     census(Pancakes((0, 1, 2, 3, 4)), progress=True, engine=engine)
     assert "depth 5: 120 states" in capsys.readouterr().err
+
+
+def test_compiling_counts_once_as_setup_and_not_as_search(monkeypatch):
+    now = [100.0]
+    monkeypatch.setattr("statesearch._core.limits.perf_counter", lambda: now[0])
+    watch = Watch(Limits(timeout=4))
+    now[0] += 1
+    with watch.compiling():
+        now[0] += 10
+        with watch.compiling():
+            now[0] += 20
+    now[0] += 2
+    stats = watch.stats(NOTHING_YET)
+    assert (stats.seconds, stats.setup_seconds, watch.is_late()) == (3, 30, False)

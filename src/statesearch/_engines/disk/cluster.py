@@ -200,7 +200,7 @@ def _work(payload: bytes, spec: _TaskSpec) -> Any:
     except Cancelled:  # If the round was called off, nobody reads this.
         folder = spec.store.path.parent
         return SearchError(f"The folder {folder} is not shared with every worker. {_SHARE_IT}")
-    except GuardFailure as failure:  # It is no failure, so Dask is not to log it as one.
+    except GuardFailure as failure:  # The search expects it, so Dask is not to log it.
         return failure
 
 

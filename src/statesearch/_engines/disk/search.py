@@ -110,9 +110,8 @@ class DiskSearch:
                 self._work(journal)
                 continue
             except GuardFailure as error:
-                failure = GuardFailure(
-                    *error.args
-                )  # The user's exception is not to be chained to it.
+                # A copy, so that the user's exception is not chained to it.
+                failure = GuardFailure(*error.args)
             journal.remove_unused_files()
             self._recompile(failure)
 
