@@ -27,7 +27,6 @@ ORDER = [
     "_cli",
     "__main__",
 ]
-EXEMPT = [("_engines", "compiled")]
 
 
 def imported(path):
@@ -72,7 +71,7 @@ IMPORTS = sorted(
         (importer, target_of(importer, name[1:]))
         for importer, path in FILES.items()
         for name in imported(path)
-        if name[0] == "statesearch" and importer[:2] not in EXEMPT and name[1:3] not in EXEMPT
+        if name[0] == "statesearch"
     }
 )
 
@@ -107,6 +106,6 @@ def test_only_the_compiler_and_the_engines_import_numpy_or_llvmlite():
         importer[0]
         for importer, path in FILES.items()
         for name in imported(path)
-        if name[0] in ("numba", "numpy", "llvmlite")
+        if name[0] in ("numpy", "llvmlite")
     }
     assert users <= {"_inspect", "_state", "_compiler", "_engines"}

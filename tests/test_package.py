@@ -17,7 +17,7 @@ def test_importing_loads_no_extra():
     script = """
         import sys, statesearch, statesearch.puzzles, statesearch.reachability
         statesearch.puzzles.min_pushes(["SB.T"])
-        extras = "numpy", "numba", "llvmlite", "tqdm", "distributed"
+        extras = "numpy", "llvmlite", "tqdm", "distributed"
         print([name for name in extras if name in sys.modules])
     """
     assert run_python(script) == "[]"

@@ -25,7 +25,8 @@ from statesearch import (
     shortest_solutions,
     solve,
 )
-from statesearch._engines.compiled.running import storage, sweep
+from statesearch._engines.native import breadth_first, chunk
+from statesearch._engines.native.storage import visited_set
 
 
 def never(state):
@@ -101,7 +102,7 @@ def test_a_start_that_is_a_goal_is_one_solution(engine):
 
 @pytest.mark.parametrize("name", ["hanoi stacks", "river crossing", "knight", "bridge", "peterson"])
 def test_the_engines_agree_on_everyday_problems(name, monkeypatch):
-    monkeypatch.setattr(storage, "_MOST_SUCCESSORS", 2)
+    monkeypatch.setattr(chunk, "MOST_SUCCESSORS", 2)
 
     def answers(engine):
         problem = PROBLEMS[name]
@@ -113,7 +114,7 @@ def test_the_engines_agree_on_everyday_problems(name, monkeypatch):
 
 
 def test_a_state_with_more_successors_than_a_chunk_holds(engine, monkeypatch):
-    monkeypatch.setattr(storage, "_MOST_SUCCESSORS", 16)
+    monkeypatch.setattr(chunk, "MOST_SUCCESSORS", 16)
     problem = Problem.from_functions(
         0, lambda n: ((i, n + i) for i in range(1, 101) if n < 300), lambda n: n == 290
     )
@@ -233,9 +234,9 @@ def test_a_reversible_census_matches_the_published_layers(engine):
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("cls", [Reversible, Sideways])
 def test_reversible_layers_hold_the_same_states(engine, cls, threads, monkeypatch):
-    monkeypatch.setattr(sweep, "_FEW_KEYS", 8)
-    monkeypatch.setattr(storage, "_MOST_SUCCESSORS", 64)
-    monkeypatch.setattr(storage, "BITMAP_BITS", 9)
+    monkeypatch.setattr(breadth_first, "_FEW_KEYS", 8)
+    monkeypatch.setattr(chunk, "MOST_SUCCESSORS", 64)
+    monkeypatch.setattr(visited_set, "BITMAP_BITS", 9)
     found = [list(layer) for layer in layers(cls(2, 4), engine=engine, threads=threads)]
     assert found == [list(layer) for layer in layers(SlidingTiles(2, 4))]
     assert census(cls(2, 4), engine=engine, max_states=15_000).stats.states == 15_000

@@ -263,7 +263,7 @@ def test_a_terminal_gets_a_bar_that_is_wiped_and_small_puzzles_load_no_extra():
         sys.stderr = open(int(sys.argv[1]), "w")
         for arguments in "box box", "marbles marbles", "sokoban levels":
             assert main(arguments.split()) == 0
-        print([name for name in ("numpy", "numba", "tqdm") if name in sys.modules])
+        print([name for name in ("numpy", "llvmlite", "tqdm") if name in sys.modules])
     """
     for name, text in ("box", BOX), ("marbles", MARBLES), ("levels", NUDGE + STUCK):
         Path(name).write_text(text)

@@ -156,7 +156,7 @@ def test_limits_may_be_written_as_floats():
 
 @pytest.mark.parametrize(
     ("module", "options", "extra"),
-    [("numba", {"engine": "compiled"}, "fast"), ("tqdm.auto", {"progress": True}, "progress")],
+    [("llvmlite", {"engine": "compiled"}, "fast"), ("tqdm.auto", {"progress": True}, "progress")],
 )
 def test_a_missing_extra_is_named(monkeypatch, module, options, extra):
     monkeypatch.setitem(sys.modules, module, None)

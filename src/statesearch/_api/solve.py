@@ -6,6 +6,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from time import perf_counter
 from typing import Any, Literal, TypeVar, get_args
 
 import attrs
@@ -42,6 +43,9 @@ Action = TypeVar("Action")
 Strategy = Literal["auto", "bfs", "bidirectional", "astar", "idastar"]
 Result = Solution[Any, Any] | Unsolvable | Stopped
 
+# A solution that is found just in time is not given up for the sake of this much.
+_GRACE_SECONDS = 0.1
+
 
 def solve(
     problem: ProblemLike[State, Action],
@@ -69,15 +73,17 @@ def solve(
     :param starts: Several start states, in place of ``initial_state()``.
     :param max_depth: Look no further than this many moves. Not for a problem with ``step_cost``.
     :param max_states: Find no more than this many distinct states.
-    :param timeout: Stop after this many seconds, not counting compilation.
+    :param timeout: Stop after this many seconds. With ``engine="compiled"`` or a :class:`Disk`,
+        making machine code is not counted, here or in ``max_memory``.
     :param max_memory: The bytes that the search may add to the process. With or without it, the
         search stops for this reason before the machine or its container runs out. With a
         :class:`Disk` it is the working size, and no reason to stop.
     :param progress: ``True`` for a bar (extra ``progress``), or a function to give :class:`Stats`
         to about ten times a second and once at the end.
-    :param engine: ``"python"``; ``"compiled"`` (extra ``fast``), which runs the problem's own
-        methods as machine code; a :class:`Disk`, for a search too large for memory; or ``"auto"``,
-        which is Python.
+    :param engine: ``"auto"``, which starts in Python and moves to machine code when that will pay,
+        with the same result either way; ``"python"``; ``"compiled"`` (extra ``fast``), which runs
+        the problem's own methods as machine code or says why it cannot; or a :class:`Disk`, for a
+        search too large for memory.
     :param threads: How many threads compiled breadth-first search uses; by default, one for each
         core that this process may use. Every other search uses one.
     :param strategy: ``"bfs"``; ``"astar"``, which is Dijkstra's search without a ``heuristic``;
@@ -148,11 +154,11 @@ def _breadth_first(rules: Rules, watch: Watch, engine: Engine | Disk, threads: i
                 if len(search.sizes) > most:
                     raise watch.limits.out_of_reach()
                 search.grow(most)
+            if search.path is None:
+                return Unsolvable(watch.stats(search))
+            return _solution(rules, search.path, watch, search)
         except LimitReached as stop:
             return Stopped(stop.reason, len(search.sizes), watch.stats(search))
-        if search.path is None:
-            return Unsolvable(watch.stats(search))
-        return _solution(rules, search.path, watch, search)
 
 
 def _otherwise(
@@ -170,23 +176,28 @@ def _otherwise(
     search: PathSearch
     with closing(open_path_search(strategy, rules.pruned(), backward, watch, engine)) as search:
         try:
-            path = search.run()
+            if (path := search.run()) is None:
+                return Unsolvable(watch.stats(search))
+            solution = _solution(rules, path, watch, search)
         except LimitReached as stop:
             bound = search.lower_bound
             if rules.step_cost is None:  # A solution has a whole number of moves.
                 bound = math.floor(bound) + is_above(bound, math.floor(bound))
             return Stopped(stop.reason, bound, watch.stats(search))
-        if path is None:
-            return Unsolvable(watch.stats(search))
-        solution = _solution(rules, path, watch, search)
     if solution.cost > watch.limits.reach:
         return Stopped(watch.limits.out_of_reach().reason, solution.cost, solution.stats)
     return solution
 
 
 def _solution(rules: Rules, path: list[Any], watch: Watch, search: Counts) -> Solution[Any, Any]:
-    """The solution along ``path``, with the time that replaying it took in its stats."""
-    solution = replay(rules, path, watch.stats(search))
+    """The solution along ``path``, which is replayed within the limits."""
+    end_of_grace = perf_counter() + _GRACE_SECONDS
+
+    def check() -> None:
+        if perf_counter() > end_of_grace:
+            watch.check_when_due(search)
+
+    solution = replay(rules, path, watch.stats(search), check)
     return attrs.evolve(solution, stats=watch.stats(search, solution.depth))
 
 

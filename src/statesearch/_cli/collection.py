@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 import math
 from argparse import Namespace
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 
 from statesearch._api import solve
 from statesearch._cli.bar import progress_bar
 from statesearch._cli.streams import BadInput, complain, read, save, say, source_name
-from statesearch._core import ParseError, Stopped, counted
-from statesearch.puzzles import read_levels
+from statesearch._core import CompileError, ParseError, Solution, Stopped, Unsolvable, counted
+from statesearch.puzzles import Sokoban, read_levels
+
+_BEFORE_COMPILING = 0.1
 
 
 @attrs.frozen
@@ -40,6 +42,26 @@ class _Outcome:
         return line
 
 
+@attrs.define
+class _Solver:
+    """Leaves compiling out of ``--timeout``, whereas ``engine="auto"`` would count it."""
+
+    timeout: float | None
+    has_compiled: bool = False
+
+    def solve(self, puzzle: Sokoban, progress: Any) -> Solution[Any, Any] | Unsolvable | Stopped:
+        if self.timeout is None or self.has_compiled:
+            return solve(puzzle, timeout=self.timeout, progress=progress)
+        result = solve(puzzle, timeout=min(self.timeout, _BEFORE_COMPILING), progress=progress)
+        if not isinstance(result, Stopped) or not self.timeout:
+            return result
+        self.has_compiled = True
+        try:
+            return solve(puzzle, timeout=self.timeout, progress=progress, engine="compiled")
+        except (ImportError, CompileError):
+            return self.solve(puzzle, progress)
+
+
 def run_sokoban(options: Namespace) -> bool:
     """Print each level's outcome as it comes, and say whether any of them was valid."""
     source = source_name(options.file)
@@ -53,7 +75,7 @@ def run_sokoban(options: Namespace) -> bool:
     def show(outcome: _Outcome) -> None:
         say(json.dumps(attrs.asdict(outcome)) if options.json else str(outcome))
 
-    any_valid = False
+    any_valid, solver = False, _Solver(options.timeout)
     undrawn = options.svg
     for done, (number, level) in enumerate(levels):
         try:
@@ -64,7 +86,7 @@ def run_sokoban(options: Namespace) -> bool:
             continue
         any_valid = True
         with progress_bar(done, len(levels), f"level {number}") as report:
-            result = solve(puzzle, timeout=options.timeout, progress=report or False)
+            result = solver.solve(puzzle, report or False)
         if result:
             pushes = result.depth
             show(_Outcome(number, level.title, "solved", pushes, puzzle.moves(result), pushes))

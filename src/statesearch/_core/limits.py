@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 from typing import Any, Protocol
@@ -117,7 +117,15 @@ class Watch:
         self._report = report
         self._has_max_memory = limits.max_memory < math.inf
         self._baseline = memory.resident_memory() if self._has_max_memory else 0
-        self._made = self._began = perf_counter()
+        self._began = perf_counter()
+        self._deadline = self._began + limits.timeout
+        self._setup_began: float | None = None
+        self.setup_seconds = 0.0
+        """The time spent compiling."""
+        self._alarm: Callable[[], object] | None = None
+        self._alarm_due = math.inf
+        self.counts: Counts | None = None
+        """What to report in place of the counts of whichever search calls :meth:`check`."""
         self._report_due = self._began + _REPORT_SECONDS
         self._machine_due = self._began + _MACHINE_SECONDS
         self._interval = _MAX_MEMORY_SECONDS if self._has_max_memory else _MACHINE_SECONDS
@@ -130,9 +138,27 @@ class Watch:
         self._has_max_memory, self._interval = False, _MACHINE_SECONDS
         return self.limits.max_memory
 
+    def time_left(self) -> float:
+        """The seconds until the timeout."""
+        return self._deadline - perf_counter()
+
     def is_late(self) -> bool:
         """Whether the time is up."""
-        return perf_counter() - self._began >= self.limits.timeout
+        return perf_counter() >= self._deadline
+
+    @property
+    def has_alarm(self) -> bool:
+        return self._alarm is not None
+
+    def set_alarm(self, due: float, alarm: Callable[[], object]) -> None:
+        """Have the first :meth:`check` after this time call ``alarm``, which may raise."""
+        self._alarm, self._alarm_due = alarm, due
+        if due < self.due:
+            self.due = due
+
+    def clear_alarm(self) -> None:
+        """Undo :meth:`set_alarm`."""
+        self._alarm, self._alarm_due = None, math.inf
 
     def check(self, search: Counts) -> None:
         """Raise :class:`LimitReached` if time or memory is up, and report when that is due."""
@@ -142,8 +168,11 @@ class Watch:
         self.reserve(0)
         if now >= self._report_due:
             self._report_due = now + _REPORT_SECONDS
-            self.report(self.stats(search))
-        self.due = perf_counter() + self._interval
+            self.report(self.stats(self.counts or search))
+        self.due = min(perf_counter() + self._interval, self._alarm_due)
+        if now >= self._alarm_due and (alarm := self._alarm):
+            self.clear_alarm()
+            alarm()
 
     def check_when_due(self, search: Counts) -> None:
         """The same, but cheap enough to call for every state."""
@@ -165,25 +194,33 @@ class Watch:
         return memory.resident_memory() - self._baseline if self._has_max_memory else 0
 
     @contextmanager
-    def compiling(self) -> Iterator[None]:
-        """Leave the block's time and memory out of the search's, and count the time as setup."""
-        # Setting the clock, and not adding to it, lets one such block stand inside another.
-        spent, added = perf_counter() - self._began, self._added()
+    def compiling(self, *, is_limited: bool = False) -> Iterator[None]:
+        """Count the block's time as setup. Unless it ``is_limited``, the limits leave it out."""
+        if self._setup_began is not None:
+            yield
+            return
+        added = 0 if is_limited else self._added()
+        self._setup_began = began = perf_counter()
         try:
             yield
         finally:
-            self._began = perf_counter() - spent
-            self._baseline += self._added() - added
+            spent, self._setup_began = perf_counter() - began, None
+            self.setup_seconds += spent
+            if not is_limited:
+                self._deadline += spent
+                self._baseline += self._added() - added
 
     def stats(self, search: Counts, depth: int | None = None) -> Stats:
         """The work so far."""
+        now = perf_counter()
+        setup = self.setup_seconds + now - (self._setup_began or now)
         return Stats(
             states=search.states,
             expanded=search.expanded,
             depth=search.depth if depth is None else depth,
-            seconds=perf_counter() - self._began,
+            seconds=now - self._began - setup,
             engine=search.engine,
-            setup_seconds=self._began - self._made,
+            setup_seconds=setup,
         )
 
     def report(self, stats: Stats) -> None:

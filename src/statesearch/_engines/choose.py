@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import Any, Literal
 
 from statesearch._core import (
     CompileError,
     ConfiguredEngine,
     Engine,
+    LimitReached,
+    ProblemError,
     Rules,
     SearchError,
     Watch,
-    missing_extra,
 )
+from statesearch._engines.auto import AutoPathSearch, AutoSearch, log_staying
 from statesearch._engines.disk import Disk, open_disk_search
 from statesearch._engines.python import (
     PythonAllShortestPaths,
@@ -24,10 +30,9 @@ from statesearch._engines.python import (
 )
 from statesearch._engines.search import PathSearch, Search
 
-if TYPE_CHECKING:
-    from statesearch._engines.compiled.model import Model
-
 Method = Literal["astar", "bidirectional", "idastar", "all_shortest"]
+
+_MOVES_CHECKED = 64
 
 
 class _NotCompiled(CompileError, ValueError):
@@ -62,18 +67,42 @@ def open_search(
     """
     if isinstance(engine, Disk):
         return open_disk_search(engine, rules, watch, threads, keeps_layers=keeps_layers)
+    native = partial(_native, "bfs", [rules], watch, threads)
     if engine == "compiled":
-        return _compiled_search(rules, watch, threads)
-    return PythonSearch(rules, watch)
+        search: Search = _compiled(native, rules, watch)
+        return search
+    if engine == "python":
+        return PythonSearch(rules, watch)
+    return AutoSearch(
+        [rules],
+        watch,
+        partial(PythonSearch, rules, watch),
+        native,
+        hands_back_states=rules.is_goal is None,
+        is_one_call=not (keeps_layers or rules.forgets),
+    )
 
 
 def open_path_search(
     method: Method, rules: Rules, backward: Rules | None, watch: Watch, engine: Engine
 ) -> Any:
     """A :class:`PathSearch` that has found nothing yet. For ``"astar"`` it is a ``BestFirst``."""
-    if engine == "compiled" and rules.starts:
-        return _compiled_path_search(method, rules, backward, watch)
-    return _python_path_search(method, rules, backward, watch)
+    python = partial(_python_path_search, method, rules, backward, watch)
+    if engine == "python" or not rules.starts:
+        return python()
+    if method == "idastar" or (backward is not None and rules.step_cost):
+        what = 'strategy="idastar"' if backward is None else "bidirectional search with step_cost()"
+        lack = f"The compiled engine has no {what}."
+        if engine == "compiled":
+            raise _NotCompiled(f'{lack} Use engine="python", or strategy="astar".')
+        log_staying(rules, lack)
+        return python()
+    sides = [rules] if backward is None else [rules, backward]
+    native = partial(_native, method, sides, watch, 1)
+    if engine == "compiled":
+        return _compiled(native, rules, watch)
+    hands_back_states = method == "all_shortest" or rules.is_goal is None
+    return AutoPathSearch(sides, watch, python, native, hands_back_states=hands_back_states)
 
 
 def _python_path_search(
@@ -88,38 +117,40 @@ def _python_path_search(
     return (PythonIDAStar if method == "idastar" else PythonBestFirst)(rules, watch)
 
 
-def _compiled_path_search(
-    method: Method, rules: Rules, backward: Rules | None, watch: Watch
-) -> PathSearch:
-    if method == "idastar" or (backward is not None and rules.step_cost):
-        what = 'strategy="idastar"' if backward is None else "bidirectional search with step_cost()"
-        raise _NotCompiled(
-            f'The compiled engine has no {what}. Use engine="python", or strategy="astar".'
-        )
-    with watch.compiling():
-        model = _model(rules, backward, watch, threads=1)
-        from statesearch._engines.compiled import finders
+def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, threads: int) -> Any:
+    from statesearch._engines import native
 
-    if backward is not None:
-        return finders.CompiledMeeting(model)
-    return (finders.CompiledRoutes if method == "all_shortest" else finders.CompiledBestFirst)(
-        model
-    )
+    searches = {
+        "bfs": native.NativeBreadthFirst,
+        "astar": native.NativeBestFirst,
+        "bidirectional": native.NativeBidirectional,
+        "all_shortest": native.NativeAllShortestPaths,
+    }
+    return searches[method](sides, watch, threads)
 
 
-def _compiled_search(rules: Rules, watch: Watch, threads: int) -> Search:
-    with watch.compiling():
-        model = _model(rules, None, watch, threads)
-        from statesearch._engines.compiled.search import CompiledSearch
-
-    return CompiledSearch(model)
-
-
-def _model(rules: Rules, backward: Rules | None, watch: Watch, threads: int) -> Model:
+def _compiled(open_native: Callable[[], Any], rules: Rules, watch: Watch) -> Any:
+    with watch.compiling():  # The first search imports the engine.
+        search = open_native()
     try:
-        import numba  # noqa: F401
-    except ImportError as error:
-        raise missing_extra("fast", 'engine="compiled"') from error
-    from statesearch._engines.compiled.model import Model
+        with suppress(LimitReached):  # It is reached again when the search is asked to run.
+            search.compile()
+    except CompileError:
+        _check_first_moves(rules)
+        raise
+    return search
 
-    return Model([rules] if backward is None else [rules, backward], watch, threads)
+
+def _check_first_moves(rules: Rules) -> None:
+    """Raise ``ProblemError`` if that, and not the compiler's limits, is why it was refused."""
+    start = rules.starts[0]
+    try:
+        with rules.explaining(start):
+            for action, child in islice(rules.successors(start), _MOVES_CHECKED):
+                rules.cost(start, action, child)
+                rules.checked_key(child)
+        rules.estimate(start)
+    except ProblemError as error:
+        raise error from None
+    except Exception:
+        return

@@ -10,6 +10,7 @@ from typing_extensions import TypeVar
 
 from statesearch._core import Rules, Solution, Stats
 from statesearch._engines.search import CostTable, replay
+from statesearch._inspect import compiled_as
 
 State = TypeVar("State", default=Any)
 Action = TypeVar("Action", default=Any)
@@ -24,7 +25,7 @@ class Distances(Mapping[State, float], Generic[State, Action]):
     less than one that is there. Compiled methods can use ``[]``, ``in`` and ``get`` on it.
     """
 
-    __slots__ = ("_is_backward", "_rules", "_state_key", "_table", "reason", "stats")
+    __slots__ = ("_is_backward", "_rules", "_stand_in", "_state_key", "_table", "reason", "stats")
 
     reason: str | None
     """The name of the limit that ended the search, or ``None`` if it is complete."""
@@ -36,6 +37,7 @@ class Distances(Mapping[State, float], Generic[State, Action]):
     ) -> None:
         self._table, self._rules, self._is_backward = table, rules, is_backward
         self._state_key = rules.state_key
+        self._stand_in: _CompiledDistances | None = None
         self.reason, self.stats = reason, stats
 
     @property
@@ -58,8 +60,14 @@ class Distances(Mapping[State, float], Generic[State, Action]):
         return replay(rules, states, attrs.evolve(self.stats, depth=len(states) - 1))
 
     def _cost(self, state: Any) -> float | None:
-        # The compiled engine has its own way to do this, and takes the other methods as they are.
         return self._table.cost(state if self._state_key is None else self._state_key(state))
+
+    def _for_compiler(self) -> _CompiledDistances:
+        if self._stand_in is None:
+            self._stand_in = _CompiledDistances(
+                self._table.for_compiler(), self._state_key, len(self)
+            )
+        return self._stand_in
 
     def __getitem__(self, state: State) -> float:
         cost = self._cost(state)
@@ -98,6 +106,32 @@ class Distances(Mapping[State, float], Generic[State, Action]):
     def __repr__(self) -> str:
         ending = "" if self.complete else f", stopped by {self.reason}"
         return f"<Distances of {len(self):,} states{ending}>"
+
+
+class _CompiledDistances:
+    """What compiled methods read in place of a :class:`Distances`."""
+
+    def __init__(self, costs: Any, state_key: Any, size: int) -> None:
+        self.costs, self.state_key, self.size = costs, state_key, size
+
+    def get(self, state: Any, default: Any = None) -> Any:
+        cost = self.costs.get(state if self.state_key is None else self.state_key(state))
+        return default if cost is None else cost
+
+    def __getitem__(self, state: Any) -> Any:
+        cost = self.get(state)
+        if cost is None:
+            raise KeyError(state)
+        return cost
+
+    def __contains__(self, state: Any) -> bool:
+        return self.get(state) is not None
+
+    def __len__(self) -> int:
+        return self.size
+
+
+compiled_as(Distances, Distances._for_compiler)
 
 
 class _Items(ItemsView[Any, float]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Protocol
 
@@ -21,11 +21,16 @@ class Search(Counts, Protocol):
     ``len(sizes)``.
     """
 
-    sizes: list[int]
-    path: list[Any] | None
-    """The states from a start to the first goal, once one is found."""
-    exhausted: bool
-    """Whether every reachable state is in a whole layer."""
+    @property
+    def sizes(self) -> list[int]: ...
+
+    @property
+    def path(self) -> list[Any] | None:
+        """The states from a start to the first goal, once one is found."""
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether every reachable state is in a whole layer."""
 
     def grow(self, max_depth: float) -> None:
         """Add one layer or more, none deeper than ``max_depth``, unless the search ends first.
@@ -71,12 +76,26 @@ class CostTable(Protocol):
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
         """Each state, or else its key, and its cost."""
 
+    def for_compiler(self) -> Any:
+        """An object that compiled code can read, whose ``get(key)`` is :meth:`cost`."""
+
 
 class BestFirst(PathSearch, Protocol):
     """A* or, with no heuristic, Dijkstra's search."""
 
     def table(self) -> CostTable:
         """What was settled, even if a limit ended the search. It outlasts the search."""
+
+
+def code_key(sides: Sequence[Rules]) -> Hashable:
+    """Equal for searches that run the same functions, on whatever data. It keeps no data alive."""
+    methods = [
+        getattr(method, "__func__", method)
+        for x in sides
+        for method in (x.successors, x.is_goal, x.state_key, x.step_cost, x.heuristic)
+    ]
+    codes = [getattr(method, "__code__", None) or type(method).__qualname__ for method in methods]
+    return type(sides[0].problem).__qualname__, *codes
 
 
 def sample(size: int, most: int) -> range:
@@ -94,10 +113,13 @@ def is_above(cost: float, bound: float) -> bool:
     return cost > bound and not (isinstance(cost, float) and cost * (1 - ROUNDING) <= bound)
 
 
-def replay(rules: Rules, path: Sequence[Any], stats: Stats) -> Solution[Any, Any]:
+def replay(
+    rules: Rules, path: Sequence[Any], stats: Stats, check: Callable[[], None] = lambda: None
+) -> Solution[Any, Any]:
     """The solution along ``path``, with the states as the problem's own methods give them.
 
-    Engines store no actions, which saves memory and lets an action be any object.
+    Engines store no actions, which saves memory and lets an action be any object. ``check`` is
+    called before each move.
     """
     starts, first = ((None, start) for start in rules.starts), rules.starts[0]
     states = [next(_moves_to(rules, starts, path[0], first))[1] if len(rules.starts) > 1 else first]
@@ -105,6 +127,7 @@ def replay(rules: Rules, path: Sequence[Any], stats: Stats) -> Solution[Any, Any
     cost: float
     total: float = 0
     for step in path[1:]:
+        check()
         before = states[-1]
         try:
             if rules.step_cost is None:

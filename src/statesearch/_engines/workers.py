@@ -70,7 +70,10 @@ class Task(Generic[T]):
         while not self.wait(POLL_SECONDS):
             check()
         if self._error is not None:
-            raise self._error
+            try:
+                raise self._error
+            finally:  # Its traceback holds this task, and would keep a search's memory in a cycle.
+                self._error = Cancelled()
         return self._value
 
     def _claim(self) -> Callable[[], T] | None:

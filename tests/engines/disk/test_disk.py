@@ -97,8 +97,8 @@ def test_everyday_problems_run_compiled(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["rush hour", "river crossing", "knight", "peterson", "bridge"])
-def test_without_numba_they_run_in_python(name, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "statesearch._engines.disk.compiled", None)
+def test_without_llvmlite_they_run_in_python(name, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "llvmlite", None)
     agree(everyday.PROBLEMS[name], tmp_path)
     assert kind(tmp_path, "solve") == "text"
 

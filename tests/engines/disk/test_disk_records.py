@@ -13,10 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from statesearch import Disk, Problem, ProblemError, SearchError, census
-from statesearch._engines.compiled import native
-from statesearch._engines.compiled.running import stream
+from statesearch._core import Limits, Rules, Watch
+from statesearch._engines import NOTHING_YET
 from statesearch._engines.disk.encodings import described
 from statesearch._engines.disk.text import Classes, Text
+from statesearch._engines.native import BatchExpander
 
 
 class Pair(NamedTuple):
@@ -144,7 +145,8 @@ def test_reading_finds_only_record_classes_that_are_loaded():
 
 @pytest.mark.parametrize("bits", [0, 5, 20, 40, 64, "clumps"])
 def test_the_sorting_kernels(bits):
-    sorter = stream.Sorter(native.stream_kernels(True, True))
+    rules = Rules.read(Problem.from_functions(0, lambda n: [], bool), None, goals=False)
+    sorter = BatchExpander(rules, Watch(Limits()), NOTHING_YET)
     words = np.random.default_rng(0).integers(0, 2**64, 50_000, np.uint64)
     words = words & 2**63 + 2**30 - 1 if bits == "clumps" else (words & 2**bits - 1) + 2**63 - 9
     expected = sorted(words.tolist())

@@ -2,7 +2,6 @@
 
 import importlib.util
 import os
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,9 +12,8 @@ from helpers import define, outcome, run_python
 from naive import PUBLISHED
 
 from statesearch import CompileError, Problem, census, layers, solve
-from statesearch._engines import choose
-from statesearch._engines.compiled import native
-from statesearch._engines.compiled.running import storage, sweep
+from statesearch._compiler import Monitor
+from statesearch._engines.native import breadth_first, chunk
 from statesearch.puzzles import MarbleTilt, PushBox
 from statesearch.reachability import FloodFill
 
@@ -27,8 +25,8 @@ def never(state):
 @pytest.fixture
 def small_batches(monkeypatch):
     """Makes a small search use every thread, and overflow its chunks."""
-    monkeypatch.setattr(sweep, "_WORTH_A_THREAD", 1e-9)
-    monkeypatch.setattr(storage, "_MOST_SUCCESSORS", 64)
+    monkeypatch.setattr(breadth_first, "_WORTH_A_THREAD", 1e-9)
+    monkeypatch.setattr(chunk, "MOST_SUCCESSORS", 64)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
@@ -223,18 +221,17 @@ def test_lambdas_on_one_line_are_told_apart():
         (MarbleTilt.parse(["B#.", "R.O"]), MarbleTilt.parse(["B#...", ".#...", "R...O"])),
     ],
 )
-def test_a_second_instance_compiles_nothing(first, second):
+def test_a_second_instance_compiles_nothing(first, second, monkeypatch):
     solve(first, engine="compiled")
-    compiled = set(native._loaded)
+    monkeypatch.setattr(Monitor, "before_translating", lambda _: pytest.fail("It compiled again."))
     assert solve(second, engine="compiled").states == solve(second, engine="python").states
-    assert set(native._loaded) == compiled
 
 
 COUNT_COMPILATIONS = """
 import statesearch
-from statesearch._engines.compiled import cache
-saved, save = [], cache.save
-cache.save = lambda *entry: (saved.append(1), save(*entry))
+from statesearch._compiler import Monitor
+saved = []
+Monitor.before_translating = lambda _: saved.append(1)
 names = {"a": 1, "b": 2}
 problem = statesearch.Problem.from_functions(
     0, lambda n: [(name, n + names[name]) for name in names], lambda n: n == 9
@@ -253,41 +250,54 @@ def test_the_disk_cache(tmp_path):
     with ThreadPoolExecutor(2) as pool:
         assert max(pool.map(lambda _: run(), range(2))) > 0
     assert run() == 0
-    cut, flipped, swapped, other, *_ = sorted((tmp_path / "cache").iterdir())
-    cut.write_bytes(cut.read_bytes()[:100])
-    flipped.write_bytes(flipped.read_bytes()[:-1] + b"?")
-    swapped.write_bytes(other.read_bytes())
-    assert run() == 3
+    files = sorted(path for path in (tmp_path / "cache").rglob("*") if path.is_file())
+    for damage in (lambda whole: whole[:100]), (lambda whole: whole[:-1] + bytes([whole[-1] ^ 1])):
+        for path in files:
+            path.write_bytes(damage(path.read_bytes()))
+        assert run() == 2
     assert run() == 0
-    assert run(folder=other / "cannot be made") > 0
+    assert run(folder=files[0] / "cannot be made") > 0
 
 
-OPEN_BOARD = ["S" + "." * 11, ".B" + "." * 10, *["." * 12] * 8, "." * 11 + "T"]
+def test_a_method_that_builds_without_end_is_refused(monkeypatch):
+    monkeypatch.setattr(chunk, "_MOST_ARENA", 2**20)
+
+    def hoard(n):
+        yield 0, len([i for i in range(10**6 + n)])  # noqa: C416
+
+    with pytest.raises(CompileError, match="builds over 1 MiB"):
+        solve(Problem.from_functions(0, hoard, never), engine="compiled")
 
 
-@pytest.fixture
-def early_switch(monkeypatch):
-    monkeypatch.setattr(choose, "_LARGE", 50)
+def test_tuples_that_grow_inside_tuples_that_grow():
+    def successors(rows):
+        if len(rows) < 4:
+            yield "new row", (*rows, ())
+        if rows and len(rows[-1]) < 3:
+            yield "longer", (*rows[:-1], (*rows[-1], len(rows)))
+
+    problem = Problem.from_functions((), successors, lambda rows: len(rows) == 4 and all(rows))
+    assert outcome(problem, "compiled") == outcome(problem, "python")
 
 
-@pytest.mark.usefixtures("early_switch")
-class TestAuto:
-    def test_a_large_search_of_a_shipped_puzzle_moves(self):
-        puzzle = PushBox.parse(OPEN_BOARD)
-        assert solve(puzzle).stats.engine == "compiled"
-        assert outcome(puzzle, "auto") == outcome(puzzle, "python")
-        assert [len(layer) for layer in layers(puzzle)] == list(census(puzzle).sizes)
+SEARCH_ANYWHERE = """
+import atexit, os, threading
+from statesearch import Problem, layers, solve
 
-    def test_a_small_one_stays(self):
-        assert solve(PushBox.parse(["SB.T"])).stats.engine == "python"
+problem = Problem.from_functions(0, lambda n: [(0, n + 1)], lambda n: n == 3)
+report = lambda where: print(where, solve(problem, engine="compiled").depth, flush=True)
+report("first")
+walk = layers(problem, engine="compiled")
+next(walk)
+if not os.fork():
+    report(f"child {list(next(walk))}")
+    os._exit(0)
+os.wait()
+threading.Thread(target=lambda: (threading.main_thread().join(), report("late"))).start()
+atexit.register(report, "exit")
+"""
 
-    def test_a_plug_in_that_cannot_compile_stays(self):
-        class Mine(FloodFill):
-            pass
 
-        result = solve(PushBox.parse(OPEN_BOARD, reachability=Mine))
-        assert (result.depth, result.stats.engine) == (19, "python")
-
-    def test_without_numba_it_stays(self, monkeypatch):
-        monkeypatch.setitem(sys.modules, "numba", None)
-        assert solve(PushBox.parse(OPEN_BOARD)).stats.engine == "python"
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="It needs fork.")
+def test_a_search_runs_in_a_forked_child_and_at_exit():
+    assert run_python(SEARCH_ANYWHERE).split("\n") == ["first 3", "child [1] 3", "late 3", "exit 3"]

@@ -30,8 +30,10 @@ from statesearch._core import CompileError, Limits, Rules, SearchError, Watch
 from statesearch._engines.disk import files
 from statesearch._engines.disk.encodings import Description, TextEncoding, described
 from statesearch._engines.disk.identity import ProblemSnapshot
-from statesearch._engines.disk.methods import GuardFailure, Methods, PythonMethods, TaskContext
+from statesearch._engines.disk.methods import Methods, PythonMethods, TaskContext
 from statesearch._engines.disk.shards import Store
+from statesearch._engines.native import GuardFailure
+from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.workers import POLL_SECONDS, Cancelled, in_order
 
 T = TypeVar("T")
@@ -68,7 +70,7 @@ class DaskExecutor:
         # A worker compiles from source, and has no file for a notebook's cell.
         names = snapshot.fingerprint.filenames
         sources = {name: linecache.getlines(name, names[name]) for name in names}
-        contents = attrs.evolve(rules, starts=rules.starts[:1]), snapshot.text, sources
+        contents = rules, snapshot.text, sources
         try:
             _Pickler(payload := io.BytesIO()).dump(contents)
         except Exception as error:
@@ -200,7 +202,7 @@ def _work(payload: bytes, spec: _TaskSpec) -> Any:
     except Cancelled:  # If the round was called off, nobody reads this.
         folder = spec.store.path.parent
         return SearchError(f"The folder {folder} is not shared with every worker. {_SHARE_IT}")
-    except GuardFailure as failure:  # The search expects it, so Dask is not to log it.
+    except (GuardFailure, CompileError) as failure:  # Dask is not to log these as errors.
         return failure
 
 
@@ -228,11 +230,7 @@ def _load(payload: bytes, description: Description) -> Methods:
         return PythonMethods(rules, encoding)
     from statesearch._engines.disk.compiled import CompiledMethods
 
-    try:
-        methods = CompiledMethods(rules, text, Watch(Limits()), (), encoding)
-        methods.close()
-        if methods.encoding.describe() != description:
-            raise CompileError("A worker compiles the problem differently.")
-    except CompileError as error:
-        raise GuardFailure(error) from None
+    methods = CompiledMethods(rules, text, Watch(Limits()), NOTHING_YET, (), encoding)
+    if methods.encoding is not encoding:
+        raise CompileError("A worker compiles the problem differently.")
     return methods

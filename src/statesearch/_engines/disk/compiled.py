@@ -3,50 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any
 
-import attrs
 import numpy as np
 
-from statesearch._core import Rules, Watch
-from statesearch._engines.compiled import native
-from statesearch._engines.compiled.layout.packing import Rows
-from statesearch._engines.compiled.model import Model
-from statesearch._engines.compiled.running.run import Faulted, TooWide
-from statesearch._engines.compiled.running.stream import Sorter, Stream
-from statesearch._engines.compiled.types import NEVER
-from statesearch._engines.disk.encodings import Encoding, PackedEncoding
-from statesearch._engines.disk.methods import Goal, GuardFailure, TaskContext
+from statesearch._core import Counts, Rules, Watch
+from statesearch._engines.disk.encodings import Encoding, PackedEncoding, Rows, described
+from statesearch._engines.disk.methods import Goal, TaskContext
 from statesearch._engines.disk.records import Records
 from statesearch._engines.disk.text import Text
-
-_ENCODED_AT_ONCE = 1024
-
-
-class _StoredModel(Model):
-    """Begins with a folder's shapes and packings, if it has any."""
-
-    def __init__(
-        self, rules: Rules, watch: Watch, examples: Sequence[Any], stored: PackedEncoding | None
-    ) -> None:
-        self._first_examples, self._stored = examples, stored
-        super().__init__([attrs.evolve(rules, starts=rules.starts[:1])], watch, 1)
-
-    def _begin(self) -> None:
-        if stored := self._stored:
-            self._data = stored.states.data
-            self._shapes = [stored.states.shape, stored.keys.shape if stored.keys else NEVER]
-            self._exact = list(self._shapes)
-        has_changed = self._learn([*self.rules.starts, *self._first_examples])
-        self._compile()
-        if stored and not has_changed:
-            self.states, self.keys = stored.states, stored.keys or stored.states
+from statesearch._engines.native import BatchExpander, Found, GuardFailure, Stream
 
 
 class CompiledMethods:
-    """The compiled engine's model and kernels, on records in place of its log."""
+    """The native engine's batches, as records."""
 
     is_compiled = True
 
@@ -55,34 +27,40 @@ class CompiledMethods:
         rules: Rules,
         text: Text,
         watch: Watch,
+        counts: Counts,
         examples: Sequence[Any],
         stored: PackedEncoding | None,
     ) -> None:
+        """It keeps the ``stored`` encoding if it can. Otherwise it fits one to the examples."""
         self._text = text
-        self._model = _StoredModel(rules, watch, examples, stored)
-        self._prepare()
+        self._expander = self.sorter = BatchExpander(rules, watch, counts)
+        if not (stored and self._adopt(stored)):
+            self._expander.cover(examples)
+            self._describe()
 
-    def _prepare(self) -> None:
-        model = self._model
-        self._setup = model.setup(native.stream_kernels)
-        self.sorter = Sorter(self._setup.functions)
-        keys = model.keys if self._setup.is_keyed else None
-        self.encoding = PackedEncoding(self._text, model.states, keys)
-        self.encoding.describe()  # It refuses states that no folder can hold.
+    def _adopt(self, encoding: PackedEncoding) -> bool:
+        self.encoding = encoding
+        return self._expander.adopt(encoding.states, encoding.keys or encoding.states)
 
-    def recompile(self, failure: GuardFailure, states: int) -> None:
+    def _describe(self) -> None:
+        """Use the codecs as every other process will read them, or raise ``CompileError``."""
+        own = PackedEncoding(self._text, self._expander.states, self._expander.keys)
+        encoding = described(own.describe(), self._text)
+        if not (isinstance(encoding, PackedEncoding) and self._adopt(encoding)):
+            self.encoding = own
+
+    def widen(self, failure: GuardFailure, states: int) -> None:
         """Change to an encoding that gets further, or raise what Python or the compiler does."""
-        trouble, latest = failure.args
-        self._model.mend(trouble, states, latest)
-        self._prepare()
+        self._expander.widen(failure, states)
+        self._describe()
 
-    @contextmanager
-    def _stream(self, context: TaskContext) -> Iterator[Stream]:
-        stream = Stream(self._setup, 8 * context.store.batch, context.cancel)
-        try:
-            yield stream
-        except (TooWide, Faulted) as trouble:
-            raise GuardFailure(attrs.evolve(trouble), stream.latest()) from None
+    def cross_check(self, layer: Iterable[Any], expanded: int, *, is_last: bool) -> None:
+        """Compare with Python on a state of a layer that has been expanded, if there is time."""
+        if is_last or self._expander.cross_check.is_affordable():
+            self._expander.cross_check.check(islice(layer, 1), expanded, is_last=is_last)
+
+    def _stream(self, context: TaskContext) -> AbstractContextManager[Stream]:
+        return self._expander.stream(8 * context.store.batch, context.cancel)
 
     def _exact(self, packed: Rows) -> str:
         return self._text.exact(next(self.encoding.states.decode(packed.tobytes())))
@@ -92,41 +70,43 @@ class CompiledMethods:
     ) -> Iterator[Records | Goal]:
         with self._stream(context) as stream:
             for packed in map(self.encoding.packed, batches):
-                for found in stream.successors(packed):
+                for states, keys, parents in map(_arrays, stream.successors(packed)):
                     context.tick()
                     if (goal := stream.first_goal()) is not None:
-                        parent = packed[found.parents[goal]]
-                        yield Goal(self._exact(found.states[goal]), self._exact(parent))
+                        yield Goal(self._exact(states[goal]), self._exact(packed[parents[goal]]))
                         return
-                    yield self.encoding.records(found.keys, found.states)
+                    yield self.encoding.records(keys, states)
 
     def parent(self, batches: Iterable[Records], child: Any, context: TaskContext) -> str | None:
         with self._stream(context) as stream:
-            wanted = next(stream.pack(self._model.rows([child]))).keys.copy()
+            wanted = _arrays(next(stream.pack([child])))[1].copy()
             for packed in map(self.encoding.packed, batches):
-                for found in stream.successors(packed):
+                for _, keys, parents in map(_arrays, stream.successors(packed)):
                     context.tick()
-                    if len(places := np.flatnonzero((found.keys == wanted).all(axis=1))):
-                        return self._exact(packed[found.parents[places[0]]])
+                    if len(places := np.flatnonzero((keys == wanted).all(axis=1))):
+                        return self._exact(packed[parents[places[0]]])
         return None
 
     def encode(self, states: Iterable[Any], context: TaskContext) -> Iterator[Records]:
-        waiting = iter(states)
-        parts = iter(lambda: list(islice(waiting, _ENCODED_AT_ONCE)), [])
-        return self._packed(map(self._model.rows, parts), context)
+        with self._stream(context) as stream:
+            yield from self._records(stream.pack(states), context)
 
     def recode(self, batch: Records, old: Encoding, context: TaskContext) -> Iterator[Records]:
-        if not isinstance(old, PackedEncoding) or old.states.shape != self.encoding.states.shape:
-            return self.encode(old.decode(batch), context)
-        packed, step = old.packed(batch), 8 * _ENCODED_AT_ONCE
-        parts = (packed[start : start + step].tobytes() for start in range(0, len(packed), step))
-        return self._packed(map(old.states.packing.unpack, parts), context)
-
-    def _packed(self, parts: Iterable[Rows], context: TaskContext) -> Iterator[Records]:
+        own = self._expander.states
         with self._stream(context) as stream:
-            for found in (found for rows in parts for found in stream.pack(rows)):
-                context.tick()
-                yield self.encoding.records(found.keys, found.states)
+            same = own.laid_out_as(old.states) if isinstance(old, PackedEncoding) else None
+            if isinstance(old, PackedEncoding) and same and same.shape == own.shape:
+                yield from self._records(stream.repack(old.packed(batch), same.packing), context)
+            else:
+                yield from self._records(stream.pack(old.decode(batch)), context)
 
-    def close(self) -> None:
-        self._model.close()
+    def _records(self, found: Iterable[Found], context: TaskContext) -> Iterator[Records]:
+        for states, keys, _ in map(_arrays, found):
+            context.tick()
+            yield self.encoding.records(keys, states)
+
+
+def _arrays(found: Found) -> tuple[Rows, Rows, Any]:
+    parents = np.frombuffer(found.parents, np.uint32)
+    states, keys = (np.frombuffer(x, np.int64).reshape(len(parents), -1) for x in found[:2])
+    return states, keys, parents

@@ -8,31 +8,35 @@ from __future__ import annotations
 import enum
 import hashlib
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import attrs
 import numpy as np
 
 from statesearch._core import CompileError
-from statesearch._engines.compiled.layout.codec import Codec
-from statesearch._engines.compiled.layout.packing import Packing, Rows
-from statesearch._engines.compiled.layout.shapes import Array
-from statesearch._engines.compiled.reading.data import Data
-from statesearch._engines.compiled.types import (
-    NEVER,
-    NONE,
-    Int,
-    Maybe,
-    Record,
-    SomeTuple,
-    Symbol,
-    Type,
-)
 from statesearch._engines.disk.records import HASHES, Column, Records
 from statesearch._engines.disk.shards import TEXT
 from statesearch._engines.disk.text import NUMPY_INTEGERS, Text, unknown
+from statesearch._state import (
+    AnyTuple,
+    Array,
+    Choice,
+    Codec,
+    Integer,
+    Nothing,
+    Packing,
+    Pool,
+    Ranges,
+    Record,
+    Shape,
+    Symbol,
+    Symbols,
+)
 
 Description = dict[str, Any]
+Rows = np.ndarray[Any, np.dtype[np.int64]]
+"""Packed states or keys, a row of words for each."""
 
 _DECODED_AT_ONCE = 256
 _MULTIPLIERS = 0x9E3779B97F4A7C15, 0x2545F4914F6CDD1D
@@ -41,7 +45,7 @@ _OWN_CLASSES: dict[str, type] = {
     **{f"<{cls.__name__}>": cls for cls in (int, bool, str, tuple, list)},
     **{f"<{name}>": cls for name, cls in NUMPY_INTEGERS.items()},
     "<bool_>": np.bool_,
-    "<any tuple>": SomeTuple,
+    "<any tuple>": AnyTuple,
 }
 _OWN_NAMES = {cls: name for name, cls in _OWN_CLASSES.items()}
 
@@ -120,7 +124,7 @@ class PackedEncoding:
         return self.states.decode(self.packed(records).tobytes())
 
     def describe(self) -> Description:
-        """It raises ``CompileError`` if states hold objects that no other process could find."""
+        """It raises ``CompileError`` for states that the format has no shape for."""
         symbols: dict[str, list[str]] = {}
         state, key = (
             codec and {"shape": self._shape(codec.shape, symbols), **_listed(codec.packing)}
@@ -133,21 +137,26 @@ class PackedEncoding:
             return f"<{np.dtype(cls).name}>"
         return _OWN_NAMES.get(cls) or self.text.classes.name(cls)
 
-    def _shape(self, shape: Type, symbols: dict[str, list[str]]) -> list[Any]:
+    def _shape(self, shape: Shape, symbols: dict[str, list[str]]) -> list[Any]:
         match shape:
-            case Int(kinds=kinds):
+            case Integer(kinds=kinds):
                 return ["int", *sorted(map(self._name, kinds))]
             case Symbol(cls=cls) if cls is str or issubclass(cls, enum.Enum):
-                symbols[self._name(cls)] = list(map(self.text.exact, self.states.data.symbols[cls]))
+                symbols[self._name(cls)] = list(
+                    map(self.text.exact, self.states.symbols[cls].values)
+                )
                 return ["symbol", self._name(cls)]
-            case Maybe(inner=inner):
+            case Choice(options=(Nothing(), inner)):
                 return ["maybe", self._shape(inner, symbols)]
             case Record(cls=cls, parts=parts):
                 return ["record", self._name(cls), *(self._shape(x, symbols) for x in parts)]
             case Array(cls=cls, item=item, capacity=capacity, varies=varies):
-                return ["array", self._name(cls), self._shape(item, symbols), capacity, varies]
-        if shape in (NONE, NEVER):
-            return ["none" if shape == NONE else "never"]
+                listed = self._shape(item, symbols)
+                return ["array", self._name(cls), listed, max(capacity, 0), varies]
+            case Nothing():
+                return ["none"]
+            case Choice():
+                raise CompileError("A part of the states is of several kinds.")
         raise CompileError("The states hold objects that are told apart by identity.")
 
 
@@ -156,7 +165,10 @@ Encoding = TextEncoding | PackedEncoding
 
 def _listed(packing: Packing) -> dict[str, list[Any]]:
     return {
-        name: getattr(packing, name).tolist() for name in ("least", "greatest", "table", "ends")
+        "least": list(packing.ranges.least),
+        "greatest": list(packing.ranges.greatest),
+        "table": [list(leaf) for leaf in packing.table],
+        "ends": list(packing.ends),
     }
 
 
@@ -166,39 +178,37 @@ def described(description: Description, text: Text) -> Encoding:
         return TextEncoding(text)
     if description["kind"] != "packed":
         raise unknown("encoding", description["kind"])
-    data = Data()
-    for pool in description["symbols"].values():
-        for symbol in text.read(pool):
-            data.number(symbol)
+    symbols = Symbols()
+    for name, pool in description["symbols"].items():
+        cls = _named(name, text)
+        symbols[cls] = Pool.numbered(cls, text.read(pool))
 
     def codec(parts: dict[str, Any]) -> Codec:
-        least, greatest, table, ends = (
-            np.array(parts[name], np.int64) for name in ("least", "greatest", "table", "ends")
-        )
-        packing = Packing(least, greatest, table.reshape(-1, 3), ends)
-        return Codec(_shape(parts["shape"], text), packing, data)
+        ranges = Ranges(tuple(parts["least"]), tuple(parts["greatest"]))
+        packing = Packing(ranges, tuple(map(tuple, parts["table"])), tuple(parts["ends"]))
+        return Codec(_shape(parts["shape"], text), symbols, packing)
 
     key = description["key"]
     return PackedEncoding(text, codec(description["state"]), key and codec(key))
 
 
-def _shape(listed: list[Any], text: Text) -> Type:
-    def named(name: str) -> type:
-        return _OWN_CLASSES.get(name) or text.classes.find(name)
+def _named(name: str, text: Text) -> type:
+    return _OWN_CLASSES.get(name) or text.classes.find(name)
 
+
+def _shape(listed: list[Any], text: Text) -> Shape:
+    named = partial(_named, text=text)
     match listed:
         case ["int", *kinds]:
-            return Int(frozenset(map(named, kinds)))
+            return Integer(frozenset(map(named, kinds)))
         case ["symbol", name]:
             return Symbol(named(name))
         case ["maybe", inner]:
-            return Maybe(_shape(inner, text))
+            return Choice((Nothing(), _shape(inner, text)))
         case ["record", name, *parts]:
             return Record(named(name), tuple(_shape(part, text) for part in parts))
         case ["array", name, item, capacity, varies]:
             return Array(named(name), _shape(item, text), capacity, varies)
-        case ["none"]:
-            return NONE
-        case ["never"]:
-            return NEVER
+        case ["none" | "never"]:
+            return Nothing()
     raise unknown("shape", listed)

@@ -21,10 +21,6 @@ class Goal(NamedTuple):
     parent: str
 
 
-class GuardFailure(Exception):
-    """Compiled methods met something that they were not built for. Its arguments say what."""
-
-
 @attrs.frozen
 class TaskContext:
     """What one task works with."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import accumulate, groupby, islice
 from typing import TYPE_CHECKING, Any
 
@@ -27,11 +28,12 @@ from statesearch._engines.disk.executor import Executor, ThreadExecutor
 from statesearch._engines.disk.folder import Folder, Question
 from statesearch._engines.disk.identity import ProblemSnapshot
 from statesearch._engines.disk.journal import Journal
-from statesearch._engines.disk.methods import Goal, GuardFailure, Methods, PythonMethods
+from statesearch._engines.disk.methods import Goal, Methods, PythonMethods
 from statesearch._engines.disk.option import Disk
 from statesearch._engines.disk.planner import Planner
 from statesearch._engines.disk.shards import Piece, Store, count
 from statesearch._engines.disk.text import Text
+from statesearch._engines.native import Disagreement, GuardFailure, restarting
 
 if TYPE_CHECKING:
     from statesearch._engines.disk.compiled import CompiledMethods
@@ -107,13 +109,18 @@ class DiskSearch:
         self._check()
         while not self._catch_up(journal, max_depth):
             try:
-                self._work(journal)
-                continue
-            except GuardFailure as error:
-                # A copy, so that the user's exception is not chained to it.
-                failure = GuardFailure(*error.args)
-            journal.remove_unused_files()
-            self._recompile(failure)
+                restarting(partial(self._work, journal), partial(self._widen, journal))
+            except CompileError as error:
+                if self._compiled is None or isinstance(error, Disagreement):
+                    raise
+                journal.remove_unused_files()
+                self._methods, self._compiled, self._planner = self._in_python(error), None, None
+
+    def _widen(self, journal: Journal, failure: GuardFailure) -> None:
+        assert self._compiled is not None
+        journal.remove_unused_files()
+        self._planner = None
+        self._compiled.widen(failure, self.states)
 
     def _check(self) -> None:
         self._watch.check_when_due(self)
@@ -200,9 +207,11 @@ class DiskSearch:
         most = self._watch.limits.max_states
         found = planner.expand(journal.layers[depth], seen, most, self._count_expanded)
         if isinstance(found, Goal):
-            journal.record(trail=list(found))
-        else:
-            journal.record(layer=found)
+            return journal.record(trail=list(found))
+        if self._compiled is not None:
+            layer = _Stored(journal, self._snapshot.text, depth)
+            self._compiled.cross_check(layer, self.expanded, is_last=not found)
+        journal.record(layer=found)
 
     def _count_expanded(self, states: int) -> None:
         self.expanded += states
@@ -258,34 +267,23 @@ class DiskSearch:
         stored = None if journal.encoding is None else described(journal.encoding, text)
         if isinstance(stored, TextEncoding):
             return self._in_python("The folder was begun in Python.")
-        examples = [*rules.starts[1:], *self._snapshot.examples]
         try:
             with self._watch.compiling():
                 from statesearch._engines.disk.compiled import CompiledMethods
 
-                self._compiled = CompiledMethods(rules, text, self._watch, examples, stored)
+            examples = self._snapshot.examples
+            self._compiled = CompiledMethods(rules, text, self._watch, self, examples, stored)
         except ImportError as error:
             if stored is not None:
                 raise missing_extra("fast", "A folder that compiled methods began") from error
             return self._in_python(error)
         except CompileError as error:
             return self._in_python(error)
-        self._closers.callback(self._compiled.close)
         return self._compiled
 
     def _in_python(self, reason: object) -> Methods:
         _log.info("Disk runs the problem's methods in Python. %s", reason)
         return PythonMethods(self._rules, TextEncoding(self._snapshot.text))
-
-    def _recompile(self, failure: GuardFailure) -> None:
-        assert self._compiled is not None
-        self._planner = None
-        try:
-            if isinstance(refusal := failure.args[0], CompileError):
-                raise refusal
-            self._compiled.recompile(failure, self.states)
-        except CompileError as error:
-            self._methods = self._in_python(error)
 
     def last_layer(self, most: int | None = None) -> SizedStates[Any]:
         if self._journal is None or not self.sizes:

@@ -19,7 +19,7 @@ import attrs
 import numpy as np
 
 from statesearch._core import ProblemError, SearchError, brief
-from statesearch._engines.compiled.reading import records
+from statesearch._inspect import fields, is_generated, is_value, lookup, own_method, parts, rebuild
 
 # Python refuses to write or read very long ints in decimal.
 _LONG = 2**256
@@ -65,7 +65,7 @@ class Classes:
 
 def is_storable(cls: type) -> bool:
     """Whether this is an enum or a record class."""
-    return issubclass(cls, enum.Enum) or records.fields(cls) is not None
+    return issubclass(cls, enum.Enum) or fields(cls) is not None
 
 
 def _loaded() -> Iterable[type]:
@@ -133,10 +133,10 @@ class Text:
         if isinstance(value, enum.Enum):
             member = value._value_ if isinstance(value, enum.Flag) else value._name_
             return _tagged("enum", map(exact, (self.classes.name(cls), member)))
-        if records.fields(cls) is not None:
+        if fields(cls) is not None:
             if hasattr(value, "__dict__"):
                 _check_extras(value)
-            return _tagged("record", map(exact, (self.classes.name(cls), *records.parts(value))))
+            return _tagged("record", map(exact, (self.classes.name(cls), *parts(value))))
         raise _unstorable(value)
 
     def _key(self, value: Any) -> str:
@@ -160,15 +160,15 @@ class Text:
             return str(int(value))
         if cls in (float, np.float64) and value.is_integer():
             return self._exact(int(value))
-        if cls in (int, bytes) or records.fields(cls) is None:
+        if cls in (int, bytes) or fields(cls) is None:
             return self._exact(value)
         if cls not in self._compared:
             self._compared[cls] = _compared_fields(cls, value)
-        pairs = zip(records.parts(value), self._compared[cls], strict=True)
-        parts = tuple(part for part, is_compared in pairs if is_compared)
+        pairs = zip(parts(value), self._compared[cls], strict=True)
+        compared = tuple(part for part, is_compared in pairs if is_compared)
         if isinstance(value, tuple):
-            return key(parts)
-        return _tagged("record", map(key, (self.classes.name(cls), *parts)))
+            return key(compared)
+        return _tagged("record", map(key, (self.classes.name(cls), *compared)))
 
     def _value(self, item: Any) -> Any:
         if type(item) is list:
@@ -183,7 +183,7 @@ class Text:
             raise unknown("kind of value", tag)
         cls, parts = self.classes.find(content[0]), content[1:]
         if tag == "record":
-            return records.rebuild(cls, parts)
+            return rebuild(cls, parts)
         return cls(parts[0]) if issubclass(cls, enum.Flag) else cls[parts[0]]
 
 
@@ -201,11 +201,11 @@ def _tagged(tag: str, items: Iterable[str]) -> str:
 
 
 def _compared_fields(cls: Any, example: object) -> list[bool]:
-    names, equals = records.fields(cls) or (), records.lookup(cls, "__eq__")
-    if records.is_value(cls):
+    names, equals = fields(cls) or (), lookup(cls, "__eq__")
+    if is_value(cls):
         return [True] * len(names)
     owner = next(base for base in cls.__mro__ if "__eq__" in vars(base))
-    if records.is_generated(equals) and records.fields(owner) == names:
+    if is_generated(equals) and fields(owner) == names:
         if not attrs.has(cls):
             return [field.compare for field in dataclasses.fields(cls)]
         if all(field.eq_key is None for field in attrs.fields(cls)):
@@ -218,8 +218,8 @@ def _compared_fields(cls: Any, example: object) -> list[bool]:
 
 def _check_equality(cls: Any, member: object) -> None:
     """Refuse an enum that compares neither by identity nor as the values that it derives from."""
-    is_inherited = records.lookup(cls, "__eq__") is records.lookup(cls._member_type_, "__eq__")
-    if not is_inherited or records.own_method(cls, "__eq__"):
+    is_inherited = lookup(cls, "__eq__") is lookup(cls._member_type_, "__eq__")
+    if not is_inherited or own_method(cls, "__eq__"):
         raise ProblemError(
             f"Disk cannot tell when two {cls.__name__}s such as {brief(member)} are equal, because "
             "the enum has its own __eq__. Define state_key(), and return names or values."
@@ -231,9 +231,9 @@ def _check_extras(record: object) -> None:
     for name in vars(record).keys() - {
         "_attrs_cached_hash",
         "__orig_class__",
-        *(records.fields(cls) or ()),
+        *(fields(cls) or ()),
     }:
-        if not isinstance(records.lookup(cls, name), functools.cached_property):
+        if not isinstance(lookup(cls, name), functools.cached_property):
             raise ProblemError(
                 f"Disk stores only the fields of {brief(record)}, and would lose its attribute "
                 f"{name}. Declare that as a field, or make it a property."

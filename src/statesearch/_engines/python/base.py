@@ -67,7 +67,12 @@ class PythonBase:
                 if perf_counter() > watch.due:
                     watch.check(self)
 
-        return timed if watch.is_strict else successors
+        def paced(state: Any) -> Iterable[tuple[Any, Any]]:
+            if perf_counter() > watch.due:
+                watch.check(self)
+            return successors(state)
+
+        return timed if watch.is_strict else paced if watch.has_alarm else successors
 
     def _check_when_due(self) -> None:
         self._watch.check_when_due(self)

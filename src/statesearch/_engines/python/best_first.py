@@ -181,3 +181,6 @@ class _Table:
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
         for node in filter(self._is_settled, self._best.values()):
             yield node[KEY] if keyed else node[STATE], node[COST]
+
+    def for_compiler(self) -> dict[Hashable, float]:
+        return dict(self.items(keyed=True))

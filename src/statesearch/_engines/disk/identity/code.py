@@ -10,7 +10,7 @@ from importlib.util import resolve_name
 from types import CodeType, FunctionType
 from typing import Any
 
-from statesearch._engines.compiled.reading import source
+from statesearch._inspect import NoSource, nested, source_of
 
 _UNUSED_SYNTAX = {"annotation", "returns", "type_comment", "type_params", "kind"}
 
@@ -18,15 +18,15 @@ _UNUSED_SYNTAX = {"annotation", "returns", "type_comment", "type_params", "kind"
 def text_of(function: FunctionType) -> str:
     """Source is the same under every version of Python. Bytecode serves where there is none."""
     try:
-        node = source.source_of(function).node
-    except source.NoSource:
+        node = source_of(function).node
+    except NoSource:
         return _bytecode(function.__code__)
     return _syntax([node.args, node.body])
 
 
 def names_in(function: FunctionType) -> set[str]:
     """Every name and string by which it could ask for an attribute."""
-    codes = list(source.nested(function.__code__))
+    codes = list(nested(function.__code__))
     words = (word for code in codes for word in (*code.co_names, *code.co_consts))
     return {word for word in words if type(word) is str}
 
@@ -35,16 +35,16 @@ def globals_in(function: FunctionType) -> Iterator[str]:
     """The names that it looks up in its module, other than for annotations."""
     names = _operands(function, "LOAD_GLOBAL", "LOAD_NAME")
     try:
-        used = set(_variables(source.source_of(function).node))
-    except source.NoSource:
+        used = set(_variables(source_of(function).node))
+    except NoSource:
         return names
     return (name for name in names if name in used or "__" in name)  # Some are mangled.
 
 
 def imports_in(function: FunctionType) -> Iterator[str]:
     """The full names of what it imports for itself."""
-    with contextlib.suppress(source.NoSource, ImportError):
-        for node in ast.walk(source.source_of(function).node):
+    with contextlib.suppress(NoSource, ImportError):
+        for node in ast.walk(source_of(function).node):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
@@ -59,7 +59,7 @@ def assigns(function: FunctionType, variable: str) -> bool:
 
 
 def _operands(function: FunctionType, *operations: str) -> Iterator[str]:
-    for code in source.nested(function.__code__):
+    for code in nested(function.__code__):
         yield from (x.argval for x in dis.get_instructions(code) if x.opname in operations)
 
 

@@ -29,9 +29,9 @@ from types import (
 from typing import Any
 
 from statesearch._core import Problem, has_hook
-from statesearch._engines.compiled.reading import records
 from statesearch._engines.disk.identity import code, objects
 from statesearch._engines.disk.identity.objects import LIBRARY, package
+from statesearch._inspect import fields, is_generated, is_value
 
 BLANK = "blank "
 """Comes before the digest of what a counter or a new cache would be."""
@@ -117,11 +117,11 @@ class Fingerprint:
                 return False
             # What made the problem itself shows in its fields.
             is_spent = name in _MAKERS and isinstance(self._problem, owner)
-            return self._is_users(function) and not records.is_generated(function) and not is_spent
+            return self._is_users(function) and not is_generated(function) and not is_spent
         is_plumbing = isinstance(value, MemberDescriptorType | GetSetDescriptorType)
         if is_plumbing or name == "_abc_impl" or name[0] == name[-1] == "_":
             return False
-        if is_class and name in (records.fields(owner) or ()):
+        if is_class and name in (fields(owner) or ()):
             return False
         is_reached = bool(self._names & _WILDCARDS) and not isinstance(owner, ModuleType)
         return name in self._names or (is_reached and not hasattr(Problem, name))
@@ -167,7 +167,7 @@ class Fingerprint:
         if cls in _COLLECTIONS:
             return self._collection(part, value, reach)
         if self._is_object(value):
-            if cls.__hash__ is not None and records.is_value(cls):  # So it cannot hold itself.
+            if cls.__hash__ is not None and is_value(cls):  # So it cannot hold itself.
                 return self._object(part, value, objects.attributes(value), reach)
             if self._is_first(part, value):
                 self._add(part, value, splits=0)

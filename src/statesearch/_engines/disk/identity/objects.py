@@ -21,8 +21,8 @@ from typing import Any
 import attrs
 import numpy as np
 
-from statesearch._engines.compiled.reading import records
 from statesearch._engines.disk.identity import code
+from statesearch._inspect import fields, lookup
 
 LIBRARY = "statesearch"
 _BYTES_AT_ONCE = 2**18
@@ -60,7 +60,7 @@ def attributes(value: object) -> dict[str, Any]:
                 with contextlib.suppress(AttributeError):
                     found[name] = slot.__get__(value)
     if isinstance(value, tuple):
-        found |= zip(records.fields(cls) or (), value, strict=False)
+        found |= zip(fields(cls) or (), value, strict=False)
     hidden = {"_attrs_cached_hash", *(x for x in found if x[:2] == "__" and x != "__wrapped__")}
     for base in cls.__mro__:
         if package(base) == LIBRARY and "_identity" in vars(base):
@@ -69,7 +69,7 @@ def attributes(value: object) -> dict[str, Any]:
     return {
         name: found[name]
         for name in sorted(found.keys() - hidden)
-        if not isinstance(records.lookup(cls, name), functools.cached_property)
+        if not isinstance(lookup(cls, name), functools.cached_property)
     }
 
 
@@ -77,7 +77,7 @@ def attributes(value: object) -> dict[str, Any]:
 def _private_names(cls: type) -> set[str]:
     methods = (each for each in vars(cls).values() if isinstance(each, FunctionType))
     names = {name for method in methods for name in code.names_in(method) if name[:1] == "_"}
-    return names.union(records.fields(cls) or ())
+    return names.union(fields(cls) or ())
 
 
 def contents(value: Any) -> Any:
@@ -117,7 +117,7 @@ def contents(value: Any) -> Any:
             return value.func, value.args, value.keywords
         case staticmethod() | classmethod():
             return value.__func__
-    is_plain = records.lookup(type(value), "__new__") is vars(object)["__new__"]
+    is_plain = lookup(type(value), "__new__") is vars(object)["__new__"]
     return None if is_plain else _recipe(value)
 
 

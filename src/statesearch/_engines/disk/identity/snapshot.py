@@ -9,9 +9,9 @@ from typing import Any
 import attrs
 
 from statesearch._core import LimitReached, Rules, Watch
-from statesearch._engines.compiled.reading import records
 from statesearch._engines.disk.identity.fingerprint import BLANK, Fingerprint, digest
 from statesearch._engines.disk.text import Classes, Text, is_storable
+from statesearch._inspect import fields, parts
 
 VERSION = 1
 """Of the way that ``parts`` are made. The other digests are fixed by the folder's format."""
@@ -133,6 +133,6 @@ def _classes_in(value: Any) -> list[type]:
             found[cls] = None
         if cls in (tuple, list, frozenset, set):
             waiting += [item for item in each if type(item) not in (int, str)]
-        elif records.fields(cls) is not None:
-            waiting += records.parts(each)
+        elif fields(cls) is not None:
+            waiting += parts(each)
     return list(found)

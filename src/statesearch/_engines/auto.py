@@ -1,0 +1,367 @@
+"""``engine="auto"``: start in Python, and move to machine code when that will pay.
+
+An alarm interrupts the Python search. If the machine code is ready, the native search runs from
+the start, there and then, while Python's waits on the stack. So Python loses nothing if the native
+search is refused on the way. If the code is not ready, the alarm hands it to LLVM's thread, and
+Python goes on meanwhile.
+"""
+
+from __future__ import annotations
+
+import functools
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable, Hashable
+from time import perf_counter
+from typing import Any
+
+import attrs
+
+from statesearch._core import CompileError, LimitReached, Rules, SizedStates, Watch
+from statesearch._engines.search import CostTable, code_key
+
+_log = logging.getLogger("statesearch")
+
+# The seconds in Python after which to look in the caches, and after which to compile.
+_TO_LOAD, _TO_COMPILE = 0.03, 0.1
+_TIME_TO_COMPILE = 1.0
+"""A search with less time left keeps it for Python, unless searches like it have added up."""
+_LLVM_POLL_SECONDS = 0.004
+_SUPERVISION_SECONDS = 0.05
+_CALL_SECONDS = 0.0005
+"""About what any call of the native engine costs, once its code is loaded."""
+_PATIENCE = 20
+"""After a refusal, Python runs for this many times as long as that took before the next try."""
+_LARGE_IN_A_ROW = 3
+_COMPILER_BYTES = 256 * 2**20
+
+
+@attrs.define
+class _History:
+    """What this process has learnt from its searches of one piece of code."""
+
+    seconds: float = 0
+    """The time in Python since the code was last compiled or refused."""
+    due: float = _TO_LOAD
+    """How much of that calls for the next try."""
+    pending: list[threading.Event] = attrs.Factory(list)
+    """What LLVM is working on."""
+    refusal: str = ""
+    is_loaded: bool = False
+    overhead: float = _CALL_SECONDS
+    """The time to set up a native search."""
+    seconds_a_state: float = 0
+    """In Python."""
+    large_in_a_row: int = 0
+    """How many of the last searches Python would have been slower for."""
+
+
+@functools.lru_cache(maxsize=256)
+def _history(code: Hashable) -> _History:
+    return _History()
+
+
+if hasattr(os, "register_at_fork"):  # LLVM's thread is not there in the child.
+    os.register_at_fork(after_in_child=_history.cache_clear)
+
+
+class _Moved(LimitReached):
+    """Unwinds the Python search, once the native one has done its work."""
+
+
+def _is_traced() -> bool:
+    if sys.gettrace() is not None:
+        return True
+    monitoring: Any = getattr(sys, "monitoring", None)
+    tools = (monitoring.DEBUGGER_ID, monitoring.COVERAGE_ID) if monitoring else ()
+    return any(monitoring.get_tool(tool) is not None for tool in tools)
+
+
+class _Auto:
+    """A Python search, and the native one that may take over from it."""
+
+    def __init__(
+        self,
+        sides: list[Rules],
+        watch: Watch,
+        open_python: Callable[[], Any],
+        open_native: Callable[[], Any],
+        *,
+        hands_back_states: bool,
+        is_one_call: bool = True,
+    ) -> None:
+        """The caller may be given decoded states, and may ask for all the work at once."""
+        self._watch, self._open_python, self._open_native = watch, open_python, open_native
+        self._sides, self._is_one_call = sides, is_one_call
+        self._hands_back_states = hands_back_states
+        self._python = self._leader = open_python()
+        """The leader is the search whose results the caller sees."""
+        self._native: Any = None
+        self._is_native = self._stays = False
+        self._floor = 0, 0, 0
+        """The counts of searches that have been dropped."""
+        self._seconds = self._resumed = 0.0
+        self._calls = 0
+        self._history = _history((code_key(sides), hands_back_states, type(self._python).__name__))
+        watch.counts = self
+
+    @property
+    def engine(self) -> str:
+        return "compiled" if self._is_native else str(self._leader.engine)
+
+    @property
+    def states(self) -> int:
+        return int(max(self._floor[0], *(each.states for each in self._searches())))
+
+    @property
+    def expanded(self) -> int:
+        return int(max(self._floor[1], *(each.expanded for each in self._searches())))
+
+    @property
+    def depth(self) -> int:
+        return int(max(self._floor[2], *(each.depth for each in self._searches())))
+
+    def _searches(self) -> list[Any]:
+        return [self._python] if self._native is None else [self._python, self._native]
+
+    def _progress(self, search: Any) -> tuple[float, int]:
+        """Greater for the search that has got further."""
+        raise NotImplementedError
+
+    def _work(self, search: Any) -> None:
+        """Do what the caller has asked for."""
+        raise NotImplementedError
+
+    def _run(self) -> None:
+        self._calls += 1
+        try:
+            has_moved = self._is_native or (self._goes_straight() and self._compile())
+            if not (has_moved and self._run_native()):
+                self._run_python()
+        except LimitReached:
+            self._is_native = False
+            self._leader = max(*reversed(self._searches()), self._leader, key=self._progress)
+            raise
+
+    def _goes_straight(self) -> bool:
+        history = self._history
+        is_likely_large = history.is_loaded and history.large_in_a_row >= _LARGE_IN_A_ROW
+        return is_likely_large and self._is_one_call and not self._stays
+
+    def _run_python(self) -> None:
+        self._error: Exception | None = None
+        self._set_alarm()
+        try:
+            self._work(self._python)
+            self._leader = self._python
+        except _Moved:
+            self._drop_python()
+        finally:
+            self._watch.clear_alarm()
+            self._count_time()
+        if self._error is not None:
+            try:
+                raise self._error
+            finally:
+                self._error = None
+
+    def _set_alarm(self) -> None:
+        history, self._resumed = self._history, perf_counter()
+        if self._stays:
+            return
+        if history.pending:
+            wait = _LLVM_POLL_SECONDS
+        elif history.is_loaded:
+            wait = max(history.overhead - self._seconds, _CALL_SECONDS)
+        else:
+            wait = max(history.due - history.seconds, _CALL_SECONDS)
+        self._watch.set_alarm(self._resumed + wait, self._ring)
+
+    def _count_time(self) -> None:
+        if self._resumed:
+            spent, self._resumed = perf_counter() - self._resumed, 0
+            self._seconds += spent
+            self._history.seconds += spent
+
+    def _ring(self) -> None:
+        self._count_time()
+        self._history.seconds_a_state = self._seconds / max(self._python.states, 1)
+        # Layers that are asked for one by one must each be worth a call.
+        if self._seconds >= _CALL_SECONDS * self._calls / 2 and self._compile():
+            try:
+                has_finished = self._run_native()
+            except LimitReached:
+                raise
+            except Exception as error:  # Python's search must not explain it a second time.
+                self._error, has_finished = error, True
+            if has_finished:
+                raise _Moved("")
+        self._set_alarm()
+
+    def _compile(self) -> bool:
+        """Take the next step toward machine code. Returns whether a native search is ready."""
+        history, watch, began = self._history, self._watch, perf_counter()
+        if not all(done.is_set() for done in history.pending):
+            return False
+        if _is_traced():
+            return self._stay("A debugger or a tracer is active.")
+        if watch.limits.max_memory < _COMPILER_BYTES:
+            return self._stay("max_memory leaves too little room for the compiler.")
+        with watch.compiling(is_limited=True):
+            from statesearch._engines.native import Background, NotReady
+
+        is_due = history.seconds >= _TO_COMPILE
+        has_time = watch.time_left() >= _TIME_TO_COMPILE or history.seconds >= 2 * _TIME_TO_COMPILE
+        monitor = Background(watch, self, may_translate=is_due and has_time)
+        history.pending, native = monitor.pending, None
+        try:
+            if not history.is_loaded:
+                watch.reserve(_COMPILER_BYTES)
+            native, setup = self._open_native(), watch.setup_seconds
+            native.compile(monitor)
+            if self._hands_back_states and not native.decodes_exactly():
+                raise CompileError(
+                    "A part of the states is of more than one class, such as bool and int, and "
+                    "packed states do not keep which."
+                )
+        except NotReady:
+            history.is_loaded, history.due = False, _TO_COMPILE
+            if is_due and not has_time:
+                self._stay("The timeout leaves too little time to compile.")
+            return False
+        except Exception as error:
+            if monitor.has_interrupted:
+                history.seconds = 0
+                raise
+            return self._refuse(error, perf_counter() - began)
+        history.is_loaded, history.seconds, history.refusal = True, 0, ""
+        history.overhead = _CALL_SECONDS + perf_counter() - began - (watch.setup_seconds - setup)
+        self._native = native
+        return True
+
+    def _run_native(self) -> bool:
+        """Returns whether the native search did the work, and was not refused."""
+        from statesearch._engines.native import Disagreement
+
+        native, history, self._is_native = self._native, self._history, True
+        self._began = self._advanced = perf_counter()
+        self._advance = 0
+        self._watch.set_alarm(self._began + _SUPERVISION_SECONDS, self._supervise)
+        try:
+            self._work(native)
+        except CompileError as error:
+            self._is_native = False
+            if not isinstance(error, Disagreement):
+                self._floor = self.states, self.expanded, self.depth
+            if self._leader is not native:
+                native.close()
+            self._native = None
+            return self._refuse(error, perf_counter() - self._began)
+        finally:
+            self._watch.clear_alarm()
+        self._leader = native
+        is_large = native.states * history.seconds_a_state > history.overhead + _CALL_SECONDS
+        history.large_in_a_row = history.large_in_a_row + 1 if is_large else 0
+        return True
+
+    def _supervise(self) -> None:
+        """Give up a native search that does not catch up with Python, or comes to a stand."""
+        native, now = self._native, perf_counter()
+        if (advance := native.states + native.expanded) > self._advance:
+            self._advance, self._advanced = advance, now
+        # It seems to stand still while it does its work again with a wider packing.
+        allowed = 1 + 10 * (self._advanced - self._began + self._history.seconds_a_state)
+        allowed += native.states * self._history.seconds_a_state
+        is_behind = native.states < self._python.states and now - self._began > 0.2 + self._seconds
+        if is_behind or now - self._advanced > allowed:
+            raise CompileError("The machine code proved slower than Python.")
+        self._watch.set_alarm(now + _SUPERVISION_SECONDS, self._supervise)
+
+    def _drop_python(self) -> None:
+        """Free the Python search. A new one stands by, in case the native one is refused later."""
+        self._floor = self.states, self.expanded, self.depth
+        self._python.close()
+        self._python = self._open_python()
+
+    def _refuse(self, error: Exception, seconds: float) -> bool:
+        history = self._history
+        history.is_loaded, history.seconds, history.large_in_a_row = False, 0, 0
+        history.due = max(_PATIENCE * seconds, _TO_COMPILE)
+        history.refusal = (
+            str(error) if isinstance(error, CompileError | ImportError) else repr(error)
+        )
+        return self._stay(history.refusal)
+
+    def _stay(self, reason: str) -> bool:
+        self._stays = True
+        log_staying(self._sides[0], reason)
+        return False
+
+    def close(self) -> None:
+        history = self._history
+        if self._native is None and not self._stays:
+            history.large_in_a_row = 0
+            if history.refusal and self._seconds >= _TO_LOAD:
+                log_staying(self._sides[0], history.refusal)
+        self._watch.counts = None
+        for search in {self._leader, *self._searches()}:
+            search.close()
+
+
+def log_staying(rules: Rules, reason: str) -> None:
+    """Say why a search does not move to machine code."""
+    _log.info("%s is searched in Python. %s", type(rules.problem).__name__, reason)
+
+
+class AutoSearch(_Auto):
+    """A ``Search``."""
+
+    @property
+    def sizes(self) -> list[int]:
+        return self._leader.sizes  # type: ignore[no-any-return]
+
+    @property
+    def path(self) -> list[Any] | None:
+        return self._leader.path  # type: ignore[no-any-return]
+
+    @property
+    def exhausted(self) -> bool:
+        return self._leader.exhausted  # type: ignore[no-any-return]
+
+    def grow(self, max_depth: float) -> None:
+        self._max_depth = max_depth
+        self._run()
+
+    def _work(self, search: Any) -> None:
+        most, sizes = self._max_depth, search.sizes
+        while len(sizes) <= most and search.path is None and not search.exhausted:
+            search.grow(most)
+
+    def _progress(self, search: Any) -> tuple[float, int]:
+        return len(search.sizes), search.states
+
+    def last_layer(self, most: int | None = None) -> SizedStates[Any]:
+        return self._leader.last_layer(most)  # type: ignore[no-any-return]
+
+
+class AutoPathSearch(_Auto):
+    """A ``PathSearch``, and a ``BestFirst`` if both its searches are."""
+
+    @property
+    def lower_bound(self) -> float:
+        return self._leader.lower_bound  # type: ignore[no-any-return]
+
+    def run(self) -> list[Any] | None:
+        self._run()
+        return self._found
+
+    def _work(self, search: Any) -> None:
+        self._found: list[Any] | None = search.run()
+
+    def _progress(self, search: Any) -> tuple[float, int]:
+        return search.lower_bound, search.expanded
+
+    def table(self) -> CostTable:
+        return self._leader.table()  # type: ignore[no-any-return]

@@ -1,1 +1,0 @@
-"""Reading a problem: its source, its classes and its data."""

@@ -1,1 +1,0 @@
-"""Running the search: its kernels, their memory and their threads."""

@@ -1,0 +1,43 @@
+"""The native engine: searches whose kernels and whose problem's methods are machine code.
+
+``adapters``, ``problem``
+    Compiling a problem's methods, to work on rows of integers.
+``chunk``, ``storage``
+    Gathering and packing successors, and where states are kept.
+``runner``, ``cross_check``
+    Running a search on other threads, restarting it, and comparing it with Python.
+``breadth_first``, ``best_first``, ``bidirectional``, ``all_shortest``
+    The algorithms. The first has ``layer_kernels``, and the rest share ``frontier`` and
+    ``path_search``.
+``batches``, ``sorting``
+    For the disk engine.
+
+Machine code never decides what a failed check means. Python runs the same method on the same state,
+and that gives the user's exception, a longer shape, or a ``CompileError``.
+"""
+
+from statesearch._engines.native.all_shortest import NativeAllShortestPaths
+from statesearch._engines.native.batches import BatchExpander, Found, Stream
+from statesearch._engines.native.best_first import NativeBestFirst
+from statesearch._engines.native.bidirectional import NativeBidirectional
+from statesearch._engines.native.breadth_first import NativeBreadthFirst
+from statesearch._engines.native.monitor import Background, NotReady
+from statesearch._engines.native.problem import Disagreement
+from statesearch._engines.native.runner import NativeSearch
+from statesearch._engines.native.status import GuardFailure, restarting
+
+__all__ = [
+    "Background",
+    "BatchExpander",
+    "Disagreement",
+    "Found",
+    "GuardFailure",
+    "NativeAllShortestPaths",
+    "NativeBestFirst",
+    "NativeBidirectional",
+    "NativeBreadthFirst",
+    "NativeSearch",
+    "NotReady",
+    "Stream",
+    "restarting",
+]

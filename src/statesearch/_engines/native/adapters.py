@@ -1,0 +1,121 @@
+"""The entries through which kernels call a problem's methods, on rows in place of values.
+
+They are compiled together with the methods, which keep all of Python's checks.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from types import FunctionType
+from typing import Any
+
+import attrs
+
+from statesearch._compiler import Context, RowType, Words, fail, read_row, refuse, write_row
+from statesearch._engines.native.status import DEAD_END, FULL, TOO_LONG
+
+__unchecked__ = True
+
+STATE, KEY = RowType("state"), RowType("key")
+_WHOLE_COSTS = 'Scale the costs to whole numbers, as ints, or use engine="python".'
+
+
+@attrs.frozen
+class Methods:
+    """What is compiled. A method that the search does not use is ``None``."""
+
+    successors: Any
+    step_cost: Any
+    predecessors: Any
+    backward_cost: Any
+    is_goal: Any
+    heuristic: Any
+    state_key: Any
+
+    def entries(self) -> list[FunctionType]:
+        """The adapter for each method that there is."""
+        adapters: Any = successors, predecessors, is_goal, heuristic, state_key
+        return [each for each in adapters if getattr(self, each.__name__) is not None]
+
+
+class Call(Context):
+    """What an adapter needs besides its arguments."""
+
+    state_sizes: Words
+    state_width: int
+    key_sizes: Words
+    yielded: int
+    """How many moves the last call for them has given, even if it ended early."""
+
+
+def successors(
+    methods: Methods, call: Call, row: Words, rows: Words, room: int, skip: int, tag: int
+) -> int:
+    """Write a row for each move after the first ``skip``, and give their number.
+
+    A word follows each row: the move's cost if moves have costs, and otherwise ``tag``.
+    """
+    return _write_moves(methods.successors, methods.step_cost, call, row, rows, room, skip, tag)
+
+
+def predecessors(
+    methods: Methods, call: Call, row: Words, rows: Words, room: int, skip: int, tag: int
+) -> int:
+    """The same, backward."""
+    moves, step_cost = methods.predecessors, methods.backward_cost
+    return _write_moves(moves, step_cost, call, row, rows, room, skip, tag)
+
+
+def _write_moves(
+    moves: Any, step_cost: Any, call: Call, row: Words, rows: Words, room: int, skip: int, tag: int
+) -> int:
+    call.yielded = 0
+    sizes, width, count = call.state_sizes, call.state_width, -skip
+    state = read_row(STATE, row, sizes)
+    for action, child in moves(state):
+        if count >= room:
+            return FULL
+        if step_cost is not None:
+            tag = _cost(step_cost(state, action, child), step_cost)
+        # A row that is being skipped is written where the first real one will go.
+        written = rows + (width + 1) * max(count, 0)
+        if not write_row(STATE, written, sizes, child):
+            return TOO_LONG
+        written[width] = tag
+        count += 1
+        call.yielded = count + skip
+    return count
+
+
+def _cost(given: Any, step_cost: Any) -> int:
+    if isinstance(given, float):
+        refuse("a cost that is a float", _WHOLE_COSTS, step_cost)
+    cost = operator.index(given)
+    if cost < 0:
+        fail("a negative cost")
+    return cost
+
+
+def is_goal(methods: Methods, call: Call, row: Words) -> int:
+    """1 for a goal, and otherwise 0."""
+    return 1 if methods.is_goal(read_row(STATE, row, call.state_sizes)) else 0
+
+
+def heuristic(methods: Methods, call: Call, row: Words) -> int:
+    """The estimate, at least 0, or ``DEAD_END``."""
+    given = methods.heuristic(read_row(STATE, row, call.state_sizes))
+    if isinstance(given, float):
+        if given != math.inf:
+            fail("a heuristic that is a float")
+        return DEAD_END
+    estimate = operator.index(given)
+    if estimate == DEAD_END:
+        fail("a heuristic of 2**63 - 1")
+    return max(estimate, 0)
+
+
+def state_key(methods: Methods, call: Call, row: Words, key_row: Words) -> int:
+    """Write the row of a state's key, and give 0."""
+    key = methods.state_key(read_row(STATE, row, call.state_sizes))
+    return 0 if write_row(KEY, key_row, call.key_sizes, key) else TOO_LONG

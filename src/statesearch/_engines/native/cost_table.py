@@ -1,0 +1,90 @@
+"""The costs that a native best-first search has settled, read where they lie."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import attrs
+
+from statesearch._compiler import LANES, Function, Words, allocate, write_row
+from statesearch._engines.native.storage import StateRegistry
+from statesearch._state import Codec, DoesNotFit, Shape, Symbol, inner_shapes, unsized
+
+
+@attrs.frozen(eq=False)
+class PackedTable:
+    """A ``CostTable`` that stays packed."""
+
+    _registry: StateRegistry
+    _size: int
+    _settled_cost: Function
+    _states: Codec
+    _keys: Codec
+
+    def __len__(self) -> int:
+        return self._size
+
+    def _look_up(self, key: Hashable) -> tuple[int, int] | None:
+        """The cost and the node for a key. Any object may be asked for, as of a dict."""
+        hash(key)
+        try:
+            leaves = self._keys.flatten(key)
+        except DoesNotFit:
+            return None
+        row = Words.of(leaves, spare=LANES + self._keys.packing.words)
+        cost = self._settled_cost(self._registry, row, spare := row + len(leaves) + LANES)
+        return None if cost < 0 else (cost, spare[0])
+
+    def cost(self, key: Hashable) -> float | None:
+        found = self._look_up(key)
+        return found[0] if found else None
+
+    def path(self, key: Hashable) -> list[Any]:
+        found = self._look_up(key)
+        assert found is not None
+        return list(self._states.decode(self._registry.path(found[1])))
+
+    def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
+        for packed, costs in self._registry.settled(keys=keyed):
+            yield from zip(
+                (self._keys if keyed else self._states).decode(packed), costs, strict=True
+            )
+
+    def for_compiler(self) -> Any:
+        shape = self._keys.shape
+        # Each program numbers its symbols afresh, so keys that hold one cannot be used as they are.
+        if any(isinstance(each, Symbol) for each in inner_shapes(shape)):
+            return dict(self.items(keyed=True))
+        return _NativeCosts(
+            unsized(shape),
+            self._sizes.address,
+            shape.width + LANES,
+            self._keys.packing.words,
+            self._settled_cost.address,
+            self._registry.address,
+        )
+
+    @functools.cached_property
+    def _sizes(self) -> Words:
+        return Words.of(self._keys.shape.sizes, spare=1)
+
+
+@attrs.frozen
+class _NativeCosts:
+    """What compiled methods read in place of a table. Its addresses last as long as that does."""
+
+    shape: Shape
+    sizes: int
+    row_words: int
+    key_words: int
+    settled_cost: int
+    registry: int
+
+    def get(self, key: Any) -> int | None:
+        row = allocate(self.row_words + self.key_words)
+        if not write_row(self.shape, row, Words.at(self.sizes), key):
+            return None
+        cost = Function.at(self.settled_cost)(self.registry, row, row + self.row_words)
+        return cost if cost >= 0 else None

@@ -1,0 +1,158 @@
+"""Comparing the machine code with Python while a search runs.
+
+Replaying a solution cannot catch a false ``Unsolvable``, and this can. It asks only about states
+that the search has already expanded, so the compiled methods are known to return.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Hashable, Iterable
+from itertools import islice, zip_longest
+from time import perf_counter, thread_time
+from typing import Any
+
+import attrs
+
+from statesearch._compiler import Words
+from statesearch._core import Rules, Watch, brief
+from statesearch._engines.native.chunk import Chunk
+from statesearch._engines.native.problem import CompiledProblem, disagreement
+from statesearch._engines.native.status import DEAD_END
+from statesearch._engines.search import code_key
+from statesearch._state import Codec, DoesNotFit
+
+_MOST_MOVES = 64
+_FIRST_SECONDS = 0.003
+_SHARE = 0.02
+# Python may be a hundred times as slow, and nothing can cut it short.
+_LONGEST_COMPILED_CALL = 0.001
+_LONGEST_EXPANSION = 0.02
+
+
+@attrs.define
+class _Budget:
+    """The time that checks may still take. All the searches of the same code share it."""
+
+    seconds: float = _FIRST_SECONDS
+
+
+@functools.lru_cache(maxsize=256)
+def _budget(code: Hashable) -> _Budget:
+    return _Budget()
+
+
+class CrossCheck:
+    """Raises ``CompileError`` where the two differ. It takes a small share of the search's time."""
+
+    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
+        self._problem, self._has_timeout = problem, watch.limits.timeout < math.inf
+        self._budget = _budget(code_key(problem.sides))
+        self._began = self._counted = perf_counter()
+
+    def is_affordable(self) -> bool:
+        """Whether there is time for a check."""
+        now, budget = perf_counter(), self._budget
+        budget.seconds = min(budget.seconds + _SHARE * (now - self._counted), _FIRST_SECONDS)
+        self._counted = now
+        return budget.seconds > 0
+
+    def check(
+        self, states: Iterable[Any], expanded: int, side: int = 0, *, is_last: bool = False
+    ) -> None:
+        """Compare the methods on some of the ``expanded`` states, unless they are too slow."""
+        began, is_hurried = perf_counter(), self._has_timeout or not is_last
+        if is_hurried and began - self._began > _LONGEST_EXPANSION * (expanded + 50):
+            return
+        problem = self._problem
+        for state in states:
+            budget = _MOST_MOVES * 8 * (3 * problem.states.shape.width + 8)
+            chunk = Chunk(problem, Words.of([0]), budget, lambda size: None, side)
+            chunk.row.write(problem.states.flatten(state))
+            used = thread_time()
+            answers = _Answers.of(chunk)
+            if not is_hurried or thread_time() - used < _LONGEST_COMPILED_CALL:
+                _Comparison(problem, problem.sides[side], state).run(answers)
+        self._budget.seconds -= perf_counter() - began
+
+
+@attrs.frozen
+class _Answers:
+    """What the compiled methods give for a state. One that ends early gives ``None``."""
+
+    moves: list[list[int]]
+    """Each successor's row, followed by its cost."""
+    are_all: bool
+    is_goal: int | None
+    estimate: int | None
+    key: list[int] | None
+
+    @classmethod
+    def of(cls, chunk: Chunk) -> _Answers:
+        row, stride = chunk.row, chunk.state_width + 1
+        status = chunk.successors(chunk, row, chunk.rows, min(chunk.capacity, _MOST_MOVES), 0, 1)
+        words = chunk.rows.read(stride * chunk.yielded)
+        moves = [words[start : start + stride] for start in range(0, len(words), stride)]
+        is_goal, estimate = (
+            answer if method and (answer := method(chunk, row)) >= 0 else None
+            for method in (chunk.is_goal, chunk.heuristic)
+        )
+        has_key = chunk.state_key and chunk.state_key(chunk, row, chunk.key_row) >= 0
+        key = chunk.key_row.read(chunk.key_packer.leaves) if has_key else None
+        return cls(moves, status >= 0, is_goal, estimate, key)
+
+
+@attrs.frozen
+class _Comparison:
+    problem: CompiledProblem
+    rules: Rules
+    state: Any
+
+    def run(self, answers: _Answers) -> None:
+        rules, state, keys = self.rules, self.state, self.problem.keys
+        self._compare_moves(answers)
+        if answers.is_goal is not None and (is_goal := rules.is_goal):
+            expected = self._ask("is_goal", lambda: bool(is_goal(state)))
+            if expected != answers.is_goal:
+                raise self._differ("is_goal", expected, not expected)
+        if answers.estimate is not None and rules.heuristic:
+            estimate = math.inf if answers.estimate == DEAD_END else answers.estimate
+            if (expected := self._ask("heuristic", lambda: rules.estimate(state))) != estimate:
+                raise self._differ("heuristic", expected, estimate)
+        if answers.key is not None:
+            expected = self._ask("state_key", lambda: rules.key(state))
+            if _row(expected, keys) != answers.key:
+                raise self._differ("state_key", expected, keys.read(answers.key))
+
+    def _compare_moves(self, answers: _Answers) -> None:
+        rules, state, states = self.rules, self.state, self.problem.states
+
+        def moves() -> list[tuple[Any, list[int] | None, float]]:
+            first = islice(rules.successors(state), len(answers.moves) + answers.are_all)
+            return [(x, _row(x, states), rules.cost(state, action, x)) for action, x in first]
+
+        for expected, found in zip_longest(self._ask(rules.mover, moves), answers.moves):
+            if expected is None or found is None or expected[1] != found[:-1]:
+                python = brief(expected[0]) if expected else "no more moves"
+                compiled = brief(states.read(found[:-1])) if found else "no more moves"
+                raise disagreement(rules.mover, state, f"one gives {python}, the other {compiled}")
+            if expected[2] != found[-1]:
+                raise self._differ("step_cost", expected[2], found[-1])
+
+    def _ask(self, method: str, call: Callable[[], Any]) -> Any:
+        try:
+            return call()
+        except Exception as error:
+            raise disagreement(method, self.state, f"only Python raises {brief(error)}") from error
+
+    def _differ(self, method: str, python: object, compiled: object) -> Exception:
+        detail = f"one gives {brief(python)}, the other {brief(compiled)}"
+        return disagreement(method, self.state, detail)
+
+
+def _row(value: object, codec: Codec) -> list[int] | None:
+    try:
+        return codec.flatten(value)
+    except DoesNotFit:
+        return None

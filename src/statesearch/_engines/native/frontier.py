@@ -1,0 +1,232 @@
+"""One side of a search that goes a state at a time, in the same order as Python's.
+
+A kernel can end early, for Python to make room, and be called again. It then asks for the current
+node's successors anew, and those that it has already dealt with change nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from statesearch._compiler import CANCELLED, Struct, Words, peek
+from statesearch._core import CompileError, LimitReached, Watch
+from statesearch._engines.native.chunk import Chunk, ask, ask_is_goal, generate, pack_pending
+from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.status import (
+    COST_OVERFLOW,
+    DEAD_END,
+    FULL,
+    GOAL,
+    NO_ROOM,
+    OUT_OF_REACH,
+    TOO_LONG,
+    TOO_MANY_STATES,
+)
+from statesearch._engines.native.storage import (
+    COST,
+    MEMORY_SHARE,
+    NEXT,
+    NODE_MASK,
+    OPEN_ENTRY_BYTES,
+    PARENT,
+    STATE,
+    TAKEN,
+    OpenList,
+    StateRegistry,
+    add_node,
+    find_slot,
+    links_of,
+    may_be_huge,
+    node_at,
+    pop,
+    prefetch_slot,
+    push,
+)
+from statesearch._state import HIGHEST
+
+__unchecked__ = True
+
+_FIRST_ROOM = 1900
+_MOST_BYTES_AT_ONCE = 2**21
+
+
+class Frontier(Struct):
+    """The nodes, those still to expand, and a chunk for the successors of one."""
+
+    chunk: Chunk
+    registry: StateRegistry
+    open_list: OpenList
+    most_states: int
+    current: int
+    """The node being expanded. ``chunk.skip`` of its successors have been dealt with."""
+    expanded: int
+    bound: int
+    limit: int
+    """The highest priority that a node at the head has had, and that one may have."""
+    is_eager: int
+    """Whether to test for goals as states are found, and then only finish the layer."""
+    found: int
+    other: Frontier
+    """The side to look for in place of a goal, if there is one."""
+
+    def __init__(self, problem: CompiledProblem, watch: Watch, cancel: Words, side: int) -> None:
+        limits = watch.limits
+        chunk = Chunk(problem, cancel, limits.max_memory * MEMORY_SHARE, watch.reserve, side)
+        words = problem.states.packing.words
+        registry = StateRegistry(words, chunk.key_packer, is_keyed=problem.is_keyed)
+        super().__init__(
+            chunk=chunk,
+            registry=registry,
+            open_list=OpenList(registry),
+            most_states=int(min(limits.max_states, HIGHEST)),
+        )
+        self._kernels, self._watch, self._codec = problem.kernels, watch, problem.states
+
+    def seed(self, starts: Sequence[Any]) -> int:
+        """Open these states. Gives ``GOAL`` if one meets the other side, and otherwise 0."""
+        chunk = self.chunk
+        for first in range(0, len(starts), chunk.capacity):
+            rows = list(map(self._codec.flatten, starts[first : first + chunk.capacity]))
+            self._make_room(len(rows))
+            chunk.load(rows)
+            while (status := self._kernels["open_pending"](self)) < 0:
+                self.resume(status)
+                chunk.load(rows)
+            if status:
+                return status
+        return 0
+
+    def resume(self, status: int) -> None:
+        """Give a kernel what it stopped for, or raise."""
+        chunk = self.chunk
+        chunk.is_usable(status)
+        chunk.raise_fault(status)
+        if status == NO_ROOM:
+            self._make_room(chunk.used)
+        elif status == TOO_MANY_STATES:
+            raise LimitReached("max_states")
+        elif status == COST_OVERFLOW:
+            raise CompileError(
+                "The compiled engine met a total cost that does not fit in 64 bits with its sign.\n"
+                'Scale the costs down, or use engine="python".'
+            )
+
+    def _make_room(self, more: int) -> None:
+        registry, watch, memory = self.registry, self._watch, self._watch.limits.max_memory
+        if registry.count + more >= registry.room:
+            size = 8 * registry.stride + OPEN_ENTRY_BYTES
+            step = min(_MOST_BYTES_AT_ONCE, memory / 16) // size
+            room = registry.count + more + 1 + int(min(registry.count + _FIRST_ROOM, step))
+            watch.reserve((room - registry.room) * size)
+            self.open_list.make_room(room)
+            registry.make_room(room, may_be_huge=may_be_huge(memory))
+        registry.make_slots(registry.states + more, watch.reserve, self._move_slots)
+
+    def _move_slots(self, table: Words, slots: int) -> None:
+        self._kernels["move_slots"](self.registry, table, slots, self.chunk.cancel)
+        self.chunk.is_usable(0)
+
+    def some_expanded(self, first: int) -> Iterator[bytes]:
+        """Those of the ``first`` nodes that were expanded, and one that was lately."""
+        registry = self.registry
+        last = links_of(registry, registry.count)[PARENT]
+        for number in dict.fromkeys([*range(1, min(first, registry.count) + 1), last or 1]):
+            is_taken = number <= registry.count and links_of(registry, number)[NEXT] == TAKEN
+            if is_taken and (number == last or number != self.current):
+                yield registry.packed([number])
+
+
+def gather(frontier: Frontier) -> int:
+    """Put the current node's next successors in the chunk. Returns 0 if they can be used."""
+    chunk = frontier.chunk
+    chunk.used, chunk.pending, chunk.status = 0, 0, 0
+    generate(chunk, node_at(frontier.registry, frontier.current) + STATE, 1)
+    return _pack(frontier)
+
+
+def _pack(frontier: Frontier) -> int:
+    chunk = frontier.chunk
+    chunk.used = pack_pending(chunk)
+    if peek(chunk.cancel):
+        return CANCELLED
+    for index in range(chunk.used):
+        key = chunk.keys + chunk.key_packer.words * index
+        prefetch_slot(frontier.registry, key)
+        if frontier.other:
+            prefetch_slot(frontier.other.registry, key)
+    return 0 if chunk.status == FULL or chunk.status <= TOO_LONG else chunk.status
+
+
+def _relax(frontier: Frontier) -> int:
+    """Make a node for each state in the chunk that is new, or cheaper than it was."""
+    chunk, registry, other = frontier.chunk, frontier.registry, frontier.other
+    count, width = chunk.used, chunk.state_width
+    if registry.count + count >= registry.room or registry.states + count > registry.most_states:
+        return NO_ROOM
+    so_far = node_at(registry, frontier.current)[COST]
+    for index in range(count):
+        row, key = chunk.rows + (width + 1) * index, chunk.keys + chunk.key_packer.words * index
+        if row[width] >= DEAD_END - so_far:
+            return COST_OVERFLOW
+        cost, slot = so_far + row[width], find_slot(registry, key)
+        if slot[0]:
+            if node_at(registry, slot[0] & NODE_MASK)[COST] <= cost:
+                continue
+        elif registry.states + (other.registry.states if other else 0) >= frontier.most_states:
+            return TOO_MANY_STATES
+        estimate = ask(chunk, chunk.heuristic, row) if chunk.heuristic else 0
+        if estimate < 0:
+            return estimate
+        is_goal = ask(chunk, chunk.is_goal, row) if frontier.is_eager else 0
+        if is_goal < 0:
+            return is_goal
+        if DEAD_END - cost <= estimate < DEAD_END:
+            return COST_OVERFLOW
+        state = chunk.states + registry.state_words * index
+        number = add_node(registry, slot, frontier.current, cost, state, key)
+        if estimate != DEAD_END:
+            push(frontier.open_list, cost + estimate, estimate, number)
+        if is_goal:
+            frontier.found, frontier.limit = number, cost - 1
+        if other:
+            other.found = find_slot(other.registry, key)[0] & NODE_MASK
+            if other.found:
+                frontier.found = number
+                return GOAL
+    return chunk.status if chunk.status <= TOO_LONG else 0
+
+
+def open_pending(frontier: Frontier) -> int:
+    """Open the states whose rows Python has loaded."""
+    return _pack(frontier) or _relax(frontier)
+
+
+def expand_best(frontier: Frontier) -> int:
+    """Expand the most promising node, until that is a goal or past the limit, or there is none."""
+    chunk, queue = frontier.chunk, frontier.open_list
+    while frontier.current or queue.size:
+        if frontier.current:
+            status = gather(frontier) or _relax(frontier)
+            if status:
+                return status
+            if chunk.status == FULL:
+                chunk.skip = chunk.yielded
+            else:
+                chunk.skip, frontier.current = 0, 0
+            continue
+        priority, number = queue.heap[0], queue.heap[2]
+        node = node_at(frontier.registry, number)
+        if node[COST] >= 0:
+            frontier.bound = max(frontier.bound, priority)
+            if priority > frontier.limit:
+                return OUT_OF_REACH
+            if chunk.is_goal and not frontier.is_eager:
+                status = ask_is_goal(chunk, node + STATE)
+                if status:
+                    frontier.found = number
+                    return status
+            frontier.current = number
+            frontier.expanded += 1
+        pop(queue)
+    return 0

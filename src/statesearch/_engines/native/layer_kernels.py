@@ -1,0 +1,189 @@
+"""The kernels of breadth-first search.
+
+A *batch* is a range of the log, cut into chunks for the threads. It takes three steps, with no
+locks and with the same outcome for any number of threads:
+
+1. *Expand*: each chunk gathers its states' successors, and sorts their keys by shard.
+2. *Insert*: each shard takes its keys, chunk by chunk, and flags those that are new.
+3. *Commit*: each chunk copies its new states to its own part of the log, and tests them for goals.
+"""
+
+from __future__ import annotations
+
+from statesearch._compiler import Array, Struct, Words, fetch_add, is_below
+from statesearch._engines.native.adapters import Call
+from statesearch._engines.native.chunk import (
+    Chunk,
+    ask_is_goal,
+    generate_tile,
+    keep_pending,
+    pack_pending,
+)
+from statesearch._engines.native.storage import (
+    KeyBatch,
+    StateLog,
+    VisitedSet,
+    count_crowded,
+    insert,
+    parent_of,
+    route,
+)
+
+__unchecked__ = True
+
+EXPAND, INSERT, COMMIT = range(3)
+
+
+class LayerChunk(Chunk):
+    """A chunk of a batch."""
+
+    first: int
+    """The first of its states to expand."""
+    start: int
+    end: int
+    """The part of the log that its new states go to."""
+    verdict: int
+    judged: int
+    """How the goal test ended early, and at which place in the log."""
+
+
+class Layers(Struct):
+    """What all the threads of a search share."""
+
+    log: StateLog
+    visited: VisitedSet
+    chunks: Array[LayerChunk]
+    batches: Array[KeyBatch]
+    chunk_count: int
+    """How many of them the present batch has."""
+    head: int
+    tail: int
+    """The first state that is not wholly expanded, and the end of the log."""
+    looks_back: int
+    """Whether the states being expanded have parents."""
+    turn: Words
+    """The next chunk or shard that no thread has taken."""
+    ends: Words
+    layer_count: int
+    """Where each layer that ``expand_thin_layers`` made ends, and their number."""
+
+
+def share(layers: Layers, step: int, count: int) -> int:
+    """Run a step for each chunk or shard below ``count`` that no other thread has taken."""
+    while True:
+        turn = fetch_add(layers.turn, 1)
+        if turn >= count:
+            return 0
+        if step == EXPAND:
+            _expand(layers, layers.chunks[turn], layers.batches[turn])
+        elif step == INSERT:
+            insert(layers.visited, turn, layers.batches, layers.chunk_count)
+        else:
+            _commit(layers, layers.chunks[turn], layers.batches[turn])
+
+
+def _expand(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> None:
+    """A chunk with no states to expand takes the rows that Python has loaded."""
+    is_narrow = chunk.state_packer.words == 1 and chunk.key_packer.words == 1
+    chunk.reached, chunk.used, chunk.status = chunk.first, 0, 0
+    while True:
+        if chunk.first < chunk.last:
+            generate_tile(chunk, layers.log.states)
+        if is_narrow:
+            _keep_unless_old(layers, chunk)
+        else:
+            keep_pending(chunk)
+        if chunk.status or chunk.reached == chunk.last:
+            break
+    route(layers.visited, batch, chunk.keys, chunk.used)
+
+
+def _keep_unless_old(layers: Layers, chunk: LayerChunk) -> None:
+    """As ``keep_pending``, but dropping one-word states that are cheaply known to be old."""
+    states, keys, parents, used = chunk.states, chunk.keys, chunk.parents, chunk.used
+    log, log_parents, looks_back = layers.log.states, layers.log.parents, layers.looks_back
+    bitmap, size = layers.visited.bitmap, layers.visited.bitmap_size
+    tag, stride = chunk.rows + chunk.state_width, chunk.state_width + 1
+    for index in range(used, used + pack_pending(chunk)):
+        state, key, parent = states[index], keys[index], tag[0]
+        states[used], keys[used], parents[used] = state, key, parent
+        if is_below(key, size):
+            used += ~bitmap[key >> 6] >> (key & 63) & 1
+        elif looks_back:  # Many moves only undo the one before.
+            used += state != log[parent_of(log_parents, parent)]
+        else:
+            used += 1
+        tag = tag + stride
+    chunk.used = used
+
+
+def crowded_shards(layers: Layers) -> int:
+    """How many shards must grow before the batch is inserted."""
+    return count_crowded(layers.visited, layers.batches, layers.chunk_count)
+
+
+def allot(layers: Layers) -> int:
+    """Give each chunk its part of the log. Returns the end of the last."""
+    end = layers.tail
+    for index in range(layers.chunk_count):
+        chunk, added = layers.chunks[index], layers.batches[index].added
+        chunk.start = end
+        for shard in range(layers.visited.shard_count):
+            end += added[shard]
+        chunk.end = end
+    return end
+
+
+def _commit(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> None:
+    states, parents, words = chunk.states, chunk.parents, chunk.state_packer.words
+    log, log_parents = layers.log.states, layers.log.parents
+    is_new, places = batch.is_new, batch.places
+    index, place, end = 0, chunk.start, chunk.end
+    # Every state is copied, and the next overwrites it unless it was new: no branch to mispredict.
+    while place < end:
+        log[words * place], log_parents[place], word = states[words * index], parents[index], 1
+        while word < words:
+            log[words * place + word] = states[words * index + word]
+            word += 1
+        place, index = place + is_new[places[index]], index + 1
+    place, verdict = chunk.start, 0
+    while chunk.is_goal and place < end and not verdict:
+        verdict, place = ask_is_goal(chunk, log + words * place), place + 1
+    chunk.verdict, chunk.judged = verdict, place - 1
+
+
+def expand_thin_layers(layers: Layers, most_layers: int, widest: int, most_states: int) -> int:
+    """Run whole thin layers on the first chunk, for as long as nothing needs Python.
+
+    Returns 1 if it stopped after committing a layer that Python must look at, and otherwise 0.
+    """
+    chunk, batch = layers.chunks[0], layers.batches[0]
+    layers.chunk_count, layers.layer_count, chunk.skip = 1, 0, 0
+    while layers.layer_count < most_layers and layers.tail - layers.head <= widest:
+        chunk.first, chunk.last = layers.head, layers.tail
+        _expand(layers, chunk, batch)
+        if chunk.status or layers.tail + chunk.used > most_states or crowded_shards(layers):
+            return 0
+        for turn in range(layers.visited.shard_count):
+            insert(layers.visited, turn, layers.batches, layers.chunk_count)
+        end = allot(layers)
+        _commit(layers, chunk, batch)
+        if chunk.verdict or end == layers.tail:
+            return 1
+        layers.head, layers.tail = layers.tail, end
+        layers.ends[layers.layer_count] = end
+        layers.layer_count += 1
+    return 0
+
+
+def itself(call: Call, row: Words, rows: Words, room: int, skip: int, tag: int) -> int:
+    """Stands for ``successors``, to put old states through a batch again."""
+    leaf = call.state_width
+    rows[leaf] = tag
+    while leaf:
+        leaf -= 1
+        rows[leaf] = row[leaf]
+    return 1
+
+
+KERNELS = share, crowded_shards, allot, expand_thin_layers, itself

@@ -1,0 +1,231 @@
+"""A problem as machine code, and what to do when that meets something it was not set up for."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import attrs
+
+from statesearch._compiler import Function, Monitor, compile_program
+from statesearch._core import BARE_PAIRS, CompileError, ProblemError, Rules, brief, missing_extra
+from statesearch._engines.native.adapters import KEY, STATE, Methods
+from statesearch._engines.native.monitor import NotReady
+from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
+from statesearch._state import (
+    Codec,
+    DoesNotFit,
+    Packing,
+    Ranges,
+    Shape,
+    flatten,
+    grown,
+    inner_shapes,
+    peers,
+)
+
+Kernels = tuple[Callable[..., int], ...]
+
+_FIRST_ARENA = 2**14
+_MORE_EXAMPLES = 64
+# Starting again from fewer states than this costs less than a looser packing would.
+_CHEAP_TO_REDO = 50_000
+
+_loaded: dict[Kernels, Mapping[str, Function]] = {}
+
+
+def _load(kernels: Kernels, monitor: Monitor) -> Mapping[str, Function]:
+    if kernels not in _loaded:
+        entries: Any = kernels
+        _loaded[kernels] = compile_program(entries, monitor=monitor).functions
+    return _loaded[kernels]
+
+
+class Disagreement(CompileError):
+    """The machine code does not do what Python does, so nothing that it found can be trusted."""
+
+
+def disagreement(method: str, state: Any, detail: str) -> Disagreement:
+    """The error, with its message."""
+    return Disagreement(
+        f"Python and the machine code disagree on {method}() for the state {brief(state)}: "
+        f'{detail}.\nUse engine="python". If the method always gives the same for the same state, '
+        "this is a fault in statesearch."
+    )
+
+
+class CompiledProblem:
+    """The methods and the kernels of one search, and the narrowest codecs for the states seen.
+
+    When those prove too narrow they are widened, and the search starts again. It finds the same
+    states in the same order, so its caller only sees it go on.
+    """
+
+    states: Codec
+    keys: Codec
+    """The same as ``states``, if each state is its own key."""
+
+    def __init__(
+        self, sides: Sequence[Rules], kernels: Kernels, monitor: Monitor, small_bits: int = 0
+    ) -> None:
+        """There are two sides if the search goes backward too. See ``Packing.fit`` for the bits."""
+        self.sides, self.rules, self._small_bits = sides, sides[0], small_bits
+        self.is_keyed = self.rules.state_key is not None
+        self.arena_size = _FIRST_ARENA
+        """The bytes that one call of a method is known to need."""
+        self._restarts = 0.0
+        self._examples: list[tuple[Any, Any]] = []
+        """States and their keys, which the codecs cover."""
+        starts = [start for side in sides for start in side.starts]
+        try:
+            self._add_examples(starts, monitor.poll)
+            self._compile(starts, kernels, monitor)
+            self._fit(self.program.shapes[STATE], self.program.shapes.get(KEY), monitor.poll)
+        except RecursionError:
+            raise CompileError(
+                "The states or the methods are nested too deeply for the compiled engine.\n"
+                'Use flat tuples, or engine="python".'
+            ) from None
+        self._check_hashable()
+
+    def _compile(self, starts: list[Any], kernels: Kernels, monitor: Monitor) -> None:
+        try:
+            import llvmlite  # noqa: F401
+        except ImportError as error:
+            raise missing_extra("fast", 'engine="compiled"') from error
+        rules, backward = self.rules, self.sides[1] if len(self.sides) > 1 else None
+        methods = Methods(
+            rules.successors,
+            rules.step_cost,
+            backward and backward.successors,
+            backward and backward.step_cost,
+            None if backward else rules.is_goal,
+            rules.heuristic,
+            rules.state_key,
+        )
+        try:
+            self.program = compile_program(methods.entries(), methods, {STATE: starts}, monitor)
+        except NotReady:
+            _load(kernels, monitor)  # So that LLVM has both to work on.
+            raise
+        self.kernels = _load(kernels, monitor)
+
+    def _check_hashable(self) -> None:
+        """Rows would tell apart keys that Python refuses."""
+        for shape in inner_shapes(self.keys.shape):
+            if (cls := getattr(shape, "cls", tuple)).__hash__ is None:
+                raise CompileError(
+                    f"A state or its key may hold a {cls.__name__}, which is not hashable.\n"
+                    "Use a tuple or a frozen class."
+                )
+
+    def _add_examples(self, states: Iterable[Any], poll: Callable[[], None] | None = None) -> None:
+        for state in states:
+            if poll is not None:
+                poll()
+            self._examples.append((state, self.rules.checked_key(state)))
+
+    def _fit(self, state: Shape, key: Shape | None, poll: Callable[[], None] | None = None) -> None:
+        """Make codecs for the examples, from these shapes."""
+        states, keys = zip(*self._examples, strict=True)
+        self.states = self.keys = self._codec(state, states, "state", poll)
+        if self.is_keyed:
+            self.keys = self._codec(key or state, keys, "key", poll)
+
+    def _codec(
+        self, shape: Shape, values: Sequence[Any], what: str, poll: Callable[[], None] | None
+    ) -> Codec:
+        shape, symbols, rows = grown(shape, values), self.program.symbols, []
+        for value in values:
+            if poll is not None:
+                poll()
+            try:
+                rows.append(flatten(value, shape, symbols))
+            except DoesNotFit:
+                raise CompileError(
+                    f"The compiled engine cannot hold the {what} {brief(value)}.\nBuild it of ints "
+                    "within 64 bits, bools, None, strings and enum members that the problem "
+                    "holds, tuples and frozen records."
+                ) from None
+        return Codec(shape, symbols, self._packing(shape, Ranges.of_rows(rows), 0))
+
+    def _packing(self, shape: Shape, ranges: Ranges, headroom: int) -> Packing:
+        return Packing.fit(ranges.shared(peers(shape)), headroom, self._small_bits)
+
+    def cover(self, states: Iterable[Any]) -> None:
+        """Make new codecs, for these states too."""
+        self._add_examples(states)
+        self._fit(self.states.shape, self.keys.shape)
+
+    def adopt(self, states: Codec, keys: Codec) -> bool:
+        """Take on stored codecs, if they lay out this program's values. Returns whether they do."""
+        adopted = self.states.laid_out_as(states), self.keys.laid_out_as(keys)
+        if adopted[0] is None or adopted[1] is None:
+            return False
+        self.states, self.keys = adopted[0], adopted[1] if self.is_keyed else adopted[0]
+        return True
+
+    def widen(self, failure: GuardFailure, found: int) -> None:
+        """Get ready for a search that gets further, or raise the user's exception.
+
+        The last search had ``found`` this many states.
+        """
+        self._restarts += 1 if found > _CHEAP_TO_REDO else 1 / 16
+        if isinstance(failure, TooWide):
+            return self._widen_packing(failure)
+        if isinstance(failure, Uncovered):
+            return self.cover([failure.state])
+        assert isinstance(failure, Faulted)
+        shapes, state = (self.states.shape, self.keys.shape), self.states.read(failure.row)
+        self._ask_python(failure, state)
+        size = 8 * self.states.packing.words
+        self.cover(self.states.decode(failure.latest[-size * _MORE_EXAMPLES :]))
+        if shapes == (self.states.shape, self.keys.shape):
+            raise disagreement(failure.method, state, "only the machine code finds a new length")
+
+    def _widen_packing(self, failure: TooWide) -> None:
+        codec = self.keys if failure.of_key else self.states
+        ranges = codec.packing.ranges | failure.ranges
+        if failure.latest and not failure.of_key:
+            ranges |= Ranges.of_columns(codec.packing.unpack(failure.latest))
+        # Leaves that outgrow their bits one after another would each start the search again.
+        headroom = 2 ** min(int(self._restarts), 8) // 4
+        wider = attrs.evolve(codec, packing=self._packing(codec.shape, ranges, headroom))
+        self.states, self.keys = (wider if c is codec else c for c in (self.states, self.keys))
+
+    def _ask_python(self, fault: Faulted, state: Any) -> None:
+        """Run the method that faulted in Python, which raises or shows states of a new length."""
+        rules = self.sides[fault.method == "predecessors"]
+        found, moves = [state], iter(list[tuple[Any, Any]]())
+        with rules.explaining(state):
+            if fault.method in ("successors", "predecessors"):
+                moves = iter(rules.successors(state))
+                for action, child in islice(moves, fault.yielded + 1):
+                    rules.cost(state, action, child)
+                    found.append(child)
+            elif fault.method == "heuristic":
+                _check_whole(rules.estimate(state), state)
+            elif fault.method == "is_goal" and rules.is_goal:
+                bool(rules.is_goal(state))
+        self._add_examples([state, found[-1]])
+        if fault.status != TOO_LONG:
+            if rules.seems_to_give_bare_pairs():
+                raise ProblemError(BARE_PAIRS)
+            with rules.explaining(state):
+                raise self.program.fault(fault.status).error()
+        # Seeing the state's other successors now may save another restart.
+        with contextlib.suppress(Exception):
+            for _, child in islice(moves, _MORE_EXAMPLES):
+                flatten(child, grown(self.states.shape, [child]), self.states.symbols)
+                self._add_examples([child])
+
+
+def _check_whole(estimate: float, state: Any) -> None:
+    if not isinstance(estimate, int) and estimate != float("inf"):
+        raise CompileError(
+            f"The compiled engine cannot use a heuristic that is a float: it is {estimate} for "
+            f"{brief(state)}.\nScale the costs and the estimates to whole numbers, as ints, or use "
+            'engine="python".'
+        )

@@ -1,0 +1,153 @@
+"""What the native searches share: running on another thread, and starting again when they must."""
+
+from __future__ import annotations
+
+import operator
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import ClassVar, Generic, TypeVar
+
+from statesearch._compiler import CACHE_LINE, Monitor, Words
+from statesearch._core import Rules, Watch
+from statesearch._engines.native.cross_check import CrossCheck
+from statesearch._engines.native.monitor import Waiting
+from statesearch._engines.native.problem import CompiledProblem, Kernels
+from statesearch._engines.native.status import GuardFailure, restarting
+from statesearch._engines.workers import Cancelled, WorkerPool
+from statesearch._state import is_exact
+
+T = TypeVar("T")
+
+FIRST_SAMPLES = 3
+_LATEST_LEAVES = 2**14
+
+
+class Attempt:
+    """One run of a search, with one packing. Only its counts may be read while it is at work."""
+
+    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
+        self.problem, self.watch, self.codec = problem, watch, problem.states
+        self.cancel = Words.of([0], spare=CACHE_LINE)
+        self.samples: deque[tuple[int, bytes]] = deque()
+        """States that it has expanded, each with its side, to compare with Python."""
+        self._next_sample = 1
+
+    @property
+    def states(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def expanded(self) -> int:
+        raise NotImplementedError
+
+    def latest(self, most: int) -> bytes:
+        """Some of the states that were found last, packed."""
+        raise NotImplementedError
+
+    def _some_expanded(self, *, with_first: bool) -> Iterable[tuple[int, bytes]]:
+        """A state that was expanded lately, perhaps after the very first ones."""
+        raise NotImplementedError
+
+    def sample(self, *, is_last: bool = False) -> None:
+        """Add to the samples, ever more rarely. It is for the thread that does the work."""
+        if (expanded := self.expanded) >= (1 if is_last else self._next_sample):
+            self.samples += self._some_expanded(with_first=self._next_sample == 1)
+            self._next_sample = expanded + expanded // 4 + 1
+
+    def check_cancel(self) -> None:
+        """Raise ``Cancelled`` if the work has been called off."""
+        if self.cancel[0]:
+            raise Cancelled
+
+
+A = TypeVar("A", bound=Attempt)
+
+
+class NativeSearch(Generic[A]):
+    """Makes attempts until one is wide enough.
+
+    They run on other threads, which leaves the caller's for limits, progress and Ctrl-C.
+    """
+
+    engine = "compiled"
+    kernels: ClassVar[Kernels]
+    small_bits: ClassVar[int] = 0
+    """Keys of up to this many bits are cheaper than others."""
+
+    def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
+        self.states = self.expanded = 0
+        self._sides, self._watch, self._pool = sides, watch, WorkerPool(threads)
+        self._problem: CompiledProblem | None = None
+        self._attempt: A | None = None
+
+    @property
+    def depth(self) -> int:
+        raise NotImplementedError
+
+    def compile(self, monitor: Monitor | None = None) -> CompiledProblem:
+        """Compile the problem, unless that has been done."""
+        if self._problem is None:
+            monitor = monitor or Waiting(self._watch, self)
+            self._problem = CompiledProblem(self._sides, self.kernels, monitor, self.small_bits)
+            self._cross_check = CrossCheck(self._problem, self._watch)
+        return self._problem
+
+    def decodes_exactly(self) -> bool:
+        """Whether the states that it hands back are of the very classes that Python's would be."""
+        return is_exact(self.compile().states.shape)
+
+    def _begin(self, problem: CompiledProblem) -> A:
+        raise NotImplementedError
+
+    def _catch_up(self, attempt: A) -> None:
+        """Take over the attempt's counts, where they are higher than earlier attempts' were."""
+        self.states = max(self.states, attempt.states)
+        self.expanded = max(self.expanded, attempt.expanded)
+
+    def _run(self, work: Callable[[A], T]) -> tuple[A, T]:
+        """The attempt that got through ``work``, and what that gave."""
+        self._watch.check(self)
+        problem = self.compile()
+
+        def widen(failure: GuardFailure) -> None:
+            assert self._attempt is not None
+            most = _LATEST_LEAVES // (problem.states.packing.leaves + 1) + 1
+            failure.latest, found = self._attempt.latest(most), self._attempt.states
+            self._attempt = None
+            problem.widen(failure, found)
+
+        return restarting(partial(self._try, problem, work), widen)
+
+    def _try(self, problem: CompiledProblem, work: Callable[[A], T]) -> tuple[A, T]:
+        attempt = self._attempt = self._attempt or self._begin(problem)
+        cancel = partial(operator.setitem, attempt.cancel, 0, 1)
+        try:
+            [result] = self._pool.map(work, [attempt], self._check, cancel)
+        finally:
+            self._catch_up(attempt)
+        self._compare(attempt)
+        return attempt, result
+
+    def _check(self) -> None:
+        if (attempt := self._attempt) is not None:
+            self._catch_up(attempt)
+            self._compare(attempt)
+        self._watch.check(self)
+
+    def _compare(self, attempt: A) -> None:
+        while attempt.samples and self._cross_check.is_affordable():
+            side, packed = attempt.samples.popleft()
+            self._cross_check.check(attempt.codec.decode(packed), self.expanded, side)
+
+    def _confirm_the_end(self, attempt: A) -> None:
+        """Compare with Python once more, whatever that costs, before saying that all is seen."""
+        attempt.samples.clear()
+        attempt.sample(is_last=True)
+        for side, packed in dict(attempt.samples).items():
+            self._cross_check.check(attempt.codec.decode(packed), self.expanded, side, is_last=True)
+
+    def close(self) -> None:
+        self._pool.close(wait=False)
+        self._attempt = self._problem = None
+        vars(self).pop("_cross_check", None)

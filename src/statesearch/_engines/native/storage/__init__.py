@@ -1,0 +1,76 @@
+"""Where the native searches keep their states. Each structure is a struct, with its kernels.
+
+Python makes a struct and grows its memory. Kernels allocate nothing, and so run without the
+interpreter's lock. States are told apart by their packed *keys*.
+
+``StateLog`` and ``VisitedSet``
+    For breadth-first search on many threads: the states in order, and the keys seen.
+``StateRegistry`` and ``OpenList``
+    For the searches that go a state at a time: a node for each state, and those still to expand.
+"""
+
+from statesearch._engines.native.storage.open_list import OPEN_ENTRY_BYTES, OpenList, pop, push
+from statesearch._engines.native.storage.packer import Packer, pack, packer_for, unpack
+from statesearch._engines.native.storage.pages import MEMORY_SHARE, Pages, carve, may_be_huge
+from statesearch._engines.native.storage.state_log import StateLog, parent_of
+from statesearch._engines.native.storage.state_registry import (
+    COST,
+    NEXT,
+    NODE_MASK,
+    PARENT,
+    STATE,
+    TAKEN,
+    StateRegistry,
+    add_node,
+    find_slot,
+    links_of,
+    move_slots,
+    node_at,
+    prefetch_slot,
+    settled_cost,
+)
+from statesearch._engines.native.storage.visited_set import (
+    BITMAP_BITS,
+    KeyBatch,
+    VisitedSet,
+    count_crowded,
+    insert,
+    route,
+)
+
+__all__ = [
+    "BITMAP_BITS",
+    "COST",
+    "MEMORY_SHARE",
+    "NEXT",
+    "NODE_MASK",
+    "OPEN_ENTRY_BYTES",
+    "PARENT",
+    "STATE",
+    "TAKEN",
+    "KeyBatch",
+    "OpenList",
+    "Packer",
+    "Pages",
+    "StateLog",
+    "StateRegistry",
+    "VisitedSet",
+    "add_node",
+    "carve",
+    "count_crowded",
+    "find_slot",
+    "insert",
+    "links_of",
+    "may_be_huge",
+    "move_slots",
+    "node_at",
+    "pack",
+    "packer_for",
+    "parent_of",
+    "pop",
+    "prefetch_slot",
+    "push",
+    "route",
+    "settled_cost",
+    "unpack",
+]

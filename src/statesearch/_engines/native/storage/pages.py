@@ -1,0 +1,107 @@
+"""Memory straight from the system: zeroed, taken only when touched, and given back when freed."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import mmap
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from statesearch._core import LimitReached
+
+HUGE_PAGE = 2**21
+# Asking the system for less than this takes longer than a small search does.
+_SMALL = 2**16
+MEMORY_SHARE = 1 / 24
+"""Memory that is mapped and not yet touched escapes the watch, so it is kept to a share of the
+limit: this much for the chunks, as much for the bitmap, and as much for huge pages."""
+
+
+class Pages:
+    """A region with an address, which lasts as long as this object does."""
+
+    def __init__(self, size: int, *, dense: bool = False) -> None:
+        """A ``dense`` region will be touched all over, so huge pages waste nothing in it."""
+        self.size, self._released = size, 0
+        self._map: mmap.mmap | bytearray
+        if size <= _SMALL:
+            self._map = bytearray(size + 64)
+            self._offset = -_address(self._map) % 64
+            self.address = _address(self._map) + self._offset
+            return
+        is_huge = dense and size >= HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE")
+        self._map = _map(size + is_huge * HUGE_PAGE)
+        self._offset = -_address(self._map) % HUGE_PAGE if is_huge else 0
+        self.address = _address(self._map) + self._offset
+        if is_huge:
+            _advise(self._map, "MADV_HUGEPAGE", self._offset, size)
+        else:
+            _advise(self._map, "MADV_NOHUGEPAGE")
+
+    def hold(self, size: int, *, may_be_huge: bool) -> None:
+        """Make a region that is not dense at least this large. Its address may change."""
+        if size <= self.size:
+            return
+        size = _SMALL if size <= _SMALL else -(-size * 3 // 2 // HUGE_PAGE) * HUGE_PAGE
+        if sys.platform == "linux" and isinstance(self._map, mmap.mmap):
+            try:
+                self._map.resize(size)
+            except OSError:
+                raise LimitReached("max_memory") from None
+        else:
+            larger = Pages(size)
+            ctypes.memmove(larger.address, self.address, self.size)
+            self._map, self._offset = larger._map, larger._offset
+        self.size, self.address = size, _address(self._map) + self._offset
+        if size >= 4 * HUGE_PAGE and may_be_huge:
+            _advise(self._map, "MADV_HUGEPAGE")
+
+    def touch(self, start: int, size: int) -> None:
+        """Take the huge pages of a part that holds nothing yet."""
+        for offset in range(start + size - 1, start - 1, -HUGE_PAGE):
+            ctypes.memset(self.address + offset, 0, 1)
+
+    def release(self, size: int) -> None:
+        """Give back the start of the region, which will not be read again."""
+        size -= (self.address + size) % HUGE_PAGE
+        if size > self._released:
+            _advise(self._map, "MADV_DONTNEED", self._released, size - self._released)
+            self._released = size
+
+    def read(self, start: int, stop: int) -> bytes:
+        return bytes(self._map[self._offset + start : self._offset + stop])
+
+
+def may_be_huge(max_memory: float) -> bool:
+    """Whether a search with this much memory can afford the unused part of a huge page."""
+    return max_memory * MEMORY_SHARE >= 2 * HUGE_PAGE
+
+
+def carve(sizes: Mapping[str, int]) -> tuple[Pages, dict[str, int]]:
+    """One region for several buffers, and each one's address."""
+    starts, end = {}, 0
+    for name, size in sizes.items():
+        # The gap lets a vector run past a buffer's end, and staggers the buffers in the cache.
+        starts[name], end = end, end + (size + 63) // 64 * 64 + 320
+    pages = Pages(end)
+    return pages, {name: pages.address + start for name, start in starts.items()}
+
+
+def _map(size: int) -> mmap.mmap:
+    try:
+        if sys.platform == "win32":
+            return mmap.mmap(-1, max(size, 1))
+        return mmap.mmap(-1, max(size, 1), flags=mmap.MAP_PRIVATE)
+    except OSError:
+        raise LimitReached("max_memory") from None
+
+
+def _address(region: mmap.mmap | bytearray) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(region))
+
+
+def _advise(region: Any, advice: str, *span: int) -> None:
+    with contextlib.suppress(AttributeError, OSError):
+        region.madvise(getattr(mmap, advice), *span)

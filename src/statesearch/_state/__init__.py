@@ -1,0 +1,48 @@
+"""The shapes of states, and packing them into words.
+
+A value becomes a *row* of integer leaves, laid out by its ``Shape``. A ``Packing`` squeezes the row
+into words, and a ``Codec`` holds both.
+"""
+
+from statesearch._state.codec import Codec, PackedStates
+from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges
+from statesearch._state.rows import DoesNotFit, flatten
+from statesearch._state.shapes import (
+    AnyTuple,
+    Array,
+    Choice,
+    Integer,
+    Nothing,
+    Record,
+    Shape,
+    Symbol,
+)
+from statesearch._state.sizing import grown, inner_shapes, is_exact, peers, unsized
+from statesearch._state.symbols import CHARACTERS, Pool, Symbols
+
+__all__ = [
+    "CHARACTERS",
+    "HIGHEST",
+    "LOWEST",
+    "AnyTuple",
+    "Array",
+    "Choice",
+    "Codec",
+    "DoesNotFit",
+    "Integer",
+    "Nothing",
+    "PackedStates",
+    "Packing",
+    "Pool",
+    "Ranges",
+    "Record",
+    "Shape",
+    "Symbol",
+    "Symbols",
+    "flatten",
+    "grown",
+    "inner_shapes",
+    "is_exact",
+    "peers",
+    "unsized",
+]

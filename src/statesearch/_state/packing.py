@@ -1,0 +1,133 @@
+"""Packing a row of leaves into as few 64-bit words as the values seen so far allow.
+
+A leaf is stored as ``(value - low) << shift`` within one word. Kernels read these numbers from a
+table, so a wider packing needs no compilation.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+
+import attrs
+
+LOWEST, HIGHEST = -(2**63), 2**63 - 1
+"""The range of a leaf."""
+
+Column = Sequence[int]
+"""One leaf of each of several rows."""
+
+
+@attrs.frozen
+class Ranges:
+    """The least and the greatest value that each leaf has been seen to take."""
+
+    least: tuple[int, ...]
+    greatest: tuple[int, ...]
+
+    @classmethod
+    def of_columns(cls, columns: Sequence[Column]) -> Ranges:
+        """The ranges of one row or more."""
+        return cls(tuple(map(min, columns)), tuple(map(max, columns)))
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[Sequence[int]]) -> Ranges:
+        """The same."""
+        return cls.of_columns(list(zip(*rows, strict=True)))
+
+    def __or__(self, other: Ranges) -> Ranges:
+        return Ranges.of_rows([self.least, self.greatest, other.least, other.greatest])
+
+    def shared(self, labels: Sequence[int]) -> Ranges:
+        """The ranges in which leaves with one label may each take the others' values."""
+        least, greatest = list(self.least), list(self.greatest)
+        for leaf, label in enumerate(labels):
+            least[label] = min(least[label], least[leaf])
+            greatest[label] = max(greatest[label], greatest[leaf])
+        return Ranges(*(tuple(map(each.__getitem__, labels)) for each in (least, greatest)))
+
+
+@attrs.frozen
+class Packing:
+    """Where each leaf goes. A lone leaf is its own word."""
+
+    ranges: Ranges
+    table: tuple[tuple[int, int, int], ...]
+    """Each leaf's low, mask and shift, as signed words."""
+    ends: tuple[int, ...]
+    """For each word, one more than the index of its last leaf."""
+
+    @classmethod
+    def fit(cls, ranges: Ranges, headroom: int = 0, small_bits: int = 0) -> Packing:
+        """A packing for these ranges, with ``headroom`` more bits a leaf and any left over.
+
+        If they fit in ``small_bits``, it uses no more.
+        """
+        lows = [min(low, 0) for low in ranges.least]
+        spans = [high - low for low, high in zip(lows, ranges.greatest, strict=True)]
+        words = _into_words([min(max(span.bit_length(), 1) + headroom, 64) for span in spans])
+        if len(lows) == 1:
+            words = [[64]]
+        table: list[tuple[int, int, int]] = []
+        for word in words:
+            _spread(word, small_bits if len(words) == 1 and sum(word) <= small_bits else 64)
+            shift = 0
+            for bits in word:
+                low, span = lows[len(table)], spans[len(table)]
+                if bits == 64:
+                    table.append((0, -1, 0))
+                    continue
+                if low:  # A leaf that has gone below zero may go on either way.
+                    low = max(low - (2**bits - 1 - span) // 2, LOWEST)
+                table.append((low, 2**bits - 1, shift))
+                shift += bits
+        return cls(ranges, tuple(table), tuple(accumulate(map(len, words))))
+
+    @property
+    def leaves(self) -> int:
+        return len(self.table)
+
+    @property
+    def words(self) -> int:
+        return len(self.ends)
+
+    def count(self, packed: bytes) -> int:
+        """How many rows these are."""
+        return len(packed) // (8 * self.words)
+
+    def unpack(self, packed: bytes) -> list[Column]:
+        """Each leaf of some packed rows."""
+        view = memoryview(packed).cast("q")
+        columns: list[Column] = []
+        for place, (start, end) in enumerate(pairwise((0, *self.ends))):
+            words = view[place :: self.words].tolist()
+            for low, mask, shift in self.table[start:end]:
+                column = words if mask == -1 else [word >> shift & mask for word in words]
+                if low + mask > HIGHEST:  # A stored packing's low may have wrapped round.
+                    column = [(offset + low - LOWEST) % 2**64 + LOWEST for offset in column]
+                elif low:
+                    column = [offset + low for offset in column]
+                columns.append(column)
+        return columns
+
+
+def _into_words(widths: list[int]) -> list[list[int]]:
+    words: list[list[int]] = [[]]
+    used = 0
+    for bits in widths:
+        if used + bits > 64:
+            words.append([])
+            used = 0
+        words[-1].append(bits)
+        used += bits
+    return words
+
+
+def _spread(word: list[int], size: int) -> None:
+    """Share out the spare bits, narrowest leaf first, so that fewer values outgrow theirs."""
+    narrowest = sorted((bits, leaf) for leaf, bits in enumerate(word))
+    for _ in range(size - sum(word) if word else 0):
+        leaf = narrowest[0][1]
+        word[leaf] += 1
+        heapq.heapreplace(narrowest, (word[leaf], leaf))

@@ -1,0 +1,136 @@
+"""Values as rows of leaves, and back."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import Any
+
+from statesearch._inspect import parts, rebuild
+from statesearch._state.packing import HIGHEST, LOWEST, Column
+from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Record, Shape, Symbol
+from statesearch._state.symbols import Symbols
+
+
+class DoesNotFit(ValueError):
+    """No value of the shape equals this one."""
+
+
+def is_like(value: object, cls: type) -> bool:
+    """Whether a value can equal a record or an array of this class."""
+    return isinstance(value, tuple) if issubclass(cls, tuple) else type(value) is cls
+
+
+def flatten(value: object, shape: Shape, symbols: Symbols) -> list[int]:
+    """The row for a value.
+
+    :raises DoesNotFit: if the shape has none for it.
+    """
+    row: list[int] = []
+    _extend(row, value, shape, symbols)
+    return row
+
+
+def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
+    if isinstance(shape, Integer):
+        row.append(_leaf(value))
+    elif isinstance(shape, Symbol):
+        if not isinstance(value, shape.cls) or (number := symbols[shape.cls].find(value)) is None:
+            raise DoesNotFit
+        row.append(number)
+    elif isinstance(shape, Record):
+        if not is_like(value, shape.cls) or len(items := parts(value)) != len(shape.parts):
+            raise DoesNotFit
+        for item, part in zip(items, shape.parts, strict=True):
+            _extend(row, item, part, symbols)
+    elif isinstance(shape, Array):
+        _extend_by_array(row, value, shape, symbols)
+    elif isinstance(shape, Choice):
+        _extend_by_choice(row, value, shape, symbols)
+    elif value is not None:
+        raise DoesNotFit
+
+
+def _leaf(value: Any) -> int:
+    try:
+        leaf = value if type(value) is int else int(value)
+    except (TypeError, ValueError, ArithmeticError):
+        raise DoesNotFit from None
+    if leaf != value or not LOWEST <= leaf <= HIGHEST:
+        raise DoesNotFit
+    return leaf
+
+
+def _extend_by_array(row: list[int], value: Any, shape: Array, symbols: Symbols) -> None:
+    if not is_like(value, shape.cls):
+        raise DoesNotFit
+    spare = shape.capacity - len(items := parts(value))
+    if spare < 0 or (spare and not shape.varies):
+        raise DoesNotFit
+    if shape.varies:
+        row.append(len(items))
+    if isinstance(shape.item, Integer):
+        row += map(_leaf, items)
+    else:
+        for item in items:
+            _extend(row, item, shape.item, symbols)
+    row += [0] * (spare and spare * shape.item.width)
+
+
+def _extend_by_choice(row: list[int], value: Any, shape: Choice, symbols: Symbols) -> None:
+    before = 0
+    for number, option in enumerate(shape.options):
+        try:
+            leaves = flatten(value, option, symbols)
+        except DoesNotFit:
+            before += option.width
+            continue
+        row += [number, *[0] * before, *leaves, *[0] * (shape.width - 1 - before - len(leaves))]
+        return
+    raise DoesNotFit
+
+
+def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) -> Iterable[Any]:
+    """The values of ``count`` rows, in the user's own types. It takes their leaves' columns.
+
+    The zeros that fill unused places are read too, and then dropped.
+    """
+    match shape:
+        case Integer(kinds=kinds):
+            if int in kinds or len(kinds) != 1:
+                return next(columns)
+            return map(functools.partial(_as_kind, next(iter(kinds))), next(columns))
+        case Symbol(cls=cls):
+            return map((symbols[cls].values or [None]).__getitem__, next(columns))
+        case Choice(options=options):
+            chosen = next(columns)
+            return map(tuple.__getitem__, _side_by_side(options, columns, count, symbols), chosen)
+        case Record(cls=cls, parts=inner):
+            return _as_class(cls, _side_by_side(inner, columns, count, symbols))
+        case Array(cls=cls, item=item, capacity=capacity, varies=varies):
+            lengths = next(columns) if varies else ()
+            items = _side_by_side([item] * capacity, columns, count, symbols)
+            if varies:
+                items = map(tuple.__getitem__, items, map(slice, lengths))
+            return _as_class(cls, items)
+    return repeat(None, count)
+
+
+def _side_by_side(
+    shapes: Sequence[Shape], columns: Iterator[Column], count: int, symbols: Symbols
+) -> Iterable[Any]:
+    values = [read(shape, columns, count, symbols) for shape in shapes]
+    return zip(*values, strict=True) if values else repeat((), count)
+
+
+def _as_class(cls: type, tuples: Iterable[tuple[Any, ...]]) -> Iterable[Any]:
+    return tuples if cls in (tuple, AnyTuple) else map(functools.partial(rebuild, cls), tuples)
+
+
+def _as_kind(kind: type, leaf: int) -> Any:
+    try:
+        value = kind(leaf)
+    except OverflowError:
+        return leaf
+    return value if value == leaf else leaf

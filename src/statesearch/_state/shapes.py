@@ -1,0 +1,113 @@
+"""The shapes of states: how a value lies in a *row* of integer *leaves*.
+
+Two values of one shape are equal exactly when their rows are. The compiler works out a shape from
+the types of the values. Only the lengths of arrays are left open: compiled code reads them from
+``sizes``, so a longer state needs no compilation.
+"""
+
+from __future__ import annotations
+
+import attrs
+
+
+class AnyTuple(tuple[object, ...]):
+    """Stands for the class of a value that is a tuple of one class or of another."""
+
+
+@attrs.frozen
+class Shape:
+    """The base of the shapes."""
+
+    @property
+    def width(self) -> int:
+        """The number of leaves."""
+        raise NotImplementedError
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """Each array's ``capacity`` and ``varies``, outer before inner and left before right."""
+        return ()
+
+
+@attrs.frozen
+class Integer(Shape):
+    """An integer of one of these classes: ``int``, ``bool`` or NumPy's. The row omits which."""
+
+    kinds: frozenset[type]
+
+    @property
+    def width(self) -> int:
+        return 1
+
+
+@attrs.frozen
+class Symbol(Shape):
+    """A string, an enum member or an object that equals only itself, by its number in a pool."""
+
+    cls: type
+
+    @property
+    def width(self) -> int:
+        return 1
+
+
+@attrs.frozen
+class Nothing(Shape):
+    """``None``. It is also the item of an array that is always empty."""
+
+    @property
+    def width(self) -> int:
+        return 0
+
+
+@attrs.frozen
+class Choice(Shape):
+    """The number of an option, and then every option side by side, the others as zeros.
+
+    ``Nothing`` comes first. No value of one option equals a value of another.
+    """
+
+    options: tuple[Shape, ...]
+
+    @property
+    def width(self) -> int:
+        return 1 + sum(option.width for option in self.options)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(size for option in self.options for size in option.sizes)
+
+
+@attrs.frozen
+class Record(Shape):
+    """The parts of a tuple or a record, side by side."""
+
+    cls: type
+    parts: tuple[Shape, ...]
+
+    @property
+    def width(self) -> int:
+        return sum(part.width for part in self.parts)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(size for part in self.parts for size in part.sizes)
+
+
+@attrs.frozen
+class Array(Shape):
+    """Like items side by side. If their number varies it comes first, and zeros fill the rest."""
+
+    cls: type
+    item: Shape
+    capacity: int = -1
+    """-1 until a value has been seen. Then no value fits."""
+    varies: bool = False
+
+    @property
+    def width(self) -> int:
+        return self.varies + max(self.capacity, 0) * self.item.width
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return (self.capacity, self.varies, *self.item.sizes)

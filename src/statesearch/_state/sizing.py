@@ -1,0 +1,128 @@
+"""Giving a shape's arrays their capacities, and other questions about shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import attrs
+
+from statesearch._inspect import parts
+from statesearch._state.rows import is_like
+from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Record, Shape, Symbol
+
+
+def inner_shapes(shape: Shape) -> Iterator[Shape]:
+    """The shape, and all those inside it."""
+    yield shape
+    for inner in _children(shape):
+        yield from inner_shapes(inner)
+
+
+def _children(shape: Shape) -> tuple[Shape, ...]:
+    match shape:
+        case Record(parts=inner) | Choice(options=inner):
+            return inner
+        case Array(item=item):
+            return (item,)
+    return ()
+
+
+def is_exact(shape: Shape) -> bool:
+    """Whether a value comes back from its row in the very classes that it had."""
+    return not any(
+        len(each.kinds) > 1 if isinstance(each, Integer) else getattr(each, "cls", None) is AnyTuple
+        for each in inner_shapes(shape)
+    )
+
+
+def grown(shape: Shape, values: Sequence[Any]) -> Shape:
+    """The shape with room for these values. Those of another kind are passed over."""
+    if not values or not shape.sizes:
+        return shape
+    if isinstance(shape, Choice):
+        return Choice(tuple(grown(x, [v for v in values if _is_of(v, x)]) for x in shape.options))
+    assert isinstance(shape, Record | Array)
+    listed = [parts(value) for value in values if is_like(value, shape.cls)]
+    if isinstance(shape, Record):
+        listed = [items for items in listed if len(items) == len(shape.parts)]
+        columns = ([items[place] for items in listed] for place in range(len(shape.parts)))
+        return Record(shape.cls, tuple(map(grown, shape.parts, columns)))
+    lengths = {*map(len, listed), shape.capacity} - {-1}
+    capacity = max(lengths, default=-1)
+    if shape.varies and capacity > shape.capacity:
+        capacity = max(capacity, shape.capacity * 3 // 2)  # Each growth restarts the search.
+    item = shape.item
+    if item.sizes:
+        item = grown(item, [each for items in listed for each in items])
+    return Array(shape.cls, item, capacity, shape.varies or len(lengths) > 1)
+
+
+def _is_of(value: Any, shape: Shape) -> bool:
+    """Whether a value could fit the shape, if its arrays were long enough."""
+    match shape:
+        case Integer():
+            return hasattr(value, "__int__")
+        case Symbol(cls=cls):
+            return isinstance(value, cls)
+        case Choice(options=options):
+            return any(_is_of(value, option) for option in options)
+        case Record(cls=cls, parts=inner):
+            items = parts(value) if is_like(value, cls) else None
+            return items is not None and len(items) == len(inner) and all(map(_is_of, items, inner))
+        case Array(cls=cls, item=item):
+            return is_like(value, cls) and all(_is_of(each, item) for each in parts(value))
+    return value is None
+
+
+def unsized(shape: Shape) -> Shape:
+    """The shape as the compiler gives it, with no capacities."""
+    match shape:
+        case Choice(options=options):
+            return Choice(tuple(map(unsized, options)))
+        case Record(cls=cls, parts=inner):
+            return Record(cls, tuple(map(unsized, inner)))
+        case Array(cls=cls, item=item):
+            return Array(cls, unsized(item))
+    return shape
+
+
+def sized_as(shape: Shape, model: Shape) -> Shape | None:
+    """The shape with capacities that give it the very rows of ``model``, if there are any."""
+    if not isinstance(shape, Record | Array | Choice):
+        return shape if shape == model else None
+    if not isinstance(model, Record | Array | Choice):
+        return None
+    if getattr(shape, "cls", None) is not getattr(model, "cls", None):
+        return None
+    if isinstance(shape, Array):
+        items = {sized_as(shape.item, each) for each in _children(model)} or {shape.item}
+        if len(items) > 1 or (item := items.pop()) is None:
+            return None
+        if isinstance(model, Array):
+            return attrs.evolve(model, item=item)
+        return Array(shape.cls, item, len(_children(model)))
+    theirs = _children(model)
+    if isinstance(model, Array):
+        if model.varies:
+            return None
+        theirs *= model.capacity
+    inner = tuple(filter(None, map(sized_as, _children(shape), theirs)))
+    if not len(inner) == len(theirs) == len(_children(shape)):
+        return None
+    return Choice(inner) if isinstance(shape, Choice) else Record(shape.cls, inner)
+
+
+def peers(shape: Shape, at: int = 0) -> list[int]:
+    """For each leaf, the first that holds the same part of another item in an array that varies.
+
+    Items move about in such an array, and its last places are seldom used at first.
+    """
+    if isinstance(shape, Array) and shape.varies:
+        return [at, *peers(shape.item, at + 1) * shape.capacity]
+    if not any(shape.sizes[1::2]):
+        return list(range(at, at + shape.width))
+    found = [at] * isinstance(shape, Choice)
+    for inner in _children(shape) * (shape.capacity if isinstance(shape, Array) else 1):
+        found += peers(inner, at + len(found))
+    return found
