@@ -1,0 +1,32 @@
+"""From the IR to LLVM's text."""
+
+from statesearch._compiler.backend.code import (
+    CONSTANT,
+    HEADER,
+    ITEMS,
+    VECTOR,
+    Code,
+    Operand,
+    Word,
+    signed,
+)
+from statesearch._compiler.backend.conversion import convert, copy_items, length, view
+from statesearch._compiler.backend.module import Module
+from statesearch._compiler.backend.rows import Rows
+
+__all__ = [
+    "CONSTANT",
+    "HEADER",
+    "ITEMS",
+    "VECTOR",
+    "Code",
+    "Module",
+    "Operand",
+    "Rows",
+    "Word",
+    "convert",
+    "copy_items",
+    "length",
+    "signed",
+    "view",
+]

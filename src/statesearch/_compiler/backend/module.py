@@ -1,0 +1,131 @@
+"""The LLVM text of a whole program: its entries, all that they call, and its table of faults."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from statesearch._compiler.backend.code import (
+    CANCEL,
+    CONSTANT,
+    FRAME,
+    NO_ARENA,
+    Code,
+    Operand,
+    Word,
+)
+from statesearch._compiler.backend.conversion import convert
+from statesearch._compiler.backend.functions import (
+    Callee,
+    FunctionWriter,
+    call,
+    prologue,
+    record_failure,
+)
+from statesearch._compiler.ir import INT, PLACE_UNIT, Function, Machine, Place, Reason
+from statesearch._compiler.memory import CANCELLED, FIRST_FAULT, LANES, OUT_OF_ARENA, Context
+
+_PRELUDE = """
+attributes #0 = { nounwind "tune-cpu"="generic" }
+!0 = !{!"branch_weights", i32 2000, i32 1}
+!1 = !{}
+!2 = !{!"memory"}
+"""
+
+
+def is_context(type_: object) -> bool:
+    """Whether an entry's parameter of this type gives it a frame."""
+    return isinstance(type_, Machine) and issubclass(type_.cls, Context)
+
+
+class Module:
+    """Collects the functions. Those whose text is the same are kept once."""
+
+    def __init__(self, symbol: Callable[[object], int], poll: Callable[[], None]) -> None:
+        """``symbol`` gives the offset of the input that has a known symbol's number."""
+        self._symbol, self._poll = symbol, poll
+        self.reasons: dict[Reason | None, int] = {
+            None: 0,
+            CANCEL: -CANCELLED,
+            NO_ARENA: -OUT_OF_ARENA,
+        }
+        self.places: dict[Place | None, int] = {None: 0}
+        self._accesses = {CONSTANT: ", !invariant.load !1"}
+        self._globals: dict[str, None] = {}
+        self._constants: dict[str, str] = {}
+        self._callees: dict[Function, Callee] = {}
+        self._recursive: set[Function] = set()
+        self._by_text: dict[tuple[str, str], Callee] = {}
+        self._count = 0
+
+    def text(self) -> str:
+        return "\n".join([*self._globals, _PRELUDE])
+
+    def symbol(self, value: object) -> int:
+        return self._symbol(value)
+
+    def status(self, reason: Reason | None, place: Place | None) -> int:
+        number = self.reasons.setdefault(reason, len(self.reasons))
+        return number + PLACE_UNIT * self.places.setdefault(place, len(self.places))
+
+    def access(self, kind: str) -> str:
+        """What to add to a load or a store of this kind of memory."""
+        if kind not in self._accesses:
+            node = 2 * len(self._accesses) + 1
+            self._globals[f'!{node} = !{{!"kind {node}", !2, i64 0}}'] = None
+            self._globals[f"!{node + 1} = !{{!{node}, !{node}, i64 0}}"] = None
+            self._accesses[kind] = f", !tbaa !{node + 1}"
+        return self._accesses[kind]
+
+    def declare(self, declaration: str) -> None:
+        self._globals[f"declare {declaration}"] = None
+
+    def constants(self, words: Sequence[Word]) -> str:
+        """The address of some words that never change."""
+        value = f"[{len(words)} x i64] [{', '.join(f'i64 {word}' for word in words)}]"
+        name = self._constants.setdefault(value, f"@words{len(self._constants)}")
+        self._globals[f"{name} = private constant {value}"] = None
+        return f"ptrtoint (ptr {name} to i64)"
+
+    def _callee(self, function: Function) -> Callee:
+        if (callee := self._callees.get(function)) is not None:
+            if callee.is_recursive:
+                self._recursive.add(function)
+            return callee
+        self._poll()
+        self._count += 1
+        name = f"{''.join(filter(str.isalnum, filter(str.isascii, function.name)))}.{self._count}"
+        self._callees[function] = Callee(f"f.{name}", is_plain=False, is_recursive=True)
+        head, rest, is_plain, can_fail = FunctionWriter(self, self._callee).write(function)
+        if function in self._recursive or (head, rest) not in self._by_text:
+            self._by_text[head, rest] = Callee(f"f.{name}", is_plain, can_fail)
+            self._globals[f"{head}f.{name}{rest}"] = None
+        self._callees[function] = self._by_text[head, rest]
+        return self._callees[function]
+
+    def add_entry(self, name: str, function: Function) -> None:
+        """Make a function callable from outside, with its parameters' words."""
+        code, callee = Code(self), self._callee(function)
+        operands = [
+            Operand(parameter.type, [code.name("%p") for _ in range(parameter.type.width)])
+            for parameter in function.parameters
+        ]
+        fields: list[Word] = [0, self.constants([0]), 0, 0]
+        for context in [operand.word for operand in operands if is_context(operand.type)][:1]:
+            fields = [code.load(context, index, "context") for index in range(4)]
+            # Copies overwrite a few words past what was allocated.
+            fields[3] = code.offset(fields[3], -2 * LANES)
+        for field, word in zip(FRAME, [*fields, 0, 0], strict=True):
+            code.set(field, word)
+        result = Operand(function.result, call(code, callee, function.result, operands))
+        code.lines.append(f"ret i64 {convert(code, result, INT)[0]}")
+        if code.failures:
+            record_failure(code)
+            status = code.get("status")
+            reason = code.op("and", status, PLACE_UNIT - 1)
+            is_fault = code.compare("sgt", reason, -OUT_OF_ARENA)
+            fault, other = code.op("sub", FIRST_FAULT, status), code.op("sub", 0, reason)
+            code.lines.append(f"ret i64 {code.select(is_fault, fault, other)}")
+        code.slots.insert(0, f"%frame = alloca [{len(FRAME)} x i64]")
+        declared = ", ".join(f"i64 {word}" for operand in operands for word in operand.words)
+        head = f"define i64 @entry.{name}({declared}) #0 {{"
+        self._globals["\n".join([head, *prologue(code), *code.lines, "}"])] = None

@@ -1,0 +1,131 @@
+"""Machine code on disk.
+
+A program's *key* is known before anything is compiled. Several programs can share one, such as the
+same methods on data of other types, so each key has some numbered files. Which of them fits, if
+any, is found by replaying its trace.
+
+A file is a SHA-256 of its name and contents, and then the contents. It appears whole or not at
+all, so processes can share the folder. Any trouble with the cache only costs a compilation.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import marshal
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from statesearch._compiler.data import Step
+from statesearch._inspect import code_digest, qualified_name
+
+_SUFFIX = ".code"
+_VARIANTS = 16
+_MOST_FILES = 2000
+
+
+class Manifest(NamedTuple):
+    """What goes with a program's machine code. It is made of strings, numbers and containers."""
+
+    trace: list[Step]
+    entries: list[str]
+    rows: dict[str, Any]
+    """The description of each kind of row's type."""
+    indexers: dict[Any, str]
+    """By the description of a type of keys, the entry that indexes tables of them."""
+    reasons: list[tuple[Any, ...]]
+    places: list[str]
+    """The two parts of a fault, by their numbers."""
+
+
+class Saved(NamedTuple):
+    """The contents of one file."""
+
+    manifest: Manifest
+    target: tuple[str, ...]
+    """The processor, the version of LLVM and its options."""
+    code: bytes
+
+
+@functools.cache
+def _own_digest() -> bytes:
+    """A digest of this library's source, and of the Python that runs it."""
+    digest = hashlib.sha256(f"{sys.version} {sys.platform} {sys.flags.optimize}".encode())
+    for folder, folders, names in os.walk(Path(__file__).parent.parent):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(names):
+            if name.endswith((".py", ".pyc")):
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                    digest.update(file.read())
+    return digest.digest()
+
+
+def key_for(entries: Sequence[FunctionType], subject: object) -> str:
+    """A digest of the entries, and of the functions that the subject holds."""
+    names = getattr(subject, "__dict__", None) or getattr(subject, "__slots__", ())
+    facts = []
+    for held in *entries, *(getattr(subject, name, None) for name in names):
+        function = getattr(held, "__func__", held)
+        owner = qualified_name(type(getattr(held, "__self__", held)))
+        facts.append((owner, isinstance(function, FunctionType) and code_digest(function.__code__)))
+    return hashlib.sha256(_own_digest() + repr(facts).encode()).hexdigest()
+
+
+def _folder() -> Path:
+    if own := os.environ.get("STATESEARCH_CACHE"):
+        return Path(own)
+    shared = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
+    return Path(shared or Path.home() / ".cache") / "statesearch"
+
+
+def _names(key: str) -> list[str]:
+    return [f"{key}.{variant}{_SUFFIX}" for variant in range(_VARIANTS)]
+
+
+def _checksum(name: str, contents: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + contents).digest()
+
+
+def _read(name: str) -> bytes | None:
+    try:
+        stored = (_folder() / name).read_bytes()
+    except (OSError, RuntimeError):
+        return None
+    return stored[32:] if stored[:32] == _checksum(name, stored[32:]) else None
+
+
+def load(key: str) -> Iterator[Saved]:
+    """What is saved under this key, and whole."""
+    for contents in filter(None, map(_read, _names(key))):
+        manifest, target, code = marshal.loads(contents)
+        yield Saved(Manifest(*manifest), target, code)
+
+
+def save(key: str, saved: Saved) -> None:
+    """Keep this if the folder allows, and drop the oldest files if there are too many."""
+    contents = marshal.dumps((tuple(saved.manifest), saved.target, saved.code))
+    with contextlib.suppress(OSError, RuntimeError):
+        folder, names = _folder(), _names(key)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        name = next((name for name in names if _read(name) is None), None)
+        name = name or min(names, key=lambda each: (folder / each).stat().st_mtime)
+        draft = folder / f"draft-{os.urandom(8).hex()}"
+        try:
+            draft.write_bytes(_checksum(name, contents) + contents)
+            draft.replace(folder / name)
+        finally:
+            draft.unlink(missing_ok=True)
+        files = [entry for entry in os.scandir(folder) if _is_ours(entry.name)]
+        if len(files) > _MOST_FILES:
+            for old in sorted(files, key=lambda entry: entry.stat().st_mtime)[: _MOST_FILES // 4]:
+                os.unlink(old)
+
+
+def _is_ours(name: str) -> bool:
+    key = name.partition(".")[0]
+    return name.endswith(_SUFFIX) and len(key) == 64 and not key.strip("0123456789abcdef")

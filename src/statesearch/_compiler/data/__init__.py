@@ -1,0 +1,14 @@
+"""The objects that code reads: their types, their words, and the guards on cached code."""
+
+from statesearch._compiler.data.environment import Column, Environment, Read, Step
+from statesearch._compiler.data.inference import SLOTS, is_integer_class, is_numpy
+
+__all__ = [
+    "SLOTS",
+    "Column",
+    "Environment",
+    "Read",
+    "Step",
+    "is_integer_class",
+    "is_numpy",
+]

@@ -1,0 +1,174 @@
+"""Laying data out in words, as compiled code reads it."""
+
+from __future__ import annotations
+
+import ctypes
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Any
+
+from statesearch._compiler.data.inference import Columns, buffer_type, is_numpy, lengths
+from statesearch._compiler.ir import (
+    BOOL,
+    INT,
+    Buffer,
+    Float,
+    Int,
+    Known,
+    Opaque,
+    Record,
+    Seq,
+    Symbol,
+    Type,
+    Union,
+    class_of,
+)
+from statesearch._compiler.memory import LANES
+from statesearch._compiler.runtime import LINEAR
+from statesearch._inspect import STAND_INS
+
+Column = Sequence[int]
+"""One word of each value."""
+
+
+class Encoder:
+    """Writes columns of values, and keeps alive all that their words point to."""
+
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+        self.kept: list[object] = []
+        self.tables: dict[Type, list[tuple[int, ...]]] = defaultdict(list)
+        """For each type of keys, the words of the keys and slots of each table left to index."""
+
+    def words(self, value: object, type_: Type) -> list[int]:
+        """The words of one value."""
+        return [column[0] for column in self._encode([value], type_)]
+
+    def array(self, values: Sequence[Any], type_: Type) -> int:
+        """The address of the values, side by side."""
+        width = type_.width
+        columns = self._encode(values, type_)
+        if width == 1 and isinstance(columns[0], array):
+            columns[0].extend([0] * LANES)
+            return self._address(columns[0])
+        words = self._zeros(width * len(values) + LANES)
+        for offset, column in enumerate(columns):
+            words[offset : width * len(values) : width] = self._as_array(column)
+        return self._address(words)
+
+    def _zeros(self, count: int) -> array[int]:
+        self._columns.monitor.reserve(8 * count)
+        return array("q", [0]) * count
+
+    def _address(self, words: array[int]) -> int:
+        self.kept.append(words)
+        return words.buffer_info()[0]
+
+    def _as_array(self, column: Column) -> array[int]:
+        return column if isinstance(column, array) else array("q", column)
+
+    def _converted(
+        self, values: Sequence[Any], convert: Callable[[Sequence[Any]], list[int]]
+    ) -> array[int]:
+        self._columns.monitor.reserve(8 * len(values))
+        words = array("q")
+        for batch in self._columns.batches(values):
+            words.fromlist(convert(batch))
+        return words
+
+    def _encode(self, values: Sequence[Any], type_: Type) -> list[Column]:
+        columns = self._columns
+        if not type_.width:
+            return []
+        if not isinstance(type_, Int) and not columns.classes(values).isdisjoint(STAND_INS):
+            values = list(map(columns.substitute, values))
+        match type_:
+            case Int(kinds) if kinds <= INT.kinds | BOOL.kinds:
+                return [self._converted(values, list)]
+            case Int():
+                return [self._converted(values, lambda batch: list(map(int, batch)))]
+            case Float():
+                return [array("q", array("d", values).tobytes())]
+            case Symbol(cls):
+                return [self._converted(values, columns.symbols[cls].add)]
+            case Seq(cls, item):
+                cls = tuple if issubclass(cls, tuple) else cls
+                return self._spans(columns.items(values, cls), item, lengths(values, cls))
+            case Record(cls, parts) if cls in (dict, set, frozenset):
+                return self._tables(values, cls, parts)
+            case Record(cls, parts):
+                return [
+                    column
+                    for index, part in enumerate(parts)
+                    if part.width
+                    for column in self._encode(columns.part(values, cls, index), part)
+                ]
+            case Buffer():
+                rows = [self._buffer(value, type_) for value in values]
+                return [[row[offset] for row in rows] for offset in range(type_.width)]
+        assert isinstance(type_, Union)
+        return self._union(values, type_)
+
+    def _spans(self, items: Sequence[Any], type_: Type, sizes: list[int]) -> list[Column]:
+        return _cut(self.array(items, type_), type_.width, sizes)
+
+    def _tables(self, tables: Sequence[Any], cls: type, parts: Sequence[Type]) -> list[Column]:
+        columns, sizes = self._columns, lengths(tables, cls)
+        keys = self._spans(columns.items(tables, cls), parts[0].inner[0], sizes)
+        values = (
+            self._spans(columns.values(tables), parts[1].inner[0], sizes) if cls is dict else []
+        )
+        rooms = [1 if size <= LINEAR else 1 + (2 << (size - 1).bit_length()) for size in sizes]
+        slots = _cut(self._address(self._zeros(sum(rooms) + LANES)), 1, rooms)
+        self.tables[parts[0]] += [row for row in zip(*keys, *slots, strict=True) if row[3] > 1]
+        return [*keys, *values, *slots]
+
+    def _buffer(self, value: Any, type_: Buffer) -> list[int]:
+        if type_.is_strided:
+            self.kept.append(value)
+            extents = [n for pair in zip(value.shape, value.strides, strict=True) for n in pair]
+            return [value.__array_interface__["data"][0], *extents]
+        self.kept.append(memoryview(value))  # While it lives, the buffer cannot be resized.
+        if isinstance(value, bytes):
+            return [ctypes.cast(value, ctypes.c_void_p).value or 0, len(value)]  # type: ignore[arg-type]
+        return [ctypes.addressof((ctypes.c_char * 0).from_buffer(value)), len(value)]
+
+    def _union(self, values: Sequence[Any], type_: Union) -> list[Column]:
+        tags, known = [], dict[type, int]()
+        for batch in self._columns.batches(values):
+            for value in batch:
+                if (tag := known.get(type(value))) is None:
+                    tag = _option(value, type_)
+                    if value is None or not isinstance(type_.options[tag], Known | Buffer | Opaque):
+                        known[type(value)] = tag
+                tags.append(tag)
+        words = [self._zeros(len(values)) for _ in range(type_.width - 1)]
+        for tag, option in enumerate(type_.options):
+            places = [place for place, each in enumerate(tags) if each == tag]
+            encoded = self._encode([values[place] for place in places], option)
+            for target, column in zip(words, encoded, strict=False):
+                for place, word in zip(places, column, strict=True):
+                    target[place] = word
+        return [tags, *words]
+
+
+def _cut(address: int, width: int, sizes: list[int]) -> list[Column]:
+    """The address and the length of each of some runs of items."""
+    offsets = accumulate(sizes[:-1], initial=0) if sizes else ()
+    return [[address + 8 * width * offset for offset in offsets], sizes]
+
+
+def _option(value: object, type_: Union) -> int:
+    cls = str if is_numpy(type(value), "str_") else type(value)
+    for tag, option in enumerate(type_.options):
+        if isinstance(option, Known):
+            is_match = option == Known(value)
+        elif isinstance(option, Int):
+            is_match = cls in option.kinds
+        else:
+            is_match = class_of(option) is cls
+        if is_match and (not isinstance(option, Buffer) or buffer_type(value) == option):
+            return tag
+    return next(tag for tag, option in enumerate(type_.options) if isinstance(option, Opaque))

@@ -1,0 +1,243 @@
+"""The types of a problem's data, found a column at a time so that the loops are Python's own."""
+
+from __future__ import annotations
+
+import array
+import collections
+import enum
+import functools
+import math
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+from statesearch._compiler.ir import (
+    FLOAT,
+    HIGHEST,
+    INT,
+    LOWEST,
+    STR,
+    Buffer,
+    Int,
+    Known,
+    Opaque,
+    Record,
+    Seq,
+    Symbol,
+    Type,
+    family,
+    general,
+    is_constant,
+    join_all,
+)
+from statesearch._compiler.monitor import Monitor
+from statesearch._inspect import MISSING, STAND_INS, fields, is_value, lookup
+from statesearch._state import Symbols
+
+SHORT = 4
+"""A longer tuple of like items is typed without its length, so that code serves every length."""
+SLOTS = Seq(list, INT)
+"""The last part of a dict or a set: its hash table."""
+_WIDEST_RECORD = 32
+_MOST_CONSTANTS = 64
+_DEEPEST = 20
+_BATCH = 2**17
+_LISTS = list, collections.deque
+_BUFFERS = bytes, bytearray, array.array
+_CONTAINERS = {tuple, dict, set, frozenset, range, *_LISTS, *_BUFFERS}
+
+Path = tuple[object, ...]
+"""What is known of the columns around this one: a record class, a set of ids, or nothing."""
+
+
+def is_numpy(cls: type, *names: str) -> bool:
+    """Whether this is one of NumPy's own classes, and derives from one of those named."""
+    is_own = cls.__module__ == "numpy"
+    return is_own and issubclass(cls, tuple(getattr(sys.modules["numpy"], n) for n in names))
+
+
+def is_integer_class(cls: type) -> bool:
+    """Whether instances are integers with nothing else to them."""
+    is_numeric = is_numpy(cls, "integer", "bool_") and not is_numpy(cls, "timedelta64")
+    return cls is int or cls is bool or is_numeric
+
+
+def is_data_class(cls: type) -> bool:
+    """Whether instances are always copied, or read in place, and never known by their identity."""
+    is_builtin = cls in _CONTAINERS or cls in (int, float, str) or issubclass(cls, tuple)
+    is_array = is_numpy(cls, "ndarray") and cls.__name__ == "ndarray"
+    return is_builtin or is_array or is_integer_class(cls) or is_numpy(cls, "str_")
+
+
+def buffer_type(value: Any) -> Type:
+    """The type of an array of numbers, or ``bytes``."""
+    cls = type(value)
+    if cls in _BUFFERS:
+        code = getattr(value, "typecode", "B")
+        if code not in "bBhHiIlLqQ":
+            return Opaque("an array of floats or characters")
+        return Buffer(cls, INT, getattr(value, "itemsize", 1), code.islower())
+    dtype = value.dtype
+    if dtype.kind not in "biu" or not dtype.isnative or not value.ndim:
+        return Opaque(f"a NumPy array of {dtype}")
+    item = Int(frozenset({dtype.type}))
+    return Buffer(cls, item, dtype.itemsize, dtype.kind == "i", value.ndim, is_strided=True)
+
+
+class Columns:
+    """Takes lists of like values apart, within the caller's limits."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        self.monitor = monitor
+        self.symbols = Symbols()
+        self._stand_ins: dict[int, tuple[object, object]] = {}
+
+    def batches(self, values: Sequence[Any]) -> Iterator[Sequence[Any]]:
+        """The values, in runs between which the monitor is polled."""
+        if len(values) <= _BATCH:
+            yield values
+            return
+        for start in range(0, len(values), _BATCH):
+            self.monitor.poll()
+            yield values[start : start + _BATCH]
+
+    def collect(self, items: Iterable[Any], count: int) -> list[Any]:
+        """A list of this many items."""
+        if count <= _BATCH:
+            return list(items)
+        self.monitor.reserve(8 * count)
+        listed: list[Any] = []
+        items = iter(items)
+        for _ in range(0, count, _BATCH):
+            self.monitor.poll()
+            listed += islice(items, _BATCH)
+        return listed
+
+    def items(self, containers: Sequence[Any], cls: type) -> Sequence[Any]:
+        """The items of all the containers, or a dict's keys."""
+        if len(containers) == 1 and cls in (tuple, list):
+            return containers[0]  # type: ignore[no-any-return]
+        each = map(cls.__iter__, containers)  # type: ignore[attr-defined]
+        return self.collect(chain.from_iterable(each), sum(lengths(containers, cls)))
+
+    def values(self, dicts: Sequence[Any]) -> Sequence[Any]:
+        """The values of all the dicts."""
+        return self.collect(chain.from_iterable(map(dict.values, dicts)), sum(map(len, dicts)))
+
+    def part(self, records: Sequence[Any], cls: type, index: int) -> Sequence[Any]:
+        """One part of each record."""
+        if cls is tuple:
+            parts = map(itemgetter(index), records)
+        elif issubclass(cls, tuple):
+            parts = map(tuple.__getitem__, records, [index] * len(records))
+        else:
+            name = (("start", "stop", "step") if cls is range else fields(cls) or ())[index]
+            parts = (getattr(record, name, MISSING) for record in records)  # type: ignore[assignment]
+        return self.collect(parts, len(records))
+
+    def substitute(self, value: Any) -> Any:
+        """What is read in place of the value."""
+        if (make := STAND_INS.get(type(value))) is None:
+            return value
+        if id(value) not in self._stand_ins:
+            self._stand_ins[id(value)] = value, make(value)
+        return self._stand_ins[id(value)][1]
+
+    def classes(self, values: Sequence[Any]) -> set[type]:
+        """The values' classes."""
+        return set().union(*[set(map(type, batch)) for batch in self.batches(values)])
+
+
+def lengths(containers: Sequence[Any], cls: type) -> list[int]:
+    """The number of items in each, whatever a subclass of ``cls`` says."""
+    is_exact = len(containers) > 64 and set(map(type, containers)) == {cls}
+    return list(map(len if is_exact else cls.__len__, containers))  # type: ignore[attr-defined]
+
+
+class TypeFinder:
+    """Finds the type that covers a column, and numbers the symbols in it."""
+
+    def __init__(self, columns: Columns, short: int = SHORT) -> None:
+        self._columns, self._short = columns, short
+
+    def of(self, values: Sequence[Any], path: Path = ()) -> Type:
+        columns = self._columns
+        classes = columns.classes(values)
+        if not classes.isdisjoint(STAND_INS):
+            return self.of(list(map(columns.substitute, values)), path)
+        if len(classes) == 1:
+            return self._of_class(values, classes.pop(), path)
+        groups: dict[type, list[Any]] = collections.defaultdict(list)
+        for batch in columns.batches(values):
+            for value in batch:
+                groups[type(value)].append(value)
+        return join_all(self._of_class(group, cls, path) for cls, group in groups.items())
+
+    def _of_class(self, values: Sequence[Any], cls: type, path: Path) -> Type:
+        columns = self._columns
+        if is_integer_class(cls):
+            for batch in columns.batches(values):
+                if int(min(batch)) < LOWEST or int(max(batch)) > HIGHEST:
+                    return Opaque("an integer of more than 64 bits")
+            return Int(frozenset({cls}))
+        if cls is float:
+            return Opaque("a float that is NaN") if any(map(math.isnan, values)) else FLOAT
+        if cls is str or is_numpy(cls, "str_"):
+            # Sorted, so that their numbers do not depend on a set's order, and so on the process.
+            columns.symbols[str].add(sorted(set().union(*columns.batches(values))))
+            return STR
+        if is_constant(values[0]):
+            distinct = dict(zip(map(id, values), values, strict=True)).values()
+            if len(distinct) > _MOST_CONSTANTS:
+                return Opaque(f"a table of more than {_MOST_CONSTANTS} functions or classes")
+            return join_all(map(Known, distinct))
+        if cls in _BUFFERS or (is_numpy(cls, "ndarray") and is_data_class(cls)):
+            return join_all(map(buffer_type, values))
+        if cls in _CONTAINERS or (cls not in path and _is_just_parts(values, cls)):
+            return self._of_containers(values, cls, path)
+        pool = columns.symbols[cls]
+        if issubclass(cls, enum.Enum):
+            pool.add(cls.__members__.values())
+        for batch in columns.batches(values):
+            pool.add(batch)
+        return Symbol(cls)
+
+    def _of_containers(self, values: Sequence[Any], cls: type, path: Path) -> Type:
+        columns, mark = self._columns, None
+        if len(path) > _DEEPEST:
+            return Opaque("data that is nested too deeply")
+        if len(path) > 3 and cls in (list, dict):
+            mark = set(map(id, values))
+            if any(isinstance(outer, set) and not mark.isdisjoint(outer) for outer in path):
+                return Opaque("data that holds itself")
+        inner = functools.partial(self.of, path=(*path, mark if cls in _CONTAINERS else cls))
+        if cls in _LISTS:
+            return Seq(cls, general(inner(columns.items(values, cls))))
+        if cls in (dict, set, frozenset):
+            keys = Seq(list, inner(columns.items(values, cls)))
+            rest = [Seq(list, inner(columns.values(values)))] if cls is dict else []
+            return Record(cls, (keys, *rest, SLOTS))
+        names = ("start", "stop", "step") if cls is range else fields(cls)
+        sizes = {len(names)} if not issubclass(cls, tuple) else set(lengths(values, tuple))  # type: ignore[arg-type]
+        size = max(sizes)
+        if len(sizes) > 1 or (names is None and size > _WIDEST_RECORD):
+            return Seq(cls, inner(columns.items(values, tuple)))
+        parts = tuple(inner(columns.part(values, cls, index)) for index in range(size))
+        if names is None and size > self._short and len(set(map(family, parts))) == 1:
+            return Seq(cls, join_all(parts))
+        return Record(cls, parts)
+
+
+def _is_just_parts(values: Sequence[Any], cls: type) -> bool:
+    """Whether these are tuples or records with no other attributes, so that copies will do."""
+    if issubclass(cls, enum.Enum) or not (issubclass(cls, tuple) or is_value(cls)):
+        return False
+    names = () if issubclass(cls, tuple) else fields(cls) or ()
+    held = set(chain.from_iterable(getattr(value, "__dict__", ()) for value in values))
+    for base in cls.__mro__:
+        slots = vars(base).get("__slots__", ())
+        held.update([slots] if isinstance(slots, str) else slots)
+    extra = held - {*names, "__weakref__", "__dict__", "_attrs_cached_hash"}
+    return all(isinstance(lookup(cls, name), functools.cached_property) for name in extra)

@@ -1,0 +1,9 @@
+"""From Python functions to typed IR."""
+
+from statesearch._compiler.frontend.inference import TypeInference
+from statesearch._compiler.frontend.refusals import refusals
+
+__all__ = [
+    "TypeInference",
+    "refusals",
+]

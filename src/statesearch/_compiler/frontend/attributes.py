@@ -1,0 +1,192 @@
+"""Attributes, by Python's rules: data descriptors, the instance, its class, ``__getattr__``."""
+
+from __future__ import annotations
+
+import collections
+import enum
+import functools
+import operator
+from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
+
+from statesearch._compiler.frontend.classes import (
+    BOUND,
+    bind,
+    call_special,
+    class_attribute,
+    contents,
+    is_native,
+    slot_owner,
+)
+from statesearch._compiler.ir import (
+    ABSENT,
+    INT,
+    SIDE_EFFECTS,
+    Buffer,
+    Failure,
+    Form,
+    Int,
+    Known,
+    Machine,
+    Reason,
+    Record,
+    Refusal,
+    Symbol,
+    Value,
+    class_of,
+    describe,
+    raising,
+)
+from statesearch._compiler.primitives import Builder, apply_primitive, known, machine, objects
+from statesearch._inspect import MISSING, fields, is_generated, lookup
+from statesearch._state import AnyTuple
+
+_SUPER = Form("super", super)
+_TUPLE_FIELD = type(collections.namedtuple("Example", "field").field)  # type: ignore[attr-defined]
+_ENDS = "start", "stop", "step"
+
+
+def _missing(owner: Value, name: str) -> Reason:
+    return raising(AttributeError, f"the attribute {name}, which {describe(owner.type)} lacks")
+
+
+def get_attribute(b: Builder, owner: Value, name: Value) -> Value:
+    """``getattr``."""
+    if not (isinstance(name.type, Known) and type(text := name.type.value) is str):
+        raise Refusal("getattr() with a name that varies", "Keep the values in a tuple or a dict.")
+    return b.split(owner, lambda option: _attribute(b, option, text))
+
+
+def set_attribute(b: Builder, owner: Value, name: Value, value: Value) -> Value:
+    """``setattr``."""
+    if not isinstance(owner.type, Machine):
+        raise Refusal(*SIDE_EFFECTS)
+    return apply_primitive(b, setattr, [owner, name, value], {})
+
+
+def make_super(b: Builder, cls: Value, instance: Value) -> Value:
+    """``super``."""
+    return b.pack(_SUPER, [cls, instance])
+
+
+def _attribute(b: Builder, owner: Value, name: str) -> Value:
+    type_ = owner.type
+    if name == "__class__":
+        return b.call(type, owner)
+    if isinstance(type_, Known):
+        if type(type_.value) is ModuleType:
+            found = b.read_of(owner, "attribute", name, is_constant=True)
+            return b.present(found, _missing(owner, name))
+        if isinstance(type_.value, type):
+            return _of_class(b, owner, type_.value, name)
+    if isinstance(type_, Record) and type_.cls == _SUPER:
+        cls, instance = b.parts(owner)
+        return b.split(instance, lambda option: _inherited(b, cls, option, name))
+    if is_native(type_) and not (isinstance(type_, Known) and callable(type_.value)):
+        return _of_builtin(b, owner, name)
+    return _of_instance(b, owner, class_of(type_), name)
+
+
+def _of_builtin(b: Builder, owner: Value, name: str) -> Value:
+    type_, cls = owner.type, class_of(owner.type)
+    if isinstance(type_, Machine) and (found := machine.field(b, owner, name)) is not None:
+        return found
+    if cls in (range, slice) and name in _ENDS:
+        return b.part(owner, _ENDS.index(name))
+    if isinstance(type_, Buffer) and type_.is_strided and name in ("shape", "size", "ndim"):
+        shape = b.parts(b.recast(Record(tuple, (INT,) * type_.width), owner))[1::2]
+        if name == "size":
+            return functools.reduce(functools.partial(b.call, operator.mul), shape)
+        return b.pack(tuple, shape) if name == "shape" else known(len(shape))
+    if isinstance(type_, Int) and type_.kinds <= {int, bool}:
+        cls = int
+    elif isinstance(type_, Int) and name in ("item", "bit_count"):
+        return b.pack(BOUND, [known(int if name == "item" else int.bit_count), b.call(int, owner)])
+    if isinstance(cls, type) and (found := lookup(cls, name)) is not MISSING:
+        if not (
+            isinstance(type_, Int)
+            and len(type_.kinds) > 1
+            and cls is int
+            and type_.kinds - {int, bool}
+        ):
+            return bind(b, known(found), owner, known(cls))
+    if (
+        cls in (None, AnyTuple)
+        or isinstance(type_, Int | Machine)
+        or callable(cls and lookup(cls, "__call__"))
+    ):
+        raise Refusal(f"the attribute {name} of {describe(type_)}")
+    raise Failure(_missing(owner, name))
+
+
+def _of_class(b: Builder, owner: Value, cls: type, name: str) -> Value:
+    meta = type(cls)
+    if not objects.is_plain_metaclass(meta):
+        is_plain = slot_owner(meta, "__getattribute__") and not hasattr(
+            lookup(meta, name), "__set__"
+        )
+        if not is_plain or lookup(cls, name) is MISSING:
+            raise Refusal(f"the attribute {name} of a class with its own metaclass")
+    is_member = issubclass(cls, enum.Enum) and name in cls.__members__
+    if is_member or isinstance(lookup(meta, name), GetSetDescriptorType | MemberDescriptorType):
+        return b.read_of(owner, "attribute", name, is_constant=True)
+    found = class_attribute(b, cls, name)
+    if found.type == ABSENT and lookup(meta, name) is not MISSING:
+        raise Refusal(f"the attribute {name} of a class")
+    return bind(b, b.present(found, _missing(owner, name)), None, owner)
+
+
+def _inherited(b: Builder, after: Value, instance: Value, name: str) -> Value:
+    is_class = isinstance(instance.type, Known) and isinstance(instance.type.value, type)
+    cls = instance if is_class else b.call(type, instance)
+    bases = getattr(cls.type, "value", object).__mro__
+    if (start := getattr(after.type, "value", None)) not in bases:
+        raise Refusal("this use of super()")
+    found = b.read_of(cls, "inherited", f"{bases.index(start) + 1}:{name}", is_constant=True)
+    return bind(b, b.present(found, _missing(instance, name)), None if is_class else instance, cls)
+
+
+def _of_instance(b: Builder, owner: Value, cls: type, name: str) -> Value:
+    if not slot_owner(cls, "__getattribute__"):
+        raise Refusal(f"{describe(owner.type)}, which has its own __getattribute__")
+    found, is_object = class_attribute(b, cls, name), isinstance(owner.type, Known | Symbol)
+    kind = class_of(found.type)
+    if kind is _TUPLE_FIELD and name in (names := fields(cls) or ()):
+        return b.call(operator.getitem, contents(b, owner), known(names.index(name)))
+    is_made_by_attrs = kind is MemberDescriptorType and is_generated(lookup(cls, "__getattr__"))
+    if is_object and (kind is functools.cached_property or is_made_by_attrs):
+        # Python works it out now, if it has not yet, and keeps it.
+        return b.present(b.read_of(owner, "attribute", name), _missing(owner, name))
+    if kind is functools.cached_property:
+        return b.call(b.read_of(found, "attribute", "func"), owner)
+    if (
+        kind is enum.property
+        and name in ("name", "value")
+        and found.type == Known(vars(enum.Enum)[name])
+    ):
+        return _stored(b, owner, cls, f"_{name}_")
+    if kind is enum.property:
+        return b.call(b.read_of(found, "attribute", "fget"), owner)
+    is_slot = kind is MemberDescriptorType
+    is_data = isinstance(kind, type) and any(hasattr(kind, m) for m in ("__set__", "__delete__"))
+    if is_data and not is_slot and hasattr(kind, "__get__"):
+        return bind(b, found, owner, known(cls))
+
+    def or_else(stored: Value) -> Value:
+        if stored.type != ABSENT:
+            return stored
+        if found.type != ABSENT and not is_slot:
+            return bind(b, found, owner, known(cls))
+        if lookup(cls, "__getattr__") is not MISSING:
+            return call_special(b, owner, "__getattr__", known(name))
+        raise Failure(_missing(owner, name))
+
+    stored = _stored(b, owner, cls, name)
+    return b.split(stored, or_else) if ABSENT in stored.type.inner else or_else(stored)
+
+
+def _stored(b: Builder, owner: Value, cls: type, name: str) -> Value:
+    """What the instance itself holds."""
+    if isinstance(owner.type, Known | Symbol):
+        return b.read_of(owner, "stored", name, is_constant=issubclass(cls, enum.Enum))
+    names = () if issubclass(cls, tuple) else fields(cls) or ()
+    return b.part(owner, names.index(name)) if name in names else Value(ABSENT)

@@ -1,0 +1,428 @@
+"""Calls: finding what is called, and binding its arguments."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    GeneratorType,
+    MethodType,
+    ModuleType,
+)
+from typing import Any, NamedTuple
+
+from statesearch._compiler import memory
+from statesearch._compiler.frontend import operators, protocols, records
+from statesearch._compiler.frontend.classes import BASES, BOUND, SLOTS, call_special, is_native
+from statesearch._compiler.frontend.syntax import Graph, graph_of
+from statesearch._compiler.ir import (
+    ABSENT,
+    NEVER,
+    NONE,
+    UNREACHABLE,
+    Call,
+    Failure,
+    Form,
+    Function,
+    Known,
+    List,
+    Machine,
+    Mutable,
+    Place,
+    Record,
+    Refusal,
+    Seq,
+    Type,
+    Union,
+    Value,
+    class_of,
+    describe,
+    name_of,
+    raising,
+    widen,
+)
+from statesearch._compiler.primitives import (
+    Builder,
+    apply_primitive,
+    has_primitive,
+    known,
+    sequences,
+    tables,
+)
+from statesearch._compiler.runtime import iteration, numbers
+from statesearch._inspect import (
+    MISSING,
+    NoSource,
+    builtin_base,
+    fields,
+    is_generated,
+    is_library,
+    lookup,
+)
+
+Keywords = Mapping[str, Value]
+
+_PARTIAL = Form("partial", functools.partial)
+_CACHE = type(functools.cache(abs))
+_MOST_SPREAD = 4
+_RUNTIME = iteration.__name__.rpartition(".")[0]
+
+
+class KeywordArguments:
+    """Stands for the class of ``**kwargs``, which can only be passed on."""
+
+
+class Definition(NamedTuple):
+    """A graph, and the outermost function around it, whose globals and cells it reads."""
+
+    graph: Graph
+    outermost: FunctionType
+
+    @property
+    def is_runtime(self) -> bool:
+        return str(self.outermost.__globals__.get("__name__")).startswith(_RUNTIME)
+
+    def place(self, line: int) -> Place | None:
+        if is_library(self.outermost):
+            return None
+        source = self.graph.source
+        return Place(source.filename, line, self.graph.name, source.line(line))
+
+
+def definition_of(function: FunctionType) -> Definition:
+    """Or a refusal, if its source is lost."""
+    try:
+        return Definition(graph_of(function), function)
+    except NoSource as error:
+        raise Refusal(f"{function.__name__}(), whose source it needs", str(error)) from None
+
+
+def keyword_names(type_: Type) -> tuple[str, ...]:
+    """Those in a ``**kwargs``."""
+    if class_of(type_) is not KeywordArguments:
+        raise Refusal("`**` in a call", "Name the arguments.")
+    return type_.cls.detail  # type: ignore[attr-defined,no-any-return]
+
+
+class Caller(Builder):
+    """A builder that can call anything."""
+
+    def instance(self, definition: Definition, types: Sequence[Type]) -> Function:
+        """The IR of a function for these types of arguments, as far as it is known."""
+        raise NotImplementedError
+
+    def is_inside(self, definition: Definition) -> bool:
+        """Whether the function being built was reached through this one."""
+        raise NotImplementedError
+
+    def call(self, callee: Value | object, /, *arguments: Value, **keywords: Value) -> Value:
+        return self.invoke(
+            callee if isinstance(callee, Value) else known(callee), arguments, keywords
+        )
+
+    def place_of(self, function: Value) -> Place | None:
+        value = getattr(function.type, "value", None)
+        if not isinstance(value := getattr(value, "__func__", value), FunctionType):
+            return None
+        return (definition := definition_of(value)).place(definition.graph.line)
+
+    def invoke(
+        self,
+        callee: Value,
+        arguments: Sequence[Value],
+        keywords: Keywords,
+        rest: Value | None = None,
+    ) -> Value:
+        """``rest`` is a tuple of varying length, of more positional arguments."""
+        type_ = callee.type
+        if type(type_) is Known:
+            return self._call_known(callee, type_.value, arguments, keywords, rest)
+        if isinstance(type_, Union):
+            return self.split(callee, lambda each: self.invoke(each, arguments, keywords, rest))
+        if isinstance(type_, Record) and isinstance(form := type_.cls, Form):
+            parts = self.parts(callee)
+            if form == BOUND:
+                return self.invoke(parts[0], [parts[1], *arguments], keywords, rest)
+            if form == _PARTIAL:
+                named = dict(zip(keyword_names(parts[2].type), self.parts(parts[2]), strict=True))
+                return self.invoke(
+                    parts[0], [*self.parts(parts[1]), *arguments], named | dict(keywords), rest
+                )
+            if form.python_class is FunctionType:
+                assert isinstance(form.detail, Definition)
+                return self._call_python(form.detail, parts, arguments, keywords, rest)
+        if isinstance(type_, Machine):
+            return self.call(memory.Function.__call__, callee, *arguments)
+        return self._call_instance(callee, arguments, keywords, rest)
+
+    def _call_instance(
+        self, callee: Value, arguments: Sequence[Value], keywords: Keywords, rest: Value | None
+    ) -> Value:
+        cls = class_of(callee.type)
+        method = lookup(cls, "__call__") if isinstance(cls, type) else None
+        if method is MISSING:
+            raise Failure(raising(TypeError, f"a call of {describe(callee.type)}"))
+        if not isinstance(method, FunctionType) or is_native(callee.type):
+            raise Refusal(f"a call of {describe(callee.type)}")
+        if rest is not None or keywords:
+            return self.invoke(
+                self.call(getattr, callee, known("__call__")), arguments, keywords, rest
+            )
+        return call_special(self, callee, "__call__", *arguments)
+
+    def _call_known(
+        self,
+        callee: Value,
+        function: Any,
+        arguments: Sequence[Value],
+        keywords: Keywords,
+        rest: Value | None,
+    ) -> Value:
+        protocol = None if keywords else protocols.PROTOCOLS.get((id(function), len(arguments)))
+        if protocol is not None and rest is None:
+            return protocol(self, *arguments)
+        kind = type(function)
+        if kind is FunctionType and not has_primitive(function):
+            return self._call_function(function, arguments, keywords, rest)
+        if kind is MethodType:
+            parts = [self.read_of(callee, "attribute", name) for name in ("__func__", "__self__")]
+            return self.invoke(self.pack(BOUND, parts), arguments, keywords, rest)
+        if kind is functools.partial:
+            given = [self.read_of(callee, "argument", str(n)) for n in range(len(function.args))]
+            named = {name: self.read_of(callee, "keyword", name) for name in function.keywords}
+            made = self._partial(self.read_of(callee, "attribute", "func"), given, named)
+            return self.invoke(made, arguments, keywords, rest)
+        if rest is not None:
+            return self._call_with_rest(callee, function, arguments, keywords, rest)
+        if has_primitive(function):
+            retry = functools.partial(protocols.with_contents, self, function)
+            return apply_primitive(self, function, arguments, keywords, retry)
+        if kind is _CACHE:
+            return self._call_cached(
+                self.read_of(callee, "attribute", "__wrapped__"), arguments, keywords
+            )
+        if function is functools.partial and arguments:
+            return self._partial(arguments[0], arguments[1:], keywords)
+        if isinstance(function, type):
+            return records.construct(self, function, arguments, keywords)
+        if kind in SLOTS:
+            return self._call_builtin(callee, function, arguments, keywords)
+        return self._call_instance(callee, arguments, keywords, None)
+
+    def _partial(self, function: Value, arguments: Sequence[Value], keywords: Keywords) -> Value:
+        placeholder = getattr(functools, "Placeholder", MISSING)
+        if any(class_of(each.type) is type(placeholder) is not object for each in arguments):
+            raise Refusal("functools.Placeholder", "Write a lambda.")
+        given = self.pack(tuple, list(map(self.shared, arguments)))
+        return self.pack(_PARTIAL, [function, given, self._keywords(keywords)])
+
+    def _keywords(self, keywords: Keywords) -> Value:
+        form = Form("keywords", KeywordArguments, tuple(keywords))
+        return self.pack(form, list(map(self.shared, keywords.values())))
+
+    def _call_builtin(
+        self, callee: Value, function: Any, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        """A function written in C that has no primitive of its own."""
+        name, owner = function.__name__, getattr(function, "__objclass__", None)
+        if isinstance(function, BuiltinFunctionType):
+            holder = function.__self__
+            if builtin_base(type(holder)) or type(holder) in (set, frozenset):
+                method = known(lookup(type(holder), name))
+                instance = self.read_of(callee, "attribute", "__self__")
+                return self.invoke(method, [instance, *arguments], keywords)
+            if function is print:
+                raise Refusal("side effects: print()", "To watch a search, pass progress.")
+            owner = None if isinstance(holder, ModuleType) else type(holder)
+        elif owner in BASES and arguments and not keywords:
+            if operators.is_operator(name) and len(arguments) == 2:
+                x, y = arguments
+                return self.split(y, lambda each: operators.call_slot(self, owner, name, x, each))
+            if name in protocols.SPECIAL_METHODS:
+                result = protocols.on_contents(self, name, *arguments)
+                return self.call(iter, result) if name == "__iter__" else result
+            if builtin_base(owner) is dict is not owner and name in (
+                "get",
+                "items",
+                "keys",
+                "values",
+            ):
+                return self.call(getattr(dict, name), *arguments)
+        prefix = f"{name_of(owner)}." if owner else ""
+        raise Refusal(
+            f"a call of {prefix}{name}()", "Write it another way, or work it out in __init__."
+        )
+
+    def _call_with_rest(
+        self,
+        callee: Value,
+        function: Any,
+        arguments: Sequence[Value],
+        keywords: Keywords,
+        rest: Value,
+    ) -> Value:
+        if function in (min, max, zip) and not arguments:
+            if function is zip:
+                return self.call(iteration.transpose, rest, **keywords)
+            is_many = self.call(operator.gt, self.call(len, rest), known(1))
+            self.check(is_many, Refusal(f"{function.__name__}(*items) with one item").reason)
+            return self.call(function, rest, **keywords)
+        if function in (itertools.chain, math.gcd):
+            body = iteration.chain if function is itertools.chain else numbers.gcd
+            return self.invoke(known(body), arguments, keywords, rest)
+        names = fields(function) if isinstance(function, type) else None
+        most = _MOST_SPREAD if names is None else len(names) - len(arguments) - len(keywords)
+        return self._spread(
+            rest, range(most + 1), lambda more: self.invoke(callee, [*arguments, *more], keywords)
+        )
+
+    def _spread(self, rest: Value, counts: range, call: Callable[[list[Value]], Value]) -> Value:
+        """Make the call for each number of arguments that there may be."""
+
+        def with_count(count: int) -> Value:
+            return call([self.call(operator.getitem, rest, known(n)) for n in range(count)])
+
+        def too_many() -> Value:
+            raise Failure(Refusal("`*` before this many arguments", "Name the arguments.").reason)
+
+        size = self.call(len, rest)
+        tests = [functools.partial(self.call, operator.eq, size, known(count)) for count in counts]
+        return self.first_of(tests, [*(functools.partial(with_count, n) for n in counts), too_many])
+
+    def _call_cached(
+        self, function: Value, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        """A cached function is taken to be pure, and is run again."""
+        inner = getattr(function.type, "value", None)
+        if isinstance(inner, FunctionType) and self.is_inside(definition_of(inner)):
+            raise Refusal("recursion through functools.cache", "Fill a table in __init__.")
+        for argument in (*arguments, *keywords.values()):
+            tables.check_hashable(self, argument)
+        return self._frozen(self.invoke(function, arguments, keywords))
+
+    def _frozen(self, value: Value) -> Value:
+        """The value as data, for Python would give the very same object again."""
+        type_ = value.type
+        inside = [t for inner in type_.inner for t in inner.walk()]
+        if isinstance(type_, List) and not any(isinstance(t, Mutable) for t in inside):
+            items = sequences.view(self, value)
+            return self.recast(Seq(list, items.type.inner[0]), items)
+        if not any(isinstance(t, Mutable) or class_of(t) is GeneratorType for t in type_.walk()):
+            return value
+        if isinstance(type_, Union):
+            return self.split(value, self._frozen)
+        if isinstance(type_, Record) and class_of(type_) not in (set, frozenset, GeneratorType):
+            return self.pack(type_.cls, list(map(self._frozen, self.parts(value))))
+        if class_of(type_) is frozenset:
+            return value
+        raise Refusal(f"a cached function that returns {describe(type_)}", "Return a tuple.")
+
+    def _call_function(
+        self,
+        function: FunctionType,
+        arguments: Sequence[Value],
+        keywords: Keywords,
+        rest: Value | None,
+    ) -> Value:
+        is_method = function.__code__ is records.REPLACE_CODE
+        if (is_method or function in records.REPLACERS) and len(arguments) == 1 and rest is None:
+            return records.replace(self, arguments[0], keywords, by_constructor=not is_method)
+        if (
+            is_generated(function)
+            and operators.is_operator(function.__name__)
+            and len(arguments) == 2
+        ):
+            x, y = arguments
+            return self.split(
+                y, lambda each: operators.compare_fields(self, function.__name__, x, each)
+            )
+        return self._call_python(definition_of(function), None, arguments, keywords, rest)
+
+    def _call_python(
+        self,
+        definition: Definition,
+        held: Sequence[Value] | None,
+        arguments: Sequence[Value],
+        keywords: Keywords,
+        rest: Value | None,
+    ) -> Value:
+        """``held`` are a closure's captured variables, and then its defaults."""
+        graph, signature = definition.graph, definition.graph.signature
+        room = len(signature.positional) - len(arguments)
+        if rest is not None and (room > 0 or not signature.varargs):
+            fewest = max(room - len(signature.defaulted) - len(keywords), 0)
+            return self._spread(
+                rest,
+                range(fewest, room + 1 + _MOST_SPREAD * bool(signature.varargs)),
+                lambda more: self._call_python(
+                    definition, held, [*arguments, *more], keywords, None
+                ),
+            )
+        if not definition.is_runtime:
+            arguments = list(map(self.shared, arguments))
+            keywords = {name: self.shared(value) for name, value in keywords.items()}
+        values = self._bind(definition, held, arguments, keywords, rest)
+        values += (held or ())[: len(graph.captured)]
+        is_ours = is_library(definition.outermost)
+        types = [v.type if is_ours and class_of(v.type) is str else widen(v.type) for v in values]
+        if graph.is_generator:
+            parts = [*map(self.convert, values, types), Value(NONE)]
+            return self.pack(Form(graph.name, GeneratorType, definition), parts)
+        function = self.instance(definition, types)
+        result = Value(self.observe(function, "result"))
+        self.block.operations.append(
+            Call(result, function, tuple(values), self.place, self.is_speculative)
+        )
+        if result.type == NEVER:
+            raise Failure(UNREACHABLE)
+        return result
+
+    def _bind(
+        self,
+        definition: Definition,
+        held: Sequence[Value] | None,
+        arguments: Sequence[Value],
+        keywords: Keywords,
+        rest: Value | None,
+    ) -> list[Value]:
+        graph, signature = definition.graph, definition.graph.signature
+        what = f"{graph.name.strip('_')}() with these arguments"
+        wrong = Refusal(what) if definition.is_runtime else Failure(raising(TypeError, what))
+        bound = dict(zip(signature.positional, arguments, strict=False))
+        extra, unknown = arguments[len(bound) :], {}
+        for name, value in keywords.items():
+            if name not in (
+                *signature.positional[signature.positional_only :],
+                *signature.keyword_only,
+            ):
+                unknown[name] = value
+            elif (
+                bound.setdefault(name, value) is not value
+                or name in signature.positional[: len(arguments)]
+            ):
+                raise wrong
+        if (extra and not signature.varargs) or (unknown and not signature.varkeywords):
+            raise wrong
+        if signature.varargs:
+            pieces = [self.pack(tuple, extra), *filter(None, [rest])]
+            bound[signature.varargs] = sequences.concatenate(self, *pieces)
+        if signature.varkeywords:
+            bound[signature.varkeywords] = self._keywords(unknown)
+        for name in signature.names:
+            if name not in bound:
+                if held is None:
+                    is_ours = is_library(definition.outermost)
+                    default = self.read_of(
+                        known(definition.outermost), "default", name, is_constant=is_ours
+                    )
+                elif name in signature.defaulted:
+                    default = held[len(graph.captured) + signature.defaulted.index(name)]
+                if (held is not None and name not in signature.defaulted) or default.type == ABSENT:
+                    raise wrong
+                bound[name] = default
+        return [bound[name] for name in signature.names]

@@ -1,0 +1,183 @@
+"""Type inference for a whole program.
+
+A function is lowered once for each signature that it is called with. While lowering, it *observes*
+types that may yet grow: a callee's result, a list's items, a column of the data. It is lowered
+again when one of them has. Types only grow, and their depth is bounded, so that comes to an end.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from types import FunctionType
+
+from statesearch._compiler.data import Environment
+from statesearch._compiler.frontend.calls import Definition, definition_of
+from statesearch._compiler.frontend.lowering import Lowering
+from statesearch._compiler.ir import (
+    NEVER,
+    Function,
+    Refusal,
+    Site,
+    Type,
+    Value,
+    join,
+    join_rows,
+    refuse_if_deep,
+)
+from statesearch._compiler.memory import RowType
+from statesearch._inspect import is_library
+
+_SMALL_BLOCKS = 10
+_DEEPEST_CALLS = 60
+_MOST_ROUNDS = 200
+
+
+class TypeInference:
+    """The functions of one program, and the types that they share."""
+
+    def __init__(self, environment: Environment, poll: Callable[[], None]) -> None:
+        self.environment, self.poll = environment, poll
+        self.rows: dict[RowType, Site] = {}
+        self.indexed: dict[Type, None] = {}
+        """The types of the keys of the tables in the data that are looked up."""
+        self._instances: dict[Hashable, Instance] = {}
+        self._by_function: dict[Function, Instance] = {}
+        for kind, type_ in environment.samples.items():
+            self.rows[kind] = Site()
+            self.rows[kind].item = join_rows(NEVER, type_)
+
+    def entry(self, function: FunctionType, types: Sequence[Type]) -> Function:
+        """The IR for a function that is called from outside. It is final after :meth:`solve`."""
+        return self.instance(definition_of(function), tuple(types), None, None).function
+
+    def instance(
+        self,
+        definition: Definition,
+        types: tuple[Type, ...],
+        caller: Instance | None,
+        call: Hashable,
+    ) -> Instance:
+        """``call`` sets apart the instances that have one signature but must not share sites."""
+        key = definition, types, call
+        if (instance := self._instances.get(key)) is None:
+            instance = self._instances[key] = Instance(self, definition, types, caller)
+            self._by_function[instance.function] = instance
+        instance.update()
+        return instance
+
+    def solve(self, entries: Sequence[Function]) -> None:
+        """Go on until no function that the entries reach has observed a type that then grew."""
+        for _ in range(_MOST_ROUNDS):
+            self.environment.close()
+            seen: set[Function] = set()
+            if not any([self._update(entry, seen) for entry in entries]):  # noqa: C419
+                return
+        raise Refusal("methods whose types never settle")
+
+    def _update(self, function: Function, seen: set[Function]) -> bool:
+        if function in seen:
+            return False
+        seen.add(function)
+        instance = self._by_function[function]
+        # Going through a function again may drop some of its calls, which are then no loss.
+        has_changed = instance.update()
+        for callee in instance.callees:
+            has_changed |= self._update(callee, seen)
+        return instance.update() or has_changed
+
+
+class Instance(Lowering):
+    """A function with one signature."""
+
+    def __init__(
+        self,
+        inference: TypeInference,
+        definition: Definition,
+        types: tuple[Type, ...],
+        caller: Instance | None,
+    ) -> None:
+        graph, is_ours = definition.graph, is_library(definition.outermost)
+        is_small = definition.is_runtime and len(graph.blocks) <= _SMALL_BLOCKS
+        parameters = tuple(map(Value, types))
+        function = Function(graph.name, parameters, graph.is_generator, is_ours, is_small)
+        super().__init__(definition, function)
+        self.environment, self._inference = inference.environment, inference
+        self._signature, self._caller = types, caller
+        self._observed: dict[tuple[int, str], tuple[object, Type]] | None = None
+        self._sites: dict[Hashable, Site] = {}
+        self._is_running = False
+        self.callees: dict[Function, None] = {}
+
+    def _is_stale(self) -> bool:
+        observed = self._observed
+        return observed is None or any(
+            getattr(holder, attribute) != type_
+            for (_, attribute), (holder, type_) in observed.items()
+        )
+
+    def update(self) -> bool:
+        """Lower the function if it has not been, or is out of date. Returns whether it was."""
+        if self._is_running or not self._is_stale():
+            return False
+        self._is_running = True
+        for _ in range(_MOST_ROUNDS):
+            self._inference.poll()
+            self._observed, self.callees = {}, {}
+            self.run()
+            if not self._is_stale():
+                break
+        self._is_running = False
+        return True
+
+    def observe(self, holder: object, attribute: str) -> Type:
+        type_: Type = getattr(holder, attribute)
+        assert self._observed is not None
+        self._observed.setdefault((id(holder), attribute), (holder, type_))
+        return type_
+
+    def _next_position(self) -> Hashable:
+        step, made = self.position
+        self.position = step, made + 1
+        return step, made
+
+    def site(self) -> Site:
+        return self._sites.setdefault(self._next_position(), Site())
+
+    def row_site(self, kind: RowType) -> Site:
+        return self._inference.rows.setdefault(kind, Site())
+
+    def need_index(self, keys: Type) -> None:
+        self._inference.indexed[keys] = None
+
+    def _callers(self) -> Iterator[Instance]:
+        instance: Instance | None = self
+        while instance is not None:
+            yield instance
+            instance = instance._caller
+
+    def is_inside(self, definition: Definition) -> bool:
+        return any(caller.definition == definition for caller in self._callers())
+
+    def is_recursive(self, generator: Definition, types: Sequence[Type]) -> bool:
+        for caller in self._callers():
+            if not caller.function.is_generator:
+                break
+            is_same = not generator.is_runtime or caller._signature == tuple(types)
+            if caller.definition == generator and is_same:
+                return True
+        return False
+
+    def instance(self, definition: Definition, types: Sequence[Type]) -> Function:
+        callers = list(self._callers())
+        if len(callers) > _DEEPEST_CALLS:
+            raise Refusal("calls that nest this deeply, or recursion whose types keep changing")
+        earlier = [caller for caller in callers if caller.definition == definition]
+        if len(earlier) > 1 and not definition.is_runtime:
+            types = list(map(join, earlier[0]._signature, types))
+            for type_ in types:
+                refuse_if_deep(type_)
+        is_fresh = getattr(definition.outermost, "is_fresh", False) and definition.is_runtime
+        call = (self, self._next_position()) if is_fresh else None
+        function = self._inference.instance(definition, tuple(types), self, call).function
+        self.callees[function] = None
+        return function

@@ -1,0 +1,363 @@
+"""From a graph to typed IR, for one signature.
+
+Types flow forward from the parameters. A block is lowered again whenever the types on entry to it
+grow, so when nothing changes any more its operations are the final ones.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Sequence
+from types import FunctionType, GeneratorType
+
+from statesearch._compiler import runtime
+from statesearch._compiler.backend import signed
+from statesearch._compiler.frontend import loops, variables
+from statesearch._compiler.frontend.calls import Caller, Definition, keyword_names
+from statesearch._compiler.frontend.syntax import Arguments, Block, Operand, Step
+from statesearch._compiler.ir import (
+    ABSENT,
+    NEVER,
+    NONE,
+    UNREACHABLE,
+    BasicBlock,
+    Cell,
+    Edge,
+    Failure,
+    Form,
+    Function,
+    GeneratorLoop,
+    Known,
+    Reason,
+    Record,
+    Refusal,
+    Type,
+    Union,
+    Value,
+    Variable,
+    class_of,
+    join,
+    options_of,
+    raising,
+    refuse_if_deep,
+    widen,
+)
+from statesearch._compiler.primitives import iterables, known, sequences, tables
+from statesearch._compiler.runtime import iteration
+
+Scope = dict[str, Value]
+
+_RAISE = Reason("an exception that the method raises")
+
+
+class _LoopChanged(Exception):
+    """A loop over a sequence has turned out to be over a generator too."""
+
+
+class Lowering(Caller):
+    """Builds one function. What is known of the whole program comes from a subclass."""
+
+    def __init__(self, definition: Definition, function: Function) -> None:
+        self.definition, self.function = definition, function
+        self.is_checked = self._has_checks = not definition.outermost.__globals__.get(
+            "__unchecked__"
+        )
+        self.position: tuple[int, int] = (0, 0)
+        """The ``id`` of the step being lowered, and how many things of its own it has made."""
+        self._over_generators: set[str] = set()
+
+    def is_recursive(self, generator: Definition, types: Sequence[Type]) -> bool:
+        """Whether writing the generator out here would never end."""
+        raise NotImplementedError
+
+    def run(self) -> None:
+        """Give the function its blocks, and grow its result's type."""
+        while True:
+            try:
+                return self._run_to_fixed_point()
+            except _LoopChanged:
+                continue
+
+    def _run_to_fixed_point(self) -> None:
+        blocks = self.definition.graph.blocks
+        self._types: dict[Block, dict[str, Type]] = {blocks[0]: {}}
+        self._heads = {blocks[0]: BasicBlock()}
+        self._exits: dict[Block, list[tuple[Edge, Block, Scope]]] = {}
+        self._variables: dict[tuple[str, Type], Variable] = {}
+        self._loops: dict[str, GeneratorLoop | None] = {}
+        self._waiting = [0]
+        while self._waiting:
+            self._lower(blocks[heapq.heappop(self._waiting)])
+        for exits in self._exits.values():
+            for edge, target, scope in exits:
+                pairs = [
+                    (self._variable(n, t), scope[n])
+                    for n, t in self._types[target].items()
+                    if t.width
+                ]
+                edge.moves = [
+                    (variable, value) for variable, value in pairs if variable is not value
+                ]
+        self.function.entry = self._heads[blocks[0]]
+
+    def _variable(self, name: str, type_: Type) -> Variable:
+        if (variable := self._variables.get((name, type_))) is None:
+            variable = self._variables[name, type_] = Variable(type_, name)
+        return variable
+
+    def _lower(self, block: Block) -> None:
+        self.block, self._successors = self._heads[block], block.successors
+        self._leaving: list[tuple[Edge, Block, Scope]] = []
+        self._exits[block], self.block.operations = self._leaving, []
+        self._scope: Scope = {
+            name: self._variable(name, type_) if type_.width else Value(type_)
+            for name, type_ in self._types[block].items()
+        }
+        self.place, line = self.definition.place(self.definition.graph.line), 0
+        try:
+            if not block.index:
+                self._take_parameters()
+            for step in (*block.steps, block.end):
+                if step.line != line:
+                    self.place, line = self.definition.place(step.line), step.line
+                self.position = id(step), 0
+                result = getattr(self, f"_on_{step.kind}")(step, *map(self._operand, step.operands))
+                if result is not None:
+                    self._scope[step.target] = result
+        except Failure as failure:
+            self.end_with(failure)
+
+    def _take_parameters(self) -> None:
+        graph = self.definition.graph
+        names = *graph.signature.names, *graph.captured
+        self._scope = dict(zip(names, self.function.parameters, strict=True))
+        for number, name in enumerate(sorted(graph.cells)):
+            self.position = 0, number
+            self._scope[name] = variables.new_cell(self, self._scope.get(name) or Value(ABSENT))
+
+    def _operand(self, operand: Operand) -> Value:
+        return self._scope[operand] if isinstance(operand, str) else self._wrapped(Value(operand))
+
+    def _wrapped(self, value: Value) -> Value:
+        if not self._has_checks and isinstance(value.type, Known) and type(value.type.value) is int:
+            return known(signed(value.type.value))
+        return value
+
+    def _edge(self, target: Block, scope: Scope | None = None) -> Edge:
+        """The way from here to a block, whose types on entry grow to cover those here."""
+        scope = scope or self._scope
+        scope = {name: scope.get(name) or Value(ABSENT) for name in sorted(target.live)}
+        before, types = self._types.get(target), {}
+        for name, value in scope.items():
+            # A number that a loop sets will not stay known, so spare going through it twice.
+            type_ = widen(value.type) if name in target.assigned else value.type
+            types[name] = join(before[name], type_) if before else type_
+            if target.assigned and before and types[name] is not before[name]:
+                refuse_if_deep(types[name])
+        if types != before:
+            self._types[target] = types
+            self._wake(target)
+        edge = Edge(self._heads.setdefault(target, BasicBlock()))
+        self._leaving.append((edge, target, scope))
+        return edge
+
+    def _wake(self, block: Block) -> None:
+        if block.index not in self._waiting:
+            heapq.heappush(self._waiting, block.index)
+
+    def _go_to(self, target: Block, scope: Scope | None = None) -> None:
+        self.end("jump", edges=(self._edge(target, scope),))
+
+    def _on_copy(self, _: Step, value: Value) -> Value:
+        return value
+
+    def _on_poll(self, _: Step) -> None:
+        if self.is_checked:
+            self.call(runtime.poll)
+
+    def _on_literal(self, step: Step) -> Value:
+        return self.read(self.environment.literal(step.detail))
+
+    def _on_refuse(self, step: Step) -> None:
+        raise Refusal(*step.detail)
+
+    def _on_global(self, step: Step) -> Value:
+        value = self.read_of(
+            known(self.definition.outermost), "global", step.detail, is_constant=True
+        )
+        return self._wrapped(
+            self.present(value, raising(NameError, f"the unknown name {step.detail}"))
+        )
+
+    def _on_free(self, step: Step) -> Value:
+        value = self.read_of(known(self.definition.outermost), "cell", step.detail)
+        return self.present(value, raising(NameError, f"{step.detail}, which has no value"))
+
+    def _on_load(self, step: Step) -> Value:
+        name = step.detail
+        value = self._scope.get(name) or Value(ABSENT)
+        if is_cell := isinstance(value.type, Cell):
+            value = variables.get_cell(self, value)
+        if ABSENT in options_of(value.type):
+            value = self.present(value, raising(UnboundLocalError, f"{name}, which has no value"))
+            if not is_cell:
+                self._scope[name] = value
+        return value
+
+    def _on_store(self, step: Step, value: Value) -> None:
+        name, graph = step.detail, self.definition.graph
+        if not self.definition.is_runtime:
+            value = self.shared(value)
+        if name in graph.cells or name in graph.rebound:
+            variables.set_cell(self, self._scope[name], value)
+        else:
+            self._scope[name] = value
+
+    def _on_unbind(self, step: Step) -> None:
+        self._on_store(step, Value(ABSENT))
+
+    def _on_declare(self, step: Step) -> None:
+        is_cell = step.detail in self.definition.graph.cells
+        self._scope[step.detail] = (
+            variables.new_cell(self, Value(ABSENT)) if is_cell else Value(ABSENT)
+        )
+
+    def _on_closure(self, step: Step, *defaults: Value) -> Value:
+        graph = step.detail
+        captured = [self._scope.get(name) or Value(ABSENT) for name in graph.captured]
+        form = Form(graph.name, FunctionType, Definition(graph, self.definition.outermost))
+        return self.pack(form, [*captured, *map(self.shared, defaults)])
+
+    def _pieces(self, values: Sequence[Value], stars: Sequence[bool]) -> list[Value]:
+        pairs = zip(values, stars, strict=True)
+        return [value if star else self.pack(tuple, [self.shared(value)]) for value, star in pairs]
+
+    def _on_display(self, step: Step, *values: Value) -> Value:
+        if not any(step.detail):
+            return self.pack(tuple, list(map(self.shared, values)))
+        return sequences.concatenate(self, *self._pieces(values, step.detail))
+
+    def _on_unpack(self, step: Step, value: Value) -> Value:
+        return loops.unpack(self, value, *step.detail)
+
+    def _on_part(self, step: Step, record: Value) -> Value:
+        return self.part(record, step.detail)
+
+    def _on_call(self, step: Step, callee: Value, *values: Value) -> Value:
+        detail: Arguments = step.detail
+        if detail.expects is not None and callee.type != Known(detail.expects):
+            raise Refusal(
+                f"another function by the name of {detail.expects.__name__}", "Rename it."
+            )  # type: ignore[attr-defined]
+        arguments, keywords, rest = [], dict[str, Value](), None
+        for place, (value, is_starred) in enumerate(zip(values, detail.stars, strict=False)):
+            if is_starred and not isinstance(value.type, Record):
+                pieces = self._pieces(values[place : len(detail.stars)], detail.stars[place:])
+                rest = sequences.concatenate(self, *pieces) if pieces[1:] else value
+                break
+            arguments += self.parts(value) if is_starred else [value]
+        for name, value in zip(detail.keywords, values[len(detail.stars) :], strict=True):
+            named = (
+                {name: value}
+                if name
+                else dict(zip(keyword_names(value.type), self.parts(value), strict=True))
+            )
+            if not keywords.keys().isdisjoint(named):
+                raise Failure(raising(TypeError, "an argument that is given twice"))
+            keywords |= named
+        return self.invoke(callee, arguments, keywords, rest)
+
+    def _on_jump(self, _: Step) -> None:
+        self._go_to(self._successors[0])
+
+    def _on_raise(self, _: Step) -> None:
+        raise Failure(_RAISE)
+
+    def _on_return(self, _: Step, value: Value) -> None:
+        if not self.function.is_generator:
+            self._give(value)
+        self.end("return", *([] if self.function.is_generator else [value]))
+
+    def _on_yield(self, _: Step, value: Value) -> None:
+        self._give(value)
+        self.end("yield", value, edges=(self._edge(self._successors[0]),))
+
+    def _give(self, value: Value) -> None:
+        function = self.function
+        if (result := join(function.result, value.type)) is not function.result:
+            refuse_if_deep(result)
+            function.result = result
+
+    def _on_branch(self, _: Step, value: Value) -> None:
+        truth, targets = self.call(bool, value), self._successors
+        if isinstance(truth.type, Known):
+            return self._go_to(targets[not truth.type.value])
+        tested, *types = truth.narrows or (None, NEVER, NEVER)
+        names = [name for name, each in self._scope.items() if each is tested]
+        if tested is None or not names:
+            return self.end("branch", truth, edges=tuple(map(self._edge, targets)))
+        for self.block, target, type_ in zip(self.fork(truth), targets, types, strict=True):  # noqa: B020
+            if type_ == NEVER:
+                self.end_with(Failure(UNREACHABLE))
+            else:
+                self._go_to(target, self._scope | dict.fromkeys(names, self.convert(tested, type_)))
+
+    def _on_start(self, step: Step, items: Value) -> None:
+        name, [head] = step.target, self._successors
+        if carries_on := isinstance(items.type, Record) and items.type.cls == iterables.RESUMING:
+            items = self.part(items, 0)
+        items = self.split(
+            self.call(runtime.iterable, items), lambda each: tables.in_order(self, each)
+        )
+        has_generator = GeneratorType in map(class_of, options_of(items.type))
+        if not (has_generator or name in self._over_generators):
+            self._loops[name] = None
+            return self._go_to(head, self._scope | {name: loops.open_cursor(self, items)})
+        self._over_generators.add(name)
+        if (loop := self._loops.get(name)) is None and name in self._loops:
+            raise _LoopChanged
+        if isinstance(items.type, Union) or not has_generator:
+            items = self.call(iteration.either if has_generator else iteration.generate, items)
+        generator, arguments = self._open(items)
+        item = self._variable(f"{name}.item", self.observe(generator, "result"))
+        if loop is None:
+            loop = self._loops[name] = GeneratorLoop(generator, item, carries_on=carries_on)
+        elif loop.item is not item:
+            self._wake(head)
+        loop.generator, loop.item = generator, item
+        edge = self._edge(head, self._scope | {name: Value(NONE)})
+        self.end("start", *arguments, edges=(edge,), loop=loop)
+
+    def _open(self, items: Value) -> tuple[Function, list[Value]]:
+        assert isinstance(items.type, Record)
+        definition, (*arguments, flag) = items.type.cls.detail, self.parts(items)
+        types = [argument.type for argument in arguments]
+        if self.is_recursive(definition, types):
+            collected = self.call(iteration.collect, items)
+            if any(variables.may_change(self, each) for each in (*types, collected.type)):
+                raise Refusal(
+                    "recursion in a generator that shares a list or a variable",
+                    "Pass tuples, or return a list.",
+                )
+            return self._open(self.call(iteration.generate, collected))
+        variables.use_up(self, flag)
+        return self.instance(definition, types), arguments
+
+    def _on_next(self, step: Step, cursor: Value) -> None:
+        [name], (body, done) = step.operands, self._successors
+        assert isinstance(name, str)
+        if (loop := self._loops[name]) is not None:
+            never = BasicBlock()
+            first = (
+                self._edge(body, self._scope | {step.target: loop.item})
+                if loop.item.type != NEVER
+                else Edge(never)
+            )
+            self.end("next", edges=(first, self._edge(done)), loop=loop)
+            self.block = never
+            raise Failure(UNREACHABLE)
+        within, self.block = self.fork(loops.has_item(self, cursor))
+        self._go_to(done)
+        self.block = within
+        item, cursor = loops.advance(self, cursor)
+        self._go_to(body, self._scope | {name: cursor, step.target: item})

@@ -1,0 +1,211 @@
+"""The built-ins that ask one operand's class what to do: truth, length, items, loops and keys."""
+
+from __future__ import annotations
+
+import enum
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
+from types import GeneratorType
+
+from statesearch._compiler import runtime
+from statesearch._compiler.frontend import attributes, operators
+from statesearch._compiler.frontend.classes import (
+    BASES,
+    call_special,
+    contents,
+    is_native,
+    slot_owner,
+)
+from statesearch._compiler.ir import (
+    BOOL,
+    Failure,
+    Known,
+    Record,
+    Refusal,
+    Symbol,
+    Value,
+    class_of,
+    describe,
+    general,
+    raising,
+)
+from statesearch._compiler.primitives import Builder, apply_primitive, known, objects, tables
+from statesearch._compiler.runtime import iteration
+from statesearch._compiler.runtime import tables as table_runtime
+from statesearch._inspect import MISSING, builtin_base, is_generated, is_value, lookup, own_method
+
+Lowering = Callable[..., Value]
+
+SPECIAL_METHODS: dict[str, Callable[..., object]] = {
+    "__abs__": abs,
+    "__bool__": bool,
+    "__contains__": operator.contains,
+    "__delitem__": operator.delitem,
+    "__float__": float,
+    "__getitem__": operator.getitem,
+    "__index__": operator.index,
+    "__int__": int,
+    "__invert__": operator.invert,
+    "__iter__": runtime.iterable,
+    "__len__": len,
+    "__neg__": operator.neg,
+    "__pos__": operator.pos,
+    "__reversed__": reversed,
+    "__setitem__": operator.setitem,
+}
+_INDEXING = operator.getitem, operator.setitem, operator.delitem
+
+
+def with_contents(b: Builder, function: object, arguments: Sequence[Value]) -> Value | None:
+    """Try a primitive again, on the contents of the arguments for which Python would use those."""
+
+    def plain(place: int, value: Value) -> Value:
+        cls = class_of(value.type)
+        if is_native(value.type) or not isinstance(cls, type):
+            return value
+        if function in _INDEXING and place == 1 and lookup(cls, "__index__") is not MISSING:
+            return b.call(operator.index, value)
+        is_method = hasattr(function, "__objclass__")
+        is_plain = function is operator.contains and own_method(cls, "__eq__") is None
+        is_used = is_method or is_plain or function in (ord, runtime.characters)
+        return contents(b, value) if is_used and builtin_base(cls) else value
+
+    others = [plain(place, value) for place, value in enumerate(arguments)]
+    if all(map(operator.is_, others, arguments)):
+        return None
+    return apply_primitive(b, function, others, {})
+
+
+def on_contents(b: Builder, name: str, owner: Value, *arguments: Value) -> Value:
+    """A built-in's special method, whatever a subclass has put in its place."""
+    function, inner = SPECIAL_METHODS[name], contents(b, owner)
+    cls = class_of(owner.type)
+    if name == "__getitem__" and builtin_base(cls) is dict and own_method(cls, "__missing__"):
+        return b.call(table_runtime.get_or_missing, owner, inner, *arguments)
+    return apply_primitive(
+        b, function, [inner, *arguments], {}, partial(with_contents, b, function)
+    )
+
+
+def _special(name: str, b: Builder, owner: Value, /, *arguments: Value) -> Value:
+    def of_option(owner: Value) -> Value:
+        if is_native(owner.type):
+            return on_contents(b, name, owner, *arguments)
+        cls = class_of(owner.type)
+        base = slot_owner(cls, name)
+        if name == "__index__" and issubclass(cls, int):
+            base = int
+        if base in BASES:
+            return on_contents(b, name, owner, *arguments)
+        if base is not None:
+            raise Refusal(f"{name} of {describe(owner.type)}")
+        if lookup(cls, name) is MISSING:
+            return _without(b, name, owner, *arguments)
+        return b.split(call_special(b, owner, name, *arguments), partial(_checked, b, name))
+
+    return b.split(owner, of_option)
+
+
+def _checked(b: Builder, name: str, result: Value) -> Value:
+    """What Python makes of a special method's result."""
+    wrong = raising(TypeError, f"a {name} that returns {describe(result.type)}")
+    if name == "__len__":
+        count = b.call(operator.index, result)
+        b.check(b.call(operator.ge, count, known(0)), raising(ValueError, "a negative length"))
+        return count
+    wanted = {"__bool__": bool, "__int__": int, "__index__": int, "__float__": float}.get(name)
+    if wanted is not None and (
+        class_of(result.type) is not wanted or len(getattr(result.type, "kinds", "1")) > 1
+    ):
+        raise Failure(wrong)
+    if name == "__iter__" and class_of(result.type) is not GeneratorType:
+        raise Refusal(f"an __iter__ that returns {describe(result.type)}", "Use `yield`.")
+    return b.call(bool, result) if name == "__contains__" else result
+
+
+def _without(b: Builder, name: str, owner: Value, *arguments: Value) -> Value:
+    """What Python falls back on when a class lacks a special method."""
+
+    def has(method: str) -> bool:
+        return lookup(class_of(owner.type), method) is not MISSING
+
+    if name == "__bool__":
+        return b.call(bool, b.call(len, owner)) if has("__len__") else known(True)
+    if name == "__contains__":
+        return b.call(iteration.contains, owner, *arguments)
+    if (
+        name == "__reversed__"
+        and has("__getitem__")
+        and builtin_base(class_of(owner.type)) is not dict
+    ):
+        return b.call(iteration.reversed_, owner)
+    if name in ("__int__", "__float__") and has("__index__"):
+        return b.call(SPECIAL_METHODS[name], b.call(operator.index, owner))
+    if name == "__iter__" and has("__getitem__"):
+        raise Refusal(f"a loop over {describe(owner.type)}, which has no __iter__", "Give it one.")
+    raise Failure(raising(TypeError, f"{name} of {describe(owner.type)}, which has none"))
+
+
+def _truth(b: Builder, value: Value) -> Value:
+    is_bool = general(value.type) == BOOL
+    return value if is_bool else _special("__bool__", b, value)
+
+
+def _not(b: Builder, value: Value) -> Value:
+    truth = _truth(b, value)
+    answer = b.call(operator.xor, truth, known(True))
+    if truth.narrows is not None and not isinstance(answer.type, Known):
+        tested, yes, no = truth.narrows
+        answer.narrows = tested, no, yes
+    return answer
+
+
+def _digest(b: Builder, key: Value, seed: Value) -> Value:
+    def of_option(key: Value) -> Value:
+        if is_native(key.type):
+            return apply_primitive(b, runtime.digest, [key, seed], {})
+        cls = class_of(key.type)
+        hasher, base = lookup(cls, "__hash__"), slot_owner(cls, "__eq__")
+        if hasher is None:
+            raise Failure(raising(TypeError, f"hashing {describe(key.type)}"))
+        tables.refuse_own_equality(key.type)
+        is_standard = hasher in (object.__hash__, enum.Enum.__hash__) or is_generated(hasher)
+        if base is object and is_standard and isinstance(general(key.type), Symbol):
+            return objects.digest_symbol(b, key, seed)
+        if base in BASES and slot_owner(cls, "__hash__") is base:
+            return b.call(runtime.digest, contents(b, key), seed)
+        # Any function of the fields will do as the hash of a record that compares them all.
+        if base is None and is_value(cls) and not slot_owner(cls, "__hash__"):
+            parts = b.parts(key) if isinstance(key.type, Record) else None
+            return b.call(
+                runtime.digest, b.pack(tuple, parts) if parts else operators.as_tuple(b, key), seed
+            )
+        raise Refusal(
+            f"{describe(key.type)} as a key, for it has its own __hash__",
+            "Use a tuple, or a record that compares all its fields.",
+        )
+
+    return b.split(key, of_option)
+
+
+_POWER = next(op for op in operators.OPERATORS if op.function is operator.pow)
+_ARGUMENTS = {"__contains__": 2, "__delitem__": 2, "__getitem__": 2, "__setitem__": 3}
+
+PROTOCOLS: dict[tuple[int, int], Lowering] = {
+    (id(function), count): lowering
+    for function, count, lowering in [
+        *((f, _ARGUMENTS.get(n, 1), partial(_special, n)) for n, f in SPECIAL_METHODS.items()),
+        *((op.function, 2, partial(operators.binary, op)) for op in operators.OPERATORS),
+        *((function, 2, partial(operators.in_place, function)) for function in operators.IN_PLACE),
+        (pow, 2, partial(operators.binary, _POWER)),
+        (bool, 1, _truth),
+        (operator.truth, 1, _truth),
+        (operator.not_, 1, _not),
+        (runtime.digest, 2, _digest),
+        (getattr, 2, attributes.get_attribute),
+        (setattr, 3, attributes.set_attribute),
+        (super, 2, attributes.make_super),
+    ]
+}
+"""By the function's ``id`` and the number of arguments. These come before the table."""

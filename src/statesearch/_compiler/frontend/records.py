@@ -1,0 +1,119 @@
+"""Making instances: records, tuples of a subclass, and enum members."""
+
+from __future__ import annotations
+
+import collections
+import dataclasses
+import enum
+from collections.abc import Mapping, Sequence
+from types import MemberDescriptorType
+
+import attrs
+
+from statesearch._compiler.frontend.classes import contents
+from statesearch._compiler.ir import (
+    ABSENT,
+    Failure,
+    Refusal,
+    Seq,
+    Value,
+    class_of,
+    describe,
+    is_sequence_class,
+    raising,
+    with_article,
+)
+from statesearch._compiler.primitives import Builder, known, sequences
+from statesearch._compiler.runtime import iteration
+from statesearch._inspect import MISSING, fields, lookup, own_method, parameters
+
+REPLACERS = dataclasses.replace, attrs.evolve
+REPLACE_CODE = collections.namedtuple("Example", "")._replace.__code__  # type: ignore[attr-defined]
+"""That of every named tuple's ``_replace``."""
+_WRONG_ARGUMENTS = raising(TypeError, "arguments that do not fit the class")
+
+
+def construct(
+    b: Builder, cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]
+) -> Value:
+    """Call a class that has no primitive."""
+    if type(cls) is enum.EnumType and len(arguments) == 1 and not keywords:
+        return b.call(iteration.member_with_value, known(cls), *arguments)
+    is_plain = type(cls) is type and lookup(cls, "__new__") is tuple.__new__
+    if is_plain and is_sequence_class(cls) and not (keywords or own_method(cls, "__init__")):
+        items = b.call(tuple, *arguments)
+        if isinstance(items.type, Seq):
+            return b.recast(Seq(cls, items.type.item), items)
+        return b.pack(cls, b.parts(items))
+    names = _parameters(cls)
+    maker = lookup(cls, "__new__" if issubclass(cls, tuple) else "__init__")
+    code = getattr(maker, "__func__", maker).__code__
+    given = dict(zip(code.co_varnames[1 : code.co_argcount], arguments, strict=False))
+    if len(given) < len(arguments) or not keywords.keys() <= {*names.values()} - given.keys():
+        raise Failure(_WRONG_ARGUMENTS)
+    given |= keywords
+    parts = [given.get(name) or _default(b, cls, name) for name in names.values()]
+    record = b.pack(cls, list(map(b.shared, parts)))
+    for name in "__post_init__", "__attrs_post_init__":
+        if name in code.co_names:
+            b.call(b.call(getattr, record, known(name)))
+    return record
+
+
+def _parameters(cls: type) -> dict[str, str]:
+    names = parameters(cls)
+    if names is not None and not issubclass(cls, tuple):
+        held = [type(lookup(cls, name)) for name in names]
+        is_guarded = any(hasattr(k, "__set__") and k is not MemberDescriptorType for k in held)
+        code = lookup(cls, "__init__").__code__
+        takes_more = code.co_argcount + code.co_kwonlyargcount != len(names) + 1
+        names = None if is_guarded or takes_more else names
+    if names is None:
+        raise Refusal(
+            f"making {with_article(cls.__name__)}: {cls.__name__}()",
+            "Write it another way, make it beforehand, or use a plain record.",
+        )
+    return names
+
+
+def _default(b: Builder, cls: type, name: str) -> Value:
+    value = b.read_of(known(cls), "field default", name, is_constant=True)
+    if value.type == ABSENT:
+        raise Refusal(
+            f"{cls.__name__}() without {name}", "Give every field that has no plain default."
+        )
+    return value
+
+
+def replace(
+    b: Builder, record: Value, changes: Mapping[str, Value], *, by_constructor: bool
+) -> Value:
+    """A copy of a record with some fields changed."""
+
+    def of_option(record: Value) -> Value:
+        cls = class_of(record.type)
+        names = fields(cls) if isinstance(cls, type) else None
+        if names is None or issubclass(cls, tuple) == by_constructor:
+            raise Refusal(f"replacing the fields of {describe(record.type)}")
+        if by_constructor:
+            old = {
+                new: b.call(getattr, record, known(name))
+                for name, new in _parameters(cls).items()
+                if new not in changes
+            }
+            return construct(b, cls, [], {**old, **changes})
+        maker = getattr(lookup(cls, "_make"), "__func__", MISSING)
+        if (
+            own_method(cls, "__iter__")
+            or own_method(cls, "__len__")
+            or maker.__globals__["__name__"] != "collections"
+        ):
+            raise Refusal(f"_replace() of {describe(record.type)}, which has its own methods")
+        if not changes.keys() <= set(names):
+            raise Failure(_WRONG_ARGUMENTS)
+        parts = sequences.unpack(b, contents(b, record), len(names))
+        return b.pack(
+            cls, [b.shared(changes.get(n, part)) for n, part in zip(names, parts, strict=True)]
+        )
+
+    return b.split(record, of_option)

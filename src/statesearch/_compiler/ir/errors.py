@@ -1,0 +1,79 @@
+"""Why code cannot be compiled, or cannot go on, and which of the user's lines is at fault."""
+
+from __future__ import annotations
+
+import attrs
+
+from statesearch._core import CompileError
+
+PLACE_UNIT = 2**12
+"""A fault's number is that of its reason, plus this times that of its place."""
+IN_PYTHON = 'Write it another way, or use engine="python".'
+
+
+@attrs.frozen
+class Reason:
+    """Something that compiled code cannot do, and what to write instead."""
+
+    what: str
+    remedy: str = IN_PYTHON
+    raises: str | None = None
+    """The name of the exception that Python raises here, if it raises one."""
+
+
+@attrs.frozen
+class Place:
+    """A line of the user's."""
+
+    filename: str
+    line: int
+    function: str
+    text: str
+
+    def __str__(self) -> str:
+        return f'File "{self.filename}", line {self.line}, in {self.function}\n    {self.text}\n'
+
+
+@attrs.frozen
+class Fault:
+    """A reason, and where it arose."""
+
+    reason: Reason
+    place: str = ""
+
+    def error(self) -> CompileError:
+        """The error for a fault that Python does not share."""
+        what, remedy = self.reason.what, self.reason.remedy
+        return CompileError(f"{self.place}The compiled engine cannot take {what}.\n{remedy}")
+
+
+class Failure(Exception):
+    """Raised while compiling, at a point from which the code cannot go on at run time."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason.what)
+        self.reason = reason
+
+
+class Refusal(Failure):
+    """The same, but the whole program is refused unless the point proves to be out of reach."""
+
+    def __init__(self, what: str, remedy: str = IN_PYTHON, place: Place | None = None) -> None:
+        super().__init__(Reason(what, remedy))
+        self.place = place
+
+
+def raising(exception: type[BaseException], what: str) -> Reason:
+    """The reason for a fault where Python raises an exception."""
+    return Reason(what, IN_PYTHON, exception.__name__)
+
+
+UNREACHABLE = Reason("a value that it took to be impossible")
+OVERFLOW = Reason(
+    "an integer that does not fit in 64 bits with its sign",
+    'Split it into a tuple of smaller integers, or use engine="python".',
+)
+SIDE_EFFECTS = (
+    "side effects: this changes, or may change, something outside the call",
+    "Change a local copy. To watch a search, pass progress.",
+)

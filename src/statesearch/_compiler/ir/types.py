@@ -1,0 +1,357 @@
+"""The types of compiled values, and how each lies in 64-bit words."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Hashable, Iterator
+from types import NoneType
+from typing import Any
+
+import attrs
+
+from statesearch._inspect import MISSING
+from statesearch._state import AnyTuple, Shape
+
+LOWEST, HIGHEST = -(2**63), 2**63 - 1
+SCALARS = frozenset({int, bool, float, str, NoneType})
+
+_type = attrs.frozen(cache_hash=True, repr=False)
+
+
+class Type:
+    """The base of the types."""
+
+    __slots__ = ()
+
+    @property
+    def width(self) -> int:
+        """The number of words."""
+        return 1
+
+    @property
+    def inner(self) -> tuple[Type, ...]:
+        """The types that this one is made of."""
+        return ()
+
+    def walk(self, seen: set[Type] | None = None) -> Iterator[Type]:
+        """This type, and all those inside it."""
+        seen = set() if seen is None else seen
+        if self not in seen:
+            seen.add(self)
+            yield self
+            for inner in self.inner:
+                yield from inner.walk(seen)
+
+
+@_type
+class Empty(Type):
+    """A type with nothing in it at run time."""
+
+    name: str
+
+    @property
+    def width(self) -> int:
+        return 0
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@_type
+class Opaque(Empty):
+    """Data that compiled code may carry about, but not use. Its name says what it is."""
+
+
+class Known(Type):
+    """One value, known while compiling."""
+
+    __slots__ = ("_key", "value")
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+        cls = type(value)
+        self._key: Hashable = id(value)
+        if cls in SCALARS or isinstance(value, Shape):
+            self._key = cls, value.hex() if cls is float else value
+
+    @property
+    def width(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Known and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        value = self.value
+        if type(value) in SCALARS:
+            return repr(value)
+        if isinstance(value, enum.Enum):
+            return f"{type(value).__name__}.{value._name_}"
+        return "missing" if value is MISSING else name_of(value)
+
+
+@_type
+class Int(Type):
+    """An integer within 64 bits. Which of the ``kinds`` it is, is not kept at run time."""
+
+    kinds: frozenset[type]
+
+    def __repr__(self) -> str:
+        return "/".join(sorted(kind.__name__ for kind in self.kinds))
+
+
+@_type
+class Float(Type):
+    """The bits of a float that is not NaN."""
+
+    def __repr__(self) -> str:
+        return "float"
+
+
+@_type
+class Symbol(Type):
+    """A string, or an instance of exactly ``cls``, by its number in the pool for that class."""
+
+    cls: type
+
+    def __repr__(self) -> str:
+        return self.cls.__name__
+
+
+@attrs.frozen(cache_hash=True)
+class Form:
+    """Stands for the class of a record that is a closure, a generator or the like."""
+
+    name: str
+    python_class: type
+    detail: Hashable = None
+    """What else two such values must share to have one type."""
+
+
+@_type
+class Record(Type):
+    """Parts side by side, as in a tuple.
+
+    ``cls`` is the Python class, or else a :class:`Form`.
+    """
+
+    cls: Any
+    parts: tuple[Type, ...]
+    width: int = attrs.field(init=False, eq=False)
+
+    @width.default
+    def _width(self) -> int:
+        return sum(part.width for part in self.parts)
+
+    @property
+    def inner(self) -> tuple[Type, ...]:
+        return self.parts
+
+    def __repr__(self) -> str:
+        return f"{name_of(self.cls)}({', '.join(map(repr, self.parts))})"
+
+
+@_type
+class Seq(Type):
+    """The address and the number of items that never change: a tuple, or a list in the data.
+
+    Some words past the last item may be read.
+    """
+
+    cls: type
+    item: Type
+
+    @property
+    def width(self) -> int:
+        return 2
+
+    @property
+    def inner(self) -> tuple[Type, ...]:
+        return (self.item,)
+
+    def __repr__(self) -> str:
+        return f"{self.cls.__name__}[{self.item}, ...]"
+
+
+@_type
+class Buffer(Type):
+    """Numbers read where they lie: an address, then a length and a stride for each dimension."""
+
+    cls: type
+    item: Int
+    size: int
+    """The bytes in an item."""
+    is_signed: bool
+    dimensions: int = 1
+    is_strided: bool = False
+    """If not, the items lie side by side, and there is no word for the stride."""
+
+    @property
+    def width(self) -> int:
+        return 1 + self.dimensions * (1 + self.is_strided)
+
+    @property
+    def inner(self) -> tuple[Type, ...]:
+        return (self.item,)
+
+    def __repr__(self) -> str:
+        number = f"{'i' if self.is_signed else 'u'}{8 * self.size}"
+        return f"{self.cls.__name__}[{self.item} as {number}{', ...' * self.dimensions}]"
+
+
+class Site:
+    """A place where values are stored, whose type is the join of all that is stored there.
+
+    Sites whose lists meet in one variable are merged.
+    """
+
+    def __init__(self) -> None:
+        self._merged_into: Site | None = None
+        self._item: Type = NEVER
+
+    @property
+    def root(self) -> Site:
+        site = self
+        while site._merged_into is not None:
+            site = site._merged_into
+        return site
+
+    @property
+    def item(self) -> Type:
+        return self.root._item
+
+    @item.setter
+    def item(self, item: Type) -> None:
+        self.root._item = item
+
+    def merge_into(self, other: Site) -> None:
+        self.root._merged_into = other.root
+
+
+@_type
+class Mutable(Type):
+    """The address of something that the compiled code made, and may change."""
+
+    site: Site
+
+    @property
+    def inner(self) -> tuple[Type, ...]:
+        return (self.site.item,)
+
+    def __repr__(self) -> str:
+        item = self.site.item
+        is_nested = any(isinstance(inner, Mutable) for inner in item.walk())
+        return f"{type(self).__name__.lower()}[{'...' if is_nested else item}]"
+
+
+@_type
+class List(Mutable):
+    """Points to the address of the items, their number, and the room for them."""
+
+
+@_type
+class Cell(Mutable):
+    """Points to a variable that a nested function shares."""
+
+
+@_type
+class Union(Type):
+    """The number of an option, and then that option's words."""
+
+    options: tuple[Type, ...]
+
+    @property
+    def width(self) -> int:
+        return 1 + max(option.width for option in self.options)
+
+    @property
+    def inner(self) -> tuple[Type, ...]:
+        return self.options
+
+    def __repr__(self) -> str:
+        return " | ".join(map(repr, self.options))
+
+
+@_type
+class Machine(Type):
+    """An address or a vector, from ``memory``. An array has the class of its structs too."""
+
+    cls: type
+    struct: type | None = None
+
+    def __repr__(self) -> str:
+        return self.cls.__name__
+
+
+NEVER = Empty("never")
+"""The type of what is never computed."""
+TEXT = Empty("text")
+"""A string that is not built, which will do as an action."""
+INT, BOOL = Int(frozenset({int})), Int(frozenset({bool}))
+FLOAT = Float()
+STR = Symbol(str)
+NONE, TRUE, FALSE = Known(None), Known(True), Known(False)
+ABSENT = Known(MISSING)
+"""A variable with no value, or an attribute that is not there."""
+
+
+def name_of(thing: Any) -> str:
+    """What to call a class, a function or some other object."""
+    if isinstance(thing, Form):
+        return thing.name
+    name = getattr(thing, "__name__", None) if callable(thing) else None
+    return name if isinstance(name, str) else getattr(type(thing), "__name__", "")
+
+
+def options_of(type_: Type) -> tuple[Type, ...]:
+    """The types that a value of this one may have."""
+    return type_.options if isinstance(type_, Union) else (type_,)
+
+
+def class_of(type_: Type) -> Any:
+    """The Python class of the values, or else ``None``. Integers of mixed kinds count as ints."""
+    match type_:
+        case Known():
+            return type(type_.value)
+        case Int(kinds):
+            return next(iter(kinds)) if len(kinds) == 1 else int
+        case Record(Form(python_class=cls)):
+            return cls
+        case Record() | Seq() | Symbol() | Buffer() | Machine():
+            return type_.cls
+        case List():
+            return list
+        case Float():
+            return float
+    return str if type_ == TEXT else None
+
+
+def is_tuple_class(cls: object) -> bool:
+    """Whether this is ``tuple`` or a subclass."""
+    return isinstance(cls, type) and issubclass(cls, tuple)
+
+
+def describe(type_: Type) -> str:
+    """The type in a user's words, with its article."""
+    cls = class_of(type_)
+    if isinstance(type_, Union):
+        return "sometimes " + " and sometimes ".join(map(describe, type_.options))
+    if isinstance(type_, Opaque):
+        return type_.name
+    if type_ == TEXT:
+        return "a string that is built during the search"
+    if type_ == NONE:
+        return "None"
+    if isinstance(type_, Known) and cls is int and not LOWEST <= type_.value <= HIGHEST:
+        return "an integer of more than 64 bits"
+    if cls is AnyTuple:
+        return "a tuple that is of one class or of another"
+    return with_article("string" if cls is str else name_of(cls))
+
+
+def with_article(noun: str) -> str:
+    """The noun after ``a`` or ``an``."""
+    return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"

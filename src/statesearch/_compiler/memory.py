@@ -1,0 +1,328 @@
+"""Pointers, structs and machine operations, for kernels written in typed Python.
+
+Every value here is one 64-bit word, but for a :class:`Vector`. Python code can build and read
+structs and pointers. The functions, and calls of a :class:`Function`, mean something only when
+compiled.
+
+A module that sets ``__unchecked__ = True`` is compiled without Python's guarantees: its integers
+wrap, its shifts and divisions are not checked, and its loops cannot be cancelled.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, get_origin
+
+import attrs
+
+from statesearch._state import Shape
+
+S = TypeVar("S", bound="Struct")
+
+LANES = 4
+"""The words in a :class:`Vector`."""
+CACHE_LINE = 8
+"""The words in a cache line."""
+
+
+class Address:
+    """A word that points somewhere. It is false if it is 0."""
+
+    __slots__ = ("address", "owner")
+
+    def __init__(self, address: int, owner: object = None) -> None:
+        """``owner`` is kept alive, for as long as this object or a struct that holds it."""
+        self.address, self.owner = address, owner
+
+    @classmethod
+    def at(cls, address: int) -> Self:
+        """What lies at an address. In compiled code this costs nothing."""
+        found = cls.__new__(cls)
+        Address.__init__(found, address)
+        return found
+
+    def __bool__(self) -> bool:
+        return self.address != 0
+
+
+class Pointer(Address):
+    """Integers side by side, with no known end. ``+`` moves on by a number of them."""
+
+    __slots__ = ()
+    item: ClassVar[Any]
+
+    @classmethod
+    def of(cls, items: Iterable[int], spare: int = 0) -> Self:
+        """A copy of ``items`` that the pointer owns, followed by ``spare`` zeros."""
+        listed = list(items)
+        owner = (cls.item * (len(listed) + spare))(*listed)
+        return cls(ctypes.addressof(owner), owner)
+
+    def __add__(self, count: int) -> Self:
+        return type(self)(self.address + count * ctypes.sizeof(self.item), self.owner)
+
+    def __getitem__(self, index: int) -> int:
+        return int(self.item.from_address((self + index).address).value)
+
+    def __setitem__(self, index: int, value: int) -> None:
+        self.item.from_address((self + index).address).value = value
+
+    def read(self, count: int) -> list[int]:
+        """The first ``count`` integers. Only Python can call this."""
+        return list((self.item * count).from_address(self.address)[:])
+
+    def write(self, items: Iterable[int]) -> None:
+        """Overwrite the first integers. Only Python can call this."""
+        listed = list(items)
+        (self.item * len(listed)).from_address(self.address)[:] = listed
+
+
+class Words(Pointer):
+    """Signed 64-bit integers."""
+
+    __slots__ = ()
+    item = ctypes.c_int64
+
+
+class Halves(Pointer):
+    """Unsigned 32-bit integers."""
+
+    __slots__ = ()
+    item = ctypes.c_uint32
+
+
+class Bytes(Pointer):
+    """Unsigned 8-bit integers."""
+
+    __slots__ = ()
+    item = ctypes.c_uint8
+
+
+class Function(Address):
+    """A compiled entry. It takes ints and addresses, and Python calls it without its lock."""
+
+    __slots__ = ()
+
+    def __call__(self, *arguments: int | Address) -> int:
+        words = [each.address if isinstance(each, Address) else each for each in arguments]
+        return int(_prototype(len(words))(self.address)(*words))
+
+
+@functools.cache
+def _prototype(count: int) -> Any:
+    return ctypes.CFUNCTYPE(*[ctypes.c_int64] * (count + 1))
+
+
+class Struct(Address):
+    """Named words, declared by annotations: ``int``, or any kind of :class:`Address`.
+
+    A subclass's fields follow its base's. A new struct is all zeros, shares no cache line with
+    another, and keeps alive whatever Python assigns to its fields.
+    """
+
+    __slots__ = ("_held", "_words")
+    fields: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls) -> None:
+        own = inspect.get_annotations(cls, eval_str=True, locals={cls.__name__: cls})
+        for index, (name, kind) in enumerate(own.items(), len(cls.fields)):
+            setattr(cls, name, _field(index, get_origin(kind) or kind))
+        cls.fields = cls.fields | own
+
+    def __init__(self, **values: int | Address) -> None:
+        owner = (ctypes.c_int64 * (len(self.fields) + 2 * CACHE_LINE))()
+        super().__init__(ctypes.addressof(owner) + 8 * CACHE_LINE, owner)
+        self._view()
+        for name, value in values.items():
+            setattr(self, name, value)
+
+    @classmethod
+    def at(cls, address: int) -> Self:
+        return super().at(address)._view()
+
+    def _view(self) -> Self:
+        self._words = (ctypes.c_int64 * len(self.fields)).from_address(self.address)
+        self._held: dict[int, Address] = {}
+        return self
+
+    @classmethod
+    def offset(cls, name: str) -> int:
+        """Where a field stands, in words."""
+        return list(cls.fields).index(name)
+
+
+def _field(index: int, kind: Any) -> property:
+    def get_int(struct: Struct) -> int:
+        return int(struct._words[index])
+
+    def set_int(struct: Struct, value: int) -> None:
+        struct._words[index] = value
+
+    def get_address(struct: Struct) -> Any:
+        held, address = struct._held.get(index), struct._words[index]
+        return held if held is not None and held.address == address else kind.at(address)
+
+    def set_address(struct: Struct, value: Address) -> None:
+        struct._words[index], struct._held[index] = value.address, value
+
+    return property(get_int, set_int) if kind is int else property(get_address, set_address)
+
+
+class Array(Address, Generic[S]):
+    """The addresses of some structs. Annotate a field as ``Array[Shard]``."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, structs: Iterable[S]) -> Array[S]:
+        """An array that keeps its structs alive."""
+        listed = list(structs)
+        words = Words.of(each.address for each in listed)
+        return cls(words.address, (words, listed))
+
+    def __getitem__(self, index: int) -> S:
+        return self.owner[1][index]  # type: ignore[index,no-any-return]
+
+
+class Context(Struct):
+    """What an entry needs in order to read data, allocate or be cancelled. One for each thread."""
+
+    inputs: Words
+    """``Program.inputs``."""
+    cancel: Words
+    """A word that another thread makes nonzero, to end the call with ``CANCELLED``."""
+    arena: int
+    arena_end: int
+    """The addresses of memory for one call's values. If it is too small: ``OUT_OF_ARENA``."""
+
+
+CANCELLED = -1
+OUT_OF_ARENA = -2
+FIRST_FAULT = -16
+"""An entry that fails gives one of those two, or else this or less: see ``Program.fault``."""
+
+
+@attrs.frozen
+class RowType:
+    """Names the one type of all the values that a program writes as rows, and reads back."""
+
+    name: str
+
+
+def only_compiled() -> NoReturn:
+    """The body of a function that the compiler alone can carry out."""
+    raise NotImplementedError("This runs only in compiled code.")
+
+
+class Vector:
+    """``LANES`` words, with operators that work on each. ``>>`` shifts in zeros."""
+
+    __add__: Callable[[Vector, Vector], Vector]
+    __sub__: Callable[[Vector, Vector], Vector]
+    __and__: Callable[[Vector, Vector], Vector]
+    __or__: Callable[[Vector, Vector], Vector]
+    __lshift__: Callable[[Vector, Vector], Vector]
+    __rshift__: Callable[[Vector, Vector], Vector]
+
+
+def load_vector(words: Words) -> Vector:
+    """The first ``LANES`` words."""
+    only_compiled()
+
+
+def store_vector(words: Words, vector: Vector) -> None:
+    """Overwrite the first ``LANES`` words."""
+    only_compiled()
+
+
+def splat(word: int) -> Vector:
+    """The word in every lane."""
+    only_compiled()
+
+
+def or_lanes(vector: Vector) -> int:
+    """The bitwise or of all the lanes."""
+    only_compiled()
+
+
+def matches(words: Words, word: int) -> int:
+    """A bit for each of the first ``CACHE_LINE`` words that equals ``word``."""
+    only_compiled()
+
+
+def prefetch(place: Pointer) -> None:
+    """Ask memory for a cache line. The address need not be valid."""
+    only_compiled()
+
+
+def lowest_bit(word: int) -> int:
+    """The place of the lowest 1 in a word that is not 0."""
+    only_compiled()
+
+
+def fetch_add(words: Words, amount: int) -> int:
+    """Add to a word that threads share, and give its value before."""
+    only_compiled()
+
+
+def peek(words: Words) -> int:
+    """Read a word that another thread may have changed."""
+    only_compiled()
+
+
+def select(condition: int, yes: int, no: int) -> int:
+    """Choose without a branch."""
+    only_compiled()
+
+
+def multiply_high(a: int, b: int) -> int:
+    """The high word of the unsigned product."""
+    only_compiled()
+
+
+def shift_right(word: int, count: int) -> int:
+    """``>>`` that shifts in zeros, for a count below 64."""
+    only_compiled()
+
+
+def is_below(word: int, size: int) -> bool:
+    """Whether ``0 <= word < size``."""
+    only_compiled()
+
+
+def allocate(count: int) -> Words:
+    """Words from the arena, not cleared, with ``LANES`` more after them."""
+    only_compiled()
+
+
+def read_row(kind: RowType, row: Words, sizes: Words) -> Any:
+    """The value in a row, which must stay as it is while the value is used.
+
+    ``sizes`` holds the shape's ``sizes``. Up to ``LANES`` words past the row may be read.
+    """
+    only_compiled()
+
+
+def write_row(kind: RowType | Shape, row: Words, sizes: Words, value: Any) -> bool:
+    """Write a value as a row, and say whether it fitted. ``LANES`` more words may be overwritten.
+
+    The shape of a ``RowType`` covers every value written, so only a length can be at fault. With a
+    shape, a value that does not fit is equal to none that does.
+    """
+    only_compiled()
+
+
+def fail(why: str) -> NoReturn:
+    """End the call with a fault. ``why`` is a constant, such as ``"a negative cost"``."""
+    only_compiled()
+
+
+def refuse(what: str, remedy: str, culprit: object = None) -> NoReturn:
+    """Raise ``CompileError`` if compiling gets here, at the function ``culprit`` if there is one.
+
+    Where only some of a value's types lead here, it is a fault when one of them turns up.
+    """
+    only_compiled()

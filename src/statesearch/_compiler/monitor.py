@@ -1,0 +1,27 @@
+"""How the compiler's caller keeps its limits, and decides how long to wait."""
+
+from __future__ import annotations
+
+import threading
+from contextlib import AbstractContextManager, nullcontext
+
+
+class Monitor:
+    """Hooks that the compiler calls as it works. Any of them may raise to end the work."""
+
+    def poll(self) -> None:
+        """Called often during long work in Python."""
+
+    def reserve(self, size: int) -> None:
+        """Called before copying this many bytes of data."""
+
+    def compiling(self) -> AbstractContextManager[None]:
+        """Surrounds making or loading machine code, but not copying data."""
+        return nullcontext()
+
+    def before_translating(self) -> None:
+        """Called when the caches have missed, before the front end runs."""
+
+    def wait(self, done: threading.Event) -> None:
+        """Wait for LLVM, which has its own thread. If this raises, a later call finds its work."""
+        done.wait()

@@ -1,0 +1,115 @@
+"""Finding a call's entry in the table, or working the call out now if all of it is known."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from statesearch._compiler.backend import signed
+from statesearch._compiler.ir import (
+    NONE,
+    SCALARS,
+    Failure,
+    Known,
+    Reason,
+    Refusal,
+    Union,
+    Value,
+    describe,
+    name_of,
+    raising,
+)
+from statesearch._compiler.primitives.builder import Builder, known
+from statesearch._compiler.primitives.table import PRIMITIVES
+
+_SIGNS = {
+    **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%"},
+    **{"pow": "**", "lshift": "<<", "rshift": ">>", "and_": "&", "or_": "|", "xor": "^"},
+    **{"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "matmul": "@"},
+}
+_PHRASES = {
+    "getitem": "indexing {0} with {1}",
+    "setitem": "setting an item of {0}",
+    "delitem": "deleting an item of {0}",
+    "contains": "looking for {1} in {0}",
+    "iterable": "a loop over {0}",
+    "characters": "{0} in place of a string",
+    "bool": "the truth of {0}",
+    **{name: f"`{sign}` between {{0}} and {{1}}" for name, sign in _SIGNS.items()},
+}
+_PURE = {
+    *(getattr(operator, name) for name in (*_SIGNS, "neg", "pos", "getitem", "contains", "index")),
+    *(abs, bool, chr, float, int, len, ord, int.bit_length, int.bit_count),
+}
+_GROWING = operator.mul, operator.pow, operator.lshift
+_LARGEST_FOLDED = 4096
+
+_signature = functools.cache(inspect.signature)
+
+
+def has_primitive(function: object) -> bool:
+    """Whether the table has an entry for this function."""
+    return id(function) in PRIMITIVES
+
+
+def apply_primitive(
+    b: Builder,
+    function: object,
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+    otherwise: Callable[[Sequence[Value]], Value | None] = lambda _: None,
+) -> Value:
+    """Lower a call by the first entry that matches. ``otherwise`` gets a try if none does."""
+    entries, types = PRIMITIVES.get(id(function), ()), [value.type for value in arguments]
+    for place, type_ in enumerate(types):
+        if type(type_) is Union and any(any(e.operands[place : place + 1]) for e in entries):
+
+            def arm(option: Value, place: int = place) -> Value:
+                narrowed = [*arguments[:place], option, *arguments[place + 1 :]]
+                return apply_primitive(b, function, narrowed, keywords, otherwise)
+
+            return b.split(arguments[place], arm)
+    constants = [t.value for t in types if type(t) is Known and type(t.value) in SCALARS]
+    if len(constants) == len(types) > 0 and not keywords:
+        if (folded := _fold(b, function, constants)) is not None:
+            return folded
+    for entry in entries:
+        if entry.matches(types, bool(keywords)):
+            if entry.takes_more:
+                try:
+                    _signature(entry.lower).bind(b, *arguments, **keywords)
+                except TypeError:
+                    raise Refusal(f"{name_of(function)}() with these arguments") from None
+            return entry.lower(b, *arguments, **keywords)
+    if (result := otherwise(arguments)) is not None:
+        return result
+    raise _no_entry(function, arguments)
+
+
+def _fold(b: Builder, function: Any, constants: Sequence[Any]) -> Value | None:
+    is_pure = function in _PURE or getattr(function, "__objclass__", None) is str
+    if not is_pure:
+        return None
+    if function in _GROWING and not (function is operator.mul and str not in map(type, constants)):
+        if any(isinstance(each, int) and abs(each) > _LARGEST_FOLDED for each in constants[1:]):
+            return None
+    try:
+        result = function(*constants)
+    except Exception as error:
+        raise Failure(raising(type(error), "an operation that raises an exception")) from None
+    if type(result) is int and not b.is_checked:
+        return known(signed(result))
+    return known(result) if type(result) in SCALARS and result == result else None
+
+
+def _no_entry(function: object, arguments: Sequence[Value]) -> Failure:
+    name, operands = name_of(function), [describe(value.type) for value in arguments]
+    what = f"{name}() of {' and '.join(operands) or 'nothing'}"
+    if name in _PHRASES and len(operands) >= _PHRASES[name].count("{"):
+        what = _PHRASES[name].format(*operands)
+    if NONE in (value.type for value in arguments):
+        return Failure(Reason(what, raises=TypeError.__name__))
+    return Refusal(what)

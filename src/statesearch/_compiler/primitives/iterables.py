@@ -1,0 +1,169 @@
+"""The functions that take any iterable, or make one."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from statesearch._compiler import runtime
+from statesearch._compiler.backend import Code, Operand, Word
+from statesearch._compiler.ir import (
+    Failure,
+    Form,
+    Known,
+    Refusal,
+    Type,
+    Union,
+    Value,
+    class_of,
+    describe,
+    general,
+    raising,
+)
+from statesearch._compiler.primitives import patterns as p
+from statesearch._compiler.primitives.builder import Builder, instruction, known
+from statesearch._compiler.primitives.sequences import in_memory
+from statesearch._compiler.primitives.table import expands, runs
+from statesearch._compiler.runtime import iteration
+
+RESUMING = Form("resuming", object)
+
+
+@expands(runtime.iterable, p.any_of(p.indexable, p.a_range, p.generator))
+def _itself(_: Builder, items: Value) -> Value:
+    return items
+
+
+@expands(runtime.iterable, p.enum_class)
+def _members(b: Builder, cls: Value) -> Value:
+    return b.read_of(cls, "built-in", "list")
+
+
+@expands(runtime.resuming, None)
+def _resuming(b: Builder, items: Value) -> Value:
+    return b.pack(RESUMING, [items])
+
+
+@expands(runtime.is_first_option, None)
+def _is_first_option(b: Builder, value: Value) -> Value:
+    return b.has_option(value, 0) if isinstance(value.type, Union) else known(True)
+
+
+@expands(runtime.is_indexable, p.fixed)
+def _is_indexable(_: Builder, values: Value) -> Value:
+    options = [
+        o for part in values.type.inner for o in (part.inner if isinstance(part, Union) else [part])
+    ]
+    return known(all(map(p.any_of(p.indexable, p.a_range, p.string), options)))
+
+
+@expands(runtime.each, None, p.fixed, ...)
+def _each(b: Builder, function: Value, parts: Value, *more: Value) -> Value:
+    return b.pack(tuple, [b.call(function, part, *more) for part in b.parts(parts)])
+
+
+@instruction
+def _extreme(code: Code, x: Operand, y: Operand, name: str) -> Word:
+    return code.intrinsic(name, x.word, y.word)
+
+
+def _best(
+    is_better: Callable[[Any, Any], Any],
+    b: Builder,
+    first: Value,
+    /,
+    *more: Value,
+    key: Value | None = None,
+    default: Value | None = None,
+) -> Value:
+    if more and default is not None:
+        raise Failure(raising(TypeError, "a default for several arguments"))
+    if not more or key is not None:
+        items = b.pack(tuple, [first, *more]) if more else first
+        return b.call(
+            iteration.best, known(is_better), items, key or known(None), default or known(...)
+        )
+    for other in more:
+        types: list[Type] = [first.type, other.type]
+        if all(map(p.integer, types)) and not all(map(p.constant, types)):
+            if general(types[0]) == general(types[1]):
+                name = "smin" if is_better is operator.lt else "smax"
+                first = b.apply(_extreme, general(first.type), first, other, name=name)
+                continue
+        wins = b.call(bool, b.call(is_better, other, first))
+        first = b.choose(wins, partial(_itself, b, other), partial(_itself, b, first))
+    return first
+
+
+expands(min, ..., example="min(t), min(n, 2, -n), min(t[n:4], key=abs)")(
+    partial(_best, operator.lt)
+)
+expands(max, ..., example="max(t), max(n, True), max(t[n:4], default=9)")(
+    partial(_best, operator.gt)
+)
+
+
+@expands(next, p.generator, ..., example="next((x for x in t if x > n), -1), next(iter(t[n:3]))")
+def _next(b: Builder, items: Value, default: Value | None = None, /) -> Value:
+    return b.call(iteration.next_, items, default or known(...))
+
+
+@expands(next, p.any_of(p.indexable, p.table, p.a_range), ...)
+def _not_an_iterator(_: Builder, items: Value, *__: Value) -> Value:
+    raise Failure(raising(TypeError, f"next() of {describe(items.type)}"))
+
+
+@expands(reversed, p.any_of(p.indexable, p.a_range, p.string), example="tuple(reversed(t[n:]))")
+def _reversed(b: Builder, items: Value) -> Value:
+    return b.call(iteration.reversed_, in_memory(b, items))
+
+
+@expands(itertools.product, ..., example="tuple(itertools.product((0, n), 'ab', repeat=2))")
+def _product(b: Builder, *columns: Value, repeat: Value | None = None) -> Value:
+    times = (repeat or known(1)).type
+    if not (isinstance(times, Known) and class_of(times) is int and 0 <= times.value <= 8):
+        raise Refusal("product() with a `repeat` that varies, or is over 8", "Write the loops out.")
+    pools = [b.call(tuple, column) for column in columns] * times.value
+    return b.call(iteration.product, b.pack(tuple, []), *pools)
+
+
+def _choose(any_order: bool, b: Builder, iterable: Value, r: Value | None = None) -> Value:
+    pool = b.call(runtime.view, b.call(tuple, iterable))
+    is_whole = any_order and (r is None or r.type == Known(None))
+    size = b.call(len, pool) if is_whole else b.call(operator.index, r or known(None))
+    if size.type == Known(2):
+        return b.call(iteration.pairs, pool, known(any_order))
+    b.check(b.call(operator.ge, size, known(0)), raising(ValueError, "choosing fewer than none"))
+    return b.call(iteration.choices, pool, size, known(any_order))
+
+
+for _function in itertools.combinations, itertools.permutations:
+    _call = f"itertools.{_function.__name__}"
+    _example = f"tuple({_call}(t[:3], n)), tuple({_call}(t[:4], 2))"
+    expands(_function, ..., example=_example)(partial(_choose, _function is itertools.permutations))
+
+for _function, _body, _example in (
+    (all, iteration.all_, "all(x > n for x in t)"),
+    (any, iteration.any_, "any(x > n for x in t)"),
+    (enumerate, iteration.enumerate_, "tuple(enumerate(t, n))"),
+    (filter, iteration.filter_, "tuple(filter(None, t)), tuple(filter(lambda x: x > n, t))"),
+    (iter, iteration.iter_, "tuple(iter(t))"),
+    (map, iteration.map_, "tuple(map(max, t, t[n:]))"),
+    (sum, iteration.sum_, "sum(t[n:], 4), sum({n, 1})"),
+    (
+        zip,
+        iteration.zip_,
+        "tuple(zip(t, reversed(t), range(n))), tuple(zip(t[:2], iter(t[:n]), strict=True))",
+    ),
+    (math.prod, iteration.prod, "math.prod(t[:3])"),
+    (itertools.accumulate, iteration.accumulate, "tuple(itertools.accumulate(t, max))"),
+    (itertools.chain, iteration.chain, "tuple(itertools.chain(t, range(n), iter(t)))"),
+    (itertools.count, iteration.count, "tuple(zip(t, itertools.count(n, 2)))"),
+    (itertools.islice, iteration.islice, "tuple(itertools.islice(t, n))"),
+    (itertools.pairwise, iteration.pairwise, "tuple(itertools.pairwise(t[n:]))"),
+):
+    runs(_function, ..., body=_body, example=_example)

@@ -1,0 +1,332 @@
+"""Arithmetic that gives Python's result, or a fault."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+import operator
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from statesearch._compiler.backend import Code, Operand, Word, convert
+from statesearch._compiler.data import is_integer_class
+from statesearch._compiler.ir import (
+    BOOL,
+    FLOAT,
+    HIGHEST,
+    INT,
+    LOWEST,
+    NONE,
+    OVERFLOW,
+    Instruction,
+    Int,
+    Known,
+    Reason,
+    Refusal,
+    Type,
+    Value,
+    general,
+    raising,
+)
+from statesearch._compiler.primitives import patterns as p
+from statesearch._compiler.primitives.builder import Builder, instruction, known
+from statesearch._compiler.primitives.table import emits, expands, runs
+from statesearch._compiler.runtime import numbers
+
+Operator = Callable[..., Any]
+
+COMPARISONS: dict[Operator, str] = {
+    operator.eq: "eq",
+    operator.ne: "ne",
+    operator.lt: "lt",
+    operator.le: "le",
+    operator.gt: "gt",
+    operator.ge: "ge",
+}
+_NUMPY = "Convert NumPy values with int(...) first, or whole arrays with .tolist()."
+_BY_ZERO = Reason("a division by zero", _NUMPY, ZeroDivisionError.__name__)
+_NEGATIVE_SHIFT = raising(ValueError, "a negative shift")
+_INEXACT = Reason("an integer too large to be a float exactly")
+_PLAIN = INT.kinds | BOOL.kinds
+
+
+def _kinds(type_: Type) -> frozenset[type]:
+    type_ = general(type_)
+    assert isinstance(type_, Int)
+    return type_.kinds
+
+
+@functools.cache
+def _result_type(op: Operator, *operands: frozenset[type]) -> Int:
+    """Ask Python and NumPy themselves, with a 1 of each kind."""
+    if len(operands) == 1:  # `~True` is an int too, but asking would warn.
+        operands = (frozenset(int if kind is bool else kind for kind in operands[0]),)
+    if op is operator.neg:  # Negating an unsigned 1 would warn.
+        op = functools.partial(lambda number: -(number ^ number))
+    try:
+        kinds = {type(op(*(kind(1) for kind in each))) for each in itertools.product(*operands)}
+    except TypeError:
+        raise Refusal("this operator on NumPy integers of these types", _NUMPY) from None
+    if not all(map(is_integer_class, kinds)):
+        raise Refusal("arithmetic on NumPy integers that gives a float", _NUMPY)
+    return Int(frozenset(kinds))
+
+
+@instruction
+def _fits_numpy(code: Code, *values: Operand, low: int, high: int) -> None:
+    reason = Reason("a result that does not fit its NumPy type", _NUMPY)
+    for value in values:
+        code.check("sge", value.word, low, reason)
+        code.check("sle", value.word, high, reason)
+
+
+def _narrow(b: Builder, result: Value, *operands: Value) -> Value:
+    """NumPy wraps a result, or refuses an operand, that does not fit the result's kind."""
+    for kind in _kinds(result.type) - _PLAIN:
+        numpy = sys.modules["numpy"]
+        limits = (0, 1) if kind is numpy.bool_ else (numpy.iinfo(kind).min, numpy.iinfo(kind).max)
+        if limits[0] > LOWEST:
+            b.apply(
+                _fits_numpy, NONE, result, *operands, low=limits[0], high=min(limits[1], HIGHEST)
+            )
+    return result
+
+
+def _integer_operator(op: Operator, example: str) -> Callable[[Operator], Operator]:
+    """Add an entry whose ``emit`` takes words, and whether to check them."""
+
+    def add(emit: Operator) -> Operator:
+        def variant(name: str, is_checked: bool) -> Instruction:
+            return Instruction(
+                name, lambda code, *each: emit(code, is_checked, *(v.word for v in each))
+            )
+
+        name = op.__name__.strip("_")
+        checked, unchecked = variant(name, True), variant(f"unchecked_{name}", False)
+
+        @expands(op, *[p.integer] * (emit.__code__.co_argcount - 2), example=example)
+        def lower(b: Builder, *values: Value) -> Value:
+            type_ = _result_type(op, *(_kinds(value.type) for value in values))
+            result = b.apply(checked if b.is_checked else unchecked, type_, *values)
+            return result if op in COMPARISONS else _narrow(b, result, *values)
+
+        return emit
+
+    return add
+
+
+def _exact(name: str, code: Code, is_checked: bool, a: Word, b: Word) -> Word:
+    if not is_checked:
+        return code.op(name, a, b)
+    function = f"{{i64, i1}} @llvm.s{name}.with.overflow.i64"
+    code.module.declare(f"{function}(i64, i64)")
+    both = code.emit(f"call {function}(i64 {a}, i64 {b})")
+    overflows = code.emit(f"extractvalue {{i64, i1}} {both}, 1")
+    code.fail_unless(code.emit(f"xor i1 {overflows}, true"), OVERFLOW)
+    return code.emit(f"extractvalue {{i64, i1}} {both}, 0")
+
+
+def _add_binary(op: Operator, example: str, emit: Callable[[Code, bool, Word, Word], Word]) -> None:
+    _integer_operator(op, example)(lambda code, is_checked, a, b: emit(code, is_checked, a, b))
+
+
+def _bitwise(name: str, code: Code, _: bool, a: Word, b: Word) -> Word:
+    return code.op(name, a, b)
+
+
+def _comparison(test: str, code: Code, _: bool, a: Word, b: Word) -> Word:
+    return code.compare(test if test in ("eq", "ne") else f"s{test}", a, b)
+
+
+for _op, _sign in (operator.add, "+"), (operator.sub, "-"), (operator.mul, "*"):
+    _add_binary(_op, f"n {_sign} 3, True {_sign} (n > 0)", functools.partial(_exact, _op.__name__))
+for _op, _sign in (operator.and_, "&"), (operator.or_, "|"), (operator.xor, "^"):
+    _example = f"n {_sign} 6, (n > 0) {_sign} (n < 3)"
+    _add_binary(_op, _example, functools.partial(_bitwise, _op.__name__.strip("_")))
+for _op, _test in COMPARISONS.items():
+    _add_binary(_op, f"operator.{_test}(n, 1)", functools.partial(_comparison, _test))
+
+
+@_integer_operator(operator.rshift, "-77 >> n, n >> 70")
+def _shift_right(code: Code, is_checked: bool, a: Word, b: Word) -> Word:
+    if is_checked:
+        code.check("sge", b, 0, _NEGATIVE_SHIFT)
+        b = code.intrinsic("smin", b, 63)
+    return code.op("ashr", a, b)
+
+
+@_integer_operator(operator.lshift, "3 << n, n << 60")
+def _shift_left(code: Code, is_checked: bool, a: Word, b: Word) -> Word:
+    if is_checked:
+        code.check("ult", b, 64, OVERFLOW)
+    shifted = code.op("shl", a, b)
+    if is_checked:
+        code.check("eq", code.op("ashr", shifted, b), a, OVERFLOW)
+    return shifted
+
+
+def _divide(code: Code, is_checked: bool, a: Word, b: Word) -> tuple[Word, Word]:
+    """The quotient, rounded down as in Python, and the remainder."""
+    if isinstance(b, int) and b > 0 and b.bit_count() == 1:
+        return code.op("ashr", a, b.bit_length() - 1), code.op("and", a, b - 1)
+    if is_checked:
+        code.check("ne", b, 0, _BY_ZERO)
+        is_safe = code.op("or", code.compare("ne", a, LOWEST), code.compare("ne", b, -1))
+        code.check("ne", is_safe, 0, OVERFLOW)
+    quotient, remainder = code.op("sdiv", a, b), code.op("srem", a, b)
+    signs_differ = code.compare("slt", code.op("xor", remainder, b), 0)
+    was_rounded_up = code.op("and", code.compare("ne", remainder, 0), signs_differ)
+    return (
+        code.op("sub", quotient, was_rounded_up),
+        code.op("add", remainder, code.select(was_rounded_up, b, 0)),
+    )
+
+
+_add_binary(operator.floordiv, "n // 3, n // 4, -7 // n", lambda *each: _divide(*each)[0])
+_add_binary(operator.mod, "n % -3, n % 4, -7 % n", lambda *each: _divide(*each)[1])
+
+
+@expands(divmod, p.integer, p.integer, example="divmod(7, n)")
+def _divmod(b: Builder, x: Value, y: Value) -> Value:
+    return b.pack(tuple, [b.call(operator.floordiv, x, y), b.call(operator.mod, x, y)])
+
+
+@_integer_operator(operator.neg, "-n, -(n > 0)")
+def _negate(code: Code, is_checked: bool, a: Word) -> Word:
+    return _exact("sub", code, is_checked, 0, a)
+
+
+@_integer_operator(operator.pos, "+n, +(n > 0)")
+def _keep(code: Code, is_checked: bool, a: Word) -> Word:
+    return a
+
+
+@_integer_operator(operator.invert, "~n")
+def _invert(code: Code, is_checked: bool, a: Word) -> Word:
+    is_numpy_bool = any(kind.__name__.startswith("bool") for kind in _kinds(code.result))
+    if is_numpy_bool and len(_kinds(code.result)) > 1:
+        raise Refusal("`~` on what is sometimes a NumPy bool", _NUMPY)
+    return code.op("xor", a, 1 if is_numpy_bool else -1)
+
+
+@_integer_operator(abs, "abs(n)")
+def _absolute(code: Code, is_checked: bool, a: Word) -> Word:
+    if is_checked:
+        code.check("ne", a, LOWEST, OVERFLOW)
+    return code.intrinsic("abs", a, flag="false")
+
+
+@expands(operator.pow, p.integer, p.integer, example="n ** 3, (-2) ** (n + 4)")
+def _power(b: Builder, base: Value, exponent: Value) -> Value:
+    reason = Reason("a negative exponent, which gives a float")
+    b.check(b.call(operator.ge, b.call(int, exponent), known(0)), reason)
+    result = b.general(b.call(numbers.power, b.call(int, base), b.call(int, exponent)))
+    type_ = _result_type(operator.pow, _kinds(base.type), _kinds(exponent.type))
+    return _narrow(b, b.recast(type_, result), base, exponent)
+
+
+@expands(int, p.integer, example="int(n > 0)")
+@expands(operator.index, p.integer, example="operator.index(n)")
+def _as_int(b: Builder, value: Value) -> Value:
+    if isinstance(value.type, Known):
+        return known(int(value.type.value))
+    return value if value.type == INT else b.recast(INT, value)
+
+
+@emits(bool, p.integer, result=BOOL, example="bool(n)")
+def _is_nonzero(code: Code, value: Operand) -> Word:
+    return code.compare("ne", value.word, 0)
+
+
+@emits(int.bit_count, p.plain_integer, result=INT, example="(n * 77).bit_count()")
+def _bit_count(code: Code, value: Operand) -> Word:
+    return code.intrinsic("ctpop", code.intrinsic("abs", value.word, flag="false"))
+
+
+@emits(int.bit_length, p.plain_integer, result=INT, example="(n * 77).bit_length()")
+def _bit_length(code: Code, value: Operand) -> Word:
+    size = code.intrinsic("abs", value.word, flag="false")
+    return code.op("sub", 64, code.intrinsic("ctlz", size, flag="false"))
+
+
+runs(pow, *[p.plain_integer] * 3, body=numbers.power_modulo, example="pow(n, 5, 7), pow(2, 3, n)")
+runs(math.gcd, ..., body=numbers.gcd, example="math.gcd(n, 6, 8)")
+runs(math.isqrt, ..., body=numbers.isqrt, example="math.isqrt(n * 7)")
+
+
+def _double(code: Code, value: Operand) -> str:
+    if p.integer(value.type):
+        return code.emit(f"sitofp i64 {value.word} to double")
+    return code.emit(f"bitcast i64 {convert(code, value, FLOAT)[0]} to double")
+
+
+def _is_small(code: Code, value: Operand) -> Word:
+    """Whether a number is sure to lose nothing as a float."""
+    if p.real(value.type):
+        return 1
+    return code.compare("ule", code.op("add", value.word, 2**53), 2**54)
+
+
+def _float_operation(name: str, code: Code, a: Operand, b: Operand, fails: Reason) -> Word:
+    x, y = _double(code, a), _double(code, b)
+    if name == "fdiv":
+        code.fail_unless(code.emit(f"fcmp one double {y}, 0.0"), _BY_ZERO)
+        code.check("ne", code.op("and", _is_small(code, a), _is_small(code, b)), 0, _INEXACT)
+    result = code.emit(f"{name} double {x}, {y}")
+    code.fail_unless(code.emit(f"fcmp ord double {result}, 0.0"), fails)
+    return code.emit(f"bitcast double {result} to i64")
+
+
+def _float_comparison(test: str, code: Code, a: Operand, b: Operand, fails: Reason) -> Word:
+    x, y = _double(code, a), _double(code, b)
+    # Rounding an integer keeps its order, but may make it equal.
+    differ = code.word(code.emit(f"fcmp one double {x}, {y}"))
+    is_exact = code.op("and", _is_small(code, a), _is_small(code, b))
+    code.check("ne", code.op("or", differ, is_exact), 0, fails)
+    return code.word(code.emit(f"fcmp o{test} double {x}, {y}"))
+
+
+_NAN = Reason("a float that is NaN")
+for _op, _name in (
+    (operator.add, "fadd"),
+    (operator.sub, "fsub"),
+    (operator.mul, "fmul"),
+    (operator.truediv, "fdiv"),
+):
+    _example = f"operator.{_op.__name__}(0.75, n) > 0.3"
+    _emit = functools.partial(_float_operation, _name)
+    emits(_op, p.number, p.number, result=FLOAT, fails=_NAN, example=_example)(_emit)
+for _op, _test in COMPARISONS.items():
+    _example = f"operator.{_test}(n, 2.0), operator.{_test}(math.inf, n)"
+    _emit = functools.partial(_float_comparison, _test)
+    emits(_op, p.number, p.number, result=BOOL, fails=_INEXACT, example=_example)(_emit)
+
+
+@emits(operator.neg, p.real, result=FLOAT, example="-(n / 2) < 1")
+def _negate_float(code: Code, value: Operand) -> Word:
+    return code.op("xor", convert(code, value, FLOAT)[0], LOWEST)
+
+
+@emits(abs, p.real, result=FLOAT, example="abs(n / 2) < 1")
+def _absolute_float(code: Code, value: Operand) -> Word:
+    return code.op("and", convert(code, value, FLOAT)[0], HIGHEST)
+
+
+@emits(float, p.number, result=FLOAT, example="float(n) < 0.5")
+def _as_float(code: Code, value: Operand) -> Word:
+    return code.emit(f"bitcast double {_double(code, value)} to i64")
+
+
+@emits(int, p.real, result=INT, fails=OVERFLOW, example="int(n / 3)")
+def _truncate(code: Code, value: Operand, fails: Reason) -> Word:
+    number = _double(code, value)
+    for test, bound in ("ogt", -(2.0**63)), ("olt", 2.0**63):
+        code.fail_unless(code.emit(f"fcmp {test} double {number}, {bound:.1f}"), fails)
+    return code.emit(f"fptosi double {number} to i64")
+
+
+@expands(bool, p.real, example="bool(n / 2)")
+def _float_is_nonzero(b: Builder, value: Value) -> Value:
+    return b.call(operator.ne, value, known(0.0))

@@ -1,0 +1,102 @@
+"""Tests of types, for the table's entries. None is given a union."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable
+from types import GeneratorType
+
+from statesearch._compiler import ir
+from statesearch._compiler.ir import Type, class_of, general
+from statesearch._state import AnyTuple
+
+Pattern = Callable[[Type], bool]
+
+
+def of_class(*classes: type) -> Pattern:
+    """Values of exactly one of these classes."""
+    return lambda type_: class_of(type_) in classes and not isinstance(type_, ir.Symbol)
+
+
+def any_of(*patterns: Pattern) -> Pattern:
+    """What one of the patterns matches."""
+    return lambda type_: any(pattern(type_) for pattern in patterns)
+
+
+def machine(cls: type) -> Pattern:
+    """Addresses, or vectors, of a class from ``memory``."""
+    return lambda type_: isinstance(type_, ir.Machine) and issubclass(type_.cls, cls)
+
+
+def integer(type_: Type) -> bool:
+    """An int, a bool or a NumPy integer."""
+    return isinstance(general(type_), ir.Int)
+
+
+def plain_integer(type_: Type) -> bool:
+    """An int or a bool."""
+    return isinstance(type_ := general(type_), ir.Int) and type_.kinds <= {int, bool}
+
+
+def real(type_: Type) -> bool:
+    """A float."""
+    return general(type_) == ir.FLOAT
+
+
+def string(type_: Type) -> bool:
+    """A string that the problem or its source holds."""
+    return general(type_) == ir.STR
+
+
+def text(type_: Type) -> bool:
+    """Any string, even one that is not built."""
+    return string(type_) or type_ == ir.TEXT
+
+
+def constant(type_: Type) -> bool:
+    """Anything known."""
+    return isinstance(type_, ir.Known)
+
+
+def enum_class(type_: Type) -> bool:
+    """A class of enum members, with nothing special about it."""
+    return isinstance(type_, ir.Known) and type(type_.value) is enum.EnumType
+
+
+def fixed(type_: Type) -> bool:
+    """A tuple of known length."""
+    return isinstance(type_, ir.Record) and a_tuple(type_)
+
+
+def local_list(type_: Type) -> bool:
+    """A list that the compiled code made."""
+    return isinstance(type_, ir.List)
+
+
+def buffer(type_: Type) -> bool:
+    """``bytes``, an ``array`` or a NumPy array."""
+    return isinstance(type_, ir.Buffer)
+
+
+def ndarray(type_: Type) -> bool:
+    """A NumPy array."""
+    return isinstance(type_, ir.Buffer) and type_.is_strided
+
+
+def span(type_: Type) -> bool:
+    """A tuple, a list or a deque whose items lie side by side in memory."""
+    is_own = isinstance(type_, ir.Seq) and (a_tuple(type_) or not issubclass(type_.cls, tuple))
+    return is_own or local_list(type_)
+
+
+number = any_of(integer, real)
+a_tuple = of_class(tuple, AnyTuple)
+a_list = of_class(list)
+a_dict = of_class(dict)
+a_set = of_class(set, frozenset)
+a_range = of_class(range)
+a_slice = of_class(slice)
+generator = of_class(GeneratorType)
+table = any_of(a_dict, a_set)
+sequence = any_of(fixed, span)
+indexable = any_of(fixed, span, buffer)

@@ -1,0 +1,395 @@
+"""Reading tuples, lists, arrays and ranges."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import attrs
+
+from statesearch._compiler import backend, runtime
+from statesearch._compiler.backend import Code, Operand, Word
+from statesearch._compiler.ir import (
+    FALSE,
+    INT,
+    NONE,
+    TRUE,
+    Buffer,
+    Failure,
+    Known,
+    List,
+    Record,
+    Refusal,
+    Seq,
+    Type,
+    Value,
+    class_of,
+    general,
+    join_all,
+    raising,
+)
+from statesearch._compiler.primitives import patterns as p
+from statesearch._compiler.primitives.builder import Builder, instruction, known
+from statesearch._compiler.primitives.numbers import COMPARISONS
+from statesearch._compiler.primitives.table import emits, expands, runs
+from statesearch._compiler.runtime import iteration, numbers, sequences
+
+OUT_OF_RANGE = raising(IndexError, "an index out of range")
+_SELECTED = 4
+"""An item of a tuple this short is picked out of registers. A longer one goes to memory."""
+_LONGEST_RECORD = 32
+
+
+@instruction
+def _view(code: Code, items: Operand) -> Sequence[Word]:
+    return backend.view(code, items).words
+
+
+@expands(runtime.view, p.sequence)
+def view(b: Builder, items: Value) -> Value:
+    """The items as a tuple in memory, with no copy of a list."""
+    type_ = Seq(tuple, b.item_type(items.type))
+    if isinstance(items.type, Record):
+        return b.convert(items, Seq(tuple, general(type_.item)))
+    return items if items.type == type_ else b.apply(_view, Seq(tuple, _stored(b, items)), items)
+
+
+def _stored(b: Builder, items: Value) -> Type:
+    """The type in which a span's items lie."""
+    return b.item_type(items.type) if isinstance(items.type, List) else items.type.inner[0]
+
+
+@expands(len, p.fixed, example="len(t)")
+def _fixed_length(_: Builder, items: Value) -> Value:
+    return known(len(items.type.inner))
+
+
+@emits(len, p.any_of(p.span, p.buffer), result=INT, example="len(t[n:]), len(list(t))")
+def _length(code: Code, items: Operand) -> Word:
+    count = backend.view(code, items).words[1]
+    return code.op("and", count, 2**48 - 1) if isinstance(items.type, Buffer) else count
+
+
+def place_in(code: Code, index: Word, count: Word, is_checked: bool) -> Word:
+    """An index, counted from the front."""
+    if is_checked:
+        if not isinstance(index, int) or index < 0:
+            index = code.select(code.compare("slt", index, 0), code.op("add", index, count), index)
+        code.check("ult", index, count, OUT_OF_RANGE)
+    return index
+
+
+@instruction
+def _select_part(code: Code, items: Operand, index: Operand, is_checked: bool) -> list[Word]:
+    *others, words = [list(backend.convert(code, part, code.result)) for part in items.parts()]
+    place = place_in(code, index.word, len(others) + 1, is_checked)
+    for number, other in enumerate(others):
+        is_it = code.compare("eq", place, number)
+        words = [code.select(is_it, new, old) for new, old in zip(other, words, strict=True)]
+    return words
+
+
+@instruction
+def _item(code: Code, items: Operand, index: Operand, is_checked: bool) -> list[Word]:
+    address, count = backend.view(code, items).words
+    return code.load_item(address, place_in(code, index.word, count, is_checked), code.result)
+
+
+@expands(operator.getitem, p.sequence, p.integer, example="t[n + 2], (1, n)[n], list(t)[n - 3]")
+def item(b: Builder, items: Value, index: Value) -> Value:
+    """One item of a tuple or a list."""
+    if isinstance(items.type, Record):
+        count = len(items.type.parts)
+        if not count or (isinstance(index.type, Known) and not -count <= index.type.value < count):
+            raise Failure(OUT_OF_RANGE)
+        if isinstance(index.type, Known):
+            return b.part(items, index.type.value)
+        if count <= _SELECTED:
+            type_ = join_all(items.type.parts)
+            return b.apply(_select_part, type_, items, index, is_checked=b.is_checked)
+        items = view(b, items)
+    return b.apply(_item, _stored(b, items), items, index, is_checked=b.is_checked)
+
+
+def in_memory(b: Builder, items: Value) -> Value:
+    """A sequence in the form that is best for many reads by index."""
+    return view(b, items) if p.fixed(items.type) and len(items.type.inner) > _SELECTED else items
+
+
+@instruction
+def _buffer_item(code: Code, items: Operand, index: Operand, is_checked: bool) -> Sequence[Word]:
+    type_, (address, count, *rest) = items.type, items.words
+    assert isinstance(type_, Buffer)
+    place = place_in(code, index.word, count, is_checked)
+    address = code.op("add", address, code.op("mul", place, (*rest, type_.size)[0]))
+    if type_.dimensions > 1:
+        return address, *rest[1:]
+    kind, access = f"i{8 * type_.size}", code.module.access(backend.CONSTANT)
+    word = code.emit(f"load {kind}, ptr {code.pointer(address)}, align 1{access}")
+    if type_.size < 8:
+        word = code.emit(f"{'sext' if type_.is_signed else 'zext'} {kind} {word} to i64")
+    elif not type_.is_signed:
+        code.check("sge", word, 0, _TOO_LARGE)
+    is_flag = all(kind.__name__.startswith("bool") for kind in type_.item.kinds)
+    return [code.compare("ne", word, 0) if is_flag else word]
+
+
+_TOO_LARGE = Refusal("an integer of more than 64 bits with its sign").reason
+
+
+@expands(operator.getitem, p.buffer, p.integer, example="b'xyz'[n]")
+def _from_buffer(b: Builder, items: Value, index: Value) -> Value:
+    type_, kinds = items.type, getattr(general(index.type), "kinds", ())
+    assert isinstance(type_, Buffer)
+    if type_.is_strided and any(kind.__name__.startswith("bool") for kind in kinds):
+        raise Refusal("a bool as the index of a NumPy array", "Write int(...) around it.")
+    inner = attrs.evolve(type_, dimensions=type_.dimensions - 1)
+    result = inner if inner.dimensions else type_.item
+    return b.apply(_buffer_item, result, items, index, is_checked=b.is_checked)
+
+
+@expands(operator.getitem, p.ndarray, p.a_tuple)
+def _from_grid(b: Builder, items: Value, index: Value) -> Value:
+    assert isinstance(items.type, Buffer)
+    count = len(index.type.inner) if p.fixed(index.type) else items.type.dimensions
+    for place in unpack(b, index, count):
+        if not p.integer(place.type):
+            raise Refusal("this index of a NumPy array", "Index it with ints, and loop.")
+        items = b.call(operator.getitem, items, place)
+    return items
+
+
+def unpack(b: Builder, items: Value, count: int) -> list[Value]:
+    """The items of a sequence that must have just so many."""
+    is_right = b.call(operator.eq, b.call(len, items), known(count))
+    b.check(is_right, raising(ValueError, "unpacking the wrong number of values"))
+    return [b.call(operator.getitem, items, known(index)) for index in range(count)]
+
+
+def _slice_ends(b: Builder, cut: Value) -> list[Value]:
+    def index_or_none(end: Value) -> Value:
+        return end if end.type == NONE else b.call(operator.index, end)
+
+    return [b.split(end, index_or_none) for end in b.parts(cut)]
+
+
+def slice_arguments(b: Builder, cut: Value) -> tuple[Value, Value, Value]:
+    """A slice's start and stop, as ints or ``None``, and its step as an int."""
+    start, stop, step = _slice_ends(b, cut)
+    return start, stop, b.split(step, lambda each: known(1) if each.type == NONE else each)
+
+
+@instruction
+def _subsequence(code: Code, items: Operand, start: Operand, stop: Operand) -> list[Word]:
+    address, count, *rest = items.words
+
+    def clamped(end: Operand, default: Word) -> Word:
+        if end.type == NONE:
+            return default
+        from_back = code.intrinsic("smax", code.op("add", end.word, count), 0)
+        from_front = code.intrinsic("smin", end.word, count)
+        return code.select(code.compare("slt", end.word, 0), from_back, from_front)
+
+    first, type_ = clamped(start, 0), items.type
+    size = code.intrinsic("smax", code.op("sub", clamped(stop, count), first), 0)
+    stride = (*rest, type_.size)[0] if isinstance(type_, Buffer) else 8 * type_.inner[0].width
+    return [code.op("add", address, code.op("mul", first, stride)), size, *rest]
+
+
+@instruction
+def _every_nth(code: Code, items: Operand, first: Operand, step: Operand, count: Operand) -> Any:
+    type_ = items.type.inner[0]
+    address = code.allocate(count.word, type_.width)
+
+    def copy_item(index: Word) -> None:
+        place = code.op("add", first.word, code.op("mul", index, step.word))
+        code.store_item(address, index, code.load_item(items.words[0], place, type_))
+
+    code.repeat(count.word, copy_item)
+    return address, count.word
+
+
+@expands(
+    operator.getitem,
+    p.any_of(p.a_tuple, p.a_list, p.buffer),
+    p.a_slice,
+    example="t[n:], t[:n:-1], t[::n], tuple(list(t)[1:n]), t[1:3], tuple(b'xyz'[n:])",
+)
+def _slice(b: Builder, items: Value, cut: Value) -> Value:
+    start, stop, step = ends = slice_arguments(b, cut)
+    constants = [end.type.value for end in ends if isinstance(end.type, Known)]
+    if p.fixed(items.type) and len(constants) == 3 and constants[2]:
+        return b.pack(tuple, b.parts(items)[slice(*constants)])
+    source = items if p.buffer(items.type) else view(b, items)
+    if step.type == Known(1):
+        result = b.split(
+            start,
+            lambda i: b.split(stop, lambda j: b.apply(_subsequence, source.type, source, i, j)),
+        )
+    elif p.buffer(items.type):
+        raise Refusal("a slice of an array with a step", "Loop over a range(...) of indexes.")
+    else:
+        first, _, count = b.parts(b.call(sequences.slice_indices, b.call(len, source), *ends))
+        result = b.apply(_every_nth, source.type, source, first, step, count)
+    return b.call(list, result) if p.a_list(items.type) else result
+
+
+@instruction
+def _concatenate(code: Code, *pieces: Operand) -> tuple[Word, Word]:
+    views, type_ = [backend.view(code, piece) for piece in pieces], code.result.inner[0]
+    starts: list[Word] = [0]
+    for piece in views:
+        starts.append(code.op("add", starts[-1], backend.length(piece)))
+    address = code.allocate(starts[-1], type_.width)
+    for piece, start in zip(views, starts, strict=False):
+        target = code.offset(address, code.op("mul", start, type_.width))
+        backend.copy_items(code, target, piece, type_)
+    return address, starts[-1]
+
+
+@expands(operator.add, p.a_tuple, p.a_tuple, example="t + t[:n], (n,) + t[:2]")
+def concatenate(b: Builder, *pieces: Value) -> Value:
+    """A new tuple of the items of these tuples and lists."""
+    if all(isinstance(piece.type, Record) for piece in pieces):
+        parts = [part for piece in pieces for part in b.parts(piece)]
+        if len(parts) <= _LONGEST_RECORD or len(pieces) == 1:
+            return b.pack(tuple, parts)
+    type_ = general(join_all(b.item_type(piece.type) for piece in pieces))
+    return b.apply(_concatenate, Seq(tuple, type_), *pieces)
+
+
+@expands(operator.mul, p.any_of(p.a_tuple, p.a_list), p.plain_integer, example="t[:2] * n, t * 2")
+def _repeat(b: Builder, items: Value, times: Value) -> Value:
+    if p.fixed(items.type) and isinstance(times.type, Known):
+        if len(items.type.inner) * times.type.value <= _LONGEST_RECORD:
+            return b.pack(tuple, b.parts(items) * max(times.type.value, 0))
+    made = b.call(list)
+    b.call(sequences.repeat, made, items, b.call(int, times))
+    return made if p.a_list(items.type) else view(b, made)
+
+
+@expands(operator.mul, p.plain_integer, p.any_of(p.a_tuple, p.a_list), example="tuple(n * [7])")
+def _repeated(b: Builder, times: Value, items: Value) -> Value:
+    return _repeat(b, items, times)
+
+
+def _first_difference(
+    b: Builder, pairs: Sequence[tuple[Value, Value]], differ: Callable[..., Value], same: Value
+) -> Value:
+    if not pairs:
+        return same
+    is_same = b.call(runtime.same, *pairs[0])
+    return b.choose(
+        is_same, lambda: _first_difference(b, pairs[1:], differ, same), lambda: differ(*pairs[0])
+    )
+
+
+def _equal(b: Builder, x: Value, y: Value) -> Value:
+    counts = [len(each.type.inner) for each in (x, y) if p.fixed(each.type)]
+    if not counts or counts[0] > _LONGEST_RECORD:
+        return b.call(sequences.equal, in_memory(b, x), in_memory(b, y))
+
+    def by_parts() -> Value:
+        places = list(map(known, range(counts[0])))
+        pairs = [(item(b, x, place), item(b, y, place)) for place in places]
+        return _first_difference(b, pairs, lambda *_: Value(FALSE), Value(TRUE))
+
+    is_as_long = b.call(operator.eq, b.call(len, x), b.call(len, y))
+    return b.choose(is_as_long, by_parts, lambda: Value(FALSE))
+
+
+def _add_comparison(test: Callable[[Any, Any], Any], name: str) -> None:
+    def compare(b: Builder, x: Value, y: Value) -> Value:
+        if test in (operator.eq, operator.ne):
+            is_equal = _equal(b, x, y)
+            return is_equal if test is operator.eq else b.call(operator.not_, is_equal)
+        if p.fixed(x.type) and p.fixed(y.type):
+            xs, ys = b.parts(x), b.parts(y)
+            pairs, otherwise = list(zip(xs, ys, strict=False)), known(test(len(xs), len(ys)))
+            return _first_difference(b, pairs, lambda *pair: b.call(test, *pair), otherwise)
+        return b.call(sequences.compare, known(test), in_memory(b, x), in_memory(b, y))
+
+    example = f"operator.{name}(t[:n], t), operator.{name}((n, 1), (1, n))"
+    expands(test, p.a_tuple, p.a_tuple, example=example)(compare)
+    expands(test, p.a_list, p.a_list, example=f"operator.{name}([n, 1], [1, 1])")(compare)
+    expands(test, p.of_class(bytes, bytearray), p.of_class(bytes, bytearray))(compare)
+
+
+for _test, _name in COMPARISONS.items():
+    _add_comparison(_test, _name)
+
+
+@expands(operator.contains, p.sequence, None, example="n in (1, 2), n in t, n in list(t)")
+def _contains(b: Builder, items: Value, wanted: Value) -> Value:
+    if p.fixed(items.type) and len(items.type.inner) <= 2 * _SELECTED:
+        parts = b.parts(items)
+
+        def search(index: int) -> Value:
+            if index == len(parts):
+                return Value(FALSE)
+            is_it = b.call(runtime.same, parts[index], wanted)
+            return b.choose(is_it, lambda: Value(TRUE), lambda: search(index + 1))
+
+        return search(0)
+    return b.call(iteration.contains, in_memory(b, items), wanted)
+
+
+@expands(operator.contains, p.buffer, p.integer, example="n * 60 in b'xyz'")
+def _buffer_contains(b: Builder, items: Value, wanted: Value) -> Value:
+    if class_of(items.type) in (bytes, bytearray):
+        is_byte = b.call(
+            operator.eq, b.call(operator.rshift, b.call(int, wanted), known(8)), known(0)
+        )
+        b.check(is_byte, raising(ValueError, "looking in bytes for an int that is no byte"))
+    if getattr(items.type, "dimensions", 1) > 1:
+        raise Refusal("`in` on a NumPy array of several dimensions", "Loop over its rows.")
+    return b.call(iteration.contains, items, wanted)
+
+
+def _add_searches(cls: type) -> None:
+    name = cls.__name__
+
+    @expands(cls.index, p.sequence, None, ..., example=f"{name}(t).index(3, n), {name}(t).index(n)")  # type: ignore[attr-defined]
+    def index(b: Builder, items: Value, wanted: Value, /, *ends: Value) -> Value:
+        ends = tuple(b.call(operator.index, end) for end in ends)
+        return b.call(sequences.index, in_memory(b, items), wanted, *ends)
+
+    runs(cls.count, p.sequence, None, body=sequences.count, example=f"{name}(t).count(n)")  # type: ignore[attr-defined]
+
+
+_add_searches(tuple)
+_add_searches(list)
+
+
+@expands(slice, None, None, None, example="t[slice(n, None, 2)]")
+def _make_slice(b: Builder, *ends: Value) -> Value:
+    return b.pack(slice, ends)
+
+
+@expands(range, None, ..., example="tuple(range(n)), tuple(range(3, -3, n))")
+def _make_range(
+    b: Builder, first: Value, stop: Value | None = None, step: Value | None = None, /
+) -> Value:
+    ends = [first, stop, step or known(1)] if stop else [known(0), first, known(1)]
+    ends = [b.call(operator.index, end) for end in ends]
+    b.check(b.call(operator.ne, ends[2], known(0)), raising(ValueError, "a range with a step of 0"))
+    return b.pack(range, ends)
+
+
+@expands(operator.getitem, p.a_range, p.a_slice, example="tuple(range(9)[n::-2])")
+def _slice_range(b: Builder, items: Value, cut: Value) -> Value:
+    ends = slice_arguments(b, cut)
+    first, end, _ = b.parts(b.call(sequences.slice_indices, b.call(len, items), *ends))
+    return b.call(numbers.range_slice, items, first, end, ends[2])
+
+
+runs(len, p.a_range, body=numbers.range_length, example="len(range(n, 3, 2)), len(range(2, n, -3))")
+runs(operator.getitem, p.a_range, p.integer, body=numbers.range_item, example="range(1, 7, 2)[n]")
+runs(
+    operator.contains,
+    p.a_range,
+    p.integer,
+    body=numbers.range_contains,
+    example="n in range(-3, 9, 2), n in range(4, -4, -3)",
+)

@@ -1,0 +1,96 @@
+"""The table of primitives: what each built-in means, for operands of which types.
+
+An entry is made in one of three ways:
+
+- :func:`emits` gives a result type and a function that writes LLVM.
+- :func:`expands` gives a function that builds IR from other primitives.
+- :func:`runs` names a function of the runtime, which is compiled as the user's are.
+
+Patterns match exact built-in types only. The front end deals with subclasses before it comes here.
+An entry's ``example`` is an expression, or statements that return, in an int ``n`` from -4 to 4
+and a tuple ``t`` of ints. The tests compare each with Python.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import attrs
+
+from statesearch._compiler.ir import Instruction, Reason, Type, Value, name_of
+from statesearch._compiler.primitives.builder import Builder
+from statesearch._compiler.primitives.patterns import Pattern
+
+F = TypeVar("F", bound=Callable[..., Any])
+Operand = Pattern | None | Any
+"""A test of a type, ``None`` for any value, or last of all ``...`` for any more arguments."""
+
+
+@attrs.frozen
+class Primitive:
+    """One meaning of a function."""
+
+    function: object
+    operands: tuple[Pattern | None, ...]
+    takes_more: bool
+    lower: Callable[..., Value]
+    """Takes a :class:`Builder` and the call's arguments."""
+    example: str
+
+    def matches(self, types: Sequence[Type], has_keywords: bool) -> bool:
+        extra = len(types) - len(self.operands)
+        if extra < 0 or ((extra or has_keywords) and not self.takes_more):
+            return False
+        return all(test is None or test(t) for test, t in zip(self.operands, types, strict=False))
+
+
+PRIMITIVES: dict[int, list[Primitive]] = defaultdict(list)
+"""By the ``id`` of the function, in the order in which they are tried."""
+
+
+def expands(function: object, *operands: Operand, example: str = "") -> Callable[[F], F]:
+    """Add an entry for a function that takes a builder and values."""
+
+    def add(lower: F) -> F:
+        takes_more = operands[-1:] == (...,)
+        patterns = operands[: len(operands) - takes_more]
+        PRIMITIVES[id(function)].append(Primitive(function, patterns, takes_more, lower, example))
+        return lower
+
+    return add
+
+
+def emits(
+    function: object,
+    *operands: Operand,
+    result: Type | Callable[..., Type],
+    fails: Reason | None = None,
+    example: str = "",
+) -> Callable[[F], F]:
+    """Add an entry for a function that takes a ``Code`` and operands, and gives words.
+
+    ``result`` may be a function of the operands' types. ``fails`` is passed on, if there is one.
+    """
+
+    def add(emit: F) -> F:
+        what = Instruction(name_of(function).strip("_"), emit)
+        constants = {"fails": fails} if fails else {}
+
+        def lower(b: Builder, *values: Value) -> Value:
+            type_ = result if isinstance(result, Type) else result(*(v.type for v in values))
+            return b.apply(what, type_, *values, **constants)
+
+        expands(function, *operands, example=example)(lower)
+        return emit
+
+    return add
+
+
+def runs(function: object, *operands: Operand, body: object, example: str = "") -> None:
+    """Add an entry for a function of the runtime."""
+
+    @expands(function, *operands, example=example)
+    def lower(b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
+        return b.call(body, *arguments, **keywords)

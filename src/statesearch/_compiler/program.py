@@ -1,0 +1,187 @@
+"""The compiler's front door: from Python functions to machine code that is bound to its data."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from types import FunctionType, MappingProxyType
+
+import attrs
+
+from statesearch._compiler import builds, cache
+from statesearch._compiler.builds import Build
+from statesearch._compiler.cache import Manifest
+from statesearch._compiler.data import Environment
+from statesearch._compiler.ir import (
+    PLACE_UNIT,
+    Fault,
+    Reason,
+    Refusal,
+    Type,
+    format_function,
+    join_rows,
+    reachable,
+    shape_of,
+)
+from statesearch._compiler.memory import FIRST_FAULT, Context, Function, RowType, Words
+from statesearch._compiler.monitor import Monitor
+from statesearch._core import CompileError
+from statesearch._state import Shape, Symbols
+
+Samples = Mapping[RowType, Sequence[object]]
+
+_NO_SAMPLES: Samples = MappingProxyType({})
+_INDEXING_ARENA_WORDS = 512
+_BUGS = AssertionError, AttributeError, LookupError, TypeError, ValueError
+
+
+@attrs.frozen(eq=False)
+class Program:
+    """Machine code, and the data that it reads."""
+
+    functions: Mapping[str, Function]
+    """By each entry's name. A function keeps its code loaded."""
+    inputs: Words
+    """For ``Context.inputs``. It keeps the data alive."""
+    symbols: Symbols
+    shapes: Mapping[RowType, Shape]
+    """Their arrays have no capacities yet."""
+    _manifest: Manifest
+
+    def fault(self, status: int) -> Fault:
+        """What an entry meant by a status of ``FIRST_FAULT`` or less."""
+        place, reason = divmod(FIRST_FAULT - status, PLACE_UNIT)
+        return Fault(Reason(*self._manifest.reasons[reason]), self._manifest.places[place])
+
+
+def compile_program(
+    entries: Sequence[FunctionType],
+    subject: object = None,
+    samples: Samples = _NO_SAMPLES,
+    monitor: Monitor = Monitor(),  # noqa: B008
+) -> Program:
+    """Machine code for some module-level functions, from a cache if it is there.
+
+    An entry's parameters that are annotated ``int`` or with a kind of ``Address`` are those of its
+    machine code. Any other receives ``subject``. It returns an int. If it reads data or allocates,
+    one parameter must be a ``Context``.
+
+    The type of each kind of row covers its ``samples``, and all that the entries write as one.
+
+    :raises CompileError: with the user's line, if something cannot be compiled.
+    :raises ImportError: without llvmlite.
+    """
+    import llvmlite  # noqa: F401
+
+    key, roots = cache.key_for(entries, subject), (subject, *entries)
+
+    def fitting(manifest: Manifest) -> Environment | None:
+        environment = Environment(roots, samples, monitor)
+        return (
+            environment
+            if environment.replay(manifest.trace) and _covers(manifest, environment)
+            else None
+        )
+
+    for build in builds.recent(key):
+        if environment := fitting(build.manifest):
+            return _bind(build, environment, monitor)
+    for saved in cache.load(key):
+        if environment := fitting(saved.manifest):
+            with monitor.compiling():
+                is_loaded = (build := Build(key, saved.manifest)).load(saved)
+            if is_loaded:
+                return _bind(build, environment, monitor)
+    monitor.before_translating()
+    with monitor.compiling():
+        from statesearch._compiler import translation
+
+        environment = Environment(roots, samples, monitor)
+        with _as_compile_errors():
+            typed = translation.infer(entries, subject, environment, monitor.poll)
+            text, manifest = translation.generate(typed, monitor.poll)
+        (build := Build(key, manifest)).start(text)
+    return _bind(build, environment, monitor)
+
+
+def format_ir(
+    entries: Sequence[FunctionType], subject: object = None, samples: Samples = _NO_SAMPLES
+) -> dict[str, str]:
+    """The printed IR of each function that the entries reach, by its name."""
+    from statesearch._compiler import translation
+
+    environment = Environment((subject, *entries), samples, monitor := Monitor())
+    typed = translation.infer(entries, subject, environment, monitor.poll)
+    printed: dict[str, list[str]] = {}
+    for function in reachable(typed.entries.values()):
+        printed.setdefault(function.name, []).append(format_function(function))
+    return {name: "\n\n".join(texts) for name, texts in printed.items()}
+
+
+@contextlib.contextmanager
+def _as_compile_errors() -> Iterator[None]:
+    """A search can go on in Python after a ``CompileError``, even if the fault is ours."""
+    try:
+        yield
+    except RecursionError:
+        raise Fault(Reason("calls or values that nest this deeply")).error() from None
+    except _BUGS as error:
+        traceback = error.__traceback__
+        while traceback is not None:
+            if traceback.tb_frame.f_code.co_name in ("poll", "reserve"):
+                raise
+            traceback = traceback.tb_next
+        raise _own_fault(error) from error
+
+
+def _own_fault(error: Exception) -> CompileError:
+    return CompileError(f'The compiler has a bug ({error!r}). Use engine="python".')
+
+
+def _rows(manifest: Manifest, environment: Environment) -> dict[RowType, Type]:
+    return {RowType(name): environment.objects.row_type(d) for name, d in manifest.rows.items()}
+
+
+def _covers(manifest: Manifest, environment: Environment) -> bool:
+    """Whether the samples have the types that the code was made for."""
+    rows = _rows(manifest, environment)
+    try:
+        return all(
+            k in rows and join_rows(rows[k], t) == rows[k] for k, t in environment.samples.items()
+        )
+    except Refusal:
+        return False
+
+
+def _bind(build: Build, environment: Environment, monitor: Monitor) -> Program:
+    build.keep()
+    if not build.done.is_set():
+        with monitor.compiling():
+            monitor.wait(build.done)
+    library, manifest = build.library, build.manifest
+    if library is None:
+        assert build.error is not None
+        raise _own_fault(build.error) from build.error
+    functions = {name: Function(address, library) for name, address in library.addresses.items()}
+    shapes = {kind: shape_of(type_) for kind, type_ in _rows(manifest, environment).items()}
+    inputs, encoder = environment.encode()
+    program = Program(functions, inputs, environment.symbols, shapes, manifest)
+    for keys, tables in encoder.tables.items():
+        if tables and (name := manifest.indexers.get(environment.objects.describe(keys))):
+            _index(program, functions[name], tables, monitor)
+    return program
+
+
+def _index(
+    program: Program, indexer: Function, tables: Sequence[Sequence[int]], monitor: Monitor
+) -> None:
+    arena = Words.of((), _INDEXING_ARENA_WORDS)
+    end = (arena + _INDEXING_ARENA_WORDS).address
+    context = Context(
+        inputs=program.inputs, cancel=Words.of([0]), arena=arena.address, arena_end=end
+    )
+    for words in tables:
+        monitor.poll()
+        if (status := indexer(context, *words)) < 0:
+            fault = program.fault(status) if status <= FIRST_FAULT else Fault(Reason("these keys"))
+            raise fault.error()

@@ -1,0 +1,69 @@
+"""Arithmetic that takes a loop."""
+
+from __future__ import annotations
+
+from operator import index
+
+
+def power(base: int, exponent: int) -> int:
+    result = 1
+    while True:
+        if exponent & 1:
+            result *= base
+        exponent >>= 1
+        if not exponent:
+            return result
+        base *= base
+
+
+def power_modulo(base: int, exponent: int, modulus: int) -> int:
+    if exponent < 0:
+        raise ValueError  # Python then raises, or shows that an inverse was wanted.
+    result, base = 1 % modulus, base % modulus
+    while exponent:
+        if exponent & 1:
+            result = result * base % modulus
+        base, exponent = base * base % modulus, exponent >> 1
+    return result
+
+
+def gcd(*numbers: int) -> int:
+    a = 0
+    for number in numbers:
+        b = index(number)
+        while b:
+            a, b = b, a % b
+    return abs(a)
+
+
+def isqrt(number: int, /) -> int:
+    n = index(number)
+    if n < 0:
+        raise ValueError
+    root = 1 << (n.bit_length() + 1) // 2
+    while n and (better := (root + n // root) // 2) < root:
+        root = better
+    return root if n else 0
+
+
+def range_length(numbers: range) -> int:
+    span, step = numbers.stop - numbers.start, numbers.step
+    return max(-(-span // step), 0)
+
+
+def range_item(numbers: range, place: int) -> int:
+    count = len(numbers)
+    if not -count <= place < count:
+        raise IndexError
+    return numbers.start + numbers.step * (int(place) + count if place < 0 else int(place))
+
+
+def range_contains(numbers: range, number: int) -> bool:
+    start, stop, step, number = numbers.start, numbers.stop, numbers.step, int(number)
+    is_between = start <= number < stop if step > 0 else stop < number <= start
+    return is_between and (number - start) % step == 0
+
+
+def range_slice(numbers: range, start: int, stop: int, step: int) -> range:
+    first, each = numbers.start, numbers.step
+    return range(first + start * each, first + stop * each, step * each)

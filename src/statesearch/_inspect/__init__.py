@@ -1,0 +1,51 @@
+"""What a problem's methods read and call: for the compiler, its cache and Disk's identity."""
+
+from statesearch._inspect.digests import class_digest, code_digest, is_library, qualified_name
+from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_as
+from statesearch._inspect.records import (
+    MISSING,
+    fields,
+    is_generated,
+    is_value,
+    lookup,
+    own_method,
+    parameters,
+    parts,
+    rebuild,
+    uses_every_field,
+)
+from statesearch._inspect.source import (
+    Definition,
+    NoSource,
+    Source,
+    nested,
+    source_of,
+    trusted_source_of,
+)
+
+__all__ = [
+    "MISSING",
+    "READS",
+    "STAND_INS",
+    "Definition",
+    "NoSource",
+    "Source",
+    "builtin_base",
+    "class_digest",
+    "code_digest",
+    "compiled_as",
+    "fields",
+    "is_generated",
+    "is_library",
+    "is_value",
+    "lookup",
+    "nested",
+    "own_method",
+    "parameters",
+    "parts",
+    "qualified_name",
+    "rebuild",
+    "source_of",
+    "trusted_source_of",
+    "uses_every_field",
+]

@@ -1,0 +1,66 @@
+"""Text that is the same in every process for functions, and classes, that behave the same."""
+
+from __future__ import annotations
+
+import hashlib
+from types import CodeType, FunctionType
+from typing import Any
+
+from statesearch._inspect.records import (
+    fields,
+    is_generated,
+    parameters,
+    uses_every_field,
+)
+
+_HEAP_TYPE = 1 << 9
+_COMPARISONS = "__eq__", "__lt__", "__le__", "__gt__", "__ge__"
+# Python adds these to a class when they are first asked for, or when an instance is copied.
+_LAZY = {"__annotations__", "__annotations_cache__", "__annotate_func__", "__slotnames__"}
+
+
+def qualified_name(thing: Any) -> str:
+    """The module and the name of a class or a function."""
+    return f"{getattr(thing, '__module__', '')}:{getattr(thing, '__qualname__', '')}"
+
+
+def is_library(function: FunctionType) -> bool:
+    """Whether this is one of our private functions. The shipped puzzles' count as a user's."""
+    return str(function.__globals__.get("__name__")).startswith("statesearch._")
+
+
+def code_digest(code: CodeType) -> str:
+    """A digest of what the code does, and of where its lines are."""
+    return hashlib.blake2b(repr(_plain(code)).encode(), digest_size=16).hexdigest()
+
+
+def _plain(constant: object) -> object:
+    if isinstance(constant, CodeType):
+        code = constant
+        names = code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
+        signature = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags
+        place = code.co_filename, code.co_qualname, code.co_firstlineno, code.co_linetable
+        return code.co_code, code.co_exceptiontable, _plain(code.co_consts), names, signature, place
+    if isinstance(constant, frozenset):
+        return sorted(repr(_plain(member)) for member in constant)
+    if isinstance(constant, tuple):
+        return tuple(map(_plain, constant))
+    return hex(constant) if type(constant) is int else repr(constant)
+
+
+def class_digest(cls: type) -> str:
+    """A class's bases, its fields and who defines each special method, but not the methods."""
+    if not cls.__flags__ & _HEAP_TYPE:
+        return qualified_name(cls)
+    facts: list[object] = [qualified_name(type(cls))]
+    for base in cls.__mro__:
+        facts.append(qualified_name(base))
+        if base.__flags__ & _HEAP_TYPE:
+            facts += sorted(
+                (name, type(value).__name__, qualified_name(value), is_generated(value))
+                for name, value in vars(base).items()
+                if name.startswith("__") and name not in _LAZY
+            )
+    if (names := fields(cls)) is not None:
+        facts += names, parameters(cls), [uses_every_field(cls, name) for name in _COMPARISONS]
+    return hashlib.blake2b(repr(facts).encode(), digest_size=16).hexdigest()

@@ -1,0 +1,128 @@
+"""The ways in which running code reads the objects around it.
+
+Each is a function of an object and a name, and gives ``MISSING`` where there is nothing. None
+changes anything, so a list of reads can be made again to see whether the answers still hold.
+"""
+
+from __future__ import annotations
+
+import builtins
+import collections
+import dataclasses
+import sys
+from collections.abc import Callable
+from types import FunctionType, MappingProxyType, MemberDescriptorType
+from typing import Any, TypeVar
+
+import attrs
+
+from statesearch._inspect.records import MISSING, lookup
+
+T = TypeVar("T")
+
+STAND_INS: dict[type, Callable[[Any], object]] = {}
+
+_AS_BASE: dict[type, Callable[[Any], object]] = {
+    int: int.__index__,
+    float: float.__float__,
+    str: str.__str__,
+    tuple: lambda value: tuple(tuple.__iter__(value)),
+    list: list.copy,
+    collections.OrderedDict: lambda value: dict(collections.OrderedDict.items(value)),
+    dict: lambda value: dict(dict.items(value)),
+    MappingProxyType: lambda value: {key: value[key] for key in value},
+}
+
+
+def compiled_as(cls: type[T], stand_in: Callable[[T], object]) -> None:
+    """Have the compiler read ``stand_in(instance)`` in place of each instance of just ``cls``."""
+    STAND_INS[cls] = stand_in
+
+
+def builtin_base(cls: type) -> type | None:
+    """The built-in class whose contents an instance has, if there is one."""
+    base = next((base for base in cls.__mro__ if base in _AS_BASE), None)
+    return dict if base in (collections.OrderedDict, MappingProxyType) else base
+
+
+def _contents(value: object, _: str) -> object:
+    return _AS_BASE[next(base for base in type(value).__mro__ if base in _AS_BASE)](value)
+
+
+def _global(function: FunctionType, name: str) -> object:
+    found = function.__globals__.get(name, MISSING)
+    return function.__builtins__.get(name, MISSING) if found is MISSING else found
+
+
+def _cell(function: FunctionType, name: str) -> object:
+    try:
+        return (function.__closure__ or ())[function.__code__.co_freevars.index(name)].cell_contents
+    except ValueError:
+        return MISSING
+
+
+def _default(function: FunctionType, name: str) -> object:
+    code = function.__code__
+    names = code.co_varnames[: code.co_argcount]
+    defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ()), strict=False))
+    return (defaults | (function.__kwdefaults__ or {})).get(name, MISSING)
+
+
+def _field_default(cls: type, parameter: str) -> object:
+    maker = lookup(cls, "__new__" if issubclass(cls, tuple) else "__init__")
+    found = _default(getattr(maker, "__func__", maker), parameter)
+    is_made = found is attrs.NOTHING or type(found).__module__ == dataclasses.__name__
+    return MISSING if is_made else found
+
+
+def _stored(instance: object, name: str) -> object:
+    try:
+        if isinstance(slot := lookup(type(instance), name), MemberDescriptorType):
+            return slot.__get__(instance)
+        return object.__getattribute__(instance, "__dict__").get(name, MISSING)
+    except AttributeError:
+        return MISSING
+
+
+def _inherited(cls: type, place: str) -> object:
+    start, name = place.split(":")
+    bases = cls.__mro__[int(start) :]
+    return next((vars(base)[name] for base in bases if name in vars(base)), MISSING)
+
+
+def _or_missing(read: Callable[[Any, str], object]) -> Callable[[Any, str], object]:
+    def attempt(value: object, name: str) -> object:
+        try:
+            return read(value, name)
+        except Exception:
+            return MISSING
+
+    return attempt
+
+
+def _imported(_: object, name: str) -> object:
+    module, _, attribute = name.partition(":")
+    return getattr(sys.modules.get(module), attribute, MISSING)
+
+
+READS: dict[str, Callable[[Any, str], object]] = {
+    "itself": lambda value, _: value,
+    "text": lambda _, text: text,
+    "imported": _imported,
+    "global": _global,
+    "cell": _cell,
+    "default": _default,
+    "field default": _field_default,
+    "class attribute": lookup,
+    "inherited": _inherited,
+    "stored": _stored,
+    "contents": _contents,
+    "attribute": _or_missing(getattr),
+    "members": lambda cls, _: dict(cls.__members__),
+    "characters": lambda text, _: list(text),
+    "within": lambda piece, text: piece in text,
+    "argument": lambda partial, index: partial.args[int(index)],
+    "keyword": lambda partial, name: partial.keywords[name],
+    "method": _or_missing(lambda value, name: getattr(value, name)()),
+    "built-in": _or_missing(lambda value, name: getattr(builtins, name)(value)),
+}

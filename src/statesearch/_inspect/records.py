@@ -1,0 +1,115 @@
+"""Record classes: named tuples, dataclasses and attrs classes, which are no more than fields."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from types import FunctionType
+from typing import Any
+
+import attrs
+
+MISSING: Any = object()
+
+
+def lookup(cls: type, name: str) -> Any:
+    """What ``cls`` or one of its bases defines as ``name``, or ``MISSING``."""
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
+
+
+def is_generated(method: object) -> bool:
+    """Whether attrs or dataclasses wrote this method."""
+    code = getattr(method, "__code__", None)
+    return code is not None and (
+        code.co_filename.startswith("<attrs generated")
+        or code.co_qualname.startswith("__create_fn__.")
+    )
+
+
+def own_method(cls: type, name: str) -> FunctionType | None:
+    """The method of that name, if somebody wrote it in Python."""
+    method = lookup(cls, name)
+    return method if isinstance(method, FunctionType) and not is_generated(method) else None
+
+
+def fields(cls: type) -> tuple[str, ...] | None:
+    """The names of the fields, or ``None`` if this is not a record class."""
+    if issubclass(cls, tuple):
+        return getattr(cls, "_fields", None)
+    if attrs.has(cls):
+        return tuple(field.name for field in attrs.fields(cls))
+    if dataclasses.is_dataclass(cls):
+        return tuple(field.name for field in dataclasses.fields(cls))
+    return None
+
+
+def uses_every_field(cls: type, name: str) -> bool:
+    """Whether a comparison such as ``__eq__`` is the standard one, over all the fields."""
+    if issubclass(cls, tuple | list):
+        return own_method(cls, name) is None
+    owner = next(base for base in cls.__mro__ if name in vars(base))
+    if not is_generated(vars(owner)[name]) or fields(owner) != fields(cls):
+        return False
+    if attrs.has(cls):
+        return all(field.eq and field.eq_key is None for field in attrs.fields(cls))
+    return all(field.compare for field in _dataclass_fields(cls))
+
+
+def _dataclass_fields(cls: Any) -> tuple[dataclasses.Field[Any], ...]:
+    return dataclasses.fields(cls)
+
+
+def is_value(cls: type) -> bool:
+    """Whether an instance is wholly described by its fields, so that a copy will do."""
+    return fields(cls) is not None and uses_every_field(cls, "__eq__")
+
+
+def parts(record: object) -> list[Any]:
+    """The items of a sequence, or the values of a record's fields."""
+    if isinstance(record, tuple):
+        return list(tuple.__iter__(record))
+    if isinstance(record, list):
+        return record
+    return [getattr(record, name, MISSING) for name in fields(type(record)) or ()]
+
+
+def rebuild(cls: type, values: Sequence[object]) -> object:
+    """An instance with these parts. No converter or validator sees them a second time."""
+    if cls is list:
+        return list(values)
+    if issubclass(cls, tuple):
+        return tuple.__new__(cls, values)
+    record: object = object.__new__(cls)
+    for name, value in zip(fields(cls) or (), values, strict=True):
+        object.__setattr__(record, name, value)
+    if attrs.has(cls) and "_attrs_cached_hash" in lookup(cls, "__init__").__code__.co_consts:
+        object.__setattr__(record, "_attrs_cached_hash", None)
+    return record
+
+
+def parameters(cls: type) -> dict[str, str] | None:
+    """The constructor's parameter for each field, or ``None`` if it does more than store them.
+
+    A post-init method is left to the caller.
+    """
+    names = fields(cls)
+    if names is None or own_method(type(cls), "__call__"):
+        return None
+    if issubclass(cls, tuple):
+        maker = next(base for base in cls.__mro__ if "__new__" in vars(base))
+        is_plain = "_fields" in vars(maker) and not own_method(cls, "__init__")
+        return dict(zip(names, names, strict=True)) if is_plain else None
+    maker = next(base for base in cls.__mro__ if "__init__" in vars(base))
+    if not is_generated(vars(maker)["__init__"]) or fields(maker) != names:
+        return None
+    if cls.__new__ is not object.__new__ or hasattr(cls, "__attrs_pre_init__"):
+        return None
+    if attrs.has(cls):
+        own = attrs.fields(cls)
+        is_plain = all(f.init and f.converter is None and f.validator is None for f in own)
+        return {field.name: field.alias for field in own} if is_plain else None
+    setter = lookup(cls, "__setattr__")
+    is_plain = all(field.init for field in _dataclass_fields(cls)) and (
+        setter is object.__setattr__ or is_generated(setter)
+    )
+    return dict(zip(names, names, strict=True)) if is_plain else None
