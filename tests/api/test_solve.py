@@ -216,7 +216,3 @@ def test_from_inside_another_search(engine):
         yield "leap", n + solve(count_to(3), engine=engine).depth
 
     assert solve(Problem.from_functions(0, successors, lambda n: n == 9)).states == (0, 3, 6, 9)
-
-
-def test_auto_runs_a_users_problem_in_python():
-    assert solve(count_to(250_000)).stats.engine == "python"

@@ -40,7 +40,8 @@ def move_after(monkeypatch):
     auto._history.cache_clear()
 
 
-def set_alarm_for_now(search):
+def set_alarm_for_now(search, set_alarm=auto._Auto._set_alarm):
+    set_alarm(search)
     if not search._stays:
         search._watch.set_alarm(0, search._ring)
 

@@ -69,7 +69,7 @@ def open_search(
         return open_disk_search(engine, rules, watch, threads, keeps_layers=keeps_layers)
     native = partial(_native, "bfs", [rules], watch, threads)
     if engine == "compiled":
-        search: Search = _compiled(native, rules, watch)
+        search: Search = _compiled(native, [rules], watch)
         return search
     if engine == "python":
         return PythonSearch(rules, watch)
@@ -100,7 +100,7 @@ def open_path_search(
     sides = [rules] if backward is None else [rules, backward]
     native = partial(_native, method, sides, watch, 1)
     if engine == "compiled":
-        return _compiled(native, rules, watch)
+        return _compiled(native, sides, watch)
     hands_back_states = method == "all_shortest" or rules.is_goal is None
     return AutoPathSearch(sides, watch, python, native, hands_back_states=hands_back_states)
 
@@ -129,21 +129,22 @@ def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, t
     return searches[method](sides, watch, threads)
 
 
-def _compiled(open_native: Callable[[], Any], rules: Rules, watch: Watch) -> Any:
+def _compiled(open_native: Callable[[], Any], sides: list[Rules], watch: Watch) -> Any:
     with watch.compiling():  # The first search imports the engine.
         search = open_native()
     try:
         with suppress(LimitReached):  # It is reached again when the search is asked to run.
             search.compile()
     except CompileError:
-        _check_first_moves(rules)
+        for rules in sides:
+            for start in rules.starts[:1]:
+                _check_first_moves(rules, start)
         raise
     return search
 
 
-def _check_first_moves(rules: Rules) -> None:
+def _check_first_moves(rules: Rules, start: Any) -> None:
     """Raise ``ProblemError`` if that, and not the compiler's limits, is why it was refused."""
-    start = rules.starts[0]
     try:
         with rules.explaining(start):
             for action, child in islice(rules.successors(start), _MOVES_CHECKED):

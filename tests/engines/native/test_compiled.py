@@ -15,7 +15,6 @@ from statesearch import CompileError, Problem, census, layers, solve
 from statesearch._compiler import Monitor
 from statesearch._engines.native import breadth_first, chunk
 from statesearch.puzzles import MarbleTilt, PushBox
-from statesearch.reachability import FloodFill
 
 
 def never(state):
@@ -216,7 +215,7 @@ def test_lambdas_on_one_line_are_told_apart():
         (SlidingTiles(2, 3), SlidingTiles(3, 2, (1, 0, 2, 3, 4, 5))),
         (
             PushBox.parse(["SB.T"]),
-            PushBox.parse(["S.#..", ".B...", "....T"], reachability=FloodFill),
+            PushBox.parse(["S.#..", ".B...", "....T"]),
         ),
         (MarbleTilt.parse(["B#.", "R.O"]), MarbleTilt.parse(["B#...", ".#...", "R...O"])),
     ],
