@@ -141,8 +141,8 @@ def solve(
             instead = "" if rules.step_cost else 'On Disk, pass strategy="bfs".'
             result = _otherwise(strategy, rules, watch, refuse_disk(engine, asker, instead))
         watch.report(result.stats)
-    if doubt := _doubt(rules, result):
-        warnings.warn(doubt, stacklevel=2)
+    if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
+        warnings.warn(f"No solution was found, but {BARE_PAIRS}", stacklevel=2)
     return result
 
 
@@ -178,7 +178,7 @@ def _otherwise(
         try:
             if (path := search.run()) is None:
                 return Unsolvable(watch.stats(search))
-            solution = _solution(rules, path, watch, search)
+            solution, bound = _solution(rules, path, watch, search), search.lower_bound
         except LimitReached as stop:
             bound = search.lower_bound
             if rules.step_cost is None:  # A solution has a whole number of moves.
@@ -186,6 +186,9 @@ def _otherwise(
             return Stopped(stop.reason, bound, watch.stats(search))
     if solution.cost > watch.limits.reach:
         return Stopped(watch.limits.out_of_reach().reason, solution.cost, solution.stats)
+    # The bound is at least the cost plus the estimate of each state on the way.
+    if rules.heuristic and bound > solution.cost and (doubt := _overestimate(rules, solution)):
+        warnings.warn(doubt, stacklevel=3)
     return solution
 
 
@@ -201,19 +204,16 @@ def _solution(rules: Rules, path: list[Any], watch: Watch, search: Counts) -> So
     return attrs.evolve(solution, stats=watch.stats(search, solution.depth))
 
 
-def _doubt(rules: Rules, result: Result) -> str | None:
-    """A sign that the problem breaks its contract in a way that spoils the result."""
-    if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
-        return f"No solution was found, but {BARE_PAIRS}"
-    if isinstance(result, Solution) and rules.heuristic:
-        left: float = 0
-        for place in reversed(range(len(result.states))):
-            state = result.states[place]
-            if place < result.depth:
-                left += rules.cost(state, result.actions[place], result.states[place + 1])
-            if is_above(rules.estimate(state), left):
-                return (
-                    f"heuristic() gives {rules.estimate(state)} for {brief(state)}, from which a "
-                    f"goal costs only {left}. So this solution may not be the best."
-                )
+def _overestimate(rules: Rules, solution: Solution[Any, Any]) -> str | None:
+    """What to say if the heuristic is too high for a state of the solution."""
+    left: float = 0
+    for place in reversed(range(len(solution.states))):
+        state = solution.states[place]
+        if place < solution.depth:
+            left += rules.cost(state, solution.actions[place], solution.states[place + 1])
+        if is_above(rules.estimate(state), left):
+            return (
+                f"heuristic() gives {rules.estimate(state)} for {brief(state)}, from which a "
+                f"goal costs only {left}. So this solution may not be the best."
+            )
     return None

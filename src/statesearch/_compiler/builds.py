@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import os
 import threading
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from statesearch._compiler import cache
 from statesearch._compiler.cache import Manifest, Saved
+from statesearch._compiler.data import Shortcut
+from statesearch._compiler.ir import Type
+from statesearch._compiler.memory import RowType
+from statesearch._state import Shape
 
 if TYPE_CHECKING:
     from statesearch._compiler.jit import Library
@@ -18,6 +22,14 @@ _MOST_KEPT = 32
 _recent: dict[Build, None] = {}
 
 
+class Layout(NamedTuple):
+    """What a manifest says, in terms of this process's classes."""
+
+    rows: dict[RowType, Type]
+    shapes: dict[RowType, Shape]
+    indexers: dict[Type, str]
+
+
 class Build:
     """A manifest, and machine code that LLVM may still be at work on."""
 
@@ -26,6 +38,8 @@ class Build:
         self.done = threading.Event()
         self.library: Library | None = None
         self.error: Exception | None = None
+        self.last_fit: tuple[Shortcut, Layout] | None = None
+        """For objects like the last that it was used for again."""
 
     def load(self, saved: Saved) -> bool:
         """Take code from the disk, unless it was made for another machine."""

@@ -9,13 +9,14 @@ from types import FunctionType, MappingProxyType
 import attrs
 
 from statesearch._compiler import builds, cache
-from statesearch._compiler.builds import Build
+from statesearch._compiler.builds import Build, Layout
 from statesearch._compiler.cache import Manifest
-from statesearch._compiler.data import Environment
+from statesearch._compiler.data import Environment, Found, Shortcut
 from statesearch._compiler.ir import (
     PLACE_UNIT,
     Fault,
     Reason,
+    Record,
     Refusal,
     Type,
     format_function,
@@ -77,21 +78,28 @@ def compile_program(
 
     def fitting(manifest: Manifest) -> Environment | None:
         environment = Environment(roots, samples, monitor)
-        return (
-            environment
-            if environment.replay(manifest.trace) and _covers(manifest, environment)
-            else None
-        )
+        if not environment.replay(manifest.trace):
+            return None
+        return environment if _covers(_rows(manifest, environment), environment.samples) else None
 
-    for build in builds.recent(key):
+    for build in (recent := builds.recent(key)):
+        if build.last_fit is not None:
+            shortcut, layout = build.last_fit
+            found = shortcut.follow(roots, samples, monitor)
+            if found and (found.samples == shortcut.samples or _covers(layout.rows, found.samples)):
+                return _bind(build, layout, found, monitor)
+    for build in recent:
         if environment := fitting(build.manifest):
-            return _bind(build, environment, monitor)
+            layout = _layout(build.manifest, environment)
+            if not environment.has_columns:
+                build.last_fit = Shortcut(environment, roots), layout
+            return _bind(build, layout, environment, monitor)
     for saved in cache.load(key):
         if environment := fitting(saved.manifest):
             with monitor.compiling():
                 is_loaded = (build := Build(key, saved.manifest)).load(saved)
             if is_loaded:
-                return _bind(build, environment, monitor)
+                return _bind(build, _layout(saved.manifest, environment), environment, monitor)
     monitor.before_translating()
     with monitor.compiling():
         from statesearch._compiler import translation
@@ -101,7 +109,7 @@ def compile_program(
             typed = translation.infer(entries, subject, environment, monitor.poll)
             text, manifest = translation.generate(typed, monitor.poll)
         (build := Build(key, manifest)).start(text)
-    return _bind(build, environment, monitor)
+    return _bind(build, _layout(manifest, environment), environment, monitor)
 
 
 def format_ir(
@@ -142,18 +150,25 @@ def _rows(manifest: Manifest, environment: Environment) -> dict[RowType, Type]:
     return {RowType(name): environment.objects.row_type(d) for name, d in manifest.rows.items()}
 
 
-def _covers(manifest: Manifest, environment: Environment) -> bool:
+def _layout(manifest: Manifest, environment: Environment) -> Layout:
+    rows, describe = _rows(manifest, environment), environment.objects.describe
+    inner = (each for type_ in environment.types() for each in type_.walk())
+    keys = {x.parts[0] for x in inner if isinstance(x, Record) and x.cls in (dict, set, frozenset)}
+    indexers = {each: name for each in keys if (name := manifest.indexers.get(describe(each)))}
+    return Layout(rows, {kind: shape_of(type_) for kind, type_ in rows.items()}, indexers)
+
+
+def _covers(rows: Mapping[RowType, Type], samples: Mapping[RowType, Type]) -> bool:
     """Whether the samples have the types that the code was made for."""
-    rows = _rows(manifest, environment)
     try:
-        return all(
-            k in rows and join_rows(rows[k], t) == rows[k] for k, t in environment.samples.items()
-        )
+        return all(k in rows and join_rows(rows[k], t) == rows[k] for k, t in samples.items())
     except Refusal:
         return False
 
 
-def _bind(build: Build, environment: Environment, monitor: Monitor) -> Program:
+def _bind(
+    build: Build, layout: Layout, environment: Environment | Found, monitor: Monitor
+) -> Program:
     build.keep()
     if not build.done.is_set():
         with monitor.compiling():
@@ -163,11 +178,10 @@ def _bind(build: Build, environment: Environment, monitor: Monitor) -> Program:
         assert build.error is not None
         raise _own_fault(build.error) from build.error
     functions = {name: Function(address, library) for name, address in library.addresses.items()}
-    shapes = {kind: shape_of(type_) for kind, type_ in _rows(manifest, environment).items()}
     inputs, encoder = environment.encode()
-    program = Program(functions, inputs, environment.symbols, shapes, manifest)
+    program = Program(functions, inputs, environment.symbols, layout.shapes, manifest)
     for keys, tables in encoder.tables.items():
-        if tables and (name := manifest.indexers.get(environment.objects.describe(keys))):
+        if tables and (name := layout.indexers.get(keys)):
             _index(program, functions[name], tables, monitor)
     return program
 

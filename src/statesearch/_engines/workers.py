@@ -118,7 +118,7 @@ class WorkerPool:
         if len(self._threads) < self.size:
             self._add_thread()
         task = Task(call)
-        if self._threads:
+        if self._threads and not sys.is_finalizing():
             self._queue.put(task.run)
         else:
             task.run()
@@ -167,6 +167,30 @@ class WorkerPool:
         except RuntimeError:
             return
         self._threads.append(thread)
+
+
+_idle: dict[int, WorkerPool] = {}
+
+
+def borrow_pool(size: int) -> WorkerPool:
+    """A pool whose threads may be running already. Starting one takes as long as a small search."""
+    return _idle.pop(size, None) or WorkerPool(size)
+
+
+def return_pool(pool: WorkerPool) -> None:
+    """Keep a pool that has no work for the next borrower, unless there is such a one."""
+    if _idle.setdefault(pool.size, pool) is not pool:
+        pool.close(wait=False)
+
+
+def _close_idle_pools() -> None:
+    for size in list(_idle):
+        if pool := _idle.pop(size, None):
+            pool.close()
+
+
+if hasattr(os, "register_at_fork"):  # From 3.12 on, Python warns of a fork while threads live.
+    os.register_at_fork(before=_close_idle_pools)
 
 
 def _work(queue: SimpleQueue[Callable[[], None] | None]) -> None:

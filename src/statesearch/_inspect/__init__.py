@@ -1,6 +1,12 @@
 """What a problem's methods read and call: for the compiler, its cache and Disk's identity."""
 
-from statesearch._inspect.digests import class_digest, code_digest, is_library, qualified_name
+from statesearch._inspect.digests import (
+    class_digest,
+    class_version,
+    code_digest,
+    is_library,
+    qualified_name,
+)
 from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_as
 from statesearch._inspect.records import (
     MISSING,
@@ -32,6 +38,7 @@ __all__ = [
     "Source",
     "builtin_base",
     "class_digest",
+    "class_version",
     "code_digest",
     "compiled_as",
     "fields",

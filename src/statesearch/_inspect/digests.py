@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import operator
+import weakref
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -18,6 +20,9 @@ _COMPARISONS = "__eq__", "__lt__", "__le__", "__gt__", "__ge__"
 # Python adds these to a class when they are first asked for, or when an instance is copied.
 _LAZY = {"__annotations__", "__annotations_cache__", "__annotate_func__", "__slotnames__"}
 
+_code_digests: dict[int, tuple[str, object]] = {}
+"""By ``id``, since code from different files can be equal."""
+
 
 def qualified_name(thing: Any) -> str:
     """The module and the name of a class or a function."""
@@ -31,7 +36,11 @@ def is_library(function: FunctionType) -> bool:
 
 def code_digest(code: CodeType) -> str:
     """A digest of what the code does, and of where its lines are."""
-    return hashlib.blake2b(repr(_plain(code)).encode(), digest_size=16).hexdigest()
+    if (known := _code_digests.get(key := id(code))) is None:
+        digest = hashlib.blake2b(repr(_plain(code)).encode(), digest_size=16).hexdigest()
+        forget = _code_digests.pop
+        known = _code_digests[key] = digest, weakref.ref(code, lambda _: forget(key, None))
+    return known[0]
 
 
 def _plain(constant: object) -> object:
@@ -64,3 +73,24 @@ def class_digest(cls: type) -> str:
     if (names := fields(cls)) is not None:
         facts += names, parameters(cls), [uses_every_field(cls, name) for name in _COMPARISONS]
     return hashlib.blake2b(repr(facts).encode(), digest_size=16).hexdigest()
+
+
+class _Version:
+    """Equal to another that was made of the very same objects. It keeps them alive."""
+
+    __slots__ = ("_held",)
+
+    def __init__(self, held: tuple[object, ...]) -> None:
+        self._held = held
+
+    def __eq__(self, other: object) -> bool:
+        held = self._held
+        is_alike = isinstance(other, _Version) and len(held) == len(other._held)
+        return is_alike and all(map(operator.is_, held, other._held))  # type: ignore[attr-defined]
+
+
+def class_version(cls: type) -> object:
+    """While this stays equal for a class and each of its bases, so does its digest."""
+    if not cls.__flags__ & _HEAP_TYPE:
+        return None
+    return _Version((type(cls), *cls.__bases__, *vars(cls), *vars(cls).values()))

@@ -14,7 +14,10 @@ MISSING: Any = object()
 
 def lookup(cls: type, name: str) -> Any:
     """What ``cls`` or one of its bases defines as ``name``, or ``MISSING``."""
-    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
+    for base in cls.__mro__:
+        if name in (defined := vars(base)):
+            return defined[name]
+    return MISSING
 
 
 def is_generated(method: object) -> bool:

@@ -6,7 +6,6 @@ table, so a wider packing needs no compilation.
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
@@ -126,8 +125,10 @@ def _into_words(widths: list[int]) -> list[list[int]]:
 
 def _spread(word: list[int], size: int) -> None:
     """Share out the spare bits, narrowest leaf first, so that fewer values outgrow theirs."""
-    narrowest = sorted((bits, leaf) for leaf, bits in enumerate(word))
-    for _ in range(size - sum(word) if word else 0):
-        leaf = narrowest[0][1]
-        word[leaf] += 1
-        heapq.heapreplace(narrowest, (word[leaf], leaf))
+    spare, narrowest = size - sum(word), sorted(range(len(word)), key=word.__getitem__)
+    for count in range(len(word), 0, -1):
+        level, extra = divmod(spare + sum(word[leaf] for leaf in narrowest[:count]), count)
+        if level >= word[narrowest[count - 1]]:
+            for place, leaf in enumerate(sorted(narrowest[:count])):
+                word[leaf] = level + (place < extra)
+            return

@@ -176,11 +176,16 @@ STEPPER = """
         "extra.__code__ = one.__code__",
         "problem.more = one",
         "Stepper.more = staticmethod(one)",
+        "problem.step = True",
+        "STEPS = (1,)",
+        "problem.steps['only'] = STEPS; STEP = 2",
+        "problem.__class__ = type('Other', (Stepper,), {'bonus': 1})",
     ],
 )
 def test_a_change_is_never_served_from_stale_code(change):
     names = define(STEPPER + "    def one(): return 1\n    problem = Stepper()")
-    assert census(names["problem"], max_depth=1, engine="compiled").farthest == (1,)
+    for _ in range(3):  # The third call finds its code by a shortcut.
+        assert census(names["problem"], max_depth=1, engine="compiled").farthest == (1,)
     exec(change, names)
     assert census(names["problem"], max_depth=1, engine="compiled").farthest == (2,)
 

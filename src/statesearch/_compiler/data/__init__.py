@@ -2,12 +2,15 @@
 
 from statesearch._compiler.data.environment import Column, Environment, Read, Step
 from statesearch._compiler.data.inference import SLOTS, is_integer_class, is_numpy
+from statesearch._compiler.data.shortcut import Found, Shortcut
 
 __all__ = [
     "SLOTS",
     "Column",
     "Environment",
+    "Found",
     "Read",
+    "Shortcut",
     "Step",
     "is_integer_class",
     "is_numpy",

@@ -30,6 +30,19 @@ Description = Any
 """Strings and numbers, in tuples."""
 
 
+def details(thing: Any) -> str:
+    """What, besides its class, compiled code may depend on in an object that is not a class."""
+    if isinstance(thing, FunctionType):
+        return f" {thing.__globals__.get('__name__')} {code_digest(thing.__code__)}"
+    if isinstance(thing, ModuleType):
+        return f" {thing.__name__}"
+    if isinstance(thing, functools.partial):
+        return f" {len(thing.args)} {list(thing.keywords)}"
+    if isinstance(thing, BuiltinFunctionType) or hasattr(type(thing), "__objclass__"):
+        return f" {qualified_name(thing)}"
+    return ""
+
+
 class Objects:
     """Objects, numbered as they were met, each with a digest.
 
@@ -54,16 +67,7 @@ class Objects:
     def _digest(self, thing: Any) -> str:
         if isinstance(thing, type):
             return f"{[self.note(base) for base in thing.__bases__]}{class_digest(thing)}"
-        digest = str(self.note(type(thing)))
-        if isinstance(thing, FunctionType):
-            return f"{digest} {thing.__globals__.get('__name__')} {code_digest(thing.__code__)}"
-        if isinstance(thing, ModuleType):
-            return f"{digest} {thing.__name__}"
-        if isinstance(thing, functools.partial):
-            return f"{digest} {len(thing.args)} {list(thing.keywords)}"
-        if isinstance(thing, BuiltinFunctionType) or hasattr(type(thing), "__objclass__"):
-            return f"{digest} {qualified_name(thing)}"
-        return digest
+        return f"{self.note(type(thing))}{details(thing)}"
 
     def describe(self, type_: Type) -> Description:
         """The type, in terms of the objects' numbers."""

@@ -25,7 +25,7 @@ from statesearch._compiler.ir import (
     Union,
     class_of,
 )
-from statesearch._compiler.memory import LANES
+from statesearch._compiler.memory import LANES, Words
 from statesearch._compiler.runtime import LINEAR
 from statesearch._inspect import STAND_INS
 
@@ -42,8 +42,20 @@ class Encoder:
         self.tables: dict[Type, list[tuple[int, ...]]] = defaultdict(list)
         """For each type of keys, the words of the keys and slots of each table left to index."""
 
+    def lay_out(self, inputs: Sequence[tuple[object, tuple[Type, int]]], width: int) -> Words:
+        """The words of some values, each at its offset. They own all that is encoded."""
+        words = array("q", [0]) * (width + 1)
+        for value, (type_, offset) in inputs:
+            encoded = array("q", self.words(value, type_))
+            words[offset : offset + len(encoded)] = encoded
+        return Words(words.buffer_info()[0], (words, self.kept))
+
     def words(self, value: object, type_: Type) -> list[int]:
         """The words of one value."""
+        if type(value) is int and isinstance(type_, Int):
+            return [value]
+        if isinstance(type_, Buffer):
+            return self._buffer(value, type_)
         return [column[0] for column in self._encode([value], type_)]
 
     def array(self, values: Sequence[Any], type_: Type) -> int:

@@ -9,7 +9,6 @@ same types, so replaying a trace both guards cached code and gathers its inputs.
 from __future__ import annotations
 
 import enum
-from array import array
 from collections.abc import Mapping, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -78,15 +77,16 @@ class Environment:
         self._columns = Columns(monitor)
         self.symbols = self._columns.symbols
         self._finder = TypeFinder(self._columns)
-        self._reads: dict[tuple[str, int, str, str], Read] = {}
+        self.reads: dict[tuple[str, int, str, str], Read] = {}
+        self.values: dict[tuple[str, int, str, str], object] = {}
+        """What each of those reads gave."""
         self._data: dict[int, Read] = {}
         self._inputs: list[tuple[object, Read]] = []
         self._tabulated: dict[tuple[type, str, str], Column] = {}
-        self._width = self._digested = 0
+        self.width = self._digested = 0
         for root in roots:
             self.objects.note(root)
-        finder = TypeFinder(self._columns, _SHORT_SAMPLE)
-        self.samples = {row: finder.of(list(values)) for row, values in samples.items()}
+        self.samples = sample_types(self._columns, samples)
         self._step("samples", -1, "", "", self._sampled_classes())
 
     def _sampled_classes(self) -> Description:
@@ -122,7 +122,7 @@ class Environment:
             return self._read(how, owner, name, "constant")
         # The cache's key covers our own code, and all that is reached through it alone.
         value = READS[how](owner, name)
-        if (type_ := self._as_constant(value, "constant")) is not None:
+        if (type_ := as_constant(value, "constant")) is not None:
             return Read(type_)
         if not is_ours:
             raise Refusal(f"the attribute {name} of {describe(Known(owner))}")
@@ -150,46 +150,34 @@ class Environment:
     def _read(self, how: str, owner: object, name: str, use: str) -> Read:
         number = -1 if owner is None else self.objects.numbers[id(owner)]
         key = how, number, name, use
-        if (read := self._reads.get(key)) is None:
+        if (read := self.reads.get(key)) is None:
             value = self._columns.substitute(READS[how](owner, name))
             if use == "symbol":
                 self.symbols[type(value)].add([value])
                 read = self._input(value, general(Known(value)))
-            elif (type_ := self._as_constant(value, use, is_self=name == "__self__")) is not None:
+            elif (type_ := as_constant(value, use, is_self=name == "__self__")) is not None:
                 read = Read(type_)
             elif (read := self._data.get(id(value))) is None:
-                read = self._input(value, self._finder.of([value]))
+                read = self._input(value, self._finder.of_one(value))
                 if type(value) not in SCALARS:
                     self._data[id(value)] = read
-            self._reads[key] = read
+            self.reads[key], self.values[key] = read, value
             self._step(*key, (self.objects.describe(read.type), read.offset))
         return read
 
     def _input(self, value: object, type_: Type) -> Read:
-        read = Read(type_, self._width)
+        read = Read(type_, self.width)
         self._inputs.append((value, read))
-        self._width += type_.width
+        self.width += type_.width
         return read
-
-    def _as_constant(self, value: Any, use: str, *, is_self: bool = False) -> Type | None:
-        """The type of a value that is not to be an input."""
-        cls = type(value)
-        if cls is bool or is_constant(value) or (cls is int and not LOWEST <= value <= HIGHEST):
-            return Known(value)
-        if use == "constant" and _is_small(value, [_LARGEST_CONSTANT], _is_literal):
-            return _literal_type(value)
-        if is_data_class(cls):
-            return None
-        is_copied = not is_self and is_value(cls) and _is_small(value, [_LARGEST_RECORD], _is_part)
-        return None if is_copied else Known(value)
 
     def column(self, cls: type, how: str, name: str) -> Column:
         """Read the same thing of every symbol of a class. Its type may grow at a later close."""
         if (column := self._tabulated.get((cls, how, name))) is None:
             if id(cls) not in self.objects.numbers:
                 self._read("imported", None, qualified_name(cls), "constant")
-            column = self._tabulated[cls, how, name] = Column(cls, how, name, self._width)
-            self._width += 1
+            column = self._tabulated[cls, how, name] = Column(cls, how, name, self.width)
+            self.width += 1
             self._step(how, self.objects.note(cls), name, "column", self._fill())
         return column
 
@@ -219,18 +207,42 @@ class Environment:
                 self.objects.describe(column.type)
         return tuple(self.objects.describe(column.type) for column in columns)
 
+    @property
+    def has_columns(self) -> bool:
+        return bool(self._tabulated)
+
     def types(self) -> list[Type]:
         """Those of all the data."""
         return [read.type for _, read in self._inputs] + [c.type for c in self._tabulated.values()]
 
     def encode(self) -> tuple[Words, Encoder]:
         """The inputs, after a last :meth:`close`, and the encoder that owns what they point to."""
-        encoder, words = Encoder(self._columns), array("q", [0]) * (self._width + 1)
-        for value, (type_, offset) in self._inputs:
-            words[offset : offset + type_.width] = array("q", encoder.words(value, type_))
+        encoder = Encoder(self._columns)
+        words = encoder.lay_out(self._inputs, self.width)
         for column in self._tabulated.values():
             words[column.offset] = encoder.array(column.values, column.type)
-        return Words(words.buffer_info()[0], (words, encoder.kept)), encoder
+        return words, encoder
+
+
+def sample_types(
+    columns: Columns, samples: Mapping[RowType, Sequence[object]]
+) -> dict[RowType, Type]:
+    """The type that covers each kind of row's samples."""
+    finder = TypeFinder(columns, _SHORT_SAMPLE)
+    return {row: finder.of(list(values)) for row, values in samples.items()}
+
+
+def as_constant(value: Any, use: str, *, is_self: bool = False) -> Type | None:
+    """The type of a value that is not to be an input."""
+    cls = type(value)
+    if cls is bool or is_constant(value) or (cls is int and not LOWEST <= value <= HIGHEST):
+        return Known(value)
+    if use == "constant" and _is_small(value, [_LARGEST_CONSTANT], _is_literal):
+        return _literal_type(value)
+    if is_data_class(cls):
+        return None
+    is_copied = not is_self and is_value(cls) and _is_small(value, [_LARGEST_RECORD], _is_part)
+    return None if is_copied else Known(value)
 
 
 def _is_literal(value: Any) -> bool:

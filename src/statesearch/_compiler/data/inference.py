@@ -162,6 +162,12 @@ class TypeFinder:
     def __init__(self, columns: Columns, short: int = SHORT) -> None:
         self._columns, self._short = columns, short
 
+    def of_one(self, value: Any) -> Type:
+        """The same as :meth:`of`, for one value."""
+        if type(value) is int and LOWEST <= value <= HIGHEST:
+            return INT
+        return buffer_type(value) if type(value) in _BUFFERS else self.of([value])
+
     def of(self, values: Sequence[Any], path: Path = ()) -> Type:
         columns = self._columns
         classes = columns.classes(values)

@@ -304,8 +304,8 @@ class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
     def depth(self) -> int:
         return max(len(self.sizes) - 1, 0)
 
-    def _begin(self, problem: CompiledProblem) -> LayeredAttempt:
-        return LayeredAttempt(problem, self._watch, self._pool)
+    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> LayeredAttempt:
+        return LayeredAttempt(problem, self._watch, pool)
 
     def grow(self, max_depth: float) -> None:
         attempt, _ = self._run(lambda attempt: attempt.advance(max_depth))

@@ -23,6 +23,8 @@ from statesearch._state import Ranges
 __unchecked__ = True
 
 MOST_SUCCESSORS = 2**16
+SMALL_CHUNK = 2**15
+"""A budget for a search that may prove small. Memory beyond it takes long to get."""
 _MOST_BYTES = 2**23
 _MOST_ARENA = 2**28
 _TILE = 192  # Rows are packed while they are still in the nearest cache.
@@ -82,7 +84,13 @@ class Chunk(Call):
             key_packer=packer_for(keys.packing),
             **{x: functions[x] for x in ("is_goal", "heuristic", "state_key") if x in functions},
         )
-        self._problem, self._reserve = problem, reserve
+        self._problem, self._reserve, self._codecs = problem, reserve, (states, keys)
+        self.resize(budget)
+        self.fit_arena()
+
+    def resize(self, budget: float) -> None:
+        """Take new, empty buffers of up to this many bytes."""
+        states, keys = self._codecs
         row, key_words = 8 * states.packing.leaves + 8, keys.packing.words
         each = {
             "rows": row,
@@ -97,9 +105,8 @@ class Chunk(Call):
         self._pages, addresses = carve(sizes | {name: capacity * each[name] for name in each})
         for name, address in addresses.items():
             setattr(self, name, self.fields[name](address))
-        if not problem.is_keyed:
+        if not self.state_key:
             self.keys = self.states
-        self.fit_arena()
 
     def fit_arena(self) -> None:
         """Take as large an arena as any chunk of this problem has needed."""

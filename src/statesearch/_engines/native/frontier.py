@@ -11,7 +11,14 @@ from typing import Any
 
 from statesearch._compiler import CANCELLED, Struct, Words, peek
 from statesearch._core import CompileError, LimitReached, Watch
-from statesearch._engines.native.chunk import Chunk, ask, ask_is_goal, generate, pack_pending
+from statesearch._engines.native.chunk import (
+    SMALL_CHUNK,
+    Chunk,
+    ask,
+    ask_is_goal,
+    generate,
+    pack_pending,
+)
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
     COST_OVERFLOW,
@@ -55,6 +62,8 @@ class Frontier(Struct):
     """The nodes, those still to expand, and a chunk for the successors of one."""
 
     chunk: Chunk
+    is_small: int
+    """Whether the chunk has yet to be given its full size."""
     registry: StateRegistry
     open_list: OpenList
     most_states: int
@@ -72,11 +81,13 @@ class Frontier(Struct):
 
     def __init__(self, problem: CompiledProblem, watch: Watch, cancel: Words, side: int) -> None:
         limits = watch.limits
-        chunk = Chunk(problem, cancel, limits.max_memory * MEMORY_SHARE, watch.reserve, side)
+        self._budget = limits.max_memory * MEMORY_SHARE
+        chunk = Chunk(problem, cancel, min(self._budget, SMALL_CHUNK), watch.reserve, side)
         words = problem.states.packing.words
         registry = StateRegistry(words, chunk.key_packer, is_keyed=problem.is_keyed)
         super().__init__(
             chunk=chunk,
+            is_small=1,
             registry=registry,
             open_list=OpenList(registry),
             most_states=int(min(limits.max_states, HIGHEST)),
@@ -104,6 +115,9 @@ class Frontier(Struct):
         chunk.raise_fault(status)
         if status == NO_ROOM:
             self._make_room(chunk.used)
+        elif status == FULL:
+            chunk.resize(self._budget)
+            self.is_small = 0
         elif status == TOO_MANY_STATES:
             raise LimitReached("max_states")
         elif status == COST_OVERFLOW:
@@ -155,7 +169,8 @@ def _pack(frontier: Frontier) -> int:
         prefetch_slot(frontier.registry, key)
         if frontier.other:
             prefetch_slot(frontier.other.registry, key)
-    return 0 if chunk.status == FULL or chunk.status <= TOO_LONG else chunk.status
+    is_partial = chunk.status <= TOO_LONG or (chunk.status == FULL and not frontier.is_small)
+    return 0 if is_partial else chunk.status
 
 
 def _relax(frontier: Frontier) -> int:

@@ -12,6 +12,7 @@ from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
 from statesearch._engines.native.status import GOAL, OUT_OF_REACH
 from statesearch._engines.native.storage import move_slots
+from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
 
 FRONTIER_KERNELS: Kernels = open_pending, move_slots, expand_best
@@ -88,7 +89,7 @@ class NativePathSearch(NativeSearch[FrontierAttempt]):
     def depth(self) -> int:
         return self.lower_bound
 
-    def _begin(self, problem: CompiledProblem) -> FrontierAttempt:
+    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> FrontierAttempt:
         return self.attempt_class(problem, self._watch)
 
     def _catch_up(self, attempt: FrontierAttempt) -> None:

@@ -14,7 +14,7 @@ from statesearch._engines.native.cross_check import CrossCheck
 from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.status import GuardFailure, restarting
-from statesearch._engines.workers import Cancelled, WorkerPool
+from statesearch._engines.workers import Cancelled, WorkerPool, borrow_pool, return_pool
 from statesearch._state import is_exact
 
 T = TypeVar("T")
@@ -77,7 +77,8 @@ class NativeSearch(Generic[A]):
 
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
         self.states = self.expanded = 0
-        self._sides, self._watch, self._pool = sides, watch, WorkerPool(threads)
+        self._sides, self._watch, self._threads = sides, watch, threads
+        self._pool: WorkerPool | None = None
         self._problem: CompiledProblem | None = None
         self._attempt: A | None = None
 
@@ -97,7 +98,7 @@ class NativeSearch(Generic[A]):
         """Whether the states that it hands back are of the very classes that Python's would be."""
         return is_exact(self.compile().states.shape)
 
-    def _begin(self, problem: CompiledProblem) -> A:
+    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> A:
         raise NotImplementedError
 
     def _catch_up(self, attempt: A) -> None:
@@ -120,10 +121,11 @@ class NativeSearch(Generic[A]):
         return restarting(partial(self._try, problem, work), widen)
 
     def _try(self, problem: CompiledProblem, work: Callable[[A], T]) -> tuple[A, T]:
-        attempt = self._attempt = self._attempt or self._begin(problem)
+        pool = self._pool = self._pool or borrow_pool(self._threads)
+        attempt = self._attempt = self._attempt or self._begin(problem, pool)
         cancel = partial(operator.setitem, attempt.cancel, 0, 1)
         try:
-            [result] = self._pool.map(work, [attempt], self._check, cancel)
+            [result] = pool.map(work, [attempt], self._check, cancel)
         finally:
             self._catch_up(attempt)
         self._compare(attempt)
@@ -148,6 +150,7 @@ class NativeSearch(Generic[A]):
             self._cross_check.check(attempt.codec.decode(packed), self.expanded, side, is_last=True)
 
     def close(self) -> None:
-        self._pool.close(wait=False)
-        self._attempt = self._problem = None
+        if self._pool is not None:
+            return_pool(self._pool)
+        self._pool = self._attempt = self._problem = None
         vars(self).pop("_cross_check", None)

@@ -28,19 +28,23 @@ class Packer(Struct):
     group_count: int
 
 
-@functools.lru_cache(maxsize=64)
 def packer_for(packing: Packing) -> Packer:
     """The packer for a packing."""
+    return _packer(packing.table, packing.ends)
+
+
+@functools.lru_cache(maxsize=64)
+def _packer(leaves: tuple[tuple[int, int, int], ...], ends: tuple[int, ...]) -> Packer:
     table: list[int] = []
-    for word, (start, end) in enumerate(pairwise((0, *packing.ends))):
+    for word, (start, end) in enumerate(pairwise((0, *ends))):
         firsts = range(start, end, LANES)
         for first in firsts:
-            lows, masks, shifts = zip(*packing.table[first : min(first + LANES, end)], strict=True)
+            lows, masks, shifts = zip(*leaves[first : min(first + LANES, end)], strict=True)
             for vector in (first, word, len(firsts)), lows, masks, shifts, [~x for x in masks]:
                 table += [*vector, *[0] * (LANES - len(vector))]
     return Packer(
-        leaves=packing.leaves,
-        words=packing.words,
+        leaves=len(leaves),
+        words=len(ends),
         groups=Words.of(table),
         group_count=len(table) // _GROUP_WORDS,
     )
