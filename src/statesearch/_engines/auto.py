@@ -19,7 +19,8 @@ from typing import Any
 
 import attrs
 
-from statesearch._core import CompileError, LimitReached, Rules, SizedStates, Watch
+from statesearch._core import CompileError, Counts, LimitReached, Rules, SizedStates, Watch
+from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.search import CostTable, code_key
 
 _log = logging.getLogger("statesearch")
@@ -35,7 +36,9 @@ _CALL_SECONDS = 0.0005
 _PATIENCE = 20
 """After a refusal, Python runs for this many times as long as that took before the next try."""
 _LARGE_IN_A_ROW = 3
+_UNWATCHED_LAYERS = 64
 _COMPILER_BYTES = 256 * 2**20
+_NO_ROOM = "max_memory, or the machine, leaves too little room for the compiler."
 
 
 @attrs.define
@@ -56,6 +59,9 @@ class _History:
     """In Python."""
     large_in_a_row: int = 0
     """How many of the last searches Python would have been slower for."""
+
+    def is_with_llvm(self) -> bool:
+        return bool(self.pending) and not all(done.is_set() for done in self.pending)
 
 
 @functools.lru_cache(maxsize=256)
@@ -100,7 +106,7 @@ class _Auto:
         """The leader is the search whose results the caller sees."""
         self._native: Any = None
         self._is_native = self._stays = False
-        self._floor = 0, 0, 0
+        self._floor: Counts = NOTHING_YET
         """The counts of searches that have been dropped."""
         self._seconds = self._resumed = 0.0
         self._calls = 0
@@ -113,15 +119,18 @@ class _Auto:
 
     @property
     def states(self) -> int:
-        return int(max(self._floor[0], *(each.states for each in self._searches())))
+        native = self._native or NOTHING_YET
+        return int(max(self._floor.states, self._python.states, native.states))
 
     @property
     def expanded(self) -> int:
-        return int(max(self._floor[1], *(each.expanded for each in self._searches())))
+        native = self._native or NOTHING_YET
+        return int(max(self._floor.expanded, self._python.expanded, native.expanded))
 
     @property
     def depth(self) -> int:
-        return int(max(self._floor[2], *(each.depth for each in self._searches())))
+        native = self._native or NOTHING_YET
+        return int(max(self._floor.depth, self._python.depth, native.depth))
 
     def _searches(self) -> list[Any]:
         return [self._python] if self._native is None else [self._python, self._native]
@@ -171,7 +180,7 @@ class _Auto:
         history, self._resumed = self._history, perf_counter()
         if self._stays:
             return
-        if history.pending:
+        if history.is_with_llvm():
             wait = _LLVM_POLL_SECONDS
         elif history.is_loaded:
             wait = max(history.overhead - self._seconds, _CALL_SECONDS)
@@ -203,12 +212,12 @@ class _Auto:
     def _compile(self) -> bool:
         """Take the next step toward machine code. Returns whether a native search is ready."""
         history, watch, began = self._history, self._watch, perf_counter()
-        if not all(done.is_set() for done in history.pending):
+        if history.is_with_llvm():
             return False
         if _is_traced():
             return self._stay("A debugger or a tracer is active.")
         if watch.limits.max_memory < _COMPILER_BYTES:
-            return self._stay("max_memory leaves too little room for the compiler.")
+            return self._stay(_NO_ROOM)
         with watch.compiling(is_limited=True):
             from statesearch._engines.native import Background, NotReady
 
@@ -218,7 +227,7 @@ class _Auto:
         history.pending, native = monitor.pending, None
         try:
             if not history.is_loaded:
-                watch.reserve(_COMPILER_BYTES)
+                watch.reserve(_COMPILER_BYTES // 2)
             native, setup = self._open_native(), watch.setup_seconds
             native.compile(monitor)
             if self._hands_back_states and not native.decodes_exactly():
@@ -254,7 +263,7 @@ class _Auto:
         except CompileError as error:
             self._is_native = False
             if not isinstance(error, Disagreement):
-                self._floor = self.states, self.expanded, self.depth
+                self._floor = self._watch.stats(self)
             if self._leader is not native:
                 native.close()
             self._native = None
@@ -281,7 +290,7 @@ class _Auto:
 
     def _drop_python(self) -> None:
         """Free the Python search. A new one stands by, in case the native one is refused later."""
-        self._floor = self.states, self.expanded, self.depth
+        self._floor = self._watch.stats(self)
         self._python.close()
         self._python = self._open_python()
 
@@ -289,9 +298,8 @@ class _Auto:
         history = self._history
         history.is_loaded, history.seconds, history.large_in_a_row = False, 0, 0
         history.due = max(_PATIENCE * seconds, _TO_COMPILE)
-        history.refusal = (
-            str(error) if isinstance(error, CompileError | ImportError) else repr(error)
-        )
+        reason = str(error) if isinstance(error, CompileError | ImportError) else repr(error)
+        history.refusal = _NO_ROOM if isinstance(error, LimitReached) else reason
         return self._stay(history.refusal)
 
     def _stay(self, reason: str) -> bool:
@@ -318,21 +326,30 @@ def log_staying(rules: Rules, reason: str) -> None:
 class AutoSearch(_Auto):
     """A ``Search``."""
 
-    @property
+    path: list[Any] | None = None
+    exhausted = False
+    _unwatched = _thin = 0
+    """How many more layers, of up to what size, Python may add with no alarm."""
+
+    @functools.cached_property
     def sizes(self) -> list[int]:
-        return self._leader.sizes  # type: ignore[no-any-return]
-
-    @property
-    def path(self) -> list[Any] | None:
-        return self._leader.path  # type: ignore[no-any-return]
-
-    @property
-    def exhausted(self) -> bool:
-        return self._leader.exhausted  # type: ignore[no-any-return]
+        return []
 
     def grow(self, max_depth: float) -> None:
-        self._max_depth = max_depth
-        self._run()
+        python, sizes = self._python, self.sizes
+        try:
+            # Setting the alarm would take longer than a thin layer does.
+            if self._unwatched and max_depth <= len(sizes) and sizes[-1] <= self._thin:
+                self._unwatched -= 1
+                return python.grow(max_depth)  # type: ignore[no-any-return]
+            self._max_depth, before, known = max_depth, self._seconds, len(sizes)
+            self._run()
+            is_quick = self._leader is python and self._seconds - before < _CALL_SECONDS / 4
+            self._unwatched = _UNWATCHED_LAYERS if is_quick and known else 0
+            self._thin = 2 * sizes[known - 1] if known else 0
+        finally:
+            leader = self._leader
+            self.sizes, self.path, self.exhausted = leader.sizes, leader.path, leader.exhausted
 
     def _work(self, search: Any) -> None:
         most, sizes = self._max_depth, search.sizes

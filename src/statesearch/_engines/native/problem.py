@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from statesearch._compiler import Function, Monitor, compile_program
-from statesearch._core import BARE_PAIRS, CompileError, ProblemError, Rules, brief, missing_extra
+from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, STATE, Methods
 from statesearch._engines.native.monitor import NotReady
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
@@ -211,8 +211,6 @@ class CompiledProblem:
                 bool(rules.is_goal(state))
         self._add_examples([state, found[-1]])
         if fault.status != TOO_LONG:
-            if rules.seems_to_give_bare_pairs():
-                raise ProblemError(BARE_PAIRS)
             with rules.explaining(state):
                 raise self.program.fault(fault.status).error()
         # Seeing the state's other successors now may save another restart.
