@@ -71,6 +71,18 @@ def evens(limit):
 def factorial(n):
     return n * factorial(n - 1) if n > 0 else 1
 
+def height(n):
+    return height(n - 1) + 1 if n > 0 else 0
+
+def countdown(n):
+    if n > 0:
+        yield n
+        yield from countdown(n - 1)
+
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
 TABLE = [5, -3, 8]
 LOG = []
 
@@ -161,6 +173,14 @@ tuple(itertools.accumulate(t)), tuple(itertools.accumulate(t, max)), tuple(itert
 d = {1: 2, n: 3, 7: 4}; del d[7]; d.update({5: n}); return d.pop(2, -1), d.pop(5), tuple(d.items())
 s = {1, 2}; u = s; s ^= {n}; return len(u), u < {1, 2}
 x = math.inf if n > 2 else n; return x + 1 > 2, x == math.inf, min(x, 1) == 1
+n / 2 > 1, n > 0.5, self.walls[n % 2].weight > n, (math.inf if n else 1) - 1 > 0, int(sum(x / 4 for x in t))
+tuple(itertools.combinations(t, n % 3)), tuple(itertools.permutations(t[:3], n % 4))
+x = n if n else t; return x == 1, x
+factorial(n), height(n + 390), tuple(countdown(n))
+global TABLE; return TABLE[n % 3]
+(t[:n], t[n:]), tuple(t[:i] for i in range(n))
+tuple(zip(t, evens(n + 4), evens(9))), tuple(map(max, t, evens(n)))
+max(*t[:n % 3 + 2]), Point(*t[:n % 2 + 1]), math.gcd(*t[n:]), (lambda *rest: len(rest))(*t[n:])
 """  # noqa: E501
 
 BLOCKS = [
@@ -211,6 +231,15 @@ BLOCKS = [
     return None
     """,
     """
+    match t[:n]:
+        case (a, b) if a > 1:
+            return b
+        case (a,) as whole:
+            return whole
+        case other:
+            return len(other)
+    """,
+    """
     a, b = 0, 1
     for _ in range(n + 4):
         a, b = b, a
@@ -257,23 +286,25 @@ REFUSED = {
     "3 ** (n + 40)": "64 bits",
     "n & 2**64 - 1": "more than 64 bits",
     "int(2 ** n)": "negative exponent",
-    "n / 2 > 1": "gives a float",
-    "n > 0.5": "a float",
-    "self.walls[n % 2].weight > n": "a float",
+    "n / 2": "a state or a key that holds a float",
+    "len({n / 2})": "a float as a key",
+    "n / 2 // 1 > 0": "`//` between a float and an int",
+    "(2**60 + n) / 3 > 0": "too large to be a float",
     "int(self.huge[n % 3] + self.grid[0, 0])": "gives a float",
     "self.flags[n % 3] + self.flags[0]": "NumPy type",
     "int(self.small[n % 3] << 1)": "NumPy type",
     "sum(self.grid[0] + n)": "between a ndarray",
     "self.counts[n]": "raises|only Python",
-    "(math.inf if n else 1) - 1 > 0": "may be math.inf",
-    "tuple(itertools.combinations(t, n % 3))": "to choose that varies",
+    "math.inf * n > 0": "NaN",
+    "tuple(itertools.product(t, repeat=n % 3))": "`repeat` that varies",
+    "len(tuple(itertools.product(*[t[:1]] * (n + 4))))": "before this many arguments",
     "operator.itemgetter(0)(t)": r"itemgetter\(\).\nWrite it another way",
     "str(n)": "string that is built",
     "frozenset(t)": "frozenset",
     "tuple(set(t))": "order would not be Python's",
-    "x = n if n else t; return x == 1": "sometimes an int and sometimes a tuple",
     "g = evens(n); return sum(g) + sum(g)": "more than once",
-    "factorial(n)": "recursion",
+    "height(n + 400)": "recursion more than 400 calls deep",
+    "fibonacci(n)": "recursion through functools.cache",
     "random.random()": "a call of random",
     "print(n, end='')": "side effects",
     "LOG.append(n)": "side effects",
@@ -282,7 +313,8 @@ REFUSED = {
     "self.cells.add((n, n))": "side effects",
     "a = TABLE; a += [1]; return": "side effects",
     "self.nothing = n; return": "side effects",
-    "global LOG; return": "side effects",
+    "global LOG; LOG = n; return": "side effects",
+    "match t:\n    case (a, *_):\n        return a": "this kind of pattern",
     "try:\n    return 1\nexcept KeyError:\n    return 2": "`try`",
 }
 
