@@ -8,7 +8,7 @@ import time
 import pytest
 from helpers import run_python
 
-from statesearch._engines.workers import WorkerPool
+from statesearch._engines.workers import WorkerPool, borrow_pool, return_pool
 
 
 def no_check():
@@ -104,3 +104,16 @@ def test_it_works_after_the_main_thread_has_ended(start):
         {start}
     """
     assert run_python(script) == "[1, 2]"
+
+
+def test_a_returned_pool_is_borrowed_again_with_its_thread():
+    def thread_of(pool):
+        return pool.submit(threading.get_ident).result(lambda: None)
+
+    first, other = borrow_pool(1), borrow_pool(1)
+    thread = thread_of(first)
+    assert thread_of(other) != thread
+    return_pool(first)
+    return_pool(other)
+    assert borrow_pool(1) is first
+    assert thread_of(first) == thread

@@ -8,6 +8,7 @@ instance.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from types import MemberDescriptorType
 from typing import Any, NamedTuple
 
 from statesearch._compiler.data.descriptions import details
@@ -55,6 +56,9 @@ class Shortcut:
         inner = [each for type_ in [*types, *environment.samples.values()] for each in type_.walk()]
         fixed = {id(each.value) for each in inner if isinstance(each, Known)}
         fixed |= {id(thing) for thing in everything if isinstance(thing, type)}
+        # What a class holds cannot change unless its version does.
+        held = {key for key in environment.values if key[0] == "class attribute"}
+        fixed |= {id(environment.values[key]) for key in held}
         varying = set(self._roots)
         offsets: dict[int, int] = {}
         self._steps: list[tuple[Any, ...]] = []
@@ -74,18 +78,19 @@ class Shortcut:
                 kind, expected = _OBJECT if number in varying else _NEW_OBJECT, number
                 varying.add(number)
                 read = Read(NEVER)
-            self._steps.append((READS[how], owner, name, kind, expected, use, read))
-        # The last place stands for the owner of a step that has none.
-        self._objects = [None if n in varying else each for n, each in enumerate(everything)] + [
-            None
-        ]
+            if kind != _CONSTANT or (how, owner, name, use) not in held:
+                self._steps.append((READS[how], owner, name, kind, expected, use, read))
+        self._objects = [None if n in varying else each for n, each in enumerate(everything)]
+        self._objects.append(None)  # The owner of a step that has none is number -1.
         self._classes = [(x, class_version(x)) for x in everything if isinstance(x, type)]
         self._likenesses = {
             number: (type(thing), details(thing))
             for number, thing in enumerate(everything)
             if not isinstance(thing, type)
         }
-        self._given = [n for n in self._likenesses if n in self._roots or n not in varying]
+        slots = {n for n, thing in enumerate(everything) if type(thing) is MemberDescriptorType}
+        self._given = (self._likenesses.keys() - varying - slots) | set(self._roots)
+        """The objects that no step gives, and that may have changed."""
 
     def follow(
         self, roots: Sequence[object], samples: Mapping[RowType, Sequence[object]], monitor: Monitor
