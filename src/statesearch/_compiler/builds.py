@@ -33,41 +33,68 @@ class Layout(NamedTuple):
 class Build:
     """A manifest, and machine code that LLVM may still be at work on."""
 
-    def __init__(self, key: str, manifest: Manifest) -> None:
-        self.key, self.manifest = key, manifest
-        self.done = threading.Event()
+    def __init__(self, key: str, manifest: Manifest, text: str) -> None:
+        """``text`` is LLVM's. It is kept until there is more than a draft."""
+        self.key, self.manifest, self._text = key, manifest, text
+        self.usable, self.final = threading.Event(), threading.Event()
+        """Set once there is any code, and once there is more than a draft, or else an error."""
         self.library: Library | None = None
         self.error: Exception | None = None
         self.last_fit: tuple[Shortcut, Layout] | None = None
         """For objects like the last that it was used for again."""
+        self._started: set[bool] = set()
 
     def load(self, saved: Saved) -> bool:
         """Take code from the disk, unless it was made for another machine."""
         from statesearch._compiler import jit
 
         if saved.target == jit.target():
-            self.library = jit.Library(saved.code, self.manifest.entries)
-            self.done.set()
-        return self.done.is_set()
+            self._install(jit.Library(saved.code, self.manifest.entries))
+            self._finish(is_draft=bool(saved.text))
+        return self.usable.is_set()
 
-    def start(self, text: str) -> None:
-        """Have LLVM make the code, on a thread that the process waits for before it ends."""
+    def start(self, *, is_draft: bool) -> None:
+        """Have LLVM make the code, unless it has been asked to, or has made better."""
+        if self.final.is_set() or {is_draft, False} & self._started:
+            return
+        if is_draft and self.usable.is_set():
+            return
         from statesearch._compiler import jit
+
+        self._started.add(is_draft)
+        text, manifest = self._text, self.manifest
 
         def make() -> None:
             try:
-                code = jit.object_code(text)
-                self.library = jit.Library(code, self.manifest.entries)
-                cache.save(self.key, Saved(self.manifest, jit.target(), code))
+                code = jit.object_code(text, is_draft)
+                if not self.final.is_set():
+                    self._install(jit.Library(code, manifest.entries))
+                    cache.save(self.key, Saved(manifest, jit.target(), code, text * is_draft))
             except Exception as error:
                 self.error = error
             finally:
-                self.done.set()
+                self._finish(is_draft=is_draft)
 
         try:
+            # The process waits for it before it ends, so the next one finds the code.
             threading.Thread(target=make, name="statesearch-llvm", daemon=False).start()
         except RuntimeError:  # The interpreter is shutting down.
             make()
+
+    def _install(self, library: Library) -> None:
+        draft, self.library = self.library, library
+        if draft is not None:
+            draft.hand_over(library)
+
+    def _finish(self, *, is_draft: bool) -> None:
+        if not is_draft:
+            self._text = ""
+            self.final.set()
+        self.usable.set()
+
+    def forget_threads(self) -> None:
+        """In a forked child, which has none of its parent's."""
+        self._started.clear()
 
     def keep(self) -> None:
         """Make this the most recent build."""
@@ -82,10 +109,10 @@ def recent(key: str) -> list[Build]:
     return [build for build in reversed(list(_recent)) if build.key == key]
 
 
-def _forget_unfinished() -> None:
-    for build in [build for build in _recent if not build.done.is_set()]:
-        del _recent[build]
+def _forget_threads() -> None:
+    for build in _recent:
+        build.forget_threads()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_unfinished)
+    os.register_at_fork(after_in_child=_forget_threads)

@@ -48,8 +48,10 @@ class Saved(NamedTuple):
 
     manifest: Manifest
     target: tuple[str, ...]
-    """The processor, the version of LLVM and its options."""
+    """The processor, and the version of LLVM. Its options are in our source, and so in the key."""
     code: bytes
+    text: str
+    """For a draft, LLVM's text, from which to make better code."""
 
 
 @functools.cache
@@ -91,39 +93,41 @@ def _checksum(name: str, contents: bytes) -> bytes:
     return hashlib.sha256(name.encode() + contents).digest()
 
 
-def _read(name: str) -> bytes | None:
+def _read(name: str) -> Saved | None:
     try:
         stored = (_folder() / name).read_bytes()
     except (OSError, RuntimeError):
         return None
-    return stored[32:] if stored[:32] == _checksum(name, stored[32:]) else None
+    if stored[:32] != _checksum(name, stored[32:]):
+        return None
+    manifest, *rest = marshal.loads(stored[32:])
+    return Saved(Manifest(*manifest), *rest)
 
 
 def load(key: str) -> Iterator[Saved]:
     """What is saved under this key, and whole."""
-    for contents in filter(None, map(_read, _names(key))):
-        manifest, target, code = marshal.loads(contents)
-        yield Saved(Manifest(*manifest), target, code)
+    return filter(None, map(_read, _names(key)))
 
 
 def save(key: str, saved: Saved) -> None:
     """Keep this if the folder allows, and drop the oldest files if there are too many."""
-    contents = marshal.dumps((tuple(saved.manifest), saved.target, saved.code))
+    contents = marshal.dumps((tuple(saved.manifest), *saved[1:]))
     with contextlib.suppress(OSError, RuntimeError):
         folder, names = _folder(), _names(key)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        name = next((name for name in names if _read(name) is None), None)
+        # It takes the place of its own draft, or else a free one, or else the oldest.
+        name = next((n for n in names if (old := _read(n)) is None or old[:2] == saved[:2]), None)
         name = name or min(names, key=lambda each: (folder / each).stat().st_mtime)
-        draft = folder / f"draft-{os.urandom(8).hex()}"
+        partial = folder / f"partial-{os.urandom(8).hex()}"
         try:
-            draft.write_bytes(_checksum(name, contents) + contents)
-            draft.replace(folder / name)
+            partial.write_bytes(_checksum(name, contents) + contents)
+            partial.replace(folder / name)
         finally:
-            draft.unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
         files = [entry for entry in os.scandir(folder) if _is_ours(entry.name)]
         if len(files) > _MOST_FILES:
-            for old in sorted(files, key=lambda entry: entry.stat().st_mtime)[: _MOST_FILES // 4]:
-                os.unlink(old)
+            for file in sorted(files, key=lambda entry: entry.stat().st_mtime)[: _MOST_FILES // 4]:
+                os.unlink(file)
 
 
 def _is_ours(name: str) -> bool:

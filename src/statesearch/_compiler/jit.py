@@ -1,7 +1,11 @@
-"""Having LLVM make machine code, and loading that into the process."""
+"""Having LLVM make machine code, and loading that into the process.
+
+There are two tiers. A *draft* takes under half as long to make, and runs up to half as fast.
+"""
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import os
 import threading
@@ -11,8 +15,9 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-SPEED = 2
-"""LLVM's level of optimization."""
+_LEVEL, _DRAFT_LEVEL = 2, 1
+_FIRST_PASSES = "always_inliner", "global_dead_code_eliminate", "sroa", "simplify_cfg"
+_DRAFT_PASSES = "instruction_combine", "jump_threading", "simplify_cfg"
 
 _lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
@@ -24,35 +29,45 @@ if hasattr(os, "register_at_fork"):
 
 @functools.cache
 def target() -> tuple[str, ...]:
-    """All that machine code depends on, besides its text."""
+    """All that machine code depends on, besides its text and the options in this file."""
     with _lock:
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
         processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-        return llvm.get_process_triple(), *processor, llvmlite.__version__, str(SPEED)
+        return llvm.get_process_triple(), *processor, llvmlite.__version__
 
 
-def _machine() -> Any:
-    triple, cpu, features, *_ = target()
-    return llvm.Target.from_triple(triple).create_target_machine(cpu, features, SPEED, jit=True)
+def _machine(level: int) -> Any:
+    triple, cpu, features, _ = target()
+    return llvm.Target.from_triple(triple).create_target_machine(cpu, features, level, jit=True)
 
 
-def object_code(text: str) -> bytes:
+def object_code(text: str, is_draft: bool) -> bytes:
     """The machine code for a module. Other threads run meanwhile."""
-    with _lock, _machine() as machine, llvm.create_context() as context:
+    if not is_draft:  # Nothing will take over from it.
+        text = text.replace("= global ptr null", "= private constant ptr null")
+    level = _DRAFT_LEVEL if is_draft else _LEVEL
+    with _lock, _machine(level) as machine, llvm.create_context() as context:
         header = f'target triple = "{target()[0]}"\ntarget datalayout = "{machine.target_data}"\n'
         with llvm.parse_assembly(header + text, context) as module:
             module.verify()
-            _optimize(module, machine)
+            _run_passes(module, machine, _FIRST_PASSES + _DRAFT_PASSES * is_draft)
+            if not is_draft:
+                _run_passes(module, machine, None)
             return bytes(machine.emit_object(module))
 
 
-def _optimize(module: Any, machine: Any) -> None:
-    with llvm.create_pipeline_tuning_options(speed_level=SPEED) as options:
-        # A state's loops are short, so these would cost time to compile and gain none.
-        options.loop_vectorization = options.slp_vectorization = options.loop_interleaving = False
+def _run_passes(module: Any, machine: Any, names: Iterable[str] | None) -> None:
+    """With no names, LLVM's own choice of passes."""
+    with llvm.create_pipeline_tuning_options(speed_level=_LEVEL) as options:
+        # A state's loops are short, so these would cost much time to compile and gain little.
+        options.loop_vectorization = options.slp_vectorization = False
+        options.loop_interleaving = options.loop_unrolling = False
         with llvm.create_pass_builder(machine, options) as builder:
-            with builder.getModulePassManager() as passes:
+            make = llvm.create_new_module_pass_manager if names else builder.getModulePassManager
+            with make() as passes:
+                for name in names or ():
+                    getattr(passes, f"add_{name}_pass")()
                 passes.run(module, builder)
 
 
@@ -61,8 +76,16 @@ class Library:
 
     def __init__(self, code: bytes, entries: Iterable[str]) -> None:
         with _lock:
-            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(_LEVEL))
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self._engine.finalize_object()
             find = self._engine.get_function_address
             self.addresses: dict[str, int] = {name: find(f"entry.{name}") for name in entries}
+
+    def hand_over(self, successor: Library) -> None:
+        """Make this draft's entries pass their calls on, even in a search that is under way."""
+        self._successor = successor
+        with _lock:
+            for name, address in successor.addresses.items():
+                slot = self._engine.get_global_value_address(f"successor.{name}")
+                ctypes.c_void_p.from_address(slot).value = address

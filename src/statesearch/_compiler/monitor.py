@@ -9,6 +9,9 @@ from contextlib import AbstractContextManager, nullcontext
 class Monitor:
     """Hooks that the compiler calls as it works. Any of them may raise to end the work."""
 
+    takes_draft = False
+    """Whether to take slower code that is made sooner. See ``Program.optimize``."""
+
     def poll(self) -> None:
         """Called often during long work in Python."""
 

@@ -47,12 +47,17 @@ class Program:
     symbols: Symbols
     shapes: Mapping[RowType, Shape]
     """Their arrays have no capacities yet."""
-    _manifest: Manifest
+    _build: Build
 
     def fault(self, status: int) -> Fault:
         """What an entry meant by a status of ``FIRST_FAULT`` or less."""
         place, reason = divmod(FIRST_FAULT - status, PLACE_UNIT)
-        return Fault(Reason(*self._manifest.reasons[reason]), self._manifest.places[place])
+        manifest = self._build.manifest
+        return Fault(Reason(*manifest.reasons[reason]), manifest.places[place])
+
+    def optimize(self) -> None:
+        """If the code is a draft, have LLVM make better, which takes over when it is ready."""
+        self._build.start(is_draft=False)
 
 
 def compile_program(
@@ -97,7 +102,7 @@ def compile_program(
     for saved in cache.load(key):
         if environment := fitting(saved.manifest):
             with monitor.compiling():
-                is_loaded = (build := Build(key, saved.manifest)).load(saved)
+                is_loaded = (build := Build(key, saved.manifest, saved.text)).load(saved)
             if is_loaded:
                 return _bind(build, _layout(saved.manifest, environment), environment, monitor)
     monitor.before_translating()
@@ -108,8 +113,7 @@ def compile_program(
         with _as_compile_errors():
             typed = translation.infer(entries, subject, environment, monitor.poll)
             text, manifest = translation.generate(typed, monitor.poll)
-        (build := Build(key, manifest)).start(text)
-    return _bind(build, _layout(manifest, environment), environment, monitor)
+    return _bind(Build(key, manifest, text), _layout(manifest, environment), environment, monitor)
 
 
 def format_ir(
@@ -170,16 +174,16 @@ def _bind(
     build: Build, layout: Layout, environment: Environment | Found, monitor: Monitor
 ) -> Program:
     build.keep()
-    if not build.done.is_set():
+    if not (wanted := build.usable if monitor.takes_draft else build.final).is_set():
         with monitor.compiling():
-            monitor.wait(build.done)
-    library, manifest = build.library, build.manifest
-    if library is None:
+            build.start(is_draft=monitor.takes_draft)
+            monitor.wait(wanted)
+    if (library := build.library) is None:
         assert build.error is not None
         raise _own_fault(build.error) from build.error
     functions = {name: Function(address, library) for name, address in library.addresses.items()}
     inputs, encoder = environment.encode()
-    program = Program(functions, inputs, environment.symbols, layout.shapes, manifest)
+    program = Program(functions, inputs, environment.symbols, layout.shapes, build)
     for keys, tables in encoder.tables.items():
         if tables and (name := layout.indexers.get(keys)):
             _index(program, functions[name], tables, monitor)

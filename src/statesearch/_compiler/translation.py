@@ -103,7 +103,7 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> tuple[str, Mani
             kind.name: objects.describe_row(s.item) for kind, s in program.inference.rows.items()
         },
         indexers={objects.describe(keys): name for keys, name in program.indexers.items()},
-        reasons=[attrs.astuple(reason) if reason else () for reason in module.reasons],
+        reasons=[tuple(reason or ()) for reason in module.reasons],
         places=[str(place or "") for place in module.places],
     )
     return module.text(), manifest

@@ -29,6 +29,8 @@ _log = logging.getLogger("statesearch")
 _TO_LOAD, _TO_COMPILE = 0.03, 0.1
 _TIME_TO_COMPILE = 1.0
 """A search with less time left keeps it for Python, unless searches like it have added up."""
+_TO_OPTIMIZE = 1.0
+"""The seconds in machine code after which it is worth more of LLVM's time."""
 _LLVM_POLL_SECONDS = 0.004
 _SUPERVISION_SECONDS = 0.05
 _CALL_SECONDS = 0.0005
@@ -55,6 +57,7 @@ class _History:
     is_loaded: bool = False
     overhead: float = _CALL_SECONDS
     """The time to set up a native search."""
+    native_seconds: float = 0
     seconds_a_state: float = 0
     """In Python."""
     large_in_a_row: int = 0
@@ -257,6 +260,7 @@ class _Auto:
         native, history, self._is_native = self._native, self._history, True
         self._began = self._advanced = perf_counter()
         self._advance = 0
+        self._optimize_if_due(0)
         self._watch.set_alarm(self._began + _SUPERVISION_SECONDS, self._supervise)
         try:
             self._work(native)
@@ -270,10 +274,16 @@ class _Auto:
             return self._refuse(error, perf_counter() - self._began)
         finally:
             self._watch.clear_alarm()
+            history.native_seconds += perf_counter() - self._began
         self._leader = native
         is_large = native.states * history.seconds_a_state > history.overhead + _CALL_SECONDS
         history.large_in_a_row = history.large_in_a_row + 1 if is_large else 0
         return True
+
+    def _optimize_if_due(self, seconds: float) -> None:
+        is_due = self._history.native_seconds + seconds >= _TO_OPTIMIZE
+        if is_due and self._watch.limits.max_memory >= 4 * _COMPILER_BYTES:
+            self._native.compile().optimize()
 
     def _supervise(self) -> None:
         """Give up a native search that does not catch up with Python, or comes to a stand."""
@@ -286,6 +296,7 @@ class _Auto:
         is_behind = native.states < self._python.states and now - self._began > 0.2 + self._seconds
         if is_behind or now - self._advanced > allowed:
             raise CompileError("The machine code proved slower than Python.")
+        self._optimize_if_due(now - self._began)
         self._watch.set_alarm(now + _SUPERVISION_SECONDS, self._supervise)
 
     def _drop_python(self) -> None:

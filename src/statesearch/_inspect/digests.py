@@ -11,6 +11,7 @@ from typing import Any
 from statesearch._inspect.records import (
     fields,
     is_generated,
+    lookup,
     parameters,
     uses_every_field,
 )
@@ -71,6 +72,8 @@ def class_digest(cls: type) -> str:
                 if name.startswith("__") and name not in _LAZY
             )
     if (names := fields(cls)) is not None:
+        if code := getattr(lookup(cls, "__init__"), "__code__", None):
+            facts.append(code.co_varnames[: code.co_argcount])
         facts += names, parameters(cls), [uses_every_field(cls, name) for name in _COMPARISONS]
     return hashlib.blake2b(repr(facts).encode(), digest_size=16).hexdigest()
 

@@ -20,6 +20,8 @@ from statesearch._inspect.records import MISSING, lookup
 
 T = TypeVar("T")
 
+_MOST_FLAGS = 14
+
 STAND_INS: dict[type, Callable[[Any], object]] = {}
 
 _AS_BASE: dict[type, Callable[[Any], object]] = {
@@ -49,7 +51,7 @@ def _contents(value: object, _: str) -> object:
     return _AS_BASE[next(base for base in type(value).__mro__ if base in _AS_BASE)](value)
 
 
-def _global(function: FunctionType, name: str) -> object:
+def _global(function: Any, name: str) -> object:
     found = function.__globals__.get(name, MISSING)
     return function.__builtins__.get(name, MISSING) if found is MISSING else found
 
@@ -100,7 +102,14 @@ def _or_missing(read: Callable[[Any, str], object]) -> Callable[[Any, str], obje
     return attempt
 
 
-def _imported(_: object, name: str) -> object:
+def _flags(cls: Any, _: str) -> list[object]:
+    """Each combination of an ``enum.Flag``'s members, by its value."""
+    widest = max((member.value.bit_length() for member in cls.__members__.values()), default=0)
+    make = _or_missing(lambda value, _: cls(value))
+    return [make(value, "") for value in range(2 ** min(widest, _MOST_FLAGS))]
+
+
+def _imported(_: object, name: str) -> Any:
     module, _, attribute = name.partition(":")
     return getattr(sys.modules.get(module), attribute, MISSING)
 
@@ -119,6 +128,8 @@ READS: dict[str, Callable[[Any, str], object]] = {
     "contents": _contents,
     "attribute": _or_missing(getattr),
     "members": lambda cls, _: dict(cls.__members__),
+    "flags": _flags,
+    "accepts": lambda abstract, name: issubclass(_imported(None, name), abstract),
     "characters": lambda text, _: list(text),
     "within": lambda piece, text: piece in text,
     "argument": lambda partial, index: partial.args[int(index)],

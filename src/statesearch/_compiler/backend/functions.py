@@ -107,8 +107,7 @@ class FunctionWriter:
             for type_, word in zip(layout(parameter.type), words, strict=True)
         )
         out = "" if is_plain else ", ptr noalias %out"
-        inlining = "alwaysinline" if function.is_small else "inlinehint"
-        head = f"(ptr noalias %frame{out}{declared}) {inlining} #0 {{"
+        head = f"(ptr noalias %frame{out}{declared}) #0 {{"
         text = "\n".join([head, *prologue(code), *code.lines, "}"])
         return f"define internal {result} @", text, is_plain, can_fail
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from statesearch._compiler.backend.code import (
@@ -24,6 +26,10 @@ from statesearch._compiler.backend.functions import (
 from statesearch._compiler.ir import INT, PLACE_UNIT, Function, Machine, Place, Reason
 from statesearch._compiler.memory import CANCELLED, FIRST_FAULT, LANES, OUT_OF_ARENA, Context
 
+_CALL = re.compile(r"@(f\.[\w.]+)\(")
+# Sizes are in lines of text, with what is inlined into a function counted in.
+_SMALL = 80
+_MOST_COPIED = 400
 _PRELUDE = """
 attributes #0 = { nounwind "tune-cpu"="generic" }
 !0 = !{!"branch_weights", i32 2000, i32 1}
@@ -55,10 +61,26 @@ class Module:
         self._callees: dict[Function, Callee] = {}
         self._recursive: set[Function] = set()
         self._by_text: dict[tuple[str, str], Callee] = {}
+        self._texts: dict[str, tuple[str, str]] = {}
+        """What stands before and after each function's name. Callees come first."""
+        self._kept_apart: set[str] = set()
         self._count = 0
 
     def text(self) -> str:
-        return "\n".join([*self._globals, _PRELUDE])
+        """The whole module. Most inlining is decided here, for LLVM's own way takes far longer."""
+        calls = Counter(name for text in self._texts.values() for name in _CALL.findall(text[1]))
+        sizes, texts = dict[str, int](), []
+        for name, (head, rest) in self._texts.items():
+            size = rest.count("\n") + sum(sizes.get(callee, 0) for callee in _CALL.findall(rest))
+            copies = calls[name] - 1
+            is_inlined = name not in self._kept_apart and (
+                size <= _SMALL or 0 <= size * copies <= _MOST_COPIED
+            )
+            sizes[name] = size if is_inlined else 0
+            choice = "noinline" if name in self._kept_apart else "inlinehint"
+            choice = "" if copies < 0 else "alwaysinline" if is_inlined else choice
+            texts.append(f"{head}{name}{rest.replace(' #0', f' {choice} #0', 1)}")
+        return "\n".join([*self._globals, *texts, _PRELUDE])
 
     def symbol(self, value: object) -> int:
         return self._symbol(value)
@@ -98,9 +120,20 @@ class Module:
         head, rest, is_plain, can_fail = FunctionWriter(self, self._callee).write(function)
         if function in self._recursive or (head, rest) not in self._by_text:
             self._by_text[head, rest] = Callee(f"f.{name}", is_plain, can_fail)
-            self._globals[f"{head}f.{name}{rest}"] = None
+            self._texts[f"f.{name}"] = head, rest
+            if function in self._recursive or function.is_rare:
+                self._kept_apart.add(f"f.{name}")
         self._callees[function] = self._by_text[head, rest]
         return self._callees[function]
+
+    def _pass_on(self, code: Code, name: str, arguments: str) -> None:
+        """Let better code for the same entry take over, once its address is filled in."""
+        self._globals[f"@successor.{name} = global ptr null"] = None
+        successor = code.emit(f"load atomic ptr, ptr @successor.{name} unordered, align 8")
+        code.branch(code.emit(f"icmp eq ptr {successor}, null"), "own", "other")
+        code.enter("other")
+        code.lines.append(f"ret i64 {code.emit(f'tail call i64 {successor}({arguments})')}")
+        code.enter("own")
 
     def add_entry(self, name: str, function: Function) -> None:
         """Make a function callable from outside, with its parameters' words."""
@@ -109,6 +142,8 @@ class Module:
             Operand(parameter.type, [code.name("%p") for _ in range(parameter.type.width)])
             for parameter in function.parameters
         ]
+        declared = ", ".join(f"i64 {word}" for operand in operands for word in operand.words)
+        self._pass_on(code, name, declared)
         fields: list[Word] = [0, self.constants([0]), 0, 0]
         for context in [operand.word for operand in operands if is_context(operand.type)][:1]:
             fields = [code.load(context, index, "context") for index in range(4)]
@@ -126,6 +161,5 @@ class Module:
             fault, other = code.op("sub", FIRST_FAULT, status), code.op("sub", 0, reason)
             code.lines.append(f"ret i64 {code.select(is_fault, fault, other)}")
         code.slots.insert(0, f"%frame = alloca [{len(FRAME)} x i64]")
-        declared = ", ".join(f"i64 {word}" for operand in operands for word in operand.words)
-        head = f"define i64 @entry.{name}({declared}) #0 {{"
-        self._globals["\n".join([head, *prologue(code), *code.lines, "}"])] = None
+        lines = [f"({declared}) #0 {{", *prologue(code), *code.lines, "}"]
+        self._texts[f"entry.{name}"] = "define i64 @", "\n".join(lines)

@@ -92,9 +92,9 @@ class Objects:
             return hex(value) if type(value) is int else repr(value)
         if isinstance(value, Shape | RowType):
             return type(value).__name__, *map(self._constant, attrs.astuple(value, recurse=False))
-        if isinstance(value, frozenset):
+        if type(value) is frozenset:
             return tuple(sorted(map(qualified_name, value)))
-        if isinstance(value, tuple):
+        if type(value) is tuple:
             return tuple(map(self._constant, value))
         if value is MISSING or value is ... or value is NotImplemented:
             return "missing" if value is MISSING else repr(value)
@@ -123,7 +123,7 @@ class Objects:
                 return Seq(classes[0], inner[0])
             case "Union":
                 return Union(inner)
-        return NONE if kind == "None" else NEVER
+        return {"None": NONE, "Empty": NEVER}[kind]
 
 
 def _named(name: str) -> Any:

@@ -58,7 +58,7 @@ class Encoder:
             return self._buffer(value, type_)
         return [column[0] for column in self._encode([value], type_)]
 
-    def array(self, values: Sequence[Any], type_: Type) -> int:
+    def table(self, values: Sequence[Any], type_: Type) -> int:
         """The address of the values, side by side."""
         width = type_.width
         columns = self._encode(values, type_)
@@ -124,7 +124,7 @@ class Encoder:
         return self._union(values, type_)
 
     def _spans(self, items: Sequence[Any], type_: Type, sizes: list[int]) -> list[Column]:
-        return _cut(self.array(items, type_), type_.width, sizes)
+        return _cut(self.table(items, type_), type_.width, sizes)
 
     def _tables(self, tables: Sequence[Any], cls: type, parts: Sequence[Type]) -> list[Column]:
         columns, sizes = self._columns, lengths(tables, cls)

@@ -104,7 +104,7 @@ class Environment:
         for index, step in enumerate(trace):
             how, number, name, use, _ = step
             if index == len(self.trace):
-                owner = self.objects.all[number] if number >= 0 else None
+                owner: Any = self.objects.all[number] if number >= 0 else None
                 if how == "close":
                     self.close()
                 elif use == "column":
@@ -220,7 +220,7 @@ class Environment:
         encoder = Encoder(self._columns)
         words = encoder.lay_out(self._inputs, self.width)
         for column in self._tabulated.values():
-            words[column.offset] = encoder.array(column.values, column.type)
+            words[column.offset] = encoder.table(column.values, column.type)
         return words, encoder
 
 

@@ -76,14 +76,16 @@ def buffer_type(value: Any) -> Type:
     cls = type(value)
     if cls in _BUFFERS:
         code = getattr(value, "typecode", "B")
-        if code not in "bBhHiIlLqQ":
-            return Opaque("an array of floats or characters")
-        return Buffer(cls, INT, getattr(value, "itemsize", 1), code.islower())
+        item: Type = (
+            INT if code in "bBhHiIlLqQ" else Opaque("an item of an array of floats or text")
+        )
+        return Buffer(cls, item, getattr(value, "itemsize", 1), code.islower())
     dtype = value.dtype
-    if dtype.kind not in "biu" or not dtype.isnative or not value.ndim:
-        return Opaque(f"a NumPy array of {dtype}")
-    item = Int(frozenset({dtype.type}))
-    return Buffer(cls, item, dtype.itemsize, dtype.kind == "i", value.ndim, is_strided=True)
+    if not value.ndim:
+        return Opaque("a NumPy array with no dimensions")
+    is_integer = dtype.kind in "biu" and dtype.isnative
+    item = Int(frozenset({dtype.type})) if is_integer else Opaque(f"a NumPy {dtype}")
+    return Buffer(cls, item, dtype.itemsize, dtype.kind == "i", value.ndim)
 
 
 class Columns:

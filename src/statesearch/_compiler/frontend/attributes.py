@@ -99,20 +99,16 @@ def _of_builtin(b: Builder, owner: Value, name: str) -> Value:
         return b.pack(tuple, shape) if name == "shape" else known(len(shape))
     if isinstance(type_, Int) and type_.kinds <= {int, bool}:
         cls = int
-    elif isinstance(type_, Int) and name in ("item", "bit_count"):
+    elif isinstance(type_, Int):
+        if name not in ("item", "bit_count"):
+            raise Refusal(f"the attribute {name} of a NumPy integer", "Write int(...) around it.")
         return b.pack(BOUND, [known(int if name == "item" else int.bit_count), b.call(int, owner)])
     if isinstance(cls, type) and (found := lookup(cls, name)) is not MISSING:
-        if not (
-            isinstance(type_, Int)
-            and len(type_.kinds) > 1
-            and cls is int
-            and type_.kinds - {int, bool}
-        ):
-            return bind(b, known(found), owner, known(cls))
+        return bind(b, known(found), owner, known(cls))
     if (
         cls in (None, AnyTuple)
-        or isinstance(type_, Int | Machine)
-        or callable(cls and lookup(cls, "__call__"))
+        or isinstance(type_, Machine)
+        or isinstance(getattr(type_, "cls", None), Form)
     ):
         raise Refusal(f"the attribute {name} of {describe(type_)}")
     raise Failure(_missing(owner, name))
@@ -126,6 +122,8 @@ def _of_class(b: Builder, owner: Value, cls: type, name: str) -> Value:
         )
         if not is_plain or lookup(cls, name) is MISSING:
             raise Refusal(f"the attribute {name} of a class with its own metaclass")
+    if name == "__members__" and meta is enum.EnumType:
+        return b.read_of(owner, "members")
     is_member = issubclass(cls, enum.Enum) and name in cls.__members__
     if is_member or isinstance(lookup(meta, name), GetSetDescriptorType | MemberDescriptorType):
         return b.read_of(owner, "attribute", name, is_constant=True)
@@ -148,16 +146,21 @@ def _inherited(b: Builder, after: Value, instance: Value, name: str) -> Value:
 def _of_instance(b: Builder, owner: Value, cls: type, name: str) -> Value:
     if not slot_owner(cls, "__getattribute__"):
         raise Refusal(f"{describe(owner.type)}, which has its own __getattribute__")
-    found, is_object = class_attribute(b, cls, name), isinstance(owner.type, Known | Symbol)
+    found = class_attribute(b, cls, name)
     kind = class_of(found.type)
     if kind is _TUPLE_FIELD and name in (names := fields(cls) or ()):
         return b.call(operator.getitem, contents(b, owner), known(names.index(name)))
     is_made_by_attrs = kind is MemberDescriptorType and is_generated(lookup(cls, "__getattr__"))
-    if is_object and (kind is functools.cached_property or is_made_by_attrs):
+    if isinstance(owner.type, Known) and (kind is functools.cached_property or is_made_by_attrs):
         # Python works it out now, if it has not yet, and keeps it.
         return b.present(b.read_of(owner, "attribute", name), _missing(owner, name))
     if kind is functools.cached_property:
-        return b.call(b.read_of(found, "attribute", "func"), owner)
+
+        def or_worked_out(kept: Value) -> Value:
+            is_kept = kept.type != ABSENT
+            return kept if is_kept else b.call(b.read_of(found, "attribute", "func"), owner)
+
+        return b.split(_stored(b, owner, cls, name), or_worked_out)
     if (
         kind is enum.property
         and name in ("name", "value")

@@ -6,22 +6,26 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from types import (
     BuiltinFunctionType,
     FunctionType,
     GeneratorType,
     MethodType,
-    ModuleType,
 )
-from typing import Any, NamedTuple
+from typing import Any
 
 from statesearch._compiler import memory
-from statesearch._compiler.frontend import operators, protocols, records
+from statesearch._compiler.frontend import operators, protocols, records, wrappers
+from statesearch._compiler.frontend.arguments import (
+    Definition,
+    Keywords,
+    bind,
+    definition_of,
+    keyword_names,
+)
 from statesearch._compiler.frontend.classes import BASES, BOUND, SLOTS, call_special, is_native
-from statesearch._compiler.frontend.syntax import Graph, graph_of
 from statesearch._compiler.ir import (
-    ABSENT,
     NEVER,
     NONE,
     UNREACHABLE,
@@ -30,13 +34,10 @@ from statesearch._compiler.ir import (
     Form,
     Function,
     Known,
-    List,
     Machine,
-    Mutable,
     Place,
     Record,
     Refusal,
-    Seq,
     Type,
     Union,
     Value,
@@ -57,7 +58,6 @@ from statesearch._compiler.primitives import (
 from statesearch._compiler.runtime import iteration, numbers
 from statesearch._inspect import (
     MISSING,
-    NoSource,
     builtin_base,
     fields,
     is_generated,
@@ -65,48 +65,7 @@ from statesearch._inspect import (
     lookup,
 )
 
-Keywords = Mapping[str, Value]
-
-_PARTIAL = Form("partial", functools.partial)
-_CACHE = type(functools.cache(abs))
-_MOST_SPREAD = 4
-_RUNTIME = iteration.__name__.rpartition(".")[0]
-
-
-class KeywordArguments:
-    """Stands for the class of ``**kwargs``, which can only be passed on."""
-
-
-class Definition(NamedTuple):
-    """A graph, and the outermost function around it, whose globals and cells it reads."""
-
-    graph: Graph
-    outermost: FunctionType
-
-    @property
-    def is_runtime(self) -> bool:
-        return str(self.outermost.__globals__.get("__name__")).startswith(_RUNTIME)
-
-    def place(self, line: int) -> Place | None:
-        if is_library(self.outermost):
-            return None
-        source = self.graph.source
-        return Place(source.filename, line, self.graph.name, source.line(line))
-
-
-def definition_of(function: FunctionType) -> Definition:
-    """Or a refusal, if its source is lost."""
-    try:
-        return Definition(graph_of(function), function)
-    except NoSource as error:
-        raise Refusal(f"{function.__name__}(), whose source it needs", str(error)) from None
-
-
-def keyword_names(type_: Type) -> tuple[str, ...]:
-    """Those in a ``**kwargs``."""
-    if class_of(type_) is not KeywordArguments:
-        raise Refusal("`**` in a call", "Name the arguments.")
-    return type_.cls.detail  # type: ignore[attr-defined,no-any-return]
+_MOST_SPREAD = 6
 
 
 class Caller(Builder):
@@ -148,7 +107,7 @@ class Caller(Builder):
             parts = self.parts(callee)
             if form == BOUND:
                 return self.invoke(parts[0], [parts[1], *arguments], keywords, rest)
-            if form == _PARTIAL:
+            if form == wrappers.PARTIAL:
                 named = dict(zip(keyword_names(parts[2].type), self.parts(parts[2]), strict=True))
                 return self.invoke(
                     parts[0], [*self.parts(parts[1]), *arguments], named | dict(keywords), rest
@@ -183,7 +142,9 @@ class Caller(Builder):
         keywords: Keywords,
         rest: Value | None,
     ) -> Value:
-        protocol = None if keywords else protocols.PROTOCOLS.get((id(function), len(arguments)))
+        protocol: Callable[..., Value] | None = (
+            None if keywords else protocols.PROTOCOLS.get((id(function), len(arguments)))
+        )
         if protocol is not None and rest is None:
             return protocol(self, *arguments)
         kind = type(function)
@@ -195,35 +156,26 @@ class Caller(Builder):
         if kind is functools.partial:
             given = [self.read_of(callee, "argument", str(n)) for n in range(len(function.args))]
             named = {name: self.read_of(callee, "keyword", name) for name in function.keywords}
-            made = self._partial(self.read_of(callee, "attribute", "func"), given, named)
+            made = wrappers.make_partial(
+                self, self.read_of(callee, "attribute", "func"), given, named
+            )
             return self.invoke(made, arguments, keywords, rest)
         if rest is not None:
             return self._call_with_rest(callee, function, arguments, keywords, rest)
         if has_primitive(function):
             retry = functools.partial(protocols.with_contents, self, function)
             return apply_primitive(self, function, arguments, keywords, retry)
-        if kind is _CACHE:
+        if kind is wrappers.CACHE:
             return self._call_cached(
                 self.read_of(callee, "attribute", "__wrapped__"), arguments, keywords
             )
         if function is functools.partial and arguments:
-            return self._partial(arguments[0], arguments[1:], keywords)
+            return wrappers.make_partial(self, arguments[0], arguments[1:], keywords)
         if isinstance(function, type):
             return records.construct(self, function, arguments, keywords)
         if kind in SLOTS:
             return self._call_builtin(callee, function, arguments, keywords)
         return self._call_instance(callee, arguments, keywords, None)
-
-    def _partial(self, function: Value, arguments: Sequence[Value], keywords: Keywords) -> Value:
-        placeholder = getattr(functools, "Placeholder", MISSING)
-        if any(class_of(each.type) is type(placeholder) is not object for each in arguments):
-            raise Refusal("functools.Placeholder", "Write a lambda.")
-        given = self.pack(tuple, list(map(self.shared, arguments)))
-        return self.pack(_PARTIAL, [function, given, self._keywords(keywords)])
-
-    def _keywords(self, keywords: Keywords) -> Value:
-        form = Form("keywords", KeywordArguments, tuple(keywords))
-        return self.pack(form, list(map(self.shared, keywords.values())))
 
     def _call_builtin(
         self, callee: Value, function: Any, arguments: Sequence[Value], keywords: Keywords
@@ -238,7 +190,7 @@ class Caller(Builder):
                 return self.invoke(method, [instance, *arguments], keywords)
             if function is print:
                 raise Refusal("side effects: print()", "To watch a search, pass progress.")
-            owner = None if isinstance(holder, ModuleType) else type(holder)
+            owner = None
         elif owner in BASES and arguments and not keywords:
             if operators.is_operator(name) and len(arguments) == 2:
                 x, y = arguments
@@ -272,6 +224,9 @@ class Caller(Builder):
             is_many = self.call(operator.gt, self.call(len, rest), known(1))
             self.check(is_many, Refusal(f"{function.__name__}(*items) with one item").reason)
             return self.call(function, rest, **keywords)
+        if function is itertools.product:
+            columns = sequences.concatenate(self, self.pack(tuple, arguments), rest)
+            return self.call(iteration.product, columns, **keywords)
         if function in (itertools.chain, math.gcd):
             body = iteration.chain if function is itertools.chain else numbers.gcd
             return self.invoke(known(body), arguments, keywords, rest)
@@ -303,24 +258,7 @@ class Caller(Builder):
             raise Refusal("recursion through functools.cache", "Fill a table in __init__.")
         for argument in (*arguments, *keywords.values()):
             tables.check_hashable(self, argument)
-        return self._frozen(self.invoke(function, arguments, keywords))
-
-    def _frozen(self, value: Value) -> Value:
-        """The value as data, for Python would give the very same object again."""
-        type_ = value.type
-        inside = [t for inner in type_.inner for t in inner.walk()]
-        if isinstance(type_, List) and not any(isinstance(t, Mutable) for t in inside):
-            items = sequences.view(self, value)
-            return self.recast(Seq(list, items.type.inner[0]), items)
-        if not any(isinstance(t, Mutable) or class_of(t) is GeneratorType for t in type_.walk()):
-            return value
-        if isinstance(type_, Union):
-            return self.split(value, self._frozen)
-        if isinstance(type_, Record) and class_of(type_) not in (set, frozenset, GeneratorType):
-            return self.pack(type_.cls, list(map(self._frozen, self.parts(value))))
-        if class_of(type_) is frozenset:
-            return value
-        raise Refusal(f"a cached function that returns {describe(type_)}", "Return a tuple.")
+        return wrappers.frozen(self, self.invoke(function, arguments, keywords))
 
     def _call_function(
         self,
@@ -366,7 +304,7 @@ class Caller(Builder):
         if not definition.is_runtime:
             arguments = list(map(self.shared, arguments))
             keywords = {name: self.shared(value) for name, value in keywords.items()}
-        values = self._bind(definition, held, arguments, keywords, rest)
+        values = bind(self, definition, held, arguments, keywords, rest)
         values += (held or ())[: len(graph.captured)]
         is_ours = is_library(definition.outermost)
         types = [v.type if is_ours and class_of(v.type) is str else widen(v.type) for v in values]
@@ -381,48 +319,3 @@ class Caller(Builder):
         if result.type == NEVER:
             raise Failure(UNREACHABLE)
         return result
-
-    def _bind(
-        self,
-        definition: Definition,
-        held: Sequence[Value] | None,
-        arguments: Sequence[Value],
-        keywords: Keywords,
-        rest: Value | None,
-    ) -> list[Value]:
-        graph, signature = definition.graph, definition.graph.signature
-        what = f"{graph.name.strip('_')}() with these arguments"
-        wrong = Refusal(what) if definition.is_runtime else Failure(raising(TypeError, what))
-        bound = dict(zip(signature.positional, arguments, strict=False))
-        extra, unknown = arguments[len(bound) :], {}
-        for name, value in keywords.items():
-            if name not in (
-                *signature.positional[signature.positional_only :],
-                *signature.keyword_only,
-            ):
-                unknown[name] = value
-            elif (
-                bound.setdefault(name, value) is not value
-                or name in signature.positional[: len(arguments)]
-            ):
-                raise wrong
-        if (extra and not signature.varargs) or (unknown and not signature.varkeywords):
-            raise wrong
-        if signature.varargs:
-            pieces = [self.pack(tuple, extra), *filter(None, [rest])]
-            bound[signature.varargs] = sequences.concatenate(self, *pieces)
-        if signature.varkeywords:
-            bound[signature.varkeywords] = self._keywords(unknown)
-        for name in signature.names:
-            if name not in bound:
-                if held is None:
-                    is_ours = is_library(definition.outermost)
-                    default = self.read_of(
-                        known(definition.outermost), "default", name, is_constant=is_ours
-                    )
-                elif name in signature.defaulted:
-                    default = held[len(graph.captured) + signature.defaulted.index(name)]
-                if (held is not None and name not in signature.defaulted) or default.type == ABSENT:
-                    raise wrong
-                bound[name] = default
-        return [bound[name] for name in signature.names]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from types import FunctionType
 
 from statesearch._compiler.data import Environment
-from statesearch._compiler.frontend.calls import Definition, definition_of
+from statesearch._compiler.frontend.arguments import Definition, definition_of
 from statesearch._compiler.frontend.lowering import Lowering
 from statesearch._compiler.ir import (
     NEVER,
@@ -27,7 +27,6 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import is_library
 
-_SMALL_BLOCKS = 10
 _DEEPEST_CALLS = 60
 _MOST_ROUNDS = 200
 
@@ -97,9 +96,9 @@ class Instance(Lowering):
         caller: Instance | None,
     ) -> None:
         graph, is_ours = definition.graph, is_library(definition.outermost)
-        is_small = definition.is_runtime and len(graph.blocks) <= _SMALL_BLOCKS
+        is_rare = definition.is_runtime and getattr(definition.outermost, "is_rare", False)
         parameters = tuple(map(Value, types))
-        function = Function(graph.name, parameters, graph.is_generator, is_ours, is_small)
+        function = Function(graph.name, parameters, graph.is_generator, is_ours, is_rare)
         super().__init__(definition, function)
         self.environment, self._inference = inference.environment, inference
         self._signature, self._caller = types, caller

@@ -13,7 +13,8 @@ from types import FunctionType, GeneratorType
 from statesearch._compiler import runtime
 from statesearch._compiler.backend import signed
 from statesearch._compiler.frontend import loops, variables
-from statesearch._compiler.frontend.calls import Caller, Definition, keyword_names
+from statesearch._compiler.frontend.arguments import Definition, keyword_names
+from statesearch._compiler.frontend.calls import Caller
 from statesearch._compiler.frontend.syntax import Arguments, Block, Operand, Step
 from statesearch._compiler.ir import (
     ABSENT,
@@ -28,6 +29,7 @@ from statesearch._compiler.ir import (
     Function,
     GeneratorLoop,
     Known,
+    Opaque,
     Reason,
     Record,
     Refusal,
@@ -171,6 +173,9 @@ class Lowering(Caller):
     def _on_copy(self, _: Step, value: Value) -> Value:
         return value
 
+    def _on_opaque(self, step: Step) -> Value:
+        return Value(Opaque(step.detail))
+
     def _on_poll(self, _: Step) -> None:
         if self.is_checked:
             self.call(runtime.poll)
@@ -248,7 +253,7 @@ class Lowering(Caller):
         if detail.expects is not None and callee.type != Known(detail.expects):
             raise Refusal(
                 f"another function by the name of {detail.expects.__name__}", "Rename it."
-            )  # type: ignore[attr-defined]
+            )
         arguments, keywords, rest = [], dict[str, Value](), None
         for place, (value, is_starred) in enumerate(zip(values, detail.stars, strict=False)):
             if is_starred and not isinstance(value.type, Record):
@@ -265,7 +270,12 @@ class Lowering(Caller):
             if not keywords.keys().isdisjoint(named):
                 raise Failure(raising(TypeError, "an argument that is given twice"))
             keywords |= named
-        return self.invoke(callee, arguments, keywords, rest)
+        # Only its own operators are unchecked in an unchecked module, not what it is given to call.
+        self.is_checked = self._has_checks or isinstance(step.operands[0], str)
+        try:
+            return self.invoke(callee, arguments, keywords, rest)
+        finally:
+            self.is_checked = self._has_checks
 
     def _on_jump(self, _: Step) -> None:
         self._go_to(self._successors[0])

@@ -168,9 +168,10 @@ def call_slot(b: Builder, owner: type, name: str, x: Value, y: Value) -> Value:
         if slot_owner(_class(y.type), op.method if is_reflected else op.reflected) is not int:
             raise Refusal(f"this operator between a NumPy integer and {describe(y.type)}")
     elif owner not in (*BASES[:-2], bool):
-        if is_native(x.type) and other is None and owner.__module__ == "builtins":
-            if not issubclass(_class(y.type), (set, frozenset, bytes, bytearray)):
-                return Value(_DECLINED)
+        is_related = issubclass(_class(y.type), set | frozenset | bytes | bytearray)
+        is_builtin = is_native(x.type) and owner.__module__ == "builtins"
+        if is_builtin and other is None and not is_related:
+            return Value(_DECLINED)
         raise Refusal(f"this operator between {describe(x.type)} and {describe(y.type)}")
     if own in (tuple, list, str) and op.function is operator.mul:
         if lookup(_class(y.type), "__index__") is MISSING:

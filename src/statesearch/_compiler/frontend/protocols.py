@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import GeneratorType
+from typing import Any
 
 from statesearch._compiler import runtime
 from statesearch._compiler.frontend import attributes, operators
@@ -21,7 +22,6 @@ from statesearch._compiler.ir import (
     BOOL,
     Failure,
     Known,
-    Record,
     Refusal,
     Symbol,
     Value,
@@ -33,9 +33,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.primitives import Builder, apply_primitive, known, objects, tables
 from statesearch._compiler.runtime import iteration
 from statesearch._compiler.runtime import tables as table_runtime
-from statesearch._inspect import MISSING, builtin_base, is_generated, is_value, lookup, own_method
-
-Lowering = Callable[..., Value]
+from statesearch._inspect import MISSING, builtin_base, is_value, lookup, own_method
 
 SPECIAL_METHODS: dict[str, Callable[..., object]] = {
     "__abs__": abs,
@@ -66,8 +64,9 @@ def with_contents(b: Builder, function: object, arguments: Sequence[Value]) -> V
             return value
         if function in _INDEXING and place == 1 and lookup(cls, "__index__") is not MISSING:
             return b.call(operator.index, value)
-        is_method = hasattr(function, "__objclass__")
-        is_plain = function is operator.contains and own_method(cls, "__eq__") is None
+        owner = getattr(function, "__objclass__", None)
+        is_method = owner is str or (owner is not None and place == 0)
+        is_plain = function is operator.contains and not own_method(cls, "__eq__")
         is_used = is_method or is_plain or function in (ord, runtime.characters)
         return contents(b, value) if is_used and builtin_base(cls) else value
 
@@ -81,7 +80,12 @@ def on_contents(b: Builder, name: str, owner: Value, *arguments: Value) -> Value
     """A built-in's special method, whatever a subclass has put in its place."""
     function, inner = SPECIAL_METHODS[name], contents(b, owner)
     cls = class_of(owner.type)
-    if name == "__getitem__" and builtin_base(cls) is dict and own_method(cls, "__missing__"):
+    if (
+        name == "__getitem__"
+        and cls
+        and builtin_base(cls) is dict
+        and own_method(cls, "__missing__")
+    ):
         return b.call(table_runtime.get_or_missing, owner, inner, *arguments)
     return apply_primitive(
         b, function, [inner, *arguments], {}, partial(with_contents, b, function)
@@ -100,6 +104,9 @@ def _special(name: str, b: Builder, owner: Value, /, *arguments: Value) -> Value
             return on_contents(b, name, owner, *arguments)
         if base is not None:
             raise Refusal(f"{name} of {describe(owner.type)}")
+        if name == "__invert__" and lookup(cls, name) is enum.Flag.__invert__:
+            inverse = b.read_of(b.general(owner), "method", name)
+            return b.present(inverse, raising(ValueError, "inverting this flag"))
         if lookup(cls, name) is MISSING:
             return _without(b, name, owner, *arguments)
         return b.split(call_special(b, owner, name, *arguments), partial(_checked, b, name))
@@ -166,25 +173,17 @@ def _digest(b: Builder, key: Value, seed: Value) -> Value:
         if is_native(key.type):
             return apply_primitive(b, runtime.digest, [key, seed], {})
         cls = class_of(key.type)
-        hasher, base = lookup(cls, "__hash__"), slot_owner(cls, "__eq__")
-        if hasher is None:
+        if lookup(cls, "__hash__") is None:
             raise Failure(raising(TypeError, f"hashing {describe(key.type)}"))
         tables.refuse_own_equality(key.type)
-        is_standard = hasher in (object.__hash__, enum.Enum.__hash__) or is_generated(hasher)
-        if base is object and is_standard and isinstance(general(key.type), Symbol):
+        base = slot_owner(cls, "__eq__")
+        if base is object and isinstance(general(key.type), Symbol):
             return objects.digest_symbol(b, key, seed)
-        if base in BASES and slot_owner(cls, "__hash__") is base:
+        if base in BASES:
             return b.call(runtime.digest, contents(b, key), seed)
-        # Any function of the fields will do as the hash of a record that compares them all.
-        if base is None and is_value(cls) and not slot_owner(cls, "__hash__"):
-            parts = b.parts(key) if isinstance(key.type, Record) else None
-            return b.call(
-                runtime.digest, b.pack(tuple, parts) if parts else operators.as_tuple(b, key), seed
-            )
-        raise Refusal(
-            f"{describe(key.type)} as a key, for it has its own __hash__",
-            "Use a tuple, or a record that compares all its fields.",
-        )
+        if base is None and is_value(cls):
+            return b.call(runtime.digest, operators.as_tuple(b, key), seed)
+        raise Refusal(f"{describe(key.type)} as a key", "Use ints, strings, tuples and records.")
 
     return b.split(key, of_option)
 
@@ -192,7 +191,7 @@ def _digest(b: Builder, key: Value, seed: Value) -> Value:
 _POWER = next(op for op in operators.OPERATORS if op.function is operator.pow)
 _ARGUMENTS = {"__contains__": 2, "__delitem__": 2, "__getitem__": 2, "__setitem__": 3}
 
-PROTOCOLS: dict[tuple[int, int], Lowering] = {
+PROTOCOLS: dict[tuple[int, int], Any] = {
     (id(function), count): lowering
     for function, count, lowering in [
         *((f, _ARGUMENTS.get(n, 1), partial(_special, n)) for n, f in SPECIAL_METHODS.items()),

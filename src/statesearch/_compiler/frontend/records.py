@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import dataclasses
 import enum
+import operator
 from collections.abc import Mapping, Sequence
 from types import MemberDescriptorType
 
@@ -14,6 +15,7 @@ from statesearch._compiler.frontend.classes import contents
 from statesearch._compiler.ir import (
     ABSENT,
     Failure,
+    Reason,
     Refusal,
     Seq,
     Value,
@@ -38,6 +40,8 @@ def construct(
 ) -> Value:
     """Call a class that has no primitive."""
     if type(cls) is enum.EnumType and len(arguments) == 1 and not keywords:
+        if issubclass(cls, enum.Flag):
+            return _flag(b, cls, b.call(operator.index, *arguments))
         return b.call(iteration.member_with_value, known(cls), *arguments)
     is_plain = type(cls) is type and lookup(cls, "__new__") is tuple.__new__
     if is_plain and is_sequence_class(cls) and not (keywords or own_method(cls, "__init__")):
@@ -58,6 +62,14 @@ def construct(
         if name in code.co_names:
             b.call(b.call(getattr, record, known(name)))
     return record
+
+
+def _flag(b: Builder, cls: type, value: Value) -> Value:
+    reason = Reason("a flag whose value is negative, too large or not allowed")
+    flags = b.read_of(known(cls), "flags")
+    is_listed = b.call(operator.contains, b.call(range, b.call(len, flags)), value)
+    b.check(is_listed, reason)
+    return b.present(b.call(operator.getitem, flags, value), reason)
 
 
 def _parameters(cls: type) -> dict[str, str]:

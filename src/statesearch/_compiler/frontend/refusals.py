@@ -42,4 +42,4 @@ def _source_of_value(function: Function, reason: Reason) -> Place | None:
         if any(describe(t) in reason.what for t in end.operands[0].type.walk())
     )
     giver = next(named, None) or next(iter(givers), None)
-    return giver and giver.place
+    return giver.place if giver else None

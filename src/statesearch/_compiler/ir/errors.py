@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import attrs
+from typing import NamedTuple
 
 from statesearch._core import CompileError
 
@@ -11,8 +11,7 @@ PLACE_UNIT = 2**12
 IN_PYTHON = 'Write it another way, or use engine="python".'
 
 
-@attrs.frozen
-class Reason:
+class Reason(NamedTuple):
     """Something that compiled code cannot do, and what to write instead."""
 
     what: str
@@ -21,8 +20,7 @@ class Reason:
     """The name of the exception that Python raises here, if it raises one."""
 
 
-@attrs.frozen
-class Place:
+class Place(NamedTuple):
     """A line of the user's."""
 
     filename: str
@@ -34,8 +32,7 @@ class Place:
         return f'File "{self.filename}", line {self.line}, in {self.function}\n    {self.text}\n'
 
 
-@attrs.frozen
-class Fault:
+class Fault(NamedTuple):
     """A reason, and where it arose."""
 
     reason: Reason

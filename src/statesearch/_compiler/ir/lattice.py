@@ -5,7 +5,7 @@ Types fall into *families*. Two of one family join within it, and others make a 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import reduce
 from types import (
     BuiltinFunctionType,
@@ -82,7 +82,7 @@ def widen(type_: Type) -> Type:
     return type_
 
 
-def family(type_: Type) -> Hashable:
+def family(type_: Type) -> object:
     """What two types have in common if they join without a union."""
     type_ = general(type_)
     match type_:

@@ -6,7 +6,7 @@ blocks. A :class:`Variable` carries a value along edges, which set several at on
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -18,10 +18,14 @@ from statesearch._compiler.ir.types import NEVER, Type
 class Value:
     """The result of an operation. One whose type has no words needs no operation."""
 
-    __slots__ = ("narrows", "type")
+    __slots__ = ("narrows", "origin", "parts", "type")
 
     def __init__(self, type_: Type) -> None:
         self.type = type_
+        self.parts: Sequence[Value] = ()
+        """For a record that was just packed."""
+        self.origin: tuple[str, object, str] | None = None
+        """For an input, the read that gave it."""
         self.narrows: tuple[Value, Type, Type] | None = None
         """For the answer to a test: the value tested, its type if true, and its type if false."""
 
@@ -112,7 +116,6 @@ class GeneratorLoop:
 
     generator: Function
     item: Variable
-    is_speculative: bool = False
     carries_on: bool = False
     """Whether a second ``start`` in one call goes on from where the generator had got to."""
 
@@ -136,8 +139,8 @@ class Function:
     is_generator: bool = False
     is_library: bool = False
     """Whether its faults are blamed on whoever calls it."""
-    is_small: bool = False
-    """Whether it should always be inlined."""
+    is_rare: bool = False
+    """Whether it is seldom run, and so not worth inlining."""
     result: Type = NEVER
     """The type of what it returns, or yields."""
     entry: BasicBlock = attrs.Factory(BasicBlock)
@@ -159,4 +162,4 @@ class Function:
                 if isinstance(operation, Call):
                     yield operation.function, operation.place, operation.is_speculative
             if (end := block.terminator).kind == "start" and end.loop is not None:
-                yield end.loop.generator, end.place, end.loop.is_speculative
+                yield end.loop.generator, end.place, False

@@ -14,7 +14,7 @@ from statesearch._compiler.ir.ops import (
     Value,
     Variable,
 )
-from statesearch._compiler.ir.types import Known, name_of
+from statesearch._compiler.ir.types import name_of
 
 
 def reachable(roots: Iterable[Function]) -> list[Function]:
@@ -50,7 +50,7 @@ class _Printer:
         return name or self._names.setdefault(value, f"r{len(self._names)}")
 
     def _name(self, value: Value) -> str:
-        return repr(value.type) if isinstance(value.type, Known) else self._own_name(value)
+        return self._own_name(value) if value.type.width else repr(value.type)
 
     def _list(self, values: Iterable[Value]) -> str:
         return ", ".join(map(self._name, values))

@@ -73,7 +73,7 @@ def _equals_only_itself(cls: type) -> bool:
 
 
 def _equals_by_parts(cls: object) -> bool:
-    if not isinstance(cls, type) or (cls.__hash__ is object.__hash__):
+    if not isinstance(cls, type) or lookup(cls, "__hash__") is object.__hash__:
         return False
     if issubclass(cls, tuple):
         return lookup(cls, "__eq__") is tuple.__eq__
@@ -86,8 +86,7 @@ def _distinct(type_: Type, depth: int) -> Type:
         return type_
     tuples = [o for o in type_.options if isinstance(o, Record | Seq) and is_tuple_class(o.cls)]
     others = [option for option in type_.options if option not in tuples]
-    if len(tuples) > 1:
-        tuples = [_as_read(join_all(_as_any_tuple(option) for option in tuples), depth)]
+    merged = [_as_read(join_all(map(_as_any_tuple, tuples)), depth)] if tuples[1:] else tuples
     bases = [
         int if isinstance(o, Int) else str if o == STR else builtin_base(o.cls)
         for o in others
@@ -95,7 +94,7 @@ def _distinct(type_: Type, depth: int) -> Type:
     ]
     if bases.count(int) > 1 or bases.count(str) > 1:
         raise _refusal(f"a part that is {describe(type_)}")
-    return union([*others, *tuples])
+    return union([*others, *merged])
 
 
 def _as_any_tuple(type_: Record | Seq) -> Type:

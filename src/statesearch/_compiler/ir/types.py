@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from types import NoneType
-from typing import Any
-
-import attrs
+from typing import Any, NamedTuple
 
 from statesearch._inspect import MISSING
 from statesearch._state import AnyTuple, Shape
@@ -15,18 +13,22 @@ from statesearch._state import AnyTuple, Shape
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
 SCALARS = frozenset({int, bool, float, str, NoneType})
 
-_type = attrs.frozen(cache_hash=True, repr=False)
-
 
 class Type:
-    """The base of the types."""
+    """The base of the types. They never change, and are equal if their ``key`` is."""
 
-    __slots__ = ()
+    __slots__ = ("_hash", "_key", "width")
 
-    @property
-    def width(self) -> int:
+    def __init__(self, key: object, width: int = 1) -> None:
+        self._key, self._hash = key, hash(key)
+        self.width = width
         """The number of words."""
-        return 1
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return self._hash
 
     @property
     def inner(self) -> tuple[Type, ...]:
@@ -43,21 +45,17 @@ class Type:
                 yield from inner.walk(seen)
 
 
-@_type
 class Empty(Type):
     """A type with nothing in it at run time."""
 
-    name: str
-
-    @property
-    def width(self) -> int:
-        return 0
+    def __init__(self, name: str) -> None:
+        super().__init__(name, 0)
+        self.name = name
 
     def __repr__(self) -> str:
         return self.name
 
 
-@_type
 class Opaque(Empty):
     """Data that compiled code may carry about, but not use. Its name says what it is."""
 
@@ -65,24 +63,14 @@ class Opaque(Empty):
 class Known(Type):
     """One value, known while compiling."""
 
-    __slots__ = ("_key", "value")
+    __slots__ = ("value",)
 
     def __init__(self, value: Any) -> None:
-        self.value = value
-        cls = type(value)
-        self._key: Hashable = id(value)
+        self.value, cls = value, type(value)
         if cls in SCALARS or isinstance(value, Shape):
-            self._key = cls, value.hex() if cls is float else value
-
-    @property
-    def width(self) -> int:
-        return 0
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is Known and self._key == other._key
-
-    def __hash__(self) -> int:
-        return hash(self._key)
+            super().__init__((cls, value.hex() if cls is float else value), 0)
+        else:
+            super().__init__(id(value), 0)
 
     def __repr__(self) -> str:
         value = self.value
@@ -93,58 +81,59 @@ class Known(Type):
         return "missing" if value is MISSING else name_of(value)
 
 
-@_type
 class Int(Type):
     """An integer within 64 bits. Which of the ``kinds`` it is, is not kept at run time."""
 
-    kinds: frozenset[type]
+    __match_args__ = ("kinds",)
+
+    def __init__(self, kinds: frozenset[type]) -> None:
+        super().__init__(kinds)
+        self.kinds = kinds
 
     def __repr__(self) -> str:
         return "/".join(sorted(kind.__name__ for kind in self.kinds))
 
 
-@_type
 class Float(Type):
     """The bits of a float that is not NaN."""
+
+    def __init__(self) -> None:
+        super().__init__(float)
 
     def __repr__(self) -> str:
         return "float"
 
 
-@_type
 class Symbol(Type):
     """A string, or an instance of exactly ``cls``, by its number in the pool for that class."""
 
-    cls: type
+    __match_args__ = ("cls",)
+
+    def __init__(self, cls: type) -> None:
+        super().__init__(cls)
+        self.cls = cls
 
     def __repr__(self) -> str:
         return self.cls.__name__
 
 
-@attrs.frozen(cache_hash=True)
-class Form:
+class Form(NamedTuple):
     """Stands for the class of a record that is a closure, a generator or the like."""
 
     name: str
     python_class: type
-    detail: Hashable = None
+    detail: Any = None
     """What else two such values must share to have one type."""
 
 
-@_type
 class Record(Type):
-    """Parts side by side, as in a tuple.
+    """Parts side by side, as in a tuple. ``cls`` is the Python class, or else a :class:`Form`."""
 
-    ``cls`` is the Python class, or else a :class:`Form`.
-    """
+    __match_args__ = ("cls", "parts")
 
-    cls: Any
-    parts: tuple[Type, ...]
-    width: int = attrs.field(init=False, eq=False)
-
-    @width.default
-    def _width(self) -> int:
-        return sum(part.width for part in self.parts)
+    def __init__(self, cls: Any, parts: tuple[Type, ...]) -> None:
+        super().__init__((cls, parts), sum([part.width for part in parts]))
+        self.cls, self.parts = cls, parts
 
     @property
     def inner(self) -> tuple[Type, ...]:
@@ -154,19 +143,17 @@ class Record(Type):
         return f"{name_of(self.cls)}({', '.join(map(repr, self.parts))})"
 
 
-@_type
 class Seq(Type):
     """The address and the number of items that never change: a tuple, or a list in the data.
 
     Some words past the last item may be read.
     """
 
-    cls: type
-    item: Type
+    __match_args__ = ("cls", "item")
 
-    @property
-    def width(self) -> int:
-        return 2
+    def __init__(self, cls: type, item: Type) -> None:
+        super().__init__((cls, item), 2)
+        self.cls, self.item = cls, item
 
     @property
     def inner(self) -> tuple[Type, ...]:
@@ -176,26 +163,31 @@ class Seq(Type):
         return f"{self.cls.__name__}[{self.item}, ...]"
 
 
-@_type
 class Buffer(Type):
-    """Numbers read where they lie: an address, then a length and a stride for each dimension."""
+    """Numbers read where they lie: an address, then a length and a stride for each dimension.
 
-    cls: type
-    item: Int
-    size: int
-    """The bytes in an item."""
-    is_signed: bool
-    dimensions: int = 1
-    is_strided: bool = False
-    """If not, the items lie side by side, and there is no word for the stride."""
+    An item has ``size`` bytes. With no ``dimensions`` they lie side by side, and have no stride.
+    """
 
-    @property
-    def width(self) -> int:
-        return 1 + self.dimensions * (1 + self.is_strided)
+    def __init__(
+        self, cls: type, item: Type, size: int, is_signed: bool, dimensions: int = 0
+    ) -> None:
+        super().__init__(
+            (cls, item, size, is_signed, dimensions), 2 * dimensions + 1 if dimensions else 2
+        )
+        self.cls, self.item, self.size, self.is_signed = cls, item, size, is_signed
+        self.dimensions, self.is_strided = max(dimensions, 1), dimensions > 0
 
     @property
     def inner(self) -> tuple[Type, ...]:
         return (self.item,)
+
+    @property
+    def row(self) -> Type:
+        """What one index gives."""
+        if self.dimensions == 1:
+            return self.item
+        return Buffer(self.cls, self.item, self.size, self.is_signed, self.dimensions - 1)
 
     def __repr__(self) -> str:
         number = f"{'i' if self.is_signed else 'u'}{8 * self.size}"
@@ -231,11 +223,14 @@ class Site:
         self.root._merged_into = other.root
 
 
-@_type
 class Mutable(Type):
     """The address of something that the compiled code made, and may change."""
 
-    site: Site
+    __match_args__ = ("site",)
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self.site = site
 
     @property
     def inner(self) -> tuple[Type, ...]:
@@ -247,25 +242,22 @@ class Mutable(Type):
         return f"{type(self).__name__.lower()}[{'...' if is_nested else item}]"
 
 
-@_type
 class List(Mutable):
     """Points to the address of the items, their number, and the room for them."""
 
 
-@_type
 class Cell(Mutable):
     """Points to a variable that a nested function shares."""
 
 
-@_type
 class Union(Type):
     """The number of an option, and then that option's words."""
 
-    options: tuple[Type, ...]
+    __match_args__ = ("options",)
 
-    @property
-    def width(self) -> int:
-        return 1 + max(option.width for option in self.options)
+    def __init__(self, options: tuple[Type, ...]) -> None:
+        super().__init__(options, 1 + max(option.width for option in options))
+        self.options = options
 
     @property
     def inner(self) -> tuple[Type, ...]:
@@ -275,18 +267,18 @@ class Union(Type):
         return " | ".join(map(repr, self.options))
 
 
-@_type
 class Machine(Type):
     """An address or a vector, from ``memory``. An array has the class of its structs too."""
 
-    cls: type
-    struct: type | None = None
+    def __init__(self, cls: type, struct: type | None = None) -> None:
+        super().__init__((cls, struct))
+        self.cls, self.struct = cls, struct
 
     def __repr__(self) -> str:
         return self.cls.__name__
 
 
-NEVER = Empty("never")
+NEVER: Type = Empty("never")
 """The type of what is never computed."""
 TEXT = Empty("text")
 """A string that is not built, which will do as an action."""

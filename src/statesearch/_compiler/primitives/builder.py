@@ -166,9 +166,13 @@ class Builder:
         return self._free(_pack, type_, *values)
 
     def pack(self, cls: object, parts: Sequence[Value]) -> Value:
-        return self.recast(Record(cls, tuple(part.type for part in parts)), *parts)
+        record = self.recast(Record(cls, tuple([part.type for part in parts])), *parts)
+        record.parts = parts
+        return record
 
     def part(self, record: Value, index: int) -> Value:
+        if record.parts:
+            return record.parts[index]
         return self._free(_part, record.type.inner[index], record, index=index)
 
     def parts(self, record: Value) -> list[Value]:
@@ -209,11 +213,19 @@ class Builder:
         environment, type_ = self.environment, value.type
         if isinstance(type_, Known) and type(type_.value) is not str:
             find = environment.constant if is_constant else environment.variable
-            return self.read(find(how, type_.value, name))
+            found = self.read(find(how, type_.value, name))
+            found.origin = how, type_.value, name
+            return found
         value = self.general(value)
         assert isinstance(value.type, Symbol)
         column = environment.column(value.type.cls, how, name)
         return self._free(_column_item, self.observe(column, "type"), value, offset=column.offset)
+
+    def pinned(self, value: Value) -> Value:
+        """A field that was just read, as a constant. The code then serves that value alone."""
+        if value.origin is None or not value.type.width:
+            return value
+        return self.read(self.environment.constant(*value.origin))
 
     def item_type(self, items: Type) -> Type:
         """The type that covers all of a sequence's items, or a cell's value."""
@@ -231,10 +243,10 @@ class Builder:
         type_ = value.type
         if isinstance(type_, Union) and GeneratorType in map(class_of, type_.options):
             return self.split(value, self.shared)
-        if class_of(type_) is GeneratorType and isinstance(type_, Record):
-            if type_.parts[-1] == NONE:
-                flag = self.apply(_new_flag, Machine(Words))
-                return self.pack(type_.cls, [*self.parts(value)[:-1], flag])
+        if class_of(type_) is GeneratorType and type_.inner[-1:] == (NONE,):
+            assert isinstance(type_, Record)
+            flag = self.apply(_new_flag, Machine(Words))
+            return self.pack(type_.cls, [*self.parts(value)[:-1], flag])
         return value
 
     def end(self, kind: str, *operands: Value, **details: Any) -> None:

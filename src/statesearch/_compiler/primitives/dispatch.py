@@ -42,7 +42,7 @@ _PHRASES = {
 }
 _PURE = {
     *(getattr(operator, name) for name in (*_SIGNS, "neg", "pos", "getitem", "contains", "index")),
-    *(abs, bool, chr, float, int, len, ord, int.bit_length, int.bit_count),
+    *(abs, bool, chr, float, format, int, len, ord, int.bit_length, int.bit_count),
 }
 _GROWING = operator.mul, operator.pow, operator.lshift
 _LARGEST_FOLDED = 4096
@@ -73,9 +73,9 @@ def apply_primitive(
 
             return b.split(arguments[place], arm)
     constants = [t.value for t in types if type(t) is Known and type(t.value) in SCALARS]
-    if len(constants) == len(types) > 0 and not keywords:
-        if (folded := _fold(b, function, constants)) is not None:
-            return folded
+    is_known = len(constants) == len(types) > 0 and not keywords
+    if is_known and (folded := _fold(b, function, constants)) is not None:
+        return folded
     for entry in entries:
         if entry.matches(types, bool(keywords)):
             if entry.takes_more:
@@ -93,9 +93,10 @@ def _fold(b: Builder, function: Any, constants: Sequence[Any]) -> Value | None:
     is_pure = function in _PURE or getattr(function, "__objclass__", None) is str
     if not is_pure:
         return None
-    if function in _GROWING and not (function is operator.mul and str not in map(type, constants)):
-        if any(isinstance(each, int) and abs(each) > _LARGEST_FOLDED for each in constants[1:]):
-            return None
+    grows = function in _GROWING and (function is not operator.mul or str in map(type, constants))
+    sizes = constants if function is operator.mul else constants[1:]
+    if grows and any(isinstance(size, int) and abs(size) > _LARGEST_FOLDED for size in sizes):
+        return None
     try:
         result = function(*constants)
     except Exception as error:

@@ -15,11 +15,9 @@ from statesearch._compiler.ir import (
     Failure,
     Form,
     Known,
-    Refusal,
     Type,
     Union,
     Value,
-    class_of,
     describe,
     general,
     raising,
@@ -31,6 +29,7 @@ from statesearch._compiler.primitives.table import expands, runs
 from statesearch._compiler.runtime import iteration
 
 RESUMING = Form("resuming", object)
+_MOST_NESTED_LOOPS = 4
 
 
 @expands(runtime.iterable, p.any_of(p.indexable, p.a_range, p.generator))
@@ -89,11 +88,11 @@ def _best(
         )
     for other in more:
         types: list[Type] = [first.type, other.type]
-        if all(map(p.integer, types)) and not all(map(p.constant, types)):
-            if general(types[0]) == general(types[1]):
-                name = "smin" if is_better is operator.lt else "smax"
-                first = b.apply(_extreme, general(first.type), first, other, name=name)
-                continue
+        is_alike = p.integer(first.type) and general(first.type) == general(other.type)
+        if is_alike and not all(map(p.constant, types)):
+            name = "smin" if is_better is operator.lt else "smax"
+            first = b.apply(_extreme, general(first.type), first, other, name=name)
+            continue
         wins = b.call(bool, b.call(is_better, other, first))
         first = b.choose(wins, partial(_itself, b, other), partial(_itself, b, first))
     return first
@@ -122,13 +121,18 @@ def _reversed(b: Builder, items: Value) -> Value:
     return b.call(iteration.reversed_, in_memory(b, items))
 
 
-@expands(itertools.product, ..., example="tuple(itertools.product((0, n), 'ab', repeat=2))")
+@expands(
+    itertools.product,
+    ...,
+    example="tuple(itertools.product((0, n), 'ab', repeat=2)), "
+    "tuple(itertools.product(t[:2], repeat=n))",
+)
 def _product(b: Builder, *columns: Value, repeat: Value | None = None) -> Value:
-    times = (repeat or known(1)).type
-    if not (isinstance(times, Known) and class_of(times) is int and 0 <= times.value <= 8):
-        raise Refusal("product() with a `repeat` that varies, or is over 8", "Write the loops out.")
-    pools = [b.call(tuple, column) for column in columns] * times.value
-    return b.call(iteration.product, b.pack(tuple, []), *pools)
+    pools, times = [b.call(tuple, column) for column in columns], repeat or known(1)
+    count = getattr(times.type, "value", -1)
+    if type(count) is int and 0 <= count * len(pools) <= _MOST_NESTED_LOOPS and count >= 0:
+        return b.call(iteration.nested_loops, b.pack(tuple, []), *pools * count)
+    return b.call(iteration.product, b.pack(tuple, pools), repeat=times)
 
 
 def _choose(any_order: bool, b: Builder, iterable: Value, r: Value | None = None) -> Value:
@@ -141,6 +145,7 @@ def _choose(any_order: bool, b: Builder, iterable: Value, r: Value | None = None
     return b.call(iteration.choices, pool, size, known(any_order))
 
 
+_function: Any
 for _function in itertools.combinations, itertools.permutations:
     _call = f"itertools.{_function.__name__}"
     _example = f"tuple({_call}(t[:3], n)), tuple({_call}(t[:4], 2))"

@@ -180,9 +180,7 @@ def _add(b: Builder, first: Value, second: Value) -> Value:
     return made
 
 
-@expands(
-    operator.setitem, p.a_list, p.integer, None, example="a = [1, 2]; a[n] = 5; return tuple(a)"
-)
+@expands(operator.setitem, p.a_list, p.index, None, example="a = [1, 2]; a[n] = 5; return tuple(a)")
 def _store(b: Builder, target: Value, index: Value, item: Value) -> Value:
     item = b.shared(item)
     b.allow(changeable(b, target).type, item.type)
@@ -206,7 +204,7 @@ def _delete_slice(b: Builder, target: Value, cut: Value) -> Value:
     return b.call(sequences.delete_slice, changeable(b, target), *slice_arguments(b, cut))
 
 
-@expands(operator.delitem, p.a_list, p.integer, example="a = [1, 2]; del a[n]; return tuple(a)")
+@expands(operator.delitem, p.a_list, p.index, example="a = [1, 2]; del a[n]; return tuple(a)")
 @expands(list.pop, p.a_list, ..., example="a = list(t); return a.pop(), a.pop(n * 2), tuple(a)")
 def _pop(b: Builder, target: Value, index: Value | None = None, /) -> Value:
     place = b.call(operator.index, index or known(-1))

@@ -283,4 +283,4 @@ def _fail(_: Builder, why: Value) -> Value:
 
 @expands(memory.refuse, p.constant, p.constant, ...)
 def _refuse(b: Builder, what: Value, remedy: Value, culprit: Value | None = None) -> Value:
-    raise Refusal(_value(what), _value(remedy), culprit and b.place_of(culprit))
+    raise Refusal(_value(what), _value(remedy), b.place_of(culprit) if culprit else None)

@@ -7,7 +7,7 @@ import itertools
 import math
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from statesearch._compiler.backend import Code, Operand, Word, convert
@@ -24,6 +24,7 @@ from statesearch._compiler.ir import (
     Int,
     Known,
     Reason,
+    Record,
     Refusal,
     Type,
     Value,
@@ -167,29 +168,54 @@ def _shift_left(code: Code, is_checked: bool, a: Word, b: Word) -> Word:
     return shifted
 
 
-def _divide(code: Code, is_checked: bool, a: Word, b: Word) -> tuple[Word, Word]:
+def _divide(code: Code, is_checked: bool, a: Word, b: Word) -> Sequence[Word]:
     """The quotient, rounded down as in Python, and the remainder."""
-    if isinstance(b, int) and b > 0 and b.bit_count() == 1:
-        return code.op("ashr", a, b.bit_length() - 1), code.op("and", a, b - 1)
-    if is_checked:
-        code.check("ne", b, 0, _BY_ZERO)
-        is_safe = code.op("or", code.compare("ne", a, LOWEST), code.compare("ne", b, -1))
-        code.check("ne", is_safe, 0, OVERFLOW)
-    quotient, remainder = code.op("sdiv", a, b), code.op("srem", a, b)
-    signs_differ = code.compare("slt", code.op("xor", remainder, b), 0)
-    was_rounded_up = code.op("and", code.compare("ne", remainder, 0), signs_differ)
-    return (
-        code.op("sub", quotient, was_rounded_up),
-        code.op("add", remainder, code.select(was_rounded_up, b, 0)),
-    )
+    if isinstance(b, int) and b > 0:
+        if b.bit_count() == 1:
+            return code.op("ashr", a, b.bit_length() - 1), code.op("and", a, b - 1)
+        # For a negative number, ``a // b == ~(~a // b)``.
+        sign = code.op("ashr", a, 63)
+        quotient = code.op("xor", code.op("udiv", code.op("xor", a, sign), b), sign)
+        return quotient, code.op("sub", a, code.op("mul", quotient, b))
+
+    def in_general() -> list[Word]:
+        if is_checked:
+            code.check("ne", b, 0, _BY_ZERO)
+            is_safe = code.op("or", code.compare("ne", a, LOWEST), code.compare("ne", b, -1))
+            code.check("ne", is_safe, 0, OVERFLOW)
+        quotient, remainder = code.op("sdiv", a, b), code.op("srem", a, b)
+        signs_differ = code.compare("slt", code.op("xor", remainder, b), 0)
+        was_rounded_up = code.op("and", code.compare("ne", remainder, 0), signs_differ)
+        correction = code.select(was_rounded_up, b, 0)
+        return [code.op("sub", quotient, was_rounded_up), code.op("add", remainder, correction)]
+
+    def in_halves() -> list[Word]:
+        """Many processors divide 32-bit numbers several times as fast."""
+        x, y = (code.emit(f"trunc i64 {word} to i32") for word in (a, b))
+        halves = [code.emit(f"{name} i32 {x}, {y}") for name in ("udiv", "urem")]
+        return [code.emit(f"zext i32 {half} to i64") for half in halves]
+
+    is_small = code.compare("ult", code.op("or", a, code.op("sub", b, 1)), 2**31)
+    return code.cases(is_small, [in_general, in_halves])
 
 
-_add_binary(operator.floordiv, "n // 3, n // 4, -7 // n", lambda *each: _divide(*each)[0])
-_add_binary(operator.mod, "n % -3, n % 4, -7 % n", lambda *each: _divide(*each)[1])
+_add_binary(operator.floordiv, "n // 3, n // 4, -7 // n, 7 // n", lambda *each: _divide(*each)[0])
+_add_binary(operator.mod, "n % -3, n % 3, n % 4, -7 % n, 7 % n", lambda *each: _divide(*each)[1])
 
 
-@expands(divmod, p.integer, p.integer, example="divmod(7, n)")
-def _divmod(b: Builder, x: Value, y: Value) -> Value:
+@emits(
+    divmod,
+    p.plain_integer,
+    p.plain_integer,
+    result=Record(tuple, (INT, INT)),
+    example="divmod(7, n)",
+)
+def _divmod(code: Code, a: Operand, b: Operand) -> Sequence[Word]:
+    return _divide(code, True, a.word, b.word)
+
+
+@expands(divmod, p.integer, p.integer)
+def _divmod_numpy(b: Builder, x: Value, y: Value) -> Value:
     return b.pack(tuple, [b.call(operator.floordiv, x, y), b.call(operator.mod, x, y)])
 
 
@@ -228,7 +254,7 @@ def _power(b: Builder, base: Value, exponent: Value) -> Value:
 
 
 @expands(int, p.integer, example="int(n > 0)")
-@expands(operator.index, p.integer, example="operator.index(n)")
+@expands(operator.index, p.index, example="operator.index(n)")
 def _as_int(b: Builder, value: Value) -> Value:
     if isinstance(value.type, Known):
         return known(int(value.type.value))

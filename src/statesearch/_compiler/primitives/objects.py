@@ -10,6 +10,7 @@ import operator
 import typing
 from functools import partial
 from types import FunctionType, GeneratorType, MethodType, NoneType
+from typing import Any
 
 from statesearch._compiler import runtime
 from statesearch._compiler.backend import Code, Operand, Word
@@ -42,7 +43,7 @@ from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.table import emits, expands
 from statesearch._compiler.primitives.tables import a_view
 from statesearch._compiler.runtime import sequences
-from statesearch._inspect import lookup, own_method
+from statesearch._inspect import READS, lookup, own_method, qualified_name
 from statesearch._state import AnyTuple
 
 ANNOTATION = Opaque("a type annotation")
@@ -115,18 +116,28 @@ def _type(_: Builder, value: Value) -> Value:
 
 
 @expands(isinstance, _anything, _anything, example="isinstance((n, t)[n % 2], (tuple, list))")
-def _isinstance(_: Builder, value: Value, wanted: Value) -> Value:
-    classes = [t.value if isinstance(t, Known) else t for t in wanted.type.walk() if not p.fixed(t)]
+def _isinstance(b: Builder, value: Value, wanted: Value) -> Value:
+    classes: list[Any] = [getattr(t, "value", t) for t in wanted.type.walk() if not p.fixed(t)]
     for cls in classes:
         asker = lookup(type(cls), "__instancecheck__")
-        if asker not in (type.__instancecheck__, abc.ABCMeta.__instancecheck__):
+        if asker not in (vars(type)["__instancecheck__"], abc.ABCMeta.__instancecheck__):
             raise Refusal("isinstance() with anything but known, plain classes")
         if class_of(value.type) is AnyTuple and cls is not tuple and issubclass(cls, tuple):
             raise Refusal(f"isinstance() of {describe(value.type)}")
-    answers = {issubclass(cls, tuple(classes)) for cls in _possible_classes(value.type)}
+    answers = {
+        any(_is_subclass(b, own, cls) for cls in classes) for own in _possible_classes(value.type)
+    }
     if len(answers) > 1:
         raise Refusal("isinstance() of an integer whose class varies", "Write int(...) around it.")
     return known(answers.pop())
+
+
+def _is_subclass(b: Builder, cls: type, base: type) -> bool:
+    name = qualified_name(cls)
+    if base in cls.__mro__ or type(base) is type or READS["imported"](None, name) is not cls:
+        return issubclass(cls, base)
+    # A class can be registered with an abstract one, so this is a fact to be guarded.
+    return b.read_of(known(base), "accepts", name, is_constant=True).type == TRUE
 
 
 @expands(runtime.is_sequence, _anything)
@@ -161,6 +172,13 @@ def _annotation(_: Builder, cls: Value, __: Value) -> Value:
 @expands(len, p.enum_class)
 def _member_count(b: Builder, cls: Value) -> Value:
     return b.call(len, b.call(runtime.iterable, cls))
+
+
+@expands(operator.contains, p.enum_class, _anything)
+def _is_member(b: Builder, cls: Value, value: Value) -> Value:
+    if (answer := b.call(isinstance, value, cls)).type != TRUE:
+        raise Refusal(f"looking for {describe(value.type)} in an enum", "Use isinstance().")
+    return answer
 
 
 @expands(operator.getitem, p.enum_class, p.string)

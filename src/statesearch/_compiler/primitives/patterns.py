@@ -33,6 +33,12 @@ def integer(type_: Type) -> bool:
     return isinstance(general(type_), ir.Int)
 
 
+def index(type_: Type) -> bool:
+    """An integer that Python takes as an index: any but NumPy's bool."""
+    kinds = getattr(general(type_), "kinds", ())
+    return integer(type_) and all(kind is bool or kind.__name__[0] != "b" for kind in kinds)
+
+
 def plain_integer(type_: Type) -> bool:
     """An int or a bool."""
     return isinstance(type_ := general(type_), ir.Int) and type_.kinds <= {int, bool}

@@ -6,8 +6,6 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import attrs
-
 from statesearch._compiler import backend, runtime
 from statesearch._compiler.backend import Code, Operand, Word
 from statesearch._compiler.ir import (
@@ -17,6 +15,7 @@ from statesearch._compiler.ir import (
     TRUE,
     Buffer,
     Failure,
+    Int,
     Known,
     List,
     Record,
@@ -96,7 +95,7 @@ def _item(code: Code, items: Operand, index: Operand, is_checked: bool) -> list[
     return code.load_item(address, place_in(code, index.word, count, is_checked), code.result)
 
 
-@expands(operator.getitem, p.sequence, p.integer, example="t[n + 2], (1, n)[n], list(t)[n - 3]")
+@expands(operator.getitem, p.sequence, p.index, example="t[n + 2], (1, n)[n], list(t)[n - 3]")
 def item(b: Builder, items: Value, index: Value) -> Value:
     """One item of a tuple or a list."""
     if isinstance(items.type, Record):
@@ -125,6 +124,8 @@ def _buffer_item(code: Code, items: Operand, index: Operand, is_checked: bool) -
     address = code.op("add", address, code.op("mul", place, (*rest, type_.size)[0]))
     if type_.dimensions > 1:
         return address, *rest[1:]
+    if not isinstance(type_.item, Int):
+        return ()
     kind, access = f"i{8 * type_.size}", code.module.access(backend.CONSTANT)
     word = code.emit(f"load {kind}, ptr {code.pointer(address)}, align 1{access}")
     if type_.size < 8:
@@ -144,9 +145,7 @@ def _from_buffer(b: Builder, items: Value, index: Value) -> Value:
     assert isinstance(type_, Buffer)
     if type_.is_strided and any(kind.__name__.startswith("bool") for kind in kinds):
         raise Refusal("a bool as the index of a NumPy array", "Write int(...) around it.")
-    inner = attrs.evolve(type_, dimensions=type_.dimensions - 1)
-    result = inner if inner.dimensions else type_.item
-    return b.apply(_buffer_item, result, items, index, is_checked=b.is_checked)
+    return b.apply(_buffer_item, type_.row, items, index, is_checked=b.is_checked)
 
 
 @expands(operator.getitem, p.ndarray, p.a_tuple)
@@ -198,6 +197,13 @@ def _subsequence(code: Code, items: Operand, start: Operand, stop: Operand) -> l
 
 
 @instruction
+def _strided(code: Code, items: Operand, first: Operand, step: Operand, count: Operand) -> Any:
+    address, _, stride, *rest = items.words
+    start = code.op("add", address, code.op("mul", first.word, stride))
+    return start, count.word, code.op("mul", stride, step.word), *rest
+
+
+@instruction
 def _every_nth(code: Code, items: Operand, first: Operand, step: Operand, count: Operand) -> Any:
     type_ = items.type.inner[0]
     address = code.allocate(count.word, type_.width)
@@ -227,6 +233,9 @@ def _slice(b: Builder, items: Value, cut: Value) -> Value:
             start,
             lambda i: b.split(stop, lambda j: b.apply(_subsequence, source.type, source, i, j)),
         )
+    elif p.ndarray(items.type):
+        first, _, count = b.parts(b.call(sequences.slice_indices, b.call(len, source), *ends))
+        result = b.apply(_strided, source.type, source, first, step, count)
     elif p.buffer(items.type):
         raise Refusal("a slice of an array with a step", "Loop over a range(...) of indexes.")
     else:
@@ -261,9 +270,13 @@ def concatenate(b: Builder, *pieces: Value) -> Value:
 
 @expands(operator.mul, p.any_of(p.a_tuple, p.a_list), p.plain_integer, example="t[:2] * n, t * 2")
 def _repeat(b: Builder, items: Value, times: Value) -> Value:
-    if p.fixed(items.type) and isinstance(times.type, Known):
-        if len(items.type.inner) * times.type.value <= _LONGEST_RECORD:
-            return b.pack(tuple, b.parts(items) * max(times.type.value, 0))
+    count = times.type.value if isinstance(times.type, Known) else None
+    if (
+        p.fixed(items.type)
+        and count is not None
+        and len(items.type.inner) * count <= _LONGEST_RECORD
+    ):
+        return b.pack(tuple, b.parts(items) * max(count, 0))
     made = b.call(list)
     b.call(sequences.repeat, made, items, b.call(int, times))
     return made if p.a_list(items.type) else view(b, made)
@@ -382,6 +395,20 @@ def _slice_range(b: Builder, items: Value, cut: Value) -> Value:
     ends = slice_arguments(b, cut)
     first, end, _ = b.parts(b.call(sequences.slice_indices, b.call(len, items), *ends))
     return b.call(numbers.range_slice, items, first, end, ends[2])
+
+
+@expands(range.index, p.a_range, p.integer, example="range(-3, 9, 2).index(n)")
+def _range_index(b: Builder, items: Value, wanted: Value) -> Value:
+    b.check(
+        b.call(operator.contains, items, wanted), raising(ValueError, "a number not in a range")
+    )
+    start, _, step = b.parts(items)
+    return b.call(operator.floordiv, b.call(operator.sub, b.call(int, wanted), start), step)
+
+
+@expands(range.count, p.a_range, p.integer, example="range(3).count(n)")
+def _range_count(b: Builder, items: Value, wanted: Value) -> Value:
+    return b.call(int, b.call(operator.contains, items, wanted))
 
 
 runs(len, p.a_range, body=numbers.range_length, example="len(range(n, 3, 2)), len(range(2, n, -3))")

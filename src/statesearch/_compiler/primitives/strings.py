@@ -85,6 +85,7 @@ def _compare(test: Callable[[Any, Any], Any], b: Builder, x: Value, y: Value) ->
 for _test, _name in COMPARISONS.items():
     _example = f"operator.{_name}({_WORD}, 'a')"
     expands(_test, p.string, p.string, example=_example)(partial(_compare, _test))
+_method: Any
 for _method, _body in (
     (str.find, sequences.find_text),
     (str.index, sequences.index_text),
@@ -106,10 +107,33 @@ for _method in str.lower, str.upper, str.swapcase, str.title, str.capitalize, st
     expands(_method, p.text, example=f"str(n).{_method.__name__}() is None")(_text)
 
 
-@expands(operator.getitem, p.text, p.a_slice)
-def _slice(b: Builder, _: Value, cut: Value) -> Value:
+@expands(operator.getitem, p.text, p.a_slice, example="'abcd'[:0:-1][n], str(n)[::n] is None")
+def _slice(b: Builder, text: Value, cut: Value) -> Value:
+    types = [b.pinned(text).type, *cut.type.inner]
+    constants: list[Any] = [getattr(type_, "value", ...) for type_ in types]
+    whole, *ends = constants
+    if (
+        isinstance(whole, str)
+        and all(end is None or type(end) is int for end in ends)
+        and ends[2] != 0
+    ):
+        return known(whole[slice(*ends)])
     b.call(operator.getitem, b.pack(tuple, []), cut)
     return Value(TEXT)
+
+
+for _to_text in bin, hex, oct:
+    expands(_to_text, p.index, example=f"{_to_text.__name__}(n) is None")(_text)
+
+
+@expands(runtime.as_width, None)
+def _as_width(b: Builder, value: Value) -> Value:
+    if p.string(value.type) or p.constant(value.type):
+        return b.call(format, b.pinned(value), known(""))
+    if value.type != INT:
+        raise Refusal(*_CANNOT_BUILD)
+    b.check(b.call(operator.contains, b.call(range, known(2**16)), value), _RAISES)
+    return known("1")
 
 
 @expands(chr, p.integer, example="chr(n) is None")
@@ -177,9 +201,13 @@ def _format(b: Builder, value: Value, spec: Value | None = None, /) -> Value:
             return _show(b, value, _SHOWING, spec or known(""))
         if not isinstance(spec.type, Known) or str(spec.type.value).endswith("c"):
             raise Refusal(*_CANNOT_BUILD)
-        return _tried(b, lambda each, text=spec.type.value: format(each, text), [value])  # type: ignore[misc]
+        return _tried(b, partial(_formatted, spec.type.value), [value])
 
     return b.split(value, show)
+
+
+def _formatted(spec: str, value: object) -> str:
+    return format(value, spec)
 
 
 def _tried(b: Builder, build: Callable[..., Any], values: Sequence[Value], *samples: Any) -> Value:
@@ -225,7 +253,7 @@ def _template(value: Value) -> str:
 @expands(operator.mod, p.text, None, example="'%d to %s' % ((1, None)[n % 2], t) is None")
 def _percent(b: Builder, template: Value, values: Value) -> Value:
     def fill(values: Value) -> Value:
-        cls, text = class_of(values.type), _template(template)
+        cls, text = class_of(values.type), _template(b.pinned(template))
         is_tuple = isinstance(cls, type) and issubclass(cls, tuple)
         if is_tuple and not isinstance(values.type, Record):
             raise Refusal(*_CANNOT_BUILD)
@@ -236,7 +264,7 @@ def _percent(b: Builder, template: Value, values: Value) -> Value:
 
 @expands(str.format, p.text, ..., example="'{} {x:2d}'.format(t, x=n) is None")
 def _fill(b: Builder, template: Value, /, *values: Value, **named: Value) -> Value:
-    text, count = _template(template), len(values)
+    text, count = _template(b.pinned(template)), len(values)
 
     def build(*each: Any) -> str:
         return text.format(*each[:count], **dict(zip(named, each[count:], strict=True)))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import enum
 import operator
 from functools import partial
+from typing import Any
 
 from statesearch._compiler import runtime
 from statesearch._compiler.ir import (
@@ -27,7 +29,8 @@ from statesearch._compiler.primitives.table import expands, runs
 from statesearch._compiler.runtime import iteration, tables
 from statesearch._inspect import lookup, own_method
 
-KEYS, VALUES, ITEMS = type({}.keys()), type({}.values()), type({}.items())
+_EMPTY: Any = {}
+KEYS, VALUES, ITEMS = type(_EMPTY.keys()), type(_EMPTY.values()), type(_EMPTY.items())
 a_view = p.of_class(KEYS, VALUES, ITEMS)
 _mutable_set = p.of_class(set)
 
@@ -46,11 +49,24 @@ def _part(b: Builder, record: Value, index: Value) -> Value:
 def refuse_own_equality(type_: Type) -> None:
     """Refuse keys for which only Python can tell which are the same."""
     for inner in type_.walk():
-        if isinstance(cls := class_of(inner), type) and own_method(cls, "__eq__"):
+        cls = class_of(inner)
+        if isinstance(cls, type) and (name := _own_method_of_key(cls)):
             raise Refusal(
-                f"{describe(inner)} as a key, for it has its own __eq__",
+                f"{describe(inner)} as a key, for it has its own {name}",
                 "Use a tuple, or a record that compares all its fields.",
             )
+
+
+def _own_method_of_key(cls: type) -> str | None:
+    if own_method(cls, "__eq__"):
+        return "__eq__"
+    hasher, comparer = lookup(cls, "__hash__"), lookup(cls, "__eq__")
+    owner = getattr(comparer, "__objclass__", None)
+    if owner is None:
+        # Any function of the fields will do as the hash of a record that compares them all.
+        return None if hasher is not object.__hash__ else "__hash__"
+    is_standard = hasher is None or getattr(hasher, "__objclass__", None) is owner
+    return None if is_standard or (owner is object and hasher is enum.Enum.__hash__) else "__hash__"
 
 
 @expands(runtime.indexed, p.span)
@@ -187,6 +203,15 @@ def _keys_contain(b: Builder, keys: Value, wanted: Value) -> Value:
     return b.call(operator.contains, members, wanted)
 
 
+runs(
+    operator.contains,
+    p.of_class(ITEMS),
+    None,
+    body=tables.has_item,
+    example="(n, 2) in {1: 2}.items()",
+)
+
+
 def check_hashable(b: Builder, key: Value) -> Value:
     """Fault where Python could not hash the key, and refuse one with its own equality."""
     if not isinstance(key.type, Known):
@@ -222,6 +247,8 @@ def _is_proper_superset(b: Builder, x: Value, y: Value) -> Value:
     return b.call(tables.is_proper_subset, y, x)
 
 
+_function: Any
+_body: Any
 _D = "d = {x: x + 1 for x in range(-2, 30)}; "
 runs(
     operator.contains,

@@ -7,6 +7,7 @@ from statesearch._compiler.runtime import iteration, numbers, sequences, tables
 from statesearch._compiler.runtime.intrinsics import (
     as_members,
     as_set,
+    as_width,
     changeable,
     characters,
     digest,
@@ -32,6 +33,7 @@ __all__ = [
     "LINEAR",
     "as_members",
     "as_set",
+    "as_width",
     "changeable",
     "characters",
     "digest",

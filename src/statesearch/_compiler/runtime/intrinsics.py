@@ -7,9 +7,11 @@ never looked at.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from statesearch._compiler.memory import only_compiled
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def poll() -> None:
@@ -34,6 +36,11 @@ def in_any_order(items: Any, *start: Any) -> Any:
 
 def as_members(constants: Any) -> Any:
     """What stands for a display of a set of constants after ``in``."""
+    only_compiled()
+
+
+def as_width(value: Any) -> str:
+    """A field inside a format's specification: itself if it is known, and otherwise some width."""
     only_compiled()
 
 
@@ -112,7 +119,13 @@ def as_set(members: Any, like: Any) -> Any:
     only_compiled()
 
 
-def fresh(function: Any) -> Any:
+def rare(function: F) -> F:
+    """Never inline a function, for it is seldom run."""
+    vars(function)["is_rare"] = True
+    return function
+
+
+def fresh(function: F) -> F:
     """Compile a function anew for each call, so that the lists it makes have their own types."""
-    function.is_fresh = True
+    vars(function)["is_fresh"] = True
     return function

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from statesearch._compiler.memory import fail
 from statesearch._compiler.runtime.intrinsics import (
     each,
     fresh,
@@ -14,10 +17,12 @@ from statesearch._compiler.runtime.intrinsics import (
     iterable,
     resuming,
     same,
+    view,
 )
 
 Items = Iterable[Any]
 Key = Callable[[Any], Any] | None
+_COMPENSATES = sys.version_info >= (3, 12)
 
 
 def either(items: Any) -> Iterator[Any]:
@@ -73,10 +78,17 @@ def all_(items: Items, /) -> bool:
     return True
 
 
+def _is_finite_float(number: Any) -> bool:
+    return isinstance(number, float) and abs(number) != math.inf
+
+
 def sum_(items: Items, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
     for item in in_any_order(items, start):
+        # From 3.12 on, Python makes up for rounding as it adds floats.
+        if _COMPENSATES and (_is_finite_float(item) or _is_finite_float(start)):
+            fail("sum() of floats")
         start = start + item
     return start
 
@@ -261,12 +273,29 @@ def _first(items: Items, count: int) -> Iterator[Any]:
                 return
 
 
-def product(chosen: tuple[Any, ...], *columns: Items) -> Iterator[tuple[Any, ...]]:
+def nested_loops(chosen: tuple[Any, ...], *columns: Items) -> Iterator[tuple[Any, ...]]:
     if columns:
         for item in columns[0]:
-            yield from product((*chosen, item), *columns[1:])
+            yield from nested_loops((*chosen, item), *columns[1:])
     else:
         yield chosen
+
+
+def product(columns: Items, repeat: int = 1) -> Iterator[tuple[Any, ...]]:
+    if repeat < 0:
+        raise ValueError
+    return _odometer(tuple([view(tuple(column)) for column in columns]) * repeat)
+
+
+def _odometer(pools: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    places, wheel = [0] * len(pools), 0 if all(pools) else -1
+    while wheel >= 0:
+        yield tuple([pools[each][places[each]] for each in range(len(pools))])
+        wheel = len(pools) - 1
+        while wheel >= 0 and places[wheel] == len(pools[wheel]) - 1:
+            places[wheel], wheel = 0, wheel - 1
+        if wheel >= 0:
+            places[wheel] += 1
 
 
 def pairs(pool: tuple[Any, ...], any_order: bool) -> Iterator[tuple[Any, Any]]:

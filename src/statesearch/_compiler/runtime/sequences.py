@@ -13,6 +13,7 @@ from statesearch._compiler.runtime.intrinsics import (
     fresh,
     in_any_order,
     poll,
+    rare,
     resize,
     same,
     view,
@@ -203,6 +204,12 @@ def _stable_sort(items: list[Any], key: Callable[[Any], Any], is_reversed: bool)
             items[place] = items[place - 1]
             place -= 1
         items[place] = item
+    if len(items) > _RUN:
+        _merge_runs(items, key, is_reversed)
+
+
+@rare
+def _merge_runs(items: list[Any], key: Callable[[Any], Any], is_reversed: bool) -> None:
     size = _RUN
     while size < len(items):
         poll()
@@ -250,10 +257,11 @@ def count_text(text: str, piece: str, /) -> int:
     return found
 
 
-def starts_with(text: str, piece: Any, /) -> bool:
+def starts_with(text: str, piece: Any, start: int = 0, /) -> bool:
     if isinstance(piece, tuple):
-        return any(starts_with(text, each) for each in view(piece))
-    return _occurs_at(characters(text), characters(piece), 0)
+        return any(starts_with(text, each, start) for each in view(piece))
+    first = max(start + len(text), 0) if start < 0 else start
+    return _occurs_at(characters(text), characters(piece), first)
 
 
 def ends_with(text: str, piece: Any, /) -> bool:

@@ -19,6 +19,7 @@ from statesearch._compiler.runtime.intrinsics import (
     indexed,
     is_set,
     part,
+    rare,
     resize,
     same,
 )
@@ -58,6 +59,7 @@ def index_data(context: Context, keys: Any, slots: Words, size: int) -> int:
     return 0
 
 
+@rare
 def _index(table: Any, removals: int) -> None:
     keys, slots = part(table, 0), part(table, -1)
     size = 1 if len(keys) <= LINEAR else 1 + (4 << len(keys).bit_length())
@@ -75,11 +77,17 @@ def _removals(table: Any) -> Any:
 
 
 def _append(table: Any, key: Any) -> None:
+    part(table, 0).append(key)
+    if len(table) > LINEAR:
+        _index_last(table)
+
+
+@rare
+def _index_last(table: Any) -> None:
     keys, slots = part(table, 0), part(table, -1)
-    keys.append(key)
     if 2 * len(keys) < len(slots):
         _enter(keys, slots, len(slots), len(keys) - 1)
-    elif len(keys) > LINEAR:
+    else:
         _index(table, _removals(table))
 
 
@@ -95,25 +103,36 @@ def _find_to_change(table: Any, key: Any) -> int:
 
 def places(table: Any) -> Iterator[int]:
     """The place of each key. It is a fault if the keys change meanwhile."""
-    count, removals = len(table), _removals(table)
-    for place in range(count):
+    return _places(table, len(table), _removals(table))
+
+
+def _places(table: Any, count: int, removals: int) -> Iterator[int]:
+    place = 0
+    while len(table) == count and _removals(table) == removals:
+        if place == count:
+            return
         yield place
-        if len(table) != count or _removals(table) != removals:
-            raise RuntimeError
+        place += 1
+    raise RuntimeError
 
 
 def column(table: Any, items: Any) -> Iterator[Any]:
-    for place in places(table):
-        yield items[place]
+    return (items[place] for place in places(table))
 
 
 def items(table: Any) -> Iterator[tuple[Any, Any]]:
-    for place in places(table):
-        yield part(table, 0)[place], part(table, 1)[place]
+    return ((part(table, 0)[place], part(table, 1)[place]) for place in places(table))
 
 
 def contains(table: Any, key: Any) -> bool:
     return find(table, key) >= 0
+
+
+def has_item(view: Any, pair: Any) -> bool:
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        return False
+    place = find(part(view, 0), pair[0])
+    return place >= 0 and same(part(part(view, 0), 1)[place], pair[1])
 
 
 def get_item(table: Any, key: Any) -> Any:

@@ -46,6 +46,8 @@ class Waiting(Monitor):
 class Background(Monitor):
     """Raises :class:`NotReady` in place of waiting. The limits cover everything."""
 
+    takes_draft = True
+
     def __init__(self, watch: Watch, counts: Counts, *, may_translate: bool) -> None:
         """Unless it ``may_translate``, only code that is in a cache will do."""
         self._watch, self._counts, self._may_translate = watch, counts, may_translate

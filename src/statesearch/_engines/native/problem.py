@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
 import attrs
 
-from statesearch._compiler import Function, Monitor, compile_program
+from statesearch._compiler import Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, STATE, Methods
 from statesearch._engines.native.monitor import NotReady
@@ -33,14 +33,14 @@ _MORE_EXAMPLES = 64
 # Starting again from fewer states than this costs less than a looser packing would.
 _CHEAP_TO_REDO = 50_000
 
-_loaded: dict[Kernels, Mapping[str, Function]] = {}
+_loaded: dict[tuple[Kernels, bool], Program] = {}
 
 
-def _load(kernels: Kernels, monitor: Monitor) -> Mapping[str, Function]:
-    if kernels not in _loaded:
+def _load(kernels: Kernels, monitor: Monitor) -> Program:
+    if (key := (kernels, monitor.takes_draft)) not in _loaded:
         entries: Any = kernels
-        _loaded[kernels] = compile_program(entries, monitor=monitor).functions
-    return _loaded[kernels]
+        _loaded[key] = compile_program(entries, monitor=monitor)
+    return _loaded[key]
 
 
 class Disagreement(CompileError):
@@ -110,7 +110,13 @@ class CompiledProblem:
         except NotReady:
             _load(kernels, monitor)  # So that LLVM has both to work on.
             raise
-        self.kernels = _load(kernels, monitor)
+        self._kernels = _load(kernels, monitor)
+        self.kernels = self._kernels.functions
+
+    def optimize(self) -> None:
+        """Have better machine code take over, in the background, from any that is a draft."""
+        self.program.optimize()
+        self._kernels.optimize()
 
     def _check_hashable(self) -> None:
         """Rows would tell apart keys that Python refuses."""

@@ -83,10 +83,10 @@ class ExpressionWriter(GraphWriter):
             outer, self.line, left = self.line, node.lineno, self.value(node.left)
             for op, operand in zip(node.ops, node.comparators, strict=True):
                 right = self._compared(op, operand, is_last=operand is node.comparators[-1])
-                rest = Block() if operand is not node.comparators[-1] else None
+                more = Block() if operand is not node.comparators[-1] else None
                 answer, is_negated = self._comparison(op, left, right)
-                to = (no, rest or yes) if is_negated else (rest or yes, no)
-                self.end("branch", answer, to=to, then=rest or then)
+                to = (no, more or yes) if is_negated else (more or yes, no)
+                self.end("branch", answer, to=to, then=more or then)
                 left = right
             self.line = outer
         else:
@@ -121,8 +121,8 @@ class ExpressionWriter(GraphWriter):
             case ast.Tuple(elts=targets) | ast.List(elts=targets):
                 star = next((i for i, t in enumerate(targets) if isinstance(t, ast.Starred)), None)
                 parts = self.step("unpack", value, detail=(len(targets), star))
-                for index, inner in enumerate(targets):
-                    self.assign(inner, self.step("part", parts, detail=index))
+                for place, inner in enumerate(targets):
+                    self.assign(inner, self.step("part", parts, detail=place))
 
     def make_function(self, node: ast.FunctionDef | ast.Lambda, *, is_brief: bool = False) -> str:
         given = filter(None, [*node.args.defaults, *node.args.kw_defaults])
@@ -137,7 +137,7 @@ class ExpressionWriter(GraphWriter):
         if isinstance(node.value, bytes):
             return self.step("literal", detail=node.value)
         if isinstance(node.value, complex):
-            return self.refuse("a complex number", "Use a pair of ints.")
+            return self.step("opaque", detail="a complex number")
         return Known(node.value)
 
     def _name(self, node: ast.Name) -> Operand:
@@ -293,9 +293,16 @@ class ExpressionWriter(GraphWriter):
         value = self.value(node.value)
         if node.conversion in _CONVERSIONS:
             value = self.call(_CONVERSIONS[node.conversion], value)
-        return self.call(
-            format, value, self.value(node.format_spec) if node.format_spec else Known("")
-        )
+        spec: Operand = Known("")
+        for piece in getattr(node.format_spec, "values", ()):
+            is_plain = isinstance(piece, ast.FormattedValue) and not piece.format_spec
+            text = (
+                self.call(runtime.as_width, self.value(piece.value))
+                if is_plain
+                else self.value(piece)
+            )
+            spec = self.call(operator.add, spec, text)
+        return self.call(format, value, spec)
 
     def _comprehension(
         self, clauses: Sequence[ast.comprehension], first: Operand, innermost: Callable[[], object]

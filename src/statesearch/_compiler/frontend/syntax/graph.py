@@ -11,6 +11,7 @@ A step's operands are constants, or temporaries, whose names begin with ``$``.
 ``display``  Builds a tuple. Its detail says which operands are starred.
 ``unpack``   Gives a tuple with a part for each target. ``part`` takes one out.
 ``closure``  Makes a function of a nested graph and its defaults.
+``opaque``   Gives a constant that can be carried about, but not used.
 ``poll``     Lets a loop be cancelled.
 ``refuse``   Stands for what cannot be compiled.
 ===========  ======================================================================================
@@ -46,7 +47,7 @@ class Arguments(NamedTuple):
 
     stars: tuple[bool, ...]
     keywords: tuple[str | None, ...] = ()
-    expects: object = None
+    expects: Any = None
     """The built-in that is relied on to have finished with a closure when it returns."""
 
 
@@ -98,7 +99,7 @@ class Graph:
     rebound: set[str] = attrs.Factory(set)
     """Those that it sets."""
     cells: set[str] = attrs.Factory(set)
-    """Its own variables that may change while a closure holds them. Others are captured by value."""
+    """Its variables that may change while a closure holds them. Others are captured by value."""
     has_lasting_closure: bool = False
     """Whether it makes a closure that may outlive the expression that it stands in."""
 

@@ -1,0 +1,88 @@
+"""Drafts, the better code that takes over from them, and what the disk cache may serve."""
+
+import os
+
+import pytest
+from helpers import run_python
+
+from statesearch._compiler import Monitor, builds, cache, compile_program
+
+
+def triangle(count: int) -> int:
+    total = 0
+    while count:
+        total, count = total + count, count - 1
+    return total
+
+
+class Hurried(Monitor):
+    takes_draft = True
+
+
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    """Says, of each file in an empty cache, whether it is a draft."""
+    monkeypatch.setenv("STATESEARCH_CACHE", str(tmp_path))
+    monkeypatch.setattr(builds, "_recent", {})
+    return lambda: [bool(each.text) for each in cache.load(cache.key_for([triangle], None))]
+
+
+def test_better_code_takes_over_from_a_draft(saved):
+    draft = compile_program([triangle], monitor=Hurried())
+    function = draft.functions["triangle"]
+    assert (function(100), saved()) == (5050, [True])
+    draft.optimize()
+    better = compile_program([triangle]).functions["triangle"]
+    assert better.address != function.address
+    assert (function(100), better(100), saved()) == (5050, 5050, [False])
+
+
+def test_a_saved_draft_is_improved_without_translating_again(saved):
+    class Untranslated(Monitor):
+        def before_translating(self):
+            pytest.fail("the cache missed")
+
+    compile_program([triangle], monitor=Hurried())
+    builds._recent.clear()
+    assert compile_program([triangle], monitor=Untranslated()).functions["triangle"](4) == 10
+    assert saved() == [False]
+
+
+CHANGING = """
+import abc, dataclasses, sys
+from statesearch import Problem, census
+
+IS_SECOND = sys.argv[1] == "second"
+
+class Marked(frozenset):
+    pass
+
+@dataclasses.dataclass(frozen=True)
+class Pair:
+    a: int = dataclasses.field(default=0, kw_only=IS_SECOND)
+    b: int = 0
+
+class Kind(abc.ABC):
+    pass
+
+class Thing:
+    pass
+
+MARKED, THING = Marked(), Thing()
+MARKED.is_on = IS_SECOND
+if IS_SECOND:
+    Kind.register(Thing)
+
+for moves in (
+    lambda n: [(0, 1 + MARKED.is_on)],
+    lambda n: [(0, 1 + Pair(1).b)],
+    lambda n: [(0, 1 + isinstance(THING, Kind))],
+):
+    print(*census(Problem.from_functions(0, moves, bool), engine="compiled").farthest)
+"""
+
+
+def test_a_change_between_processes_that_is_not_in_the_code(tmp_path):
+    env = os.environ | {"STATESEARCH_CACHE": str(tmp_path)}
+    assert run_python(CHANGING, "first", env=env).split() == ["1"] * 3
+    assert run_python(CHANGING, "second", env=env).split() == ["2"] * 3

@@ -1,0 +1,29 @@
+"""A sample of the generated problems. `generated.py` runs any number of them."""
+
+import functools
+
+import pytest
+from generated import compare, problem_of, summary
+from generated_source import VARIANTS, source_of_seed
+
+from statesearch import census
+
+# Mostly different rules, and one set of rules with all its data.
+SEEDS = [*range(VARIANTS), *range(VARIANTS, 36 * VARIANTS, VARIANTS)]
+compared = functools.cache(compare)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_engines_agree(seed):
+    verdict, details = compared(seed)
+    assert verdict != "different", f"{details}\n{source_of_seed(seed)}"
+
+
+def test_most_problems_compile():
+    refusals = [compared(seed)[1] for seed in SEEDS if compared(seed)[0] == "refused"]
+    assert len(refusals) < len(SEEDS) / 2, "\n".join(refusals)
+
+
+def test_the_problems_differ_and_few_raise():
+    found = [summary(census, problem_of(seed), engine="python") for seed in range(20 * VARIANTS)]
+    assert len({each for each in found if not each.startswith("raises")}) > 0.8 * len(found)
