@@ -24,6 +24,11 @@ class Point(NamedTuple):
     x: int
     y: int
 
+class Odd(tuple):
+    def __iter__(self):
+        yield from (3, -1)
+
+ODD = Odd((7, 6, 2, 4, -4, 1))
 RANKS = [5, 3, 9, 1, 7]
 TILES = collections.defaultdict(int, {{1: Tile.FLOOR}})
 GRID = np.arange(24).reshape(6, 4)
@@ -46,6 +51,7 @@ class Case(Problem):
 VALUES = """
 sorted((n - 3, 0, 1), key=RANKS.__getitem__)[0]
 sorted((n, 0, 1), key=RANKS.__getitem__)[0]
+ODD[n] + sum(ODD)
 TILES.get(n, Tile.WALL) is Tile.WALL
 TILES.get(n + 9, Point(7, 8)) == (7, 8)
 ((Key(n) | Key.RED) & ~Key.BLUE).value + (Key.GREEN in Key(n)) + bool(Key(n) ^ Key.RED)

@@ -119,7 +119,7 @@ class Columns:
 
     def items(self, containers: Sequence[Any], cls: type) -> Sequence[Any]:
         """The items of all the containers, or a dict's keys."""
-        if len(containers) == 1 and cls in (tuple, list):
+        if len(containers) == 1 and type(containers[0]) in (tuple, list):
             return containers[0]  # type: ignore[no-any-return]
         each = map(cls.__iter__, containers)  # type: ignore[attr-defined]
         return self.collect(chain.from_iterable(each), sum(lengths(containers, cls)))
