@@ -26,6 +26,8 @@ from statesearch import CompileError, census, solve
 from statesearch._compiler import Monitor
 
 BATCH = 25 * VARIANTS
+ONE_CALL = bool(os.environ.get("ONE_CALL"))
+"""Each problem gets ``census`` or ``solve`` and not both, which halves the compiling."""
 SECONDS_A_SEED = 120
 """After this long a seed counts as hung."""
 
@@ -67,7 +69,7 @@ def compare(seed):
 
 def compare_engines(seed):
     problem, refusal = problem_of(seed), None
-    for call in census, solve:
+    for call in [(census, solve)[seed // VARIANTS // 4 % 2]] if ONE_CALL else [census, solve]:
         python = summary(call, problem, engine="python")
         try:
             compiled = summary(call, problem, engine="compiled", threads=1 + seed % 2)

@@ -5,6 +5,7 @@ There are two tiers. A *draft* takes under half as long to make, and runs up to 
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import os
@@ -65,10 +66,18 @@ def _run_passes(module: Any, machine: Any, names: Iterable[str] | None) -> None:
         options.loop_interleaving = options.loop_unrolling = False
         with llvm.create_pass_builder(machine, options) as builder:
             make = llvm.create_new_module_pass_manager if names else builder.getModulePassManager
-            with make() as passes:
-                for name in names or ():
-                    getattr(passes, f"add_{name}_pass")()
-                passes.run(module, builder)
+            passes = make()
+            for name in names or ():
+                getattr(passes, f"add_{name}_pass")()
+            passes.run(module, builder)
+            _free(passes)
+
+
+def _free(passes: Any) -> None:
+    """Closing a module's pass manager does not free it in llvmlite 0.50, which leaks 60 KB."""
+    with contextlib.suppress(AttributeError):
+        llvm.ffi.lib.LLVMPY_DisposeNewModulePassManger(passes)
+        passes.detach()
 
 
 class Library:

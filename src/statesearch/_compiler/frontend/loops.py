@@ -7,7 +7,7 @@ import operator
 from collections.abc import Iterator
 
 from statesearch._compiler import runtime
-from statesearch._compiler.ir import Form, Known, Value, options_of, raising
+from statesearch._compiler.ir import Form, Known, Record, Type, Value, options_of, raising
 from statesearch._compiler.primitives import Builder, known, sequences
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.runtime import iteration
@@ -29,13 +29,22 @@ def _may_be_endless(items: Value) -> bool:
     return any(p.a_range(option) or p.local_list(option) for option in options_of(items.type))
 
 
-def open_cursor(b: Builder, items: Value) -> Value:
+def open_cursor(b: Builder, items: Value, *, may_unroll: bool) -> Value:
     """A sequence or a range, and the position of its first item."""
     items = b.split(items, lambda each: sequences.in_memory(b, each))
     if b.is_checked and not _may_be_endless(items) and not p.fixed(items.type):
         b.call(runtime.poll)
     first = b.split(items, lambda each: b.part(each, 0) if p.a_range(each.type) else known(0))
-    return b.pack(_CURSOR, [items, b.general(first)])
+    return b.pack(
+        _CURSOR, [items, first if may_unroll and p.fixed(items.type) else b.general(first)]
+    )
+
+
+def unrolled_position(cursor: Type) -> int | None:
+    """How far a loop over a short tuple has got, if its body is written out for each item."""
+    if isinstance(cursor, Record) and p.fixed(cursor.parts[0]):
+        return getattr(cursor.parts[1], "value", None)
+    return None
 
 
 def has_item(b: Builder, cursor: Value) -> Value:

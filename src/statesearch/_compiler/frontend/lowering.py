@@ -9,6 +9,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Sequence
 from types import FunctionType, GeneratorType
+from typing import NamedTuple
 
 from statesearch._compiler import runtime
 from statesearch._compiler.backend import signed
@@ -18,8 +19,10 @@ from statesearch._compiler.frontend.calls import Caller
 from statesearch._compiler.frontend.syntax import Arguments, Block, Operand, Step
 from statesearch._compiler.ir import (
     ABSENT,
+    FALSE,
     NEVER,
     NONE,
+    TRUE,
     UNREACHABLE,
     BasicBlock,
     Cell,
@@ -52,6 +55,15 @@ Scope = dict[str, Value]
 _RAISE = Reason("an exception that the method raises")
 
 
+class _Node(NamedTuple):
+    """A block, or one of its copies in an unrolled loop. They sort in the order of the source."""
+
+    first: int
+    """The index of the block or, in a small loop, of its head."""
+    copy: int
+    block: int
+
+
 class _LoopChanged(Exception):
     """A loop over a sequence has turned out to be over a generator too."""
 
@@ -81,15 +93,15 @@ class Lowering(Caller):
                 continue
 
     def _run_to_fixed_point(self) -> None:
-        blocks = self.definition.graph.blocks
-        self._types: dict[Block, dict[str, Type]] = {blocks[0]: {}}
-        self._heads = {blocks[0]: BasicBlock()}
-        self._exits: dict[Block, list[tuple[Edge, Block, Scope]]] = {}
+        entry = _Node(0, 0, 0)
+        self._types: dict[_Node, dict[str, Type]] = {entry: {}}
+        self._heads = {entry: BasicBlock()}
+        self._exits: dict[_Node, list[tuple[Edge, _Node, Scope]]] = {}
         self._variables: dict[tuple[str, Type], Variable] = {}
         self._loops: dict[str, GeneratorLoop | None] = {}
-        self._waiting = [0]
+        self._waiting = [entry]
         while self._waiting:
-            self._lower(blocks[heapq.heappop(self._waiting)])
+            self._lower(heapq.heappop(self._waiting))
         for exits in self._exits.values():
             for edge, target, scope in exits:
                 pairs = [
@@ -100,20 +112,21 @@ class Lowering(Caller):
                 edge.moves = [
                     (variable, value) for variable, value in pairs if variable is not value
                 ]
-        self.function.entry = self._heads[blocks[0]]
+        self.function.entry = self._heads[entry]
 
     def _variable(self, name: str, type_: Type) -> Variable:
         if (variable := self._variables.get((name, type_))) is None:
             variable = self._variables[name, type_] = Variable(type_, name)
         return variable
 
-    def _lower(self, block: Block) -> None:
-        self.block, self._successors = self._heads[block], block.successors
-        self._leaving: list[tuple[Edge, Block, Scope]] = []
-        self._exits[block], self.block.operations = self._leaving, []
+    def _lower(self, node: _Node) -> None:
+        self._node, block = node, self.definition.graph.blocks[node.block]
+        self.block, self._successors = self._heads[node], block.successors
+        self._leaving: list[tuple[Edge, _Node, Scope]] = []
+        self._exits[node], self.block.operations = self._leaving, []
         self._scope: Scope = {
             name: self._variable(name, type_) if type_.width else Value(type_)
-            for name, type_ in self._types[block].items()
+            for name, type_ in self._types[node].items()
         }
         self.place, line = self.definition.place(self.definition.graph.line), 0
         try:
@@ -149,7 +162,8 @@ class Lowering(Caller):
         """The way from here to a block, whose types on entry grow to cover those here."""
         scope = scope or self._scope
         scope = {name: scope.get(name) or Value(ABSENT) for name in sorted(target.live)}
-        before, types = self._types.get(target), {}
+        node = self._node_for(target, scope)
+        before, types = self._types.get(node), {}
         for name, value in scope.items():
             # A number that a loop sets will not stay known, so spare going through it twice.
             type_ = widen(value.type) if name in target.assigned else value.type
@@ -157,15 +171,24 @@ class Lowering(Caller):
             if target.assigned and before and types[name] is not before[name]:
                 refuse_if_deep(types[name])
         if types != before:
-            self._types[target] = types
-            self._wake(target)
-        edge = Edge(self._heads.setdefault(target, BasicBlock()))
-        self._leaving.append((edge, target, scope))
+            self._types[node] = types
+            self._wake(node)
+        edge = Edge(self._heads.setdefault(node, BasicBlock()))
+        self._leaving.append((edge, node, scope))
         return edge
 
-    def _wake(self, block: Block) -> None:
-        if block.index not in self._waiting:
-            heapq.heappush(self._waiting, block.index)
+    def _node_for(self, target: Block, scope: Scope) -> _Node:
+        head = target.small_loop or target
+        copy = self._node.copy if head.index == self._node.first else 0
+        if target is target.small_loop:
+            cursor = scope.get(str(target.end.operands[0]))
+            position = loops.unrolled_position(cursor.type) if cursor else None
+            copy = copy if position is None else position
+        return _Node(head.index, copy, target.index)
+
+    def _wake(self, node: _Node) -> None:
+        if node not in self._waiting:
+            heapq.heappush(self._waiting, node)
 
     def _go_to(self, target: Block, scope: Scope | None = None) -> None:
         self.end("jump", edges=(self._edge(target, scope),))
@@ -322,7 +345,11 @@ class Lowering(Caller):
         has_generator = GeneratorType in map(class_of, options_of(items.type))
         if not (has_generator or name in self._over_generators):
             self._loops[name] = None
-            return self._go_to(head, self._scope | {name: loops.open_cursor(self, items)})
+            return self._go_to(
+                head,
+                self._scope
+                | {name: loops.open_cursor(self, items, may_unroll=head.small_loop is head)},
+            )
         self._over_generators.add(name)
         if (loop := self._loops.get(name)) is None and name in self._loops:
             raise _LoopChanged
@@ -333,7 +360,7 @@ class Lowering(Caller):
         if loop is None:
             loop = self._loops[name] = GeneratorLoop(generator, item, carries_on=carries_on)
         elif loop.item is not item:
-            self._wake(head)
+            self._wake(self._node_for(head, {}))
         loop.generator, loop.item = generator, item
         edge = self._edge(head, self._scope | {name: Value(NONE)})
         self.end("start", *arguments, edges=(edge,), loop=loop)
@@ -366,8 +393,12 @@ class Lowering(Caller):
             self.end("next", edges=(first, self._edge(done)), loop=loop)
             self.block = never
             raise Failure(UNREACHABLE)
-        within, self.block = self.fork(loops.has_item(self, cursor))
-        self._go_to(done)
-        self.block = within
+        has_item = loops.has_item(self, cursor)
+        if has_item.type == FALSE:
+            return self._go_to(done)
+        if has_item.type != TRUE:
+            within, self.block = self.fork(has_item)
+            self._go_to(done)
+            self.block = within
         item, cursor = loops.advance(self, cursor)
         self._go_to(body, self._scope | {name: cursor, step.target: item})

@@ -15,6 +15,7 @@ from statesearch._compiler.ir import (
     Failure,
     Form,
     Known,
+    Refusal,
     Type,
     Union,
     Value,
@@ -63,6 +64,11 @@ def _is_indexable(_: Builder, values: Value) -> Value:
 @expands(runtime.each, None, p.fixed, ...)
 def _each(b: Builder, function: Value, parts: Value, *more: Value) -> Value:
     return b.pack(tuple, [b.call(function, part, *more) for part in b.parts(parts)])
+
+
+@expands(runtime.each, None, None, ...)
+def _each_of_many(*_: object) -> Value:
+    raise Refusal("`*` before this many arguments, if their number varies", "Write a loop.")
 
 
 @instruction

@@ -153,6 +153,11 @@ def _extend_list(b: Builder, target: Value, items: Value) -> Value:
     return b.apply(_extend, NONE, target, items)
 
 
+@expands(list.extend, p.a_list, p.buffer, example="a = [n]; a.extend(b'xyz'); return tuple(a)")
+def _extend_by_buffer(b: Builder, target: Value, items: Value) -> Value:
+    return b.call(sequences.extend_by_index, changeable(b, target), items)
+
+
 @expands(list.extend, p.a_list, None, example="a = [1]; a.extend(range(n * 9)); return tuple(a)")
 def _extend_any(b: Builder, target: Value, items: Value) -> Value:
     return b.call(iteration.append_all, changeable(b, target), items)

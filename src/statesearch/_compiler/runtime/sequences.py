@@ -80,9 +80,22 @@ def slice_indices(count: int, start: Any, stop: Any, step: int) -> tuple[int, in
     return first, end, max(-((first - end) // step), 0)
 
 
+def extend_by_index(target: list[Any], items: Any) -> None:
+    first = len(target)
+    resize(target, first + len(items))
+    for place in range(len(items)):
+        target[first + place] = items[place]
+
+
 def repeat(target: list[Any], items: Any, times: int) -> None:
-    for _ in range(times if len(items) else 0):
-        target.extend(items)
+    """Fill an empty list."""
+    if times > 0 and len(items):
+        resize(target, len(items) * min(times, 2**62 // len(items)))
+        place = 0
+        while place < len(target):
+            for item in items:
+                target[place] = item
+                place += 1
 
 
 def _place(items: list[Any], place: int) -> int:

@@ -54,7 +54,7 @@ class Arguments(NamedTuple):
 class Block:
     """Steps that run in order."""
 
-    __slots__ = ("assigned", "end", "index", "live", "steps", "successors")
+    __slots__ = ("assigned", "end", "index", "live", "small_loop", "steps", "successors")
     end: Step
 
     def __init__(self) -> None:
@@ -63,6 +63,8 @@ class Block:
         self.index = 0
         self.live: set[str] = set()
         """The names whose values on entry may be used."""
+        self.small_loop: Block | None = None
+        """The head of its loop, if that is small, with no ``yield`` and no other loop inside."""
         self.assigned: set[str] = set()
         """For the head of a loop, the variables that the loop sets."""
 

@@ -19,6 +19,8 @@ from statesearch._compiler.frontend.syntax.graph import (
 )
 from statesearch._compiler.ir import IN_PYTHON, NONE, Known
 
+_SMALL_LOOP = 24
+
 
 class GraphWriter:
     """The graph so far, the block being written, and the names in scope."""
@@ -94,6 +96,11 @@ class GraphWriter:
     def close_loop(self, head: Block) -> None:
         """Note what has been assigned since the head of a loop."""
         steps = [step for block in self.graph.blocks[head.index :] for step in block.steps]
+        inside = self.graph.blocks[head.index : -1]
+        kinds = {step.kind for step in steps} | {block.end.kind for block in inside}
+        if len(inside) <= _SMALL_LOOP and kinds.isdisjoint(("yield", "start", "poll")):
+            for block in inside:
+                block.small_loop = head
         head.assigned = {step.detail for step in steps if step.kind == "store"}
 
     def variable(self, name: str) -> str | None:
