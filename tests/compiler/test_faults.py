@@ -370,6 +370,14 @@ SUBCLASSES = {
         """,
         "X[n] * 2",
     ),
+    "a constant with its own __hash__ in a set display": walk(
+        """
+        class Level(enum.IntEnum):
+            HIGH = 2
+            def __hash__(self): return 999
+        """,
+        "Level.HIGH in {0, 1, 2}",
+    ),
     "a key with its own __hash__": walk(
         """
         class Odd(int):

@@ -173,7 +173,7 @@ tuple(itertools.accumulate(t)), tuple(itertools.accumulate(t, max)), tuple(itert
 d = {1: 2, n: 3, 7: 4}; del d[7]; d.update({5: n}); return d.pop(2, -1), d.pop(5), tuple(d.items())
 s = {1, 2}; u = s; s ^= {n}; return len(u), u < {1, 2}
 x = math.inf if n > 2 else n; return x + 1 > 2, x == math.inf, min(x, 1) == 1
-n / 2 > 1, n > 0.5, self.walls[n % 2].weight > n, (math.inf if n else 1) - 1 > 0, int(sum(x / 4 for x in t))
+n / 2 > 1, n > 0.5, self.walls[n % 2].weight > n, (math.inf if n else 1) - 1 > 0, int(max(x / 4 for x in t))
 tuple(itertools.combinations(t, n % 3)), tuple(itertools.permutations(t[:3], n % 4))
 x = n if n else t; return x == 1, x
 factorial(n), height(n + 390), tuple(countdown(n))

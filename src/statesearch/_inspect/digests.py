@@ -67,7 +67,7 @@ def class_digest(cls: type) -> str:
         facts.append(qualified_name(base))
         if base.__flags__ & _HEAP_TYPE:
             facts += sorted(
-                (name, type(value).__name__, qualified_name(value), is_generated(value))
+                (name, type(value).__name__, _origin(value), is_generated(value))
                 for name, value in vars(base).items()
                 if name.startswith("__") and name not in _LAZY
             )
@@ -76,6 +76,11 @@ def class_digest(cls: type) -> str:
             facts.append(code.co_varnames[: code.co_argcount])
         facts += names, parameters(cls), [uses_every_field(cls, name) for name in _COMPARISONS]
     return hashlib.blake2b(repr(facts).encode(), digest_size=16).hexdigest()
+
+
+def _origin(value: object) -> str:
+    """A function's own name can change: attrs shares one among classes, and renames it for each."""
+    return value.__code__.co_qualname if isinstance(value, FunctionType) else qualified_name(value)
 
 
 class _Version:

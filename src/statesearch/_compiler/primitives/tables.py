@@ -199,6 +199,7 @@ def _compares_totally(type_: Type) -> bool:
 def _keys_contain(b: Builder, keys: Value, wanted: Value) -> Value:
     members = b.part(keys, 0)
     if p.fixed(members.type):
+        refuse_own_equality(wanted.type)
         check_hashable(b, wanted)
     return b.call(operator.contains, members, wanted)
 
