@@ -112,6 +112,11 @@ expands(max, ..., example="max(t), max(n, True), max(t[n:4], default=9)")(
 )
 
 
+runs(
+    operator.contains, p.generator, None, body=iteration.contains, example="n in (x + 1 for x in t)"
+)
+
+
 @expands(next, p.generator, ..., example="next((x for x in t if x > n), -1), next(iter(t[n:3]))")
 def _next(b: Builder, items: Value, default: Value | None = None, /) -> Value:
     return b.call(iteration.next_, items, default or known(...))
