@@ -239,3 +239,11 @@ def test_code_whose_searches_keep_being_large_goes_straight_to_machine_code(move
         assert census(ring_of(100_000)).stats.engine == "compiled"
     move_after(10**9)
     assert census(ring_of(100_000)).stats.engine == "compiled"
+
+
+def test_many_strings_are_not_gone_through_for_a_short_search():
+    words = [f"word {number}" for number in range(400_000)]
+    long_words = Problem.from_functions(0, lambda n: [(0, n + len(words[n]))], lambda n: n > 999)
+    result = solve(long_words)
+    assert result.stats.engine == "python"
+    assert result.states == solve(long_words, engine="compiled").states

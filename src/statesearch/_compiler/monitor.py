@@ -18,6 +18,9 @@ class Monitor:
     def reserve(self, size: int) -> None:
         """Called before copying this many bytes of data."""
 
+    def expect(self, seconds: float) -> None:
+        """Called before work on the data that will take about this long."""
+
     def compiling(self) -> AbstractContextManager[None]:
         """Surrounds making or loading machine code, but not copying data."""
         return nullcontext()

@@ -226,7 +226,7 @@ class _Auto:
 
         is_due = history.seconds >= _TO_COMPILE
         has_time = watch.time_left() >= _TIME_TO_COMPILE or history.seconds >= 2 * _TIME_TO_COMPILE
-        monitor = Background(watch, self, may_translate=is_due and has_time)
+        monitor = Background(watch, self, history.seconds, may_translate=is_due and has_time)
         history.pending, native = monitor.pending, None
         try:
             if not history.is_loaded:
@@ -239,7 +239,7 @@ class _Auto:
                     "packed states do not keep which."
                 )
         except NotReady:
-            history.is_loaded, history.due = False, _TO_COMPILE
+            history.is_loaded, history.due = False, max(_TO_COMPILE, monitor.due)
             if is_due and not has_time:
                 self._stay("The timeout leaves too little time to compile.")
             return False

@@ -36,6 +36,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import RowType, Words
 from statesearch._compiler.monitor import Monitor
 from statesearch._inspect import READS, is_library, is_value, parts, qualified_name
+from statesearch._state import Symbols
 
 _LONGEST_CONSTANT_TEXT = 200
 _LARGEST_CONSTANT = 64
@@ -75,7 +76,6 @@ class Environment:
         self.objects = Objects()
         self.trace: list[Step] = []
         self._columns = Columns(monitor)
-        self.symbols = self._columns.symbols
         self._finder = TypeFinder(self._columns)
         self.reads: dict[tuple[str, int, str, str], Read] = {}
         self.values: dict[tuple[str, int, str, str], object] = {}
@@ -88,6 +88,10 @@ class Environment:
             self.objects.note(root)
         self.samples = sample_types(self._columns, samples)
         self._step("samples", -1, "", "", self._sampled_classes())
+
+    @property
+    def symbols(self) -> Symbols:
+        return self._columns.symbols
 
     def _sampled_classes(self) -> Description:
         inner = [each for type_ in self.samples.values() for each in type_.walk()]

@@ -44,6 +44,7 @@ _WIDEST_RECORD = 32
 _MOST_CONSTANTS = 64
 _DEEPEST = 20
 _BATCH = 2**17
+_SECONDS_A_STRING = 5e-7
 _LISTS = list, collections.deque
 _BUFFERS = bytes, bytearray, array.array
 _CONTAINERS = {tuple, dict, set, frozenset, range, *_LISTS, *_BUFFERS}
@@ -93,8 +94,22 @@ class Columns:
 
     def __init__(self, monitor: Monitor) -> None:
         self.monitor = monitor
-        self.symbols = Symbols()
+        self._symbols = Symbols()
+        self.strings: list[Sequence[str]] = []
+        """Columns of strings that have no numbers yet. A refusal then spares the work."""
         self._stand_ins: dict[int, tuple[object, object]] = {}
+
+    @property
+    def symbols(self) -> Symbols:
+        """The numbers of all the symbols that have been met."""
+        if self.strings:
+            self.monitor.expect(_SECONDS_A_STRING * sum(map(len, self.strings)))
+            met = set[str]().union(*[each for c in self.strings for each in self.batches(c)])
+            self.strings = []
+            # Sorted, so that their numbers do not depend on a set's order, and so on the process.
+            for batch in self.batches(sorted(met)):
+                self._symbols[str].add(batch)
+        return self._symbols
 
     def batches(self, values: Sequence[Any]) -> Iterator[Sequence[Any]]:
         """The values, in runs between which the monitor is polled."""
@@ -193,8 +208,7 @@ class TypeFinder:
         if cls is float:
             return Opaque("a float that is NaN") if any(map(math.isnan, values)) else FLOAT
         if cls is str or is_numpy(cls, "str_"):
-            # Sorted, so that their numbers do not depend on a set's order, and so on the process.
-            columns.symbols[str].add(sorted(set().union(*columns.batches(values))))
+            columns.strings.append(values)
             return STR
         if is_constant(values[0]):
             distinct = dict(zip(map(id, values), values, strict=True)).values()

@@ -10,9 +10,16 @@ from statesearch._compiler import Monitor
 from statesearch._core import Counts, Watch
 from statesearch._engines.workers import POLL_SECONDS
 
+_AFFORDABLE = 0.1
+"""The share of Python's time to risk on data, which may yet be refused."""
+
 
 class NotReady(Exception):
     """The machine code is not there yet, and the caller would rather not wait for it."""
+
+
+class WithLLVM(NotReady):
+    """The same, where LLVM is at work on it."""
 
 
 class Waiting(Monitor):
@@ -48,8 +55,11 @@ class Background(Monitor):
 
     takes_draft = True
 
-    def __init__(self, watch: Watch, counts: Counts, *, may_translate: bool) -> None:
-        """Unless it ``may_translate``, only code that is in a cache will do."""
+    def __init__(self, watch: Watch, counts: Counts, spent: float, *, may_translate: bool) -> None:
+        """Python has ``spent`` some seconds. Unless it ``may_translate``, only a cache will do."""
+        self._spent = spent
+        self.due = 0.0
+        """The seconds in Python that would make it worth going through the data."""
         self._watch, self._counts, self._may_translate = watch, counts, may_translate
         self.pending: list[threading.Event] = []
         """What LLVM was left working on."""
@@ -64,6 +74,11 @@ class Background(Monitor):
     def reserve(self, size: int) -> None:
         self._watch.reserve(size)
 
+    def expect(self, seconds: float) -> None:
+        if seconds > _AFFORDABLE * (self._spent + 1):
+            self.due = seconds / _AFFORDABLE
+            raise NotReady
+
     @contextmanager
     def compiling(self) -> Iterator[None]:
         with self._watch.compiling(is_limited=True):
@@ -76,4 +91,4 @@ class Background(Monitor):
     def wait(self, done: threading.Event) -> None:
         if not done.is_set():
             self.pending.append(done)
-            raise NotReady
+            raise WithLLVM

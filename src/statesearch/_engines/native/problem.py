@@ -12,7 +12,7 @@ import attrs
 from statesearch._compiler import Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, STATE, Methods
-from statesearch._engines.native.monitor import NotReady
+from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
 from statesearch._state import (
     Codec,
@@ -107,7 +107,7 @@ class CompiledProblem:
         )
         try:
             self.program = compile_program(methods.entries(), methods, {STATE: starts}, monitor)
-        except NotReady:
+        except WithLLVM:
             _load(kernels, monitor)  # So that LLVM has both to work on.
             raise
         self._kernels = _load(kernels, monitor)
