@@ -43,13 +43,15 @@ class Build:
         self.last_fit: tuple[Shortcut, Layout] | None = None
         """For objects like the last that it was used for again."""
         self._started: set[bool] = set()
+        self._installing = threading.Lock()
+        self._has_final_code = False
 
     def load(self, saved: Saved) -> bool:
         """Take code from the disk, unless it was made for another machine."""
         from statesearch._compiler import jit
 
         if saved.target == jit.target():
-            self._install(jit.Library(saved.code, self.manifest.entries))
+            self._install(jit.Library(saved.code, self.manifest.entries), bool(saved.text))
             self._finish(is_draft=bool(saved.text))
         return self.usable.is_set()
 
@@ -67,8 +69,7 @@ class Build:
         def make() -> None:
             try:
                 code = jit.object_code(text, is_draft)
-                if not self.final.is_set():
-                    self._install(jit.Library(code, manifest.entries))
+                if self._install(jit.Library(code, manifest.entries), is_draft):
                     cache.save(self.key, Saved(manifest, jit.target(), code, text * is_draft))
             except Exception as error:
                 self.error = error
@@ -81,10 +82,15 @@ class Build:
         except RuntimeError:  # The interpreter is shutting down.
             make()
 
-    def _install(self, library: Library) -> None:
-        draft, self.library = self.library, library
+    def _install(self, library: Library, is_draft: bool) -> bool:
+        """Use this code from now on, unless better has overtaken it. Returns whether it is used."""
+        with self._installing:
+            if self._has_final_code:
+                return False
+            draft, self.library, self._has_final_code = self.library, library, not is_draft
         if draft is not None:
             draft.hand_over(library)
+        return True
 
     def _finish(self, *, is_draft: bool) -> None:
         if not is_draft:
@@ -95,6 +101,7 @@ class Build:
     def forget_threads(self) -> None:
         """In a forked child, which has none of its parent's."""
         self._started.clear()
+        self._installing = threading.Lock()
 
     def keep(self) -> None:
         """Make this the most recent build."""

@@ -34,7 +34,7 @@ class Manifest(NamedTuple):
 
     trace: list[Step]
     entries: list[str]
-    rows: dict[str, Any]
+    rows: dict[tuple[Any, ...], Any]
     """The description of each kind of row's type."""
     indexers: dict[Any, str]
     """By the description of a type of keys, the entry that indexes tables of them."""

@@ -16,6 +16,8 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
+from statesearch._compiler.backend import as_final
+
 _LEVEL, _DRAFT_LEVEL = 2, 1
 _FIRST_PASSES = "always_inliner", "global_dead_code_eliminate", "sroa", "simplify_cfg"
 _DRAFT_PASSES = "instruction_combine", "jump_threading", "simplify_cfg"
@@ -45,8 +47,7 @@ def _machine(level: int) -> Any:
 
 def object_code(text: str, is_draft: bool) -> bytes:
     """The machine code for a module. Other threads run meanwhile."""
-    if not is_draft:  # Nothing will take over from it.
-        text = text.replace("= global ptr null", "= private constant ptr null")
+    text = text if is_draft else as_final(text)
     level = _DRAFT_LEVEL if is_draft else _LEVEL
     with _lock, _machine(level) as machine, llvm.create_context() as context:
         header = f'target triple = "{target()[0]}"\ntarget datalayout = "{machine.target_data}"\n'

@@ -210,6 +210,10 @@ class RowType:
     """Names the one type of all the values that a program writes as rows, and reads back."""
 
     name: str
+    is_compared: bool = True
+    """Whether rows stand for their values in tests of equality. If not, any object will do."""
+    is_read: bool = True
+    """Whether values are read back. If not, equal numbers of different classes share a row."""
 
 
 def only_compiled() -> NoReturn:
@@ -311,6 +315,14 @@ def write_row(kind: RowType | Shape, row: Words, sizes: Words, value: Any) -> bo
 
     The shape of a ``RowType`` covers every value written, so only a length can be at fault. With a
     shape, a value that does not fit is equal to none that does.
+    """
+    only_compiled()
+
+
+def order_is_arbitrary() -> bool:
+    """Whether a loop of this very function may get its items in an order that is not Python's.
+
+    Such a loop is not refused: a function that asks this answers for the outcome itself.
     """
     only_compiled()
 

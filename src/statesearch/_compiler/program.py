@@ -14,6 +14,7 @@ from statesearch._compiler.cache import Manifest
 from statesearch._compiler.data import Environment, Found, Shortcut
 from statesearch._compiler.ir import (
     PLACE_UNIT,
+    TABLES,
     Fault,
     Reason,
     Record,
@@ -151,13 +152,13 @@ def _own_fault(error: Exception) -> CompileError:
 
 
 def _rows(manifest: Manifest, environment: Environment) -> dict[RowType, Type]:
-    return {RowType(name): environment.objects.row_type(d) for name, d in manifest.rows.items()}
+    return {RowType(*kind): environment.objects.row_type(d) for kind, d in manifest.rows.items()}
 
 
 def _layout(manifest: Manifest, environment: Environment) -> Layout:
     rows, describe = _rows(manifest, environment), environment.objects.describe
     inner = (each for type_ in environment.types() for each in type_.walk())
-    keys = {x.parts[0] for x in inner if isinstance(x, Record) and x.cls in (dict, set, frozenset)}
+    keys = {x.parts[0] for x in inner if isinstance(x, Record) and x.cls in TABLES}
     indexers = {each: name for each in keys if (name := manifest.indexers.get(describe(each)))}
     return Layout(rows, {kind: shape_of(type_) for kind, type_ in rows.items()}, indexers)
 
@@ -165,7 +166,7 @@ def _layout(manifest: Manifest, environment: Environment) -> Layout:
 def _covers(rows: Mapping[RowType, Type], samples: Mapping[RowType, Type]) -> bool:
     """Whether the samples have the types that the code was made for."""
     try:
-        return all(k in rows and join_rows(rows[k], t) == rows[k] for k, t in samples.items())
+        return all(k in rows and join_rows(k, rows[k], t) == rows[k] for k, t in samples.items())
     except Refusal:
         return False
 

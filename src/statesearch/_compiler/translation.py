@@ -15,6 +15,7 @@ from statesearch._compiler.data import Environment
 from statesearch._compiler.frontend import TypeInference, refusals
 from statesearch._compiler.ir import (
     INT,
+    TABLES,
     Fault,
     Function,
     Known,
@@ -76,7 +77,7 @@ def _add_indexers(program: TypedProgram) -> bool:
     inference, count = program.inference, len(program.indexers)
     for data in inference.environment.types():
         for table in data.walk():
-            if isinstance(table, Record) and table.cls in (dict, set, frozenset):
+            if isinstance(table, Record) and table.cls in TABLES:
                 keys = table.parts[0]
                 is_wanted = any(join(wanted, keys) == wanted for wanted in inference.indexed)
                 if is_wanted and keys not in program.indexers:
@@ -89,7 +90,7 @@ def _add_indexers(program: TypedProgram) -> bool:
 def generate(program: TypedProgram, poll: Callable[[], None]) -> tuple[str, Manifest]:
     """LLVM's text for the program, and all else that it takes to run it again."""
     environment = program.inference.environment
-    module, objects = Module(environment.symbol, poll), environment.objects
+    module, objects = Module(environment, poll), environment.objects
     try:
         for name, function in program.entries.items():
             module.add_entry(name, function)
@@ -100,7 +101,8 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> tuple[str, Mani
         trace=environment.trace,
         entries=list(program.entries),
         rows={
-            kind.name: objects.describe_row(s.item) for kind, s in program.inference.rows.items()
+            attrs.astuple(kind): objects.describe_row(s.item)
+            for kind, s in program.inference.rows.items()
         },
         indexers={objects.describe(keys): name for keys, name in program.indexers.items()},
         reasons=[tuple(reason or ()) for reason in module.reasons],

@@ -10,6 +10,7 @@ from statesearch._inspect.digests import (
 from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_as
 from statesearch._inspect.records import (
     MISSING,
+    attribute_names,
     fields,
     is_generated,
     is_value,
@@ -36,6 +37,7 @@ __all__ = [
     "Definition",
     "NoSource",
     "Source",
+    "attribute_names",
     "builtin_base",
     "class_digest",
     "class_version",

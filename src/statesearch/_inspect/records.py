@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
+import dis
+import functools
 from collections.abc import Sequence
-from types import FunctionType
+from types import CodeType, FunctionType, MemberDescriptorType
 from typing import Any
 
 import attrs
 
 MISSING: Any = object()
+_CONTAINERS = str, bytes, set, frozenset, dict
 
 
 def lookup(cls: type, name: str) -> Any:
@@ -46,6 +49,25 @@ def fields(cls: type) -> tuple[str, ...] | None:
     return None
 
 
+def attribute_names(cls: type) -> tuple[str, ...]:
+    """A record's fields, or else the attributes that a class has slots for or its methods set."""
+    if (names := fields(cls)) is not None:
+        return names
+    found = set()
+    for base in cls.__mro__[:-1]:
+        for name, held in vars(base).items():
+            if isinstance(held, MemberDescriptorType):
+                found.add(name)
+            elif isinstance(method := getattr(held, "fset", held), FunctionType):
+                found.update(_attributes_set(method.__code__))
+    return tuple(sorted(name for name in found if not isinstance(lookup(cls, name), property)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _attributes_set(code: CodeType) -> list[str]:
+    return [each.argval for each in dis.get_instructions(code) if each.opname == "STORE_ATTR"]
+
+
 def uses_every_field(cls: type, name: str) -> bool:
     """Whether a comparison such as ``__eq__`` is the standard one, over all the fields."""
     if issubclass(cls, tuple | list):
@@ -67,23 +89,29 @@ def is_value(cls: type) -> bool:
     return fields(cls) is not None and uses_every_field(cls, "__eq__")
 
 
-def parts(record: object) -> list[Any]:
-    """The items of a sequence, or the values of a record's fields."""
+def parts(record: Any) -> list[Any]:
+    """The items of a container, or the values of an object's fields. A dict's items are pairs."""
     if isinstance(record, tuple):
         return list(tuple.__iter__(record))
     if isinstance(record, list):
         return record
-    return [getattr(record, name, MISSING) for name in fields(type(record)) or ()]
+    if (cls := type(record)) in _CONTAINERS:
+        return list(record.items() if cls is dict else record)
+    if cls is complex:
+        return [record.real, record.imag]
+    return [getattr(record, name, MISSING) for name in attribute_names(cls)]
 
 
-def rebuild(cls: type, values: Sequence[object]) -> object:
+def rebuild(cls: type, values: Sequence[Any]) -> object:
     """An instance with these parts. No converter or validator sees them a second time."""
-    if cls is list:
-        return list(values)
+    if cls is list or cls in _CONTAINERS:
+        return "".join(map(str, values)) if cls is str else cls(values)
+    if cls is complex:
+        return complex(*values)
     if issubclass(cls, tuple):
         return tuple.__new__(cls, values)
     record: object = object.__new__(cls)
-    for name, value in zip(fields(cls) or (), values, strict=True):
+    for name, value in zip(attribute_names(cls), values, strict=True):
         object.__setattr__(record, name, value)
     if attrs.has(cls) and "_attrs_cached_hash" in lookup(cls, "__init__").__code__.co_consts:
         object.__setattr__(record, "_attrs_cached_hash", None)

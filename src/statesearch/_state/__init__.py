@@ -6,18 +6,19 @@ into words, and a ``Codec`` holds both.
 
 from statesearch._state.codec import Codec, PackedStates
 from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges
-from statesearch._state.rows import DoesNotFit, flatten
+from statesearch._state.rows import DoesNotFit, flatten, is_unordered, number_class
 from statesearch._state.shapes import (
     AnyTuple,
     Array,
     Choice,
     Integer,
     Nothing,
+    Real,
     Record,
     Shape,
     Symbol,
 )
-from statesearch._state.sizing import grown, inner_shapes, is_exact, peers, unsized
+from statesearch._state.sizing import grown, inner_shapes, is_exact, mixes_numbers, peers, unsized
 from statesearch._state.symbols import CHARACTERS, Pool, Symbols
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Packing",
     "Pool",
     "Ranges",
+    "Real",
     "Record",
     "Shape",
     "Symbol",
@@ -43,6 +45,9 @@ __all__ = [
     "grown",
     "inner_shapes",
     "is_exact",
+    "is_unordered",
+    "mixes_numbers",
+    "number_class",
     "peers",
     "unsized",
 ]

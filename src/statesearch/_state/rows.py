@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import functools
+import numbers
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
 from statesearch._inspect import parts, rebuild
 from statesearch._state.packing import HIGHEST, LOWEST, Column
-from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Record, Shape, Symbol
+from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Real, Record, Shape, Symbol
 from statesearch._state.symbols import Symbols
 
 
@@ -20,6 +22,18 @@ class DoesNotFit(ValueError):
 def is_like(value: object, cls: type) -> bool:
     """Whether a value can equal a record or an array of this class."""
     return isinstance(value, tuple) if issubclass(cls, tuple) else type(value) is cls
+
+
+def is_unordered(shape: Shape) -> bool:
+    """Whether this is the shape of a set."""
+    return isinstance(shape, Array) and shape.cls in (set, frozenset)
+
+
+def number_class(shape: Shape) -> type | None:
+    """``int``, ``float`` or ``complex``, if this is the shape of a number."""
+    if isinstance(shape, Record):
+        return complex if shape.cls is complex else None
+    return int if isinstance(shape, Integer) else float if isinstance(shape, Real) else None
 
 
 def flatten(value: object, shape: Shape, symbols: Symbols) -> list[int]:
@@ -35,11 +49,15 @@ def flatten(value: object, shape: Shape, symbols: Symbols) -> list[int]:
 def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
     if isinstance(shape, Integer):
         row.append(_leaf(value))
+    elif isinstance(shape, Real):
+        row.append(_real_leaf(value))
     elif isinstance(shape, Symbol):
         if not isinstance(value, shape.cls) or (number := symbols[shape.cls].find(value)) is None:
             raise DoesNotFit
         row.append(number)
     elif isinstance(shape, Record):
+        if shape.cls is complex and isinstance(value, numbers.Complex):
+            value = complex(value)
         if not is_like(value, shape.cls) or len(items := parts(value)) != len(shape.parts):
             raise DoesNotFit
         for item, part in zip(items, shape.parts, strict=True):
@@ -62,7 +80,23 @@ def _leaf(value: Any) -> int:
     return leaf
 
 
+def _real_leaf(value: Any) -> int:
+    try:
+        number = float(value.real) + 0.0
+    except (AttributeError, TypeError, ArithmeticError):
+        raise DoesNotFit from None
+    if number != value:
+        raise DoesNotFit
+    return int.from_bytes(struct.pack(">d", number), "little", signed=True)
+
+
+def _as_real(leaf: int) -> float:
+    return float(struct.unpack(">d", leaf.to_bytes(8, "little", signed=True))[0])
+
+
 def _extend_by_array(row: list[int], value: Any, shape: Array, symbols: Symbols) -> None:
+    if shape.cls is str and isinstance(value, str):
+        value = str.__str__(value)
     if not is_like(value, shape.cls):
         raise DoesNotFit
     spare = shape.capacity - len(items := parts(value))
@@ -70,7 +104,10 @@ def _extend_by_array(row: list[int], value: Any, shape: Array, symbols: Symbols)
         raise DoesNotFit
     if shape.varies:
         row.append(len(items))
-    if isinstance(shape.item, Integer):
+    if is_unordered(shape):
+        for leaves in sorted(flatten(item, shape.item, symbols) for item in items):
+            row += leaves
+    elif isinstance(shape.item, Integer):
         row += map(_leaf, items)
     else:
         for item in items:
@@ -79,13 +116,17 @@ def _extend_by_array(row: list[int], value: Any, shape: Array, symbols: Symbols)
 
 
 def _extend_by_choice(row: list[int], value: Any, shape: Choice, symbols: Symbols) -> None:
-    before = 0
-    for number, option in enumerate(shape.options):
+    def misfit(number: int) -> tuple[bool, bool]:
+        """A number keeps its class if it can, and an object its identity."""
+        option = shape.options[number]
+        return not isinstance(value, number_class(option) or ()), not isinstance(option, Symbol)
+
+    for number in sorted(range(len(shape.options)), key=misfit):
         try:
-            leaves = flatten(value, option, symbols)
+            leaves = flatten(value, shape.options[number], symbols)
         except DoesNotFit:
-            before += option.width
             continue
+        before = sum(option.width for option in shape.options[:number])
         row += [number, *[0] * before, *leaves, *[0] * (shape.width - 1 - before - len(leaves))]
         return
     raise DoesNotFit
@@ -101,6 +142,8 @@ def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) 
             if int in kinds or len(kinds) != 1:
                 return next(columns)
             return map(functools.partial(_as_kind, next(iter(kinds))), next(columns))
+        case Real():
+            return map(_as_real, next(columns))
         case Symbol(cls=cls):
             return map((symbols[cls].values or [None]).__getitem__, next(columns))
         case Choice(options=options):

@@ -1,8 +1,8 @@
 """The shapes of states: how a value lies in a *row* of integer *leaves*.
 
-Two values of one shape are equal exactly when their rows are. The compiler works out a shape from
-the types of the values. Only the lengths of arrays are left open: compiled code reads them from
-``sizes``, so a longer state needs no compilation.
+Two hashable values of one shape are equal exactly when their rows are, unless it ``mixes_numbers``.
+The compiler works out a shape from the types of the values. Only the lengths of arrays are left
+open: compiled code reads them from ``sizes``, so a longer state needs no compilation.
 """
 
 from __future__ import annotations
@@ -41,6 +41,15 @@ class Integer(Shape):
 
 
 @attrs.frozen
+class Real(Shape):
+    """A float's bytes in reverse, which makes a small leaf of a round number. Zero has no sign."""
+
+    @property
+    def width(self) -> int:
+        return 1
+
+
+@attrs.frozen
 class Symbol(Shape):
     """A string, an enum member or an object that equals only itself, by its number in a pool."""
 
@@ -64,7 +73,7 @@ class Nothing(Shape):
 class Choice(Shape):
     """The number of an option, and then every option side by side, the others as zeros.
 
-    ``Nothing`` comes first. No value of one option equals a value of another.
+    ``Nothing`` comes first. Only numbers can equal the values of another option.
     """
 
     options: tuple[Shape, ...]
@@ -80,7 +89,7 @@ class Choice(Shape):
 
 @attrs.frozen
 class Record(Shape):
-    """The parts of a tuple or a record, side by side."""
+    """The parts of a tuple, an object or a complex number, side by side."""
 
     cls: type
     parts: tuple[Shape, ...]
@@ -96,7 +105,10 @@ class Record(Shape):
 
 @attrs.frozen
 class Array(Shape):
-    """Like items side by side. If their number varies it comes first, and zeros fill the rest."""
+    """Like items side by side. If their number varies it comes first, and zeros fill the rest.
+
+    A string's items are its characters, and a dict's are pairs. A set's are sorted by their leaves.
+    """
 
     cls: type
     item: Shape

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from statesearch._inspect import parts
-from statesearch._state.rows import is_like
+from statesearch._state.rows import is_like, number_class
 from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Record, Shape, Symbol
 
 
@@ -36,6 +36,12 @@ def is_exact(shape: Shape) -> bool:
     )
 
 
+def mixes_numbers(shape: Shape) -> bool:
+    """Whether equal values can have different rows, as ``1`` and ``1.0`` can."""
+    choices = (each for each in inner_shapes(shape) if isinstance(each, Choice))
+    return any(len({None, *map(number_class, each.options)}) > 2 for each in choices)
+
+
 def grown(shape: Shape, values: Sequence[Any]) -> Shape:
     """The shape with room for these values. Those of another kind are passed over."""
     if not values or not shape.sizes:
@@ -61,8 +67,8 @@ def grown(shape: Shape, values: Sequence[Any]) -> Shape:
 def _is_of(value: Any, shape: Shape) -> bool:
     """Whether a value could fit the shape, if its arrays were long enough."""
     match shape:
-        case Integer():
-            return hasattr(value, "__int__")
+        case _ if number_class(shape):
+            return hasattr(value, "__int__") or isinstance(value, complex)
         case Symbol(cls=cls):
             return isinstance(value, cls)
         case Choice(options=options):

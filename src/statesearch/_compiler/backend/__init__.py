@@ -11,7 +11,7 @@ from statesearch._compiler.backend.code import (
     signed,
 )
 from statesearch._compiler.backend.conversion import convert, copy_items, length, view
-from statesearch._compiler.backend.module import Module
+from statesearch._compiler.backend.module import Module, as_final
 from statesearch._compiler.backend.rows import Rows
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "Operand",
     "Rows",
     "Word",
+    "as_final",
     "convert",
     "copy_items",
     "length",

@@ -71,14 +71,20 @@ def layout(type_: Type) -> list[str]:
     return [VECTOR if type_ == Machine(Vector) else "i64"] * type_.width
 
 
-class Shared(Protocol):
+class Inputs(Protocol):
+    """The offsets of inputs that only the back end knows that it needs."""
+
+    def symbol(self, value: object) -> int: ...
+    def spellings(self) -> int: ...
+
+
+class Shared(Inputs, Protocol):
     """What the functions of a module share."""
 
     def status(self, reason: Reason | None, place: Place | None) -> int: ...
     def access(self, kind: str) -> str: ...
     def declare(self, declaration: str) -> None: ...
     def constants(self, words: Sequence[Word]) -> str: ...
-    def symbol(self, value: object) -> int: ...
 
 
 class Code:
@@ -277,6 +283,20 @@ class Code:
         self.lines.append(f"{following} = add nuw nsw i64 {index}, {step}")
         self.branch(self.emit(f"icmp slt i64 {following}, {count}"), head, done)
         self.enter(done)
+
+    def loop(self, first: Word, body: Callable[[Word], tuple[Word, Word]]) -> Word:
+        """Run ``body`` on a word. It gives the next, and whether to go on. Gives the last next."""
+        head, latch, done, before = self.name("b"), self.name("b"), self.name("b"), self.block
+        self.jump(head)
+        self.enter(head)
+        place, word = len(self.lines), self.name()
+        following, goes_on = body(word)
+        self.lines.insert(place, f"{word} = phi i64 [{first}, %{before}], [{following}, %{latch}]")
+        self.jump(latch)
+        self.enter(latch)
+        self.branch(self.bit(goes_on), head, done)
+        self.enter(done)
+        return following
 
     def copy(self, target: Word, source: Word | None, count: Word) -> None:
         """Copy words, or zeros, a vector at a time. Up to ``LANES`` more are overwritten."""

@@ -6,9 +6,11 @@ import struct
 from collections.abc import Sequence
 from functools import partial
 
-from statesearch._compiler.backend.code import HEADER, Code, Operand, Word, signed
+from statesearch._compiler.backend.code import CONSTANT, HEADER, Code, Operand, Word, signed
 from statesearch._compiler.ir import (
     NEVER,
+    STR,
+    TEXT,
     Float,
     Int,
     Known,
@@ -54,6 +56,8 @@ def convert(code: Code, value: Operand, target: Type) -> Sequence[Word]:
         tag = list(map(family, target.options)).index(family(source))
         words = convert(code, value, target.options[tag])
         return [tag, *words, *[0] * (target.width - 1 - len(words))]
+    if target == TEXT:
+        return _spelt(code, value)
     if isinstance(source, Known):
         return [_known(code, source.value, target)]
     if isinstance(target, Record):
@@ -69,6 +73,13 @@ def convert(code: Code, value: Operand, target: Type) -> Sequence[Word]:
     address = code.allocate(value.words[1], target.item.width)
     copy_items(code, address, value, target.item)
     return address, value.words[1]
+
+
+def _spelt(code: Code, string: Operand) -> Sequence[Word]:
+    if isinstance(string.type, Known) and (text := string.type.value).isascii():
+        return code.module.constants([*text.encode(), *[0] * LANES]), len(text)
+    [table], [number] = code.input(code.module.spellings()), convert(code, string, STR)
+    return code.load_item(table, number, TEXT, CONSTANT)
 
 
 def _known(code: Code, value: object, target: Type) -> Word:

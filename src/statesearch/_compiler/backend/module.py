@@ -12,6 +12,7 @@ from statesearch._compiler.backend.code import (
     FRAME,
     NO_ARENA,
     Code,
+    Inputs,
     Operand,
     Word,
 )
@@ -27,6 +28,7 @@ from statesearch._compiler.ir import INT, PLACE_UNIT, Function, Machine, Place, 
 from statesearch._compiler.memory import CANCELLED, FIRST_FAULT, LANES, OUT_OF_ARENA, Context
 
 _CALL = re.compile(r"@(f\.[\w.]+)\(")
+_OPEN_SLOT = "= global ptr null"
 # Sizes are in lines of text, with what is inlined into a function counted in.
 _SMALL = 80
 _MOST_COPIED = 400
@@ -43,12 +45,16 @@ def is_context(type_: object) -> bool:
     return isinstance(type_, Machine) and issubclass(type_.cls, Context)
 
 
+def as_final(text: str) -> str:
+    """A module's text, for code that nothing will take over from."""
+    return text.replace(_OPEN_SLOT, "= private constant ptr null")
+
+
 class Module:
     """Collects the functions. Those whose text is the same are kept once."""
 
-    def __init__(self, symbol: Callable[[object], int], poll: Callable[[], None]) -> None:
-        """``symbol`` gives the offset of the input that has a known symbol's number."""
-        self._symbol, self._poll = symbol, poll
+    def __init__(self, inputs: Inputs, poll: Callable[[], None]) -> None:
+        self._inputs, self._poll = inputs, poll
         self.reasons: dict[Reason | None, int] = {
             None: 0,
             CANCEL: -CANCELLED,
@@ -83,7 +89,10 @@ class Module:
         return "\n".join([*self._globals, *texts, _PRELUDE])
 
     def symbol(self, value: object) -> int:
-        return self._symbol(value)
+        return self._inputs.symbol(value)
+
+    def spellings(self) -> int:
+        return self._inputs.spellings()
 
     def status(self, reason: Reason | None, place: Place | None) -> int:
         number = self.reasons.setdefault(reason, len(self.reasons))
@@ -128,7 +137,7 @@ class Module:
 
     def _pass_on(self, code: Code, name: str, arguments: str) -> None:
         """Let better code for the same entry take over, once its address is filled in."""
-        self._globals[f"@successor.{name} = global ptr null"] = None
+        self._globals[f"@successor.{name} {_OPEN_SLOT}"] = None
         successor = code.emit(f"load atomic ptr, ptr @successor.{name} unordered, align 8")
         code.branch(code.emit(f"icmp eq ptr {successor}, null"), "own", "other")
         code.enter("other")

@@ -8,8 +8,13 @@ from functools import partial
 from statesearch._compiler.backend.code import CONSTANT, Code, Operand, Word
 from statesearch._compiler.backend.conversion import convert, length, view
 from statesearch._compiler.ir import (
+    COMPLEX,
+    FLOAT,
     NEVER,
     NONE,
+    STR,
+    TEXT,
+    Float,
     Int,
     List,
     Reason,
@@ -24,16 +29,26 @@ from statesearch._compiler.ir import (
     shape_of,
 )
 from statesearch._inspect import builtin_base
-from statesearch._state import Array, Choice, Integer, Nothing, Shape
+from statesearch._state import (
+    Array,
+    Choice,
+    Integer,
+    Nothing,
+    Real,
+    Shape,
+    is_unordered,
+    number_class,
+)
 from statesearch._state import Record as RecordShape
 from statesearch._state import Symbol as SymbolShape
 
 _MIXED = Reason("a member of an enum in place of an int or a string")
+_INEXACT = Reason("an integer too large to be a float exactly")
 
 
 def _is_flat(type_: Type) -> bool:
     """Whether a value's words are its leaves."""
-    return not any(isinstance(inner, Seq | List | Union) for inner in type_.walk())
+    return not any(isinstance(inner, Seq | List | Union | Float) for inner in type_.walk())
 
 
 def _suits(type_: Type, shape: Shape) -> bool:
@@ -42,12 +57,66 @@ def _suits(type_: Type, shape: Shape) -> bool:
     match shape:
         case Integer():
             return isinstance(type_, Int)
+        case Real():
+            return type_ == FLOAT
+        case Array(cls) if type_ == STR:
+            return cls is str
         case SymbolShape(cls):
             return type_ == Symbol(cls)
         case RecordShape(cls) | Array(cls) if isinstance(type_, Record | Seq | List):
             own = class_of(type_)
             return own is cls or (is_tuple_class(own) and is_tuple_class(cls))
     return isinstance(shape, Nothing) and type_ == NONE
+
+
+def _as_number(code: Code, value: Operand, cls: type) -> Operand:
+    """An int or a float, as the equal float or complex number."""
+    if general(value.type) != FLOAT:
+        code.check("ule", code.op("add", value.word, 2**53), 2**54, _INEXACT)
+        number = code.emit(f"sitofp i64 {value.word} to double")
+        value = Operand(FLOAT, [code.emit(f"bitcast double {number} to i64")])
+    words = convert(code, value, FLOAT)
+    return Operand(FLOAT, words) if cls is float else Operand(COMPLEX, [*words, 0])
+
+
+def _is_wider_number(shape: Shape, type_: Type) -> bool:
+    type_ = general(type_)
+    wider = (float, complex) if isinstance(type_, Int) else (complex,) if type_ == FLOAT else ()
+    return number_class(shape) in wider
+
+
+def _sort(code: Code, start: Word, count: Word, width: Word) -> None:
+    """Sort items by their leaves, by insertion, for a state's set is its parent's with few changes.
+
+    An item of ``width`` words sinks by swaps with the one before it.
+    """
+
+    def first_difference(item: Word, leaf: Word) -> tuple[Word, Word]:
+        before = code.load(item, code.op("sub", leaf, width))
+        following = code.op("add", leaf, 1)
+        is_same = code.compare("eq", before, code.load(item, leaf))
+        return following, code.op("and", is_same, code.compare("slt", following, width))
+
+    def swap(item: Word) -> list[Word]:
+        def swap_leaf(leaf: Word) -> None:
+            other = code.op("sub", leaf, width)
+            mine, theirs = code.load(item, leaf), code.load(item, other)
+            code.store(item, leaf, theirs)
+            code.store(item, other, mine)
+
+        code.repeat(width, swap_leaf, once=True)
+        return []
+
+    def sink(place: Word) -> tuple[Word, Word]:
+        item = code.offset(start, code.op("mul", place, width))
+        leaf = code.op("sub", code.loop(0, partial(first_difference, item)), 1)
+        before = code.load(item, code.op("sub", leaf, width))
+        is_less = code.compare("slt", code.load(item, leaf), before)
+        code.cases(is_less, [list, partial(swap, item)])
+        earlier = code.op("sub", place, 1)
+        return earlier, code.op("and", is_less, code.compare("sgt", earlier, 0))
+
+    code.repeat(code.op("sub", count, 1), lambda index: code.loop(code.op("add", index, 1), sink))
 
 
 class Rows:
@@ -84,6 +153,8 @@ class Rows:
         code = self._code
         if _is_flat(type_):
             return [code.load(row, code.op("add", first, n)) for n in range(type_.width)]
+        if type_ == FLOAT:
+            return [code.intrinsic("bswap", code.load(row, first))]
         if isinstance(type_, Seq):
             return self._read_array(type_.item, row, first, at)
         places = self._places(shape_of(type_), first, at)
@@ -139,12 +210,19 @@ class Rows:
             code.cases(value.word, [partial(self._write, a, shape, row, first, at) for a in arms])
         elif isinstance(shape, Choice):
             self._write_choice(value, shape, row, first, at)
+        elif _is_wider_number(shape, type_):
+            self._write(_as_number(code, value, number_class(shape) or int), shape, row, first, at)
         elif not _suits(type_, shape):
             self._mismatch(type_, [shape])
         elif isinstance(shape, RecordShape):
             self._write_record(view(code, value), shape, row, first, at)
         elif isinstance(shape, Array):
+            value = Operand(TEXT, convert(code, value, TEXT)) if shape.cls is str else value
             self._write_array(view(code, value), shape, row, first, at)
+        elif isinstance(shape, Real):
+            [bits] = convert(code, value, FLOAT)
+            bits = code.select(code.compare("eq", code.op("shl", bits, 1), 0), 0, bits)
+            code.store(row, first, code.intrinsic("bswap", bits))
         elif shape.width:
             code.store(row, first, convert(code, value, general(type_))[0])
         return []
@@ -160,7 +238,12 @@ class Rows:
 
     def _write_choice(self, value: Operand, shape: Choice, row: Word, first: Word, at: int) -> None:
         code = self._code
-        tag = next((n for n, option in enumerate(shape.options) if _suits(value.type, option)), -1)
+        tags = [n for n, option in enumerate(shape.options) if _suits(value.type, option)]
+        tags.sort(key=lambda n: getattr(shape.options[n], "cls", None) is not class_of(value.type))
+        tags += [
+            n for n, option in enumerate(shape.options) if _is_wider_number(option, value.type)
+        ]
+        tag = next(iter(tags), -1)
         if tag < 0:
             self._mismatch(value.type, shape.options)
         code.store(row, first, tag)
@@ -216,6 +299,8 @@ class Rows:
             code.copy(start, value.words[0], code.op("mul", count, width))
         else:
             code.repeat(count, write_item)
+        if is_unordered(shape) and shape.item != Nothing():
+            _sort(code, start, count, width)
 
         def clear_rest() -> list[Word]:
             rest = code.op("mul", code.op("sub", capacity, count), width)

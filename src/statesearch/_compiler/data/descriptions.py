@@ -10,6 +10,7 @@ from typing import Any
 import attrs
 
 from statesearch._compiler.ir import (
+    FLOAT,
     NEVER,
     NONE,
     SCALARS,
@@ -123,7 +124,7 @@ class Objects:
                 return Seq(classes[0], inner[0])
             case "Union":
                 return Union(inner)
-        return {"None": NONE, "Empty": NEVER}[kind]
+        return {"None": NONE, "Empty": NEVER, "Float": FLOAT}[kind]
 
 
 def _named(name: str) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -13,6 +14,8 @@ from statesearch._compiler.data.inference import Columns, buffer_type, is_numpy,
 from statesearch._compiler.ir import (
     BOOL,
     INT,
+    TABLES,
+    TEXT,
     Buffer,
     Float,
     Int,
@@ -105,10 +108,12 @@ class Encoder:
                 return [array("q", array("d", values).tobytes())]
             case Symbol(cls):
                 return [self._converted(values, columns.symbols[cls].add)]
+            case _ if type_ == TEXT:
+                return _cut(self._characters(values), 1, list(map(len, values)))
             case Seq(cls, item):
                 cls = tuple if issubclass(cls, tuple) else cls
                 return self._spans(columns.items(values, cls), item, lengths(values, cls))
-            case Record(cls, parts) if cls in (dict, set, frozenset):
+            case Record(cls, parts) if cls in TABLES:
                 return self._tables(values, cls, parts)
             case Record(cls, parts):
                 return [
@@ -122,6 +127,15 @@ class Encoder:
                 return [[row[offset] for row in rows] for offset in range(type_.width)]
         assert isinstance(type_, Union)
         return self._union(values, type_)
+
+    def _characters(self, texts: Sequence[str]) -> int:
+        """The address of the characters of all the strings."""
+        if not (joined := "".join(texts)).isascii():
+            return self.table(joined, TEXT.item)
+        words = self._zeros(len(joined) + LANES)
+        lowest = 0 if sys.byteorder == "little" else 7
+        memoryview(words).cast("B")[lowest : 8 * len(joined) : 8] = joined.encode()
+        return self._address(words)
 
     def _spans(self, items: Sequence[Any], type_: Type, sizes: list[int]) -> list[Column]:
         return _cut(self.table(items, type_), type_.width, sizes)

@@ -19,8 +19,6 @@ from statesearch._compiler.data.descriptions import Description, Objects
 from statesearch._compiler.data.encoding import Encoder
 from statesearch._compiler.data.inference import Columns, TypeFinder, is_data_class
 from statesearch._compiler.ir import (
-    HIGHEST,
-    LOWEST,
     NEVER,
     SCALARS,
     Int,
@@ -36,7 +34,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import RowType, Words
 from statesearch._compiler.monitor import Monitor
 from statesearch._inspect import READS, is_library, is_value, parts, qualified_name
-from statesearch._state import Symbols
+from statesearch._state import HIGHEST, LOWEST, Symbols
 
 _LONGEST_CONSTANT_TEXT = 200
 _LARGEST_CONSTANT = 64
@@ -150,6 +148,10 @@ class Environment:
         if id(value) not in self.objects.numbers:
             raise Refusal(f"{describe(Known(value))} that varies")
         return self._read("itself", value, "", "symbol").offset
+
+    def spellings(self) -> int:
+        """The offset of an input with the address of each string's characters and their number."""
+        return self.column(str, "characters", "").offset
 
     def _read(self, how: str, owner: object, name: str, use: str) -> Read:
         number = -1 if owner is None else self.objects.numbers[id(owner)]

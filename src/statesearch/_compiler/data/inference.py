@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import array
+import cmath
 import collections
 import enum
 import functools
-import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from statesearch._compiler.ir import (
+    COMPLEX,
     FLOAT,
-    HIGHEST,
     INT,
-    LOWEST,
     STR,
+    TABLES,
+    TEXT,
+    TRUE,
     Buffer,
     Int,
     Known,
@@ -34,7 +36,7 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.monitor import Monitor
 from statesearch._inspect import MISSING, STAND_INS, fields, is_value, lookup
-from statesearch._state import Symbols
+from statesearch._state import HIGHEST, LOWEST, Symbols
 
 SHORT = 4
 """A longer tuple of like items is typed without its length, so that code serves every length."""
@@ -42,9 +44,11 @@ SLOTS = Seq(list, INT)
 """The last part of a dict or a set: its hash table."""
 _WIDEST_RECORD = 32
 _MOST_CONSTANTS = 64
+_MOST_SYMBOLS = 4096
+"""A column with more strings than this is spelt out, for numbering them would take too long."""
 _DEEPEST = 20
 _BATCH = 2**17
-_SECONDS_A_STRING = 5e-7
+_SECONDS_AN_ITEM = 3e-7
 _LISTS = list, collections.deque
 _BUFFERS = bytes, bytearray, array.array
 _CONTAINERS = {tuple, dict, set, frozenset, range, *_LISTS, *_BUFFERS}
@@ -67,7 +71,7 @@ def is_integer_class(cls: type) -> bool:
 
 def is_data_class(cls: type) -> bool:
     """Whether instances are always copied, or read in place, and never known by their identity."""
-    is_builtin = cls in _CONTAINERS or cls in (int, float, str) or issubclass(cls, tuple)
+    is_builtin = cls in _CONTAINERS or cls in (int, float, complex, str) or issubclass(cls, tuple)
     is_array = is_numpy(cls, "ndarray") and cls.__name__ == "ndarray"
     return is_builtin or is_array or is_integer_class(cls) or is_numpy(cls, "str_")
 
@@ -95,17 +99,15 @@ class Columns:
     def __init__(self, monitor: Monitor) -> None:
         self.monitor = monitor
         self._symbols = Symbols()
-        self.strings: list[Sequence[str]] = []
-        """Columns of strings that have no numbers yet. A refusal then spares the work."""
+        self.strings: set[str] = set()
+        """Those that may have no numbers yet."""
         self._stand_ins: dict[int, tuple[object, object]] = {}
 
     @property
     def symbols(self) -> Symbols:
         """The numbers of all the symbols that have been met."""
         if self.strings:
-            self.monitor.expect(_SECONDS_A_STRING * sum(map(len, self.strings)))
-            met = set[str]().union(*[each for c in self.strings for each in self.batches(c)])
-            self.strings = []
+            met, self.strings = self.strings, set()
             # Sorted, so that their numbers do not depend on a set's order, and so on the process.
             for batch in self.batches(sorted(met)):
                 self._symbols[str].add(batch)
@@ -124,6 +126,7 @@ class Columns:
         """A list of this many items."""
         if count <= _BATCH:
             return list(items)
+        self.monitor.expect(_SECONDS_AN_ITEM * count)
         self.monitor.reserve(8 * count)
         listed: list[Any] = []
         items = iter(items)
@@ -149,6 +152,8 @@ class Columns:
             parts = map(itemgetter(index), records)
         elif issubclass(cls, tuple):
             parts = map(tuple.__getitem__, records, [index] * len(records))
+        elif cls is complex:
+            parts = map(attrgetter(("real", "imag")[index]), records)
         else:
             name = (("start", "stop", "step") if cls is range else fields(cls) or ())[index]
             parts = (getattr(record, name, MISSING) for record in records)  # type: ignore[assignment]
@@ -205,11 +210,12 @@ class TypeFinder:
                 if int(min(batch)) < LOWEST or int(max(batch)) > HIGHEST:
                     return Opaque("an integer of more than 64 bits")
             return Int(frozenset({cls}))
-        if cls is float:
-            return Opaque("a float that is NaN") if any(map(math.isnan, values)) else FLOAT
+        if cls in (float, complex):
+            if any(map(cmath.isnan, values)):
+                return Opaque("a number that is NaN")
+            return FLOAT if cls is float else COMPLEX
         if cls is str or is_numpy(cls, "str_"):
-            columns.strings.append(values)
-            return STR
+            return self._of_strings(values)
         if is_constant(values[0]):
             distinct = dict(zip(map(id, values), values, strict=True)).values()
             if len(distinct) > _MOST_CONSTANTS:
@@ -226,6 +232,18 @@ class TypeFinder:
             pool.add(batch)
         return Symbol(cls)
 
+    def _of_strings(self, values: Sequence[str]) -> Type:
+        columns, distinct = self._columns, set[str]()
+        for start in range(0, len(values), _MOST_SYMBOLS):
+            distinct.update(values[start : start + _MOST_SYMBOLS])
+            if len(distinct) > _MOST_SYMBOLS:
+                for batch in columns.batches(values):
+                    if not (joined := "".join(batch)).isascii():
+                        columns.strings.update(joined)
+                return TEXT
+        columns.strings |= distinct
+        return STR
+
     def _of_containers(self, values: Sequence[Any], cls: type, path: Path) -> Type:
         columns, mark = self._columns, None
         if len(path) > _DEEPEST:
@@ -237,10 +255,10 @@ class TypeFinder:
         inner = functools.partial(self.of, path=(*path, mark if cls in _CONTAINERS else cls))
         if cls in _LISTS:
             return Seq(cls, general(inner(columns.items(values, cls))))
-        if cls in (dict, set, frozenset):
+        if cls in TABLES:
             keys = Seq(list, inner(columns.items(values, cls)))
-            rest = [Seq(list, inner(columns.values(values)))] if cls is dict else []
-            return Record(cls, (keys, *rest, SLOTS))
+            second = Seq(list, inner(columns.values(values))) if cls is dict else TRUE
+            return Record(cls, (keys, second, SLOTS))
         names = ("start", "stop", "step") if cls is range else fields(cls)
         sizes = {len(names)} if not issubclass(cls, tuple) else set(lengths(values, tuple))  # type: ignore[arg-type]
         size = max(sizes)

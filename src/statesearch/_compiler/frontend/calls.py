@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import itertools
-import math
 import operator
 from collections.abc import Callable, Sequence
 from types import (
@@ -48,6 +47,7 @@ from statesearch._compiler.ir import (
     widen,
 )
 from statesearch._compiler.primitives import (
+    VARIADIC,
     Builder,
     apply_primitive,
     has_primitive,
@@ -55,7 +55,7 @@ from statesearch._compiler.primitives import (
     sequences,
     tables,
 )
-from statesearch._compiler.runtime import iteration, numbers
+from statesearch._compiler.runtime import iteration
 from statesearch._inspect import (
     MISSING,
     builtin_base,
@@ -227,9 +227,8 @@ class Caller(Builder):
         if function is itertools.product:
             columns = sequences.concatenate(self, self.pack(tuple, arguments), rest)
             return self.call(iteration.product, columns, **keywords)
-        if function in (itertools.chain, math.gcd):
-            body = iteration.chain if function is itertools.chain else numbers.gcd
-            return self.invoke(known(body), arguments, keywords, rest)
+        if has_primitive(function) and function in VARIADIC:
+            return self.invoke(known(VARIADIC[function]), arguments, keywords, rest)
         names = fields(function) if isinstance(function, type) else None
         most = _MOST_SPREAD if names is None else len(names) - len(arguments) - len(keywords)
         return self._spread(

@@ -18,6 +18,7 @@ from typing import Any
 from statesearch._compiler.ir import (
     Form,
     Known,
+    Object,
     Record,
     Refusal,
     Seq,
@@ -28,7 +29,7 @@ from statesearch._compiler.ir import (
     describe,
     is_constant,
 )
-from statesearch._compiler.primitives import Builder, known, objects, tables
+from statesearch._compiler.primitives import Builder, dicts, known, objects
 from statesearch._inspect import MISSING, builtin_base, lookup
 from statesearch._state import AnyTuple
 
@@ -41,7 +42,7 @@ BASES = int, float, str, tuple, list, dict, collections.OrderedDict, MappingProx
 
 _NATIVE = {
     *(int, bool, float, str, NoneType, tuple, AnyTuple, list, dict, set, frozenset, range, slice),
-    *(collections.deque, array.array, tables.KEYS, tables.VALUES, tables.ITEMS),
+    *(bytes, complex, collections.deque, array.array, dicts.KEYS, dicts.VALUES, dicts.ITEMS),
 }
 
 
@@ -58,6 +59,8 @@ def is_native(type_: Type) -> bool:
             return cls in _NATIVE or isinstance(cls, Form)
         case Symbol(cls):
             return cls is str
+        case Object():
+            return False
     return True
 
 

@@ -39,11 +39,12 @@ class TypeInference:
         self.rows: dict[RowType, Site] = {}
         self.indexed: dict[Type, None] = {}
         """The types of the keys of the tables in the data that are looked up."""
+        self.shared: dict[Hashable, Site] = {}
         self._instances: dict[Hashable, Instance] = {}
-        self._by_function: dict[Function, Instance] = {}
+        self.instances: dict[Function, Instance] = {}
         for kind, type_ in environment.samples.items():
             self.rows[kind] = Site()
-            self.rows[kind].item = join_rows(NEVER, type_)
+            self.rows[kind].item = join_rows(kind, NEVER, type_)
 
     def entry(self, function: FunctionType, types: Sequence[Type]) -> Function:
         """The IR for a function that is called from outside. It is final after :meth:`solve`."""
@@ -60,7 +61,7 @@ class TypeInference:
         key = definition, types, call
         if (instance := self._instances.get(key)) is None:
             instance = self._instances[key] = Instance(self, definition, types, caller)
-            self._by_function[instance.function] = instance
+            self.instances[instance.function] = instance
         instance.update()
         return instance
 
@@ -77,7 +78,7 @@ class TypeInference:
         if function in seen:
             return False
         seen.add(function)
-        instance = self._by_function[function]
+        instance = self.instances[function]
         # Going through a function again may drop some of its calls, which are then no loss.
         has_changed = instance.update()
         for callee in instance.callees:
@@ -144,6 +145,9 @@ class Instance(Lowering):
 
     def row_site(self, kind: RowType) -> Site:
         return self._inference.rows.setdefault(kind, Site())
+
+    def shared_site(self, name: Hashable) -> Site:
+        return self._inference.shared.setdefault(name, Site())
 
     def need_index(self, keys: Type) -> None:
         self._inference.indexed[keys] = None

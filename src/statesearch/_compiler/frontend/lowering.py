@@ -7,7 +7,7 @@ grow, so when nothing changes any more its operations are the final ones.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import FunctionType, GeneratorType
 from typing import NamedTuple
 
@@ -32,7 +32,6 @@ from statesearch._compiler.ir import (
     Function,
     GeneratorLoop,
     Known,
-    Opaque,
     Reason,
     Record,
     Refusal,
@@ -47,7 +46,7 @@ from statesearch._compiler.ir import (
     refuse_if_deep,
     widen,
 )
-from statesearch._compiler.primitives import iterables, known, sequences, tables
+from statesearch._compiler.primitives import iterables, known, sequences
 from statesearch._compiler.runtime import iteration
 
 Scope = dict[str, Value]
@@ -113,6 +112,11 @@ class Lowering(Caller):
                     (variable, value) for variable, value in pairs if variable is not value
                 ]
         self.function.entry = self._heads[entry]
+
+    def lowered(self) -> Iterator[tuple[Block, BasicBlock, dict[str, Type]]]:
+        """Each block of the graph that is reached, where its IR begins, and its types on entry."""
+        for node, types in self._types.items():
+            yield self.definition.graph.blocks[node.block], self._heads[node], types
 
     def _variable(self, name: str, type_: Type) -> Variable:
         if (variable := self._variables.get((name, type_))) is None:
@@ -195,9 +199,6 @@ class Lowering(Caller):
 
     def _on_copy(self, _: Step, value: Value) -> Value:
         return value
-
-    def _on_opaque(self, step: Step) -> Value:
-        return Value(Opaque(step.detail))
 
     def _on_poll(self, _: Step) -> None:
         if self.is_checked:
@@ -339,9 +340,7 @@ class Lowering(Caller):
         name, [head] = step.target, self._successors
         if carries_on := isinstance(items.type, Record) and items.type.cls == iterables.RESUMING:
             items = self.part(items, 0)
-        items = self.split(
-            self.call(runtime.iterable, items), lambda each: tables.in_order(self, each)
-        )
+        items = self.call(runtime.iterable, items)
         has_generator = GeneratorType in map(class_of, options_of(items.type))
         if not (has_generator or name in self._over_generators):
             self._loops[name] = None

@@ -31,8 +31,7 @@ from statesearch._compiler.ir import (
     raising,
 )
 from statesearch._compiler.primitives import Builder, apply_primitive, known, objects, tables
-from statesearch._compiler.runtime import iteration
-from statesearch._compiler.runtime import tables as table_runtime
+from statesearch._compiler.runtime import dicts, iteration
 from statesearch._inspect import MISSING, builtin_base, is_value, lookup, own_method
 
 SPECIAL_METHODS: dict[str, Callable[..., object]] = {
@@ -86,7 +85,7 @@ def on_contents(b: Builder, name: str, owner: Value, *arguments: Value) -> Value
         and builtin_base(cls) is dict
         and own_method(cls, "__missing__")
     ):
-        return b.call(table_runtime.get_or_missing, owner, inner, *arguments)
+        return b.call(dicts.get_or_missing, owner, inner, *arguments)
     return apply_primitive(
         b, function, [inner, *arguments], {}, partial(with_contents, b, function)
     )

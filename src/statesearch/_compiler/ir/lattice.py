@@ -23,9 +23,8 @@ from statesearch._compiler.ir.errors import Refusal
 from statesearch._compiler.ir.types import (
     BOOL,
     FLOAT,
-    HIGHEST,
     INT,
-    LOWEST,
+    LABEL,
     NEVER,
     NONE,
     STR,
@@ -33,6 +32,7 @@ from statesearch._compiler.ir.types import (
     Int,
     Known,
     Mutable,
+    Object,
     Record,
     Seq,
     Symbol,
@@ -43,7 +43,7 @@ from statesearch._compiler.ir.types import (
 )
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import MISSING, fields
-from statesearch._state import Shape
+from statesearch._state import HIGHEST, LOWEST, Shape
 
 _CONSTANTS = (
     *(NoneType, EllipsisType, NotImplementedType, type, ModuleType, Shape, RowType),
@@ -86,15 +86,19 @@ def family(type_: Type) -> object:
     """What two types have in common if they join without a union."""
     type_ = general(type_)
     match type_:
+        case Object():
+            return Object, type_.cls
         case Int() | Mutable():
             return type(type_)
+        case _ if type_ in (TEXT, LABEL):
+            return STR
         case Record(cls) | Seq(cls) if is_sequence_class(cls):
             return Seq, cls
         case Record(cls, parts):
             return cls, len(parts)
         case Seq(cls):
             return Seq, cls
-    return STR if type_ == TEXT else type_
+    return type_
 
 
 def is_sequence_class(cls: object) -> bool:
@@ -128,7 +132,7 @@ def union(options: Iterable[Type]) -> Type:
 
 def _rank(option: Type) -> tuple[bool, str]:
     """An order that is the same in every process, with ``None`` first."""
-    option = general(option)
+    option = STR if family(option) == STR else general(option)
     kind = "" if isinstance(option, Record | Seq) else type(option).__name__
     return option != NONE, kind + name_of(getattr(option, "cls", None))
 
@@ -137,6 +141,8 @@ def _join_family(a: Type, b: Type) -> Type:
     if a == b:
         return a
     a, b = general(a), general(b)
+    if a != b and family(a) == STR:
+        return LABEL if LABEL in (a, b) else TEXT
     if isinstance(a, Int) and isinstance(b, Int):
         return a if b.kinds <= a.kinds else Int(a.kinds | b.kinds)
     if isinstance(a, Mutable) and isinstance(b, Mutable):
@@ -149,7 +155,7 @@ def _join_family(a: Type, b: Type) -> Type:
         return Record(a.cls, tuple(map(join, a.parts, b.parts)))
     if isinstance(a, Record | Seq):
         return Seq(a.cls, general(join_all([*a.inner, *b.inner])))
-    return a if a == b else TEXT
+    return a
 
 
 def store(target: Mutable, item: Type) -> None:

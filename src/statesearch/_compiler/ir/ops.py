@@ -141,6 +141,8 @@ class Function:
     """Whether its faults are blamed on whoever calls it."""
     is_rare: bool = False
     """Whether it is seldom run, and so not worth inlining."""
+    is_order_arbitrary: bool = False
+    """The answer to ``order_is_arbitrary()`` in it, which is known once the types are final."""
     result: Type = NEVER
     """The type of what it returns, or yields."""
     entry: BasicBlock = attrs.Factory(BasicBlock)

@@ -1,4 +1,8 @@
-"""Which types can be written as rows, and the shapes that those have."""
+"""Which types can be written as rows, and the shapes that those have.
+
+A row's type is made of plain parts. A set or a dict is a ``Seq`` of that class, and an object is a
+``Record``. ``primitives.rows`` turns values into that form and back.
+"""
 
 from __future__ import annotations
 
@@ -7,62 +11,88 @@ import enum
 from statesearch._compiler.ir.errors import Refusal
 from statesearch._compiler.ir.lattice import general, join, join_all, union
 from statesearch._compiler.ir.types import (
+    ABSENT,
+    BYTES,
+    COMPLEX,
+    FLOAT,
     NEVER,
     NONE,
-    STR,
+    TEXT,
+    Buffer,
+    Float,
     Int,
     List,
+    Object,
     Record,
     Seq,
     Symbol,
     Type,
     Union,
+    class_of,
     describe,
     is_tuple_class,
+    options_of,
 )
-from statesearch._inspect import builtin_base, is_value, lookup, own_method
-from statesearch._state import AnyTuple, Array, Choice, Integer, Nothing, Shape
+from statesearch._compiler.memory import RowType
+from statesearch._inspect import builtin_base, fields, is_value, lookup, own_method
+from statesearch._state import AnyTuple, Array, Choice, Integer, Nothing, Real, Shape
 from statesearch._state import Record as RecordShape
 from statesearch._state import Symbol as SymbolShape
 
-_REMEDY = (
-    "Build it of ints within 64 bits, bools, None, strings and enum members that the problem "
-    "holds, tuples and frozen records. A set of small numbers fits a bit mask."
-)
+TABLES = set, frozenset, dict
+_REMEDY = "Build it of numbers, strings, None, enum members, tuples, frozensets and frozen records."
 _DEEPEST = 12
+_HARMLESS = "__new__", "__repr__", "__getnewargs__", "__replace__", "__reduce__"
 
 
-def _refusal(part: str) -> Refusal:
-    return Refusal(f"a state or a key that holds {part}", _REMEDY)
+def _refusal(part: str, remedy: str = _REMEDY) -> Refusal:
+    return Refusal(f"a state or a key that holds {part}", remedy)
 
 
-def join_rows(a: Type, b: Type) -> Type:
-    """The type that values of both types have, once they are written as rows and read back."""
-    return _as_read(join(_as_read(a, 0), _as_read(b, 0)), 0)
+def join_rows(kind: RowType, a: Type, b: Type) -> Type:
+    """The type that values of both types have, once they are written as rows."""
+    return _stored(kind, join(_stored(kind, a, 0), _stored(kind, b, 0)), 0)
 
 
-def _as_read(type_: Type, depth: int) -> Type:
+def _stored(kind: RowType, type_: Type, depth: int) -> Type:
     if depth > _DEEPEST:
-        raise _refusal("values nested too deeply")
+        raise _refusal("values nested too deeply", "Keep them in a flat tuple.")
+
+    def inner(part: Type) -> Type:
+        return _stored(kind, part, depth + 1)
+
+    def items(sequence: Type) -> Type:
+        return join_all(inner(option.inner[0]) for option in options_of(sequence))
+
     type_ = general(type_)
     match type_:
-        case Int():
+        case _ if type_ in (NONE, NEVER) or isinstance(type_, Int | Float):
             return type_
-        case Symbol(cls) if cls is str or _equals_only_itself(cls):
-            return type_
-        case List(site):
-            return Seq(list, _as_read(site.item, depth + 1))
-        case Seq(cls, item) if _equals_by_parts(cls):
-            return Seq(cls, _as_read(item, depth + 1))
-        case Record(cls, parts) if _equals_by_parts(cls):
-            return Record(cls, tuple(_as_read(part, depth + 1) for part in parts))
         case Union(options):
-            return _distinct(join_all(_as_read(option, depth) for option in options), depth)
-        case Symbol(cls) | Record(cls) | Seq(cls) if getattr(cls, "__module__", "") != "builtins":
-            if isinstance(cls, type):
-                raise _refusal(f"{describe(type_)}, whose equality is not that of all its fields")
-    if type_ in (NONE, NEVER):
-        return type_
+            joined = join_all(_stored(kind, option, depth) for option in options)
+            return _distinct(kind, joined, depth)
+        case Buffer(cls=cls) if cls is bytes:
+            return BYTES
+        case List():
+            return Seq(list, items(type_))
+        case Record(cls, (keys, values, _)) if cls in TABLES:
+            pair = Record(tuple, (items(keys), items(values))) if cls is dict else None
+            return Seq(cls, pair or items(keys))
+        case Symbol(cls) if cls is str or not kind.is_compared or _equals_only_itself(cls):
+            return type_
+        case Seq(cls, item) if _is_storable(kind, cls):
+            return Seq(cls, inner(item))
+        case Record(cls, parts) if _is_storable(kind, cls):
+            return Record(cls, tuple(map(inner, parts)))
+        case Object(site) if _is_storable(kind, type_.cls):
+            present = (union(o for o in options_of(x) if o != ABSENT) for x in site.item.inner)
+            return Record(type_.cls, tuple(map(inner, present)))
+    cls = getattr(type_, "cls", None)
+    if isinstance(cls, type) and cls.__module__ not in ("builtins", "collections", "numpy"):
+        raise _refusal(
+            f"{describe(type_)}, whose equality is not that of all its fields",
+            "Define state_key(), and return a tuple of what tells states apart.",
+        )
     raise _refusal(describe(type_))
 
 
@@ -72,29 +102,35 @@ def _equals_only_itself(cls: type) -> bool:
     return lookup(cls, "__eq__") is object.__eq__ and lookup(cls, "__hash__") is object.__hash__
 
 
-def _equals_by_parts(cls: object) -> bool:
-    if not isinstance(cls, type) or lookup(cls, "__hash__") is object.__hash__:
+def _is_storable(kind: RowType, cls: object) -> bool:
+    if not isinstance(cls, type):
         return False
-    if issubclass(cls, tuple):
-        return lookup(cls, "__eq__") is tuple.__eq__
-    return cls is list or is_value(cls)
+    if cls in (tuple, list, str, bytes, complex, *TABLES):
+        return True
+    if not kind.is_compared:
+        return cls.__module__ not in ("builtins", "collections") or fields(cls) is not None
+    if lookup(cls, "__hash__") is object.__hash__:
+        return False
+    return lookup(cls, "__eq__") is tuple.__eq__ if issubclass(cls, tuple) else is_value(cls)
 
 
-def _distinct(type_: Type, depth: int) -> Type:
+def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
     """Merge, or refuse, the options whose values may be equal."""
-    if not isinstance(type_, Union):
+    if not isinstance(type_, Union) or not kind.is_compared:
         return type_
     tuples = [o for o in type_.options if isinstance(o, Record | Seq) and is_tuple_class(o.cls)]
     others = [option for option in type_.options if option not in tuples]
-    merged = [_as_read(join_all(map(_as_any_tuple, tuples)), depth)] if tuples[1:] else tuples
-    bases = [
-        int if isinstance(o, Int) else str if o == STR else builtin_base(o.cls)
-        for o in others
-        if isinstance(o, Int | Symbol)
-    ]
-    if bases.count(int) > 1 or bases.count(str) > 1:
+    if tuples[1:]:
+        tuples = [_stored(kind, join_all(map(_as_any_tuple, tuples)), depth)]  # type: ignore[list-item]
+    numbers = [o for o in others if isinstance(o, Int) or o in (FLOAT, COMPLEX)]
+    bases = [builtin_base(class_of(o)) for o in others if isinstance(o, Symbol) or o == TEXT]
+    if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1:
         raise _refusal(f"a part that is {describe(type_)}")
-    return union([*others, *merged])
+    if numbers[1:] and not kind.is_read:
+        others = [o for o in others if o not in numbers] + [
+            COMPLEX if COMPLEX in numbers else FLOAT
+        ]
+    return union([*others, *tuples])
 
 
 def _as_any_tuple(type_: Record | Seq) -> Type:
@@ -106,14 +142,13 @@ def _as_any_tuple(type_: Record | Seq) -> Type:
     return Seq(AnyTuple, type_.item) if isinstance(type_, Seq) else Record(AnyTuple, type_.parts)
 
 
-_HARMLESS = "__new__", "__repr__", "__getnewargs__", "__replace__", "__reduce__"
-
-
 def shape_of(type_: Type) -> Shape:
     """The shape of a type that :func:`join_rows` gave."""
     match type_:
         case Int(kinds):
             return Integer(kinds)
+        case Float():
+            return Real()
         case Symbol(cls):
             return SymbolShape(cls)
         case Record(cls, parts):

@@ -8,9 +8,8 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 from statesearch._inspect import MISSING
-from statesearch._state import AnyTuple, Shape
+from statesearch._state import HIGHEST, LOWEST, AnyTuple, Shape
 
-LOWEST, HIGHEST = -(2**63), 2**63 - 1
 SCALARS = frozenset({int, bool, float, str, NoneType})
 
 
@@ -144,7 +143,7 @@ class Record(Type):
 
 
 class Seq(Type):
-    """The address and the number of items that never change: a tuple, or a list in the data.
+    """The address and the number of items that never change: a tuple, a string, or a data list.
 
     Some words past the last item may be read.
     """
@@ -250,6 +249,17 @@ class Cell(Mutable):
     """Points to a variable that a nested function shares."""
 
 
+class Object(Mutable):
+    """Points to an instance's fields. Its site holds a tuple, with a part for each attribute."""
+
+    def __init__(self, site: Site, cls: type) -> None:
+        super().__init__(site)
+        self.cls = cls
+
+    def __repr__(self) -> str:
+        return f"{self.cls.__name__} {super().__repr__()}"
+
+
 class Union(Type):
     """The number of an option, and then that option's words."""
 
@@ -280,11 +290,16 @@ class Machine(Type):
 
 NEVER: Type = Empty("never")
 """The type of what is never computed."""
-TEXT = Empty("text")
-"""A string that is not built, which will do as an action."""
 INT, BOOL = Int(frozenset({int})), Int(frozenset({bool}))
 FLOAT = Float()
+COMPLEX = Record(complex, (FLOAT, FLOAT))
 STR = Symbol(str)
+TEXT = Seq(str, STR)
+"""A string that is spelt out. Each item is a string of one character."""
+LABEL = Empty("label")
+"""A string that compiled code cannot spell, and so does not build. It will do as an action."""
+BYTES = Seq(bytes, INT)
+"""``bytes`` that compiled code has built. Those in the data are a :class:`Buffer`."""
 NONE, TRUE, FALSE = Known(None), Known(True), Known(False)
 ABSENT = Known(MISSING)
 """A variable with no value, or an attribute that is not there."""
@@ -312,13 +327,13 @@ def class_of(type_: Type) -> Any:
             return next(iter(kinds)) if len(kinds) == 1 else int
         case Record(Form(python_class=cls)):
             return cls
-        case Record() | Seq() | Symbol() | Buffer() | Machine():
+        case Record() | Seq() | Symbol() | Buffer() | Machine() | Object():
             return type_.cls
         case List():
             return list
         case Float():
             return float
-    return str if type_ == TEXT else None
+    return str if type_ == LABEL else None
 
 
 def is_tuple_class(cls: object) -> bool:
@@ -333,8 +348,8 @@ def describe(type_: Type) -> str:
         return "sometimes " + " and sometimes ".join(map(describe, type_.options))
     if isinstance(type_, Opaque):
         return type_.name
-    if type_ == TEXT:
-        return "a string that is built during the search"
+    if type_ == LABEL:
+        return "a string that only Python can format"
     if type_ == NONE:
         return "None"
     if isinstance(type_, Known) and cls is int and not LOWEST <= type_.value <= HIGHEST:

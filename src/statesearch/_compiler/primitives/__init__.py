@@ -1,31 +1,50 @@
 """What Python's built-ins mean, in a table, with a file for each kind of value."""
 
-# The order matters: `objects` has the entries that match anything.
+# The order matters, for the first entry that matches is used. `objects` has those for anything.
 # isort: off
-from statesearch._compiler.primitives import numbers, sequences, lists, tables, strings
+from statesearch._compiler.primitives import numbers, floats, complexes
+from statesearch._compiler.primitives import strings, formatting, binary
+from statesearch._compiler.primitives import deques, counters, heaps
+from statesearch._compiler.primitives import sequences, lists, tables, dicts
+from statesearch._compiler.primitives import sets, instances, rows, functions, memo, exceptions
 from statesearch._compiler.primitives import iterables, machine, objects
 
 # isort: on
 from statesearch._compiler.primitives import patterns
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.dispatch import apply_primitive, has_primitive
-from statesearch._compiler.primitives.table import PRIMITIVES, Primitive
+from statesearch._compiler.primitives.table import PRIMITIVES, VARIADIC, Primitive
 
 __all__ = [
     "PRIMITIVES",
+    "VARIADIC",
     "Builder",
     "Primitive",
     "apply_primitive",
+    "binary",
+    "complexes",
+    "counters",
+    "deques",
+    "dicts",
+    "exceptions",
+    "floats",
+    "formatting",
+    "functions",
     "has_primitive",
+    "heaps",
+    "instances",
     "instruction",
     "iterables",
     "known",
     "lists",
     "machine",
+    "memo",
     "numbers",
     "objects",
     "patterns",
+    "rows",
     "sequences",
+    "sets",
     "strings",
     "tables",
 ]

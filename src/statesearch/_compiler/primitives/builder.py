@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from types import GeneratorType
 from typing import Any
@@ -22,6 +22,7 @@ from statesearch._compiler.ir import (
     BasicBlock,
     Edge,
     Failure,
+    Function,
     Instruction,
     Known,
     Machine,
@@ -105,6 +106,7 @@ class Builder:
     """The block being written. The front end supplies what needs the whole program."""
 
     environment: Environment
+    function: Function
     block: BasicBlock
     place: Place | None
     is_checked: bool
@@ -127,6 +129,18 @@ class Builder:
     def row_site(self, kind: RowType) -> Site:
         """The site of all the rows of one kind."""
         raise NotImplementedError
+
+    def shared_site(self, name: Hashable) -> Site:
+        """A site of the whole program's."""
+        raise NotImplementedError
+
+    def declare(self, fact: Hashable) -> None:
+        """Say that something holds of the program. Whatever has asked is gone through again."""
+        self.shared_site(fact).item = TRUE
+
+    def holds(self, fact: Hashable) -> bool:
+        """Whether this has been declared so far."""
+        return self.observe(self.shared_site(fact), "item") == TRUE
 
     def place_of(self, function: Value) -> Place | None:
         """Where a function is defined, if it is the user's."""
@@ -232,6 +246,12 @@ class Builder:
         if isinstance(items, Mutable):
             return self.observe(items.site, "item")
         return widen(join_all(items.inner))
+
+    def observe_inside(self, type_: Type) -> None:
+        """Note that this depends on what all the lists, cells and objects in a type hold."""
+        for inner in type_.walk():
+            if isinstance(inner, Mutable):
+                self.item_type(inner)
 
     def allow(self, target: Type, item: Type) -> None:
         """Allow for storing a value of this type in a list or a cell."""

@@ -26,7 +26,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.sequences import in_memory
-from statesearch._compiler.primitives.table import expands, runs
+from statesearch._compiler.primitives.table import VARIADIC, expands, runs
 from statesearch._compiler.runtime import iteration
 
 RESUMING = Form("resuming", object)
@@ -183,3 +183,4 @@ for _function, _body, _example in (
     (itertools.pairwise, iteration.pairwise, "tuple(itertools.pairwise(t[n:]))"),
 ):
     runs(_function, ..., body=_body, example=_example)
+VARIADIC[itertools.chain] = iteration.chain

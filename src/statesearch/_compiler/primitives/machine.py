@@ -5,34 +5,29 @@ from __future__ import annotations
 import ctypes
 import operator
 import typing
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from statesearch._compiler import memory, runtime
-from statesearch._compiler.backend import ITEMS, VECTOR, Code, Operand, Rows, Word
+from statesearch._compiler.backend import ITEMS, VECTOR, Code, Operand, Word
 from statesearch._compiler.ir import (
     BOOL,
     INT,
     NONE,
     Failure,
+    Function,
     Known,
     Machine,
-    Mutable,
     Reason,
     Refusal,
-    Site,
     Type,
     Value,
     class_of,
-    join_rows,
-    shape_of,
 )
 from statesearch._compiler.memory import CACHE_LINE, LANES, Address, Array, Struct, Vector, Words
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.table import emits, expands
-from statesearch._state import Shape
 
 _WORDS, _VECTOR = Machine(Words), Machine(Vector)
 _address, _pointer = p.machine(Address), p.machine(memory.Pointer)
@@ -250,30 +245,13 @@ def _poll_here(b: Builder) -> Value:
 
 
 @instruction
-def _read_row(code: Code, row: Operand, sizes: Operand) -> Sequence[Word]:
-    return Rows(code, sizes.word).read(code.result, row.word)
+def asks_about_order(_: Code, function: Function) -> Word:
+    return int(function.is_order_arbitrary)
 
 
-@instruction
-def _write_row(code: Code, row: Operand, sizes: Operand, value: Operand, to: Site | Shape) -> Word:
-    shape = shape_of(to.item) if isinstance(to, Site) else to
-    return Rows(code, sizes.word).write(value, shape, row.word)
-
-
-@expands(memory.read_row, p.constant, _words, _words)
-def _read(b: Builder, kind: Value, row: Value, sizes: Value) -> Value:
-    return b.apply(_read_row, b.observe(b.row_site(_value(kind)), "item"), row, sizes)
-
-
-@expands(memory.write_row, p.constant, _words, _words, None)
-def _write(b: Builder, kind: Value, row: Value, sizes: Value, value: Value) -> Value:
-    for inner in value.type.walk():
-        if isinstance(inner, Mutable):
-            b.item_type(inner)
-    site = Site() if isinstance(_value(kind), Shape) else b.row_site(_value(kind))
-    site.item = join_rows(site.item, value.type)
-    target = _value(kind) if isinstance(_value(kind), Shape) else site
-    return b.apply(_write_row, BOOL, row, sizes, value, to=target)
+@expands(memory.order_is_arbitrary)
+def _order_is_arbitrary(b: Builder) -> Value:
+    return b.apply(asks_about_order, BOOL, function=b.function)
 
 
 @expands(memory.fail, p.constant)

@@ -15,9 +15,7 @@ from statesearch._compiler.data import is_integer_class
 from statesearch._compiler.ir import (
     BOOL,
     FLOAT,
-    HIGHEST,
     INT,
-    LOWEST,
     NONE,
     OVERFLOW,
     Instruction,
@@ -33,8 +31,9 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
-from statesearch._compiler.primitives.table import emits, expands, runs
+from statesearch._compiler.primitives.table import VARIADIC, emits, expands, runs
 from statesearch._compiler.runtime import numbers
+from statesearch._state import HIGHEST, LOWEST
 
 Operator = Callable[..., Any]
 
@@ -279,6 +278,7 @@ def _bit_length(code: Code, value: Operand) -> Word:
 
 runs(pow, *[p.plain_integer] * 3, body=numbers.power_modulo, example="pow(n, 5, 7), pow(2, 3, n)")
 runs(math.gcd, ..., body=numbers.gcd, example="math.gcd(n, 6, 8)")
+VARIADIC[math.gcd] = numbers.gcd
 runs(math.isqrt, ..., body=numbers.isqrt, example="math.isqrt(n * 7)")
 
 

@@ -18,6 +18,7 @@ from statesearch._compiler.ir import (
     BOOL,
     FALSE,
     INT,
+    LABEL,
     NONE,
     TEXT,
     TRUE,
@@ -28,6 +29,7 @@ from statesearch._compiler.ir import (
     Opaque,
     Record,
     Refusal,
+    Seq,
     Symbol,
     Type,
     Value,
@@ -40,13 +42,14 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
+from statesearch._compiler.primitives.dicts import a_view
 from statesearch._compiler.primitives.table import emits, expands
-from statesearch._compiler.primitives.tables import a_view
 from statesearch._compiler.runtime import sequences
 from statesearch._inspect import READS, lookup, own_method, qualified_name
 from statesearch._state import AnyTuple
 
 ANNOTATION = Opaque("a type annotation")
+_HASHES_TEXT = "hashes text"
 _SEQUENCES = tuple, list, range, collections.deque, array.array
 # No value of one of these groups equals a value of another.
 _GROUPS: dict[object, str] = {
@@ -227,7 +230,7 @@ def _unrelated(is_equality: bool, b: Builder, x: Value, y: Value) -> Value:
 
 
 def _compare_hint(types: tuple[Type, Type]) -> str:
-    is_text = TEXT in types
+    is_text = LABEL in types
     return "Use a tuple of ints or of characters." if is_text else "Compare their items in a loop."
 
 
@@ -241,10 +244,19 @@ def _mix(code: Code, word: Operand, seed: Operand) -> Word:
     return code.op("mul", code.op("xor", turned, word.word), 0x9E3779B97F4A7C15 - 2**64)
 
 
-@expands(runtime.digest, p.string, p.integer)
 def digest_symbol(b: Builder, symbol: Value, seed: Value) -> Value:
     """Hash a string or an object by its number."""
     return b.call(runtime.digest, b.recast(INT, b.general(symbol)), seed)
+
+
+@expands(runtime.digest, p.text, p.integer)
+def _digest_text(b: Builder, text: Value, seed: Value) -> Value:
+    """Equal strings need equal hashes, so if any is hashed by its characters then all are."""
+    if text.type == TEXT:
+        b.declare(_HASHES_TEXT)
+    if not b.holds(_HASHES_TEXT):
+        return digest_symbol(b, text, seed)
+    return b.call(sequences.digest_items, b.recast(Seq(tuple, INT), b.convert(text, TEXT)), seed)
 
 
 @expands(runtime.digest, p.any_of(p.a_tuple, p.of_class(bytes)), p.integer)

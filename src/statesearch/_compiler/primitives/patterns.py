@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+from collections import deque
 from collections.abc import Callable
 from types import GeneratorType
 
@@ -55,7 +56,7 @@ def string(type_: Type) -> bool:
 
 
 def text(type_: Type) -> bool:
-    """Any string, even one that is not built."""
+    """Any string that can be read: one that is held, or one that is spelt out."""
     return string(type_) or type_ == ir.TEXT
 
 
@@ -91,7 +92,7 @@ def ndarray(type_: Type) -> bool:
 
 def span(type_: Type) -> bool:
     """A tuple, a list or a deque whose items lie side by side in memory."""
-    is_own = isinstance(type_, ir.Seq) and (a_tuple(type_) or not issubclass(type_.cls, tuple))
+    is_own = isinstance(type_, ir.Seq) and (a_tuple(type_) or type_.cls in (list, deque))
     return is_own or local_list(type_)
 
 

@@ -15,13 +15,16 @@ from typing import Any
 from statesearch._compiler import runtime
 from statesearch._compiler.ir import (
     INT,
+    LABEL,
     NONE,
+    STR,
     TEXT,
     Failure,
     Int,
     Known,
     Record,
     Refusal,
+    Seq,
     Symbol,
     Type,
     Value,
@@ -42,8 +45,18 @@ _SAFE_MODULES = "enum", "collections", "dataclasses", "reprlib"
 _WORD = "('', 'a', 'Ab', 'bab', '7')[n]"
 
 
+def _any_text(type_: Type) -> bool:
+    return p.text(type_) or type_ == LABEL
+
+
 def _looked_up(how: str, name: str, b: Builder, text: Value) -> Value:
     return b.present(b.read_of(text, how, name), _RAISES)
+
+
+@expands(runtime.characters, TEXT.__eq__)
+@expands(runtime.iterable, TEXT.__eq__)
+def _spelling(b: Builder, text: Value) -> Value:
+    return b.recast(Seq(tuple, STR), text)
 
 
 @expands(runtime.characters, p.string)
@@ -97,17 +110,17 @@ for _method, _body in (
 
 
 def _text(*_: object) -> Value:
-    return Value(TEXT)
+    return Value(LABEL)
 
 
-expands(operator.add, p.text, p.text)(_text)
-expands(operator.mul, p.text, p.plain_integer)(_text)
-expands(operator.mul, p.plain_integer, p.text)(_text)
+expands(operator.add, _any_text, _any_text)(_text)
+expands(operator.mul, _any_text, p.plain_integer)(_text)
+expands(operator.mul, p.plain_integer, _any_text)(_text)
 for _method in str.lower, str.upper, str.swapcase, str.title, str.capitalize, str.strip:
-    expands(_method, p.text, example=f"str(n).{_method.__name__}() is None")(_text)
+    expands(_method, _any_text, example=f"str(n).{_method.__name__}() is None")(_text)
 
 
-@expands(operator.getitem, p.text, p.a_slice, example="'abcd'[:0:-1][n], str(n)[::n] is None")
+@expands(operator.getitem, _any_text, p.a_slice, example="'abcd'[:0:-1][n], str(n)[::n] is None")
 def _slice(b: Builder, text: Value, cut: Value) -> Value:
     types = [b.pinned(text).type, *cut.type.inner]
     constants: list[Any] = [getattr(type_, "value", ...) for type_ in types]
@@ -119,7 +132,7 @@ def _slice(b: Builder, text: Value, cut: Value) -> Value:
     ):
         return known(whole[slice(*ends)])
     b.call(operator.getitem, b.pack(tuple, []), cut)
-    return Value(TEXT)
+    return Value(LABEL)
 
 
 for _to_text in bin, hex, oct:
@@ -139,13 +152,13 @@ def _as_width(b: Builder, value: Value) -> Value:
 @expands(chr, p.integer, example="chr(n) is None")
 def _chr(b: Builder, point: Value) -> Value:
     b.check(b.call(operator.contains, b.call(range, known(0x110000)), point), _RAISES)
-    return Value(TEXT)
+    return Value(LABEL)
 
 
-@expands(str.join, p.text, None, example="'-'.join(('a', None, 'b')[:n]) is None")
+@expands(str.join, _any_text, None, example="'-'.join(('a', None, 'b')[:n]) is None")
 def _join(b: Builder, separator: Value, pieces: Value) -> Value:
     b.call(iteration.join_text, separator, pieces)
-    return Value(TEXT)
+    return Value(LABEL)
 
 
 def _users_method(type_: Type, names: Sequence[str]) -> str | None:
@@ -166,14 +179,14 @@ def _show(b: Builder, value: Value, names: Sequence[str], spec: Value) -> Value:
         if (name := _users_method(value.type, names)) is not None:
             method = b.call(getattr, b.call(type, value), known(name))
             result = b.call(method, value, *([spec] if name == "__format__" else []))
-            b.call(operator.add, result, Value(TEXT))
+            b.call(operator.add, result, Value(LABEL))
         elif any(_users_method(inner, _SHOWING[2:]) for inner in value.type.walk()):
             if isinstance(value.type, Record):
                 for part in b.parts(value):
                     b.call(repr, part)
             else:
                 b.call(iteration.show_all, value)
-        return Value(TEXT)
+        return Value(LABEL)
 
     return b.split(value, show)
 
@@ -226,12 +239,12 @@ def _tried(b: Builder, build: Callable[..., Any], values: Sequence[Value], *samp
         build(*samples)
     except Exception:
         raise Failure(_RAISES) if None in samples else Refusal(*_CANNOT_BUILD) from None
-    return Value(TEXT)
+    return Value(LABEL)
 
 
 def _sample(b: Builder, type_: Type) -> Any:
     """The value of this type that is the hardest to format."""
-    if p.text(type_):
+    if _any_text(type_):
         return ""
     if p.real(type_):
         return float("inf")
@@ -250,7 +263,7 @@ def _template(value: Value) -> str:
     return str(value.type.value)
 
 
-@expands(operator.mod, p.text, None, example="'%d to %s' % ((1, None)[n % 2], t) is None")
+@expands(operator.mod, _any_text, None, example="'%d to %s' % ((1, None)[n % 2], t) is None")
 def _percent(b: Builder, template: Value, values: Value) -> Value:
     def fill(values: Value) -> Value:
         cls, text = class_of(values.type), _template(b.pinned(template))
@@ -262,7 +275,7 @@ def _percent(b: Builder, template: Value, values: Value) -> Value:
     return b.split(values, fill)
 
 
-@expands(str.format, p.text, ..., example="'{} {x:2d}'.format(t, x=n) is None")
+@expands(str.format, _any_text, ..., example="'{} {x:2d}'.format(t, x=n) is None")
 def _fill(b: Builder, template: Value, /, *values: Value, **named: Value) -> Value:
     text, count = _template(b.pinned(template)), len(values)
 

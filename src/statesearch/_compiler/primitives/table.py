@@ -48,6 +48,8 @@ class Primitive:
 
 PRIMITIVES: dict[int, list[Primitive]] = defaultdict(list)
 """By the ``id`` of the function, in the order in which they are tried."""
+VARIADIC: dict[object, object] = {}
+"""For a function that takes any number of arguments, that of the runtime which takes ``*items``."""
 
 
 def expands(function: object, *operands: Operand, example: str = "") -> Callable[[F], F]:

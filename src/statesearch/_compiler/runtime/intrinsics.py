@@ -29,11 +29,6 @@ def resuming(generator: Any) -> Any:
     only_compiled()
 
 
-def in_any_order(items: Any, *start: Any) -> Any:
-    """The items, to be compared or, from ``start``, added up. A set will do if no order shows."""
-    only_compiled()
-
-
 def as_members(constants: Any) -> Any:
     """What stands for a display of a set of constants after ``in``."""
     only_compiled()
@@ -117,6 +112,49 @@ def changeable(items: Any) -> Any:
 def as_set(members: Any, like: Any) -> Any:
     """A set that was just made, as a frozenset if ``like`` is one."""
     only_compiled()
+
+
+def set_of(keys: list[Any], slots: list[int]) -> Any:
+    """The set with these parts."""
+    only_compiled()
+
+
+def as_group(members: tuple[Any, ...]) -> Any:
+    """A tuple whose items are in no particular order."""
+    only_compiled()
+
+
+def is_totally_ordered(value: Any) -> bool:
+    """Whether, of two values of this type, one is less than the other or they are equal."""
+    only_compiled()
+
+
+def as_stored(value: Any) -> Any:
+    """The value in the form that is written as a row."""
+    only_compiled()
+
+
+def as_live(value: Any) -> Any:
+    """The reverse."""
+    only_compiled()
+
+
+def effect(kind: str) -> Callable[[F], F]:
+    """Tell ``frontend.order`` what a function does with its first argument, so it need not look.
+
+    ==========  ==================================================================================
+    ``read``    Reads it, and its other arguments, in a way that no order shows in.
+    ``loop``    Yields a table's keys or values. They have no order, unless it is a dict's.
+    ``store``   Sets a key's value. It must not overwrite one if ``order_is_arbitrary()``.
+    Any other   Changes it. Changes of one kind give the same in any order, but for that of keys.
+    ==========  ==================================================================================
+    """
+
+    def mark(function: F) -> F:
+        vars(function)["effect"] = kind
+        return function
+
+    return mark
 
 
 def rare(function: F) -> F:

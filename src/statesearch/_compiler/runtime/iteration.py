@@ -7,13 +7,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail
+from statesearch._compiler.memory import fail, order_is_arbitrary
+from statesearch._compiler.runtime import intrinsics
 from statesearch._compiler.runtime.intrinsics import (
     each,
     fresh,
-    in_any_order,
     is_first_option,
     is_indexable,
+    is_totally_ordered,
     iterable,
     resuming,
     same,
@@ -65,14 +66,14 @@ def contains(items: Items, wanted: Any) -> bool:
 
 
 def any_(items: Items, /) -> bool:
-    for item in in_any_order(items):  # noqa: SIM110
+    for item in items:  # noqa: SIM110
         if item:
             return True
     return False
 
 
 def all_(items: Items, /) -> bool:
-    for item in in_any_order(items):  # noqa: SIM110
+    for item in items:  # noqa: SIM110
         if not item:
             return False
     return True
@@ -85,7 +86,10 @@ def _is_finite_float(number: Any) -> bool:
 def sum_(items: Items, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
-    for item in in_any_order(items, start):
+    is_arbitrary = order_is_arbitrary()
+    for item in items:
+        if not (isinstance(item, int) and isinstance(start, int)) and is_arbitrary:
+            fail("sum() of a set of anything but ints, whose order may change it")
         # From 3.12 on, Python makes up for rounding as it adds floats.
         if _COMPENSATES and (_is_finite_float(item) or _is_finite_float(start)):
             fail("sum() of floats")
@@ -94,18 +98,22 @@ def sum_(items: Items, /, start: Any = 0) -> Any:
 
 
 def prod(items: Items, /, *, start: Any = 1) -> Any:
-    for item in in_any_order(items, start):
+    for item in items:
         start = start * item
     return start
 
 
 def best(is_better: Callable[[Any, Any], Any], items: Items, key: Key, default: Any) -> Any:
     """``min`` or ``max``. With no default, that is ``...``."""
-    found = None
-    for item in in_any_order(items) if key is None else items:
+    found, is_arbitrary, is_tied = None, order_is_arbitrary(), False
+    for item in items:
         score = item if key is None else key(item)
         if found is None or is_better(score, found[0]):
-            found = score, item
+            found, is_tied = (score, item), False
+        elif (key is not None or not is_totally_ordered(item)) and is_arbitrary:
+            is_tied |= not is_better(found[0], score)
+    if is_tied:
+        fail("a tie in min() or max() of a set, whose order decides it")
     if found is not None:
         return found[1]
     if default is ...:
@@ -114,19 +122,22 @@ def best(is_better: Callable[[Any, Any], Any], items: Items, key: Key, default: 
 
 
 def next_(items: Items, default: Any = ..., /) -> Any:
+    found, is_arbitrary = None, order_is_arbitrary()
     for item in items:
-        return item
+        if found is not None:
+            fail("next() of several items from a set, whose order decides which")
+        found = (item,)
+        if not is_arbitrary:
+            break
+    if found is not None:
+        return found[0]
     if default is ...:
         raise StopIteration
     return default
 
 
 def enumerate_(iterable: Items, start: int = 0) -> Iterator[tuple[int, Any]]:
-    return _numbered(_iterable(iterable), range(start, 0).start)
-
-
-def _iterable(items: Items) -> Items:
-    return iterable(items)  # type: ignore[no-any-return]
+    return _numbered(intrinsics.iterable(iterable), range(start, 0).start)
 
 
 def _numbered(items: Items, number: int) -> Iterator[tuple[int, Any]]:

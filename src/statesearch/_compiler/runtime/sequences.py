@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from statesearch._compiler.memory import is_below
+from statesearch._compiler.memory import fail, is_below, order_is_arbitrary
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     characters,
     digest,
     fresh,
-    in_any_order,
+    is_totally_ordered,
     poll,
     rare,
     resize,
@@ -168,9 +168,23 @@ def delete_slice(items: list[Any], start: Any, stop: Any, step: int) -> None:
 
 @fresh
 def sorted_(items: Any, /, *, key: Key = None, reverse: bool = False) -> list[Any]:
-    result = list(in_any_order(items) if key is None else items)
+    result: list[Any] = []
+    is_arbitrary = order_is_arbitrary()
+    if isinstance(items, tuple):
+        result.extend(items)
+    else:
+        for item in items:
+            result.append(item)
     _sort(result, key, reverse)
+    if (key is not None or not is_totally_ordered(result)) and is_arbitrary:
+        _refuse_ties(result, _itself if key is None else key, reverse)
     return result
+
+
+def _refuse_ties(items: list[Any], key: Callable[[Any], Any], is_reversed: bool) -> None:
+    for place in range(1, len(items)):
+        if not _is_before(key(items[place - 1]), key(items[place]), is_reversed):
+            fail("a tie in sorted() of a set, whose order decides it")
 
 
 @fresh

@@ -12,6 +12,7 @@ from statesearch._compiler.frontend.syntax import scopes
 from statesearch._compiler.frontend.syntax.graph import Arguments, Block, Graph, Operand, Signature
 from statesearch._compiler.frontend.syntax.writer import GraphWriter
 from statesearch._compiler.ir import NONE, Known
+from statesearch._compiler.runtime import dicts
 
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -137,7 +138,7 @@ class ExpressionWriter(GraphWriter):
         if isinstance(node.value, bytes):
             return self.step("literal", detail=node.value)
         if isinstance(node.value, complex):
-            return self.step("opaque", detail="a complex number")
+            return self.call(complex, Known(node.value.real), Known(node.value.imag))
         return Known(node.value)
 
     def _name(self, node: ast.Name) -> Operand:
@@ -244,7 +245,7 @@ class ExpressionWriter(GraphWriter):
         made = self.call(dict)
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
-                self.call(runtime.merge, made, self.value(value))
+                self.call(dicts.merge, made, self.value(value))
             else:
                 self.call(operator.setitem, made, self.value(key), self.value(value))
         return made

@@ -11,7 +11,6 @@ A step's operands are constants, or temporaries, whose names begin with ``$``.
 ``display``  Builds a tuple. Its detail says which operands are starred.
 ``unpack``   Gives a tuple with a part for each target. ``part`` takes one out.
 ``closure``  Makes a function of a nested graph and its defaults.
-``opaque``   Gives a constant that can be carried about, but not used.
 ``poll``     Lets a loop be cancelled.
 ``refuse``   Stands for what cannot be compiled.
 ===========  ======================================================================================
