@@ -18,7 +18,10 @@ from statesearch._compiler import (
 from statesearch._compiler.primitives import PRIMITIVES
 from statesearch._state import flatten, grown
 
-ANSWER = RowType("answer")
+ANSWER = RowType("answer", is_compared=False)
+MODULES = (
+    "bisect cmath collections copy functools hashlib heapq itertools math operator pickle typing"
+)
 NUMBERS = range(-4, 5)
 ENTRIES = [entry for entries in PRIMITIVES.values() for entry in entries]
 EXAMPLES = sorted({entry.example for entry in ENTRIES} - {""})
@@ -31,7 +34,7 @@ def evaluate(function: object, context: Context, n: int, row: Words, sizes: Word
 
 def example(text):
     body = textwrap.indent(text if "return" in text else f"return {text}", "    ")
-    return define(f"import copy, itertools, math, operator, typing\ndef f(n, t):\n{body}")["f"]
+    return define(f"import {MODULES.replace(' ', ',')}\ndef f(n, t):\n{body}")["f"]
 
 
 @pytest.mark.parametrize("text", EXAMPLES)

@@ -12,7 +12,7 @@ import attrs
 from statesearch._compiler.backend import Module
 from statesearch._compiler.cache import Manifest
 from statesearch._compiler.data import Environment
-from statesearch._compiler.frontend import TypeInference, refusals
+from statesearch._compiler.frontend import TypeInference, order_faults, refusals
 from statesearch._compiler.ir import (
     INT,
     TABLES,
@@ -69,6 +69,8 @@ def infer(
     except Refusal as refusal:
         raise Fault(refusal.reason).error() from None
     for fault in refusals(list(functions.values())):
+        raise fault.error()
+    for fault in order_faults(list(functions.values()), inference):
         raise fault.error()
     return program
 

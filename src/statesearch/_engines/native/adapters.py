@@ -12,12 +12,22 @@ from typing import Any
 
 import attrs
 
-from statesearch._compiler import Context, RowType, Words, fail, read_row, refuse, write_row
+from statesearch._compiler import (
+    Context,
+    RowType,
+    Words,
+    fail,
+    order_is_arbitrary,
+    read_row,
+    refuse,
+    write_row,
+)
 from statesearch._engines.native.status import DEAD_END, FULL, TOO_LONG
 
 __unchecked__ = True
 
-STATE, KEY = RowType("state"), RowType("key")
+STATE, KEYED_STATE = RowType("state"), RowType("state with a key", is_compared=False)
+KEY = RowType("key", is_read=False)
 _WHOLE_COSTS = 'Scale the costs to whole numbers, as ints, or use engine="python".'
 
 
@@ -33,6 +43,10 @@ class Methods:
     heuristic: Any
     state_key: Any
 
+    @property
+    def state(self) -> RowType:
+        return STATE if self.state_key is None else KEYED_STATE
+
     def entries(self) -> list[FunctionType]:
         """The adapter for each method that there is."""
         adapters: Any = successors, predecessors, is_goal, heuristic, state_key
@@ -47,6 +61,8 @@ class Call(Context):
     key_sizes: Words
     yielded: int
     """How many moves the last call for them has given, even if it ended early."""
+    is_unordered: int
+    """Whether they come from a loop over a set, and so in another order than Python's."""
 
 
 def successors(
@@ -56,7 +72,8 @@ def successors(
 
     A word follows each row: the move's cost if moves have costs, and otherwise ``tag``.
     """
-    return _write_moves(methods.successors, methods.step_cost, call, row, rows, room, skip, tag)
+    moves, step_cost = methods.successors, methods.step_cost
+    return _write_moves(moves, step_cost, methods.state, call, row, rows, room, skip, tag)
 
 
 def predecessors(
@@ -64,15 +81,23 @@ def predecessors(
 ) -> int:
     """The same, backward."""
     moves, step_cost = methods.predecessors, methods.backward_cost
-    return _write_moves(moves, step_cost, call, row, rows, room, skip, tag)
+    return _write_moves(moves, step_cost, methods.state, call, row, rows, room, skip, tag)
 
 
 def _write_moves(
-    moves: Any, step_cost: Any, call: Call, row: Words, rows: Words, room: int, skip: int, tag: int
+    moves: Any,
+    step_cost: Any,
+    kind: RowType,
+    call: Call,
+    row: Words,
+    rows: Words,
+    room: int,
+    skip: int,
+    tag: int,
 ) -> int:
-    call.yielded = 0
+    call.yielded, call.is_unordered = 0, order_is_arbitrary()
     sizes, width, count = call.state_sizes, call.state_width, -skip
-    state = read_row(STATE, row, sizes)
+    state = read_row(kind, row, sizes)
     for action, child in moves(state):
         if count >= room:
             return FULL
@@ -80,7 +105,7 @@ def _write_moves(
             tag = _cost(step_cost(state, action, child), step_cost)
         # A row that is being skipped is written where the first real one will go.
         written = rows + (width + 1) * max(count, 0)
-        if not write_row(STATE, written, sizes, child):
+        if not write_row(kind, written, sizes, child):
             return TOO_LONG
         written[width] = tag
         count += 1
@@ -99,12 +124,12 @@ def _cost(given: Any, step_cost: Any) -> int:
 
 def is_goal(methods: Methods, call: Call, row: Words) -> int:
     """1 for a goal, and otherwise 0."""
-    return 1 if methods.is_goal(read_row(STATE, row, call.state_sizes)) else 0
+    return 1 if methods.is_goal(read_row(methods.state, row, call.state_sizes)) else 0
 
 
 def heuristic(methods: Methods, call: Call, row: Words) -> int:
     """The estimate, at least 0, or ``DEAD_END``."""
-    given = methods.heuristic(read_row(STATE, row, call.state_sizes))
+    given = methods.heuristic(read_row(methods.state, row, call.state_sizes))
     if isinstance(given, float):
         if given != math.inf:
             fail("a heuristic that is a float")
@@ -117,5 +142,5 @@ def heuristic(methods: Methods, call: Call, row: Words) -> int:
 
 def state_key(methods: Methods, call: Call, row: Words, key_row: Words) -> int:
     """Write the row of a state's key, and give 0."""
-    key = methods.state_key(read_row(STATE, row, call.state_sizes))
+    key = methods.state_key(read_row(methods.state, row, call.state_sizes))
     return 0 if write_row(KEY, key_row, call.key_sizes, key) else TOO_LONG

@@ -11,7 +11,7 @@ import attrs
 
 from statesearch._compiler import Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
-from statesearch._engines.native.adapters import KEY, STATE, Methods
+from statesearch._engines.native.adapters import KEY, Methods
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
 from statesearch._state import (
@@ -82,7 +82,7 @@ class CompiledProblem:
         try:
             self._add_examples(starts, monitor.poll)
             self._compile(starts, kernels, monitor)
-            self._fit(self.program.shapes[STATE], self.program.shapes.get(KEY), monitor.poll)
+            self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
         except RecursionError:
             raise CompileError(
                 "The states or the methods are nested too deeply for the compiled engine.\n"
@@ -91,10 +91,6 @@ class CompiledProblem:
         self._check_hashable()
 
     def _compile(self, starts: list[Any], kernels: Kernels, monitor: Monitor) -> None:
-        try:
-            import llvmlite  # noqa: F401
-        except ImportError as error:
-            raise missing_extra("fast", 'engine="compiled"') from error
         rules, backward = self.rules, self.sides[1] if len(self.sides) > 1 else None
         methods = Methods(
             rules.successors,
@@ -106,7 +102,11 @@ class CompiledProblem:
             rules.state_key,
         )
         try:
-            self.program = compile_program(methods.entries(), methods, {STATE: starts}, monitor)
+            samples = {methods.state: starts}
+            self.program = compile_program(methods.entries(), methods, samples, monitor)
+            self._shape = self.program.shapes[methods.state]
+        except ModuleNotFoundError as error:
+            raise missing_extra("fast", 'engine="compiled"') from error
         except WithLLVM:
             _load(kernels, monitor)  # So that LLVM has both to work on.
             raise
