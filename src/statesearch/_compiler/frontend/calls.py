@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable, Sequence
 from types import (
     BuiltinFunctionType,
+    ClassMethodDescriptorType,
     FunctionType,
     GeneratorType,
     MethodType,
@@ -66,6 +67,16 @@ from statesearch._inspect import (
 )
 
 _MOST_SPREAD = 6
+
+
+def _without_class(method: Any, arguments: Sequence[Value]) -> Sequence[Value]:
+    """The table has a built-in's class method under its descriptor, for that very class alone."""
+    cls = getattr(arguments[0].type, "value", None) if arguments else None
+    if not (isinstance(cls, type) and issubclass(cls, method.__objclass__)):
+        return arguments
+    if cls is not method.__objclass__:
+        raise Refusal(f"a call of {cls.__name__}.{method.__name__}()", "Fill it in a loop.")
+    return arguments[1:]
 
 
 class Caller(Builder):
@@ -153,6 +164,13 @@ class Caller(Builder):
         if kind is MethodType:
             parts = [self.read_of(callee, "attribute", name) for name in ("__func__", "__self__")]
             return self.invoke(self.pack(BOUND, parts), arguments, keywords, rest)
+        if kind is BuiltinFunctionType and isinstance(function.__self__, type):
+            method = lookup(function.__self__, function.__name__)
+            if type(method) is ClassMethodDescriptorType:
+                cls = self.read_of(callee, "attribute", "__self__")
+                return self.invoke(known(method), [cls, *arguments], keywords, rest)
+        if kind is ClassMethodDescriptorType:
+            arguments = _without_class(function, arguments)
         if kind is functools.partial:
             given = [self.read_of(callee, "argument", str(n)) for n in range(len(function.args))]
             named = {name: self.read_of(callee, "keyword", name) for name in function.keywords}
@@ -173,7 +191,7 @@ class Caller(Builder):
             return wrappers.make_partial(self, arguments[0], arguments[1:], keywords)
         if isinstance(function, type):
             return records.construct(self, function, arguments, keywords)
-        if kind in SLOTS:
+        if kind in SLOTS or kind is ClassMethodDescriptorType:
             return self._call_builtin(callee, function, arguments, keywords)
         return self._call_instance(callee, arguments, keywords, None)
 
