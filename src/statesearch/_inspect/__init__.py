@@ -21,6 +21,7 @@ from statesearch._inspect.records import (
     rebuild,
     uses_every_field,
 )
+from statesearch._inspect.sharing import is_frozen, shares_parts
 from statesearch._inspect.source import (
     Definition,
     NoSource,
@@ -44,6 +45,7 @@ __all__ = [
     "code_digest",
     "compiled_as",
     "fields",
+    "is_frozen",
     "is_generated",
     "is_library",
     "is_value",
@@ -54,6 +56,7 @@ __all__ = [
     "parts",
     "qualified_name",
     "rebuild",
+    "shares_parts",
     "source_of",
     "trusted_source_of",
     "uses_every_field",

@@ -10,13 +10,15 @@ import builtins
 import collections
 import dataclasses
 import sys
+import zlib
 from collections.abc import Callable
 from types import FunctionType, MappingProxyType, MemberDescriptorType
 from typing import Any, TypeVar
 
 import attrs
 
-from statesearch._inspect.records import MISSING, lookup
+from statesearch._inspect.records import MISSING, attribute_names, lookup
+from statesearch._inspect.sharing import shares_parts
 
 T = TypeVar("T")
 
@@ -77,6 +79,15 @@ def _field_default(cls: type, parameter: str) -> object:
     return MISSING if is_made else found
 
 
+def _field_factory(cls: Any, parameter: str) -> object:
+    if attrs.has(cls):
+        made: Any = next(field.default for field in attrs.fields(cls) if field.alias == parameter)
+        return made.factory if getattr(made, "takes_self", True) is False else MISSING
+    own = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+    made = next((field.default_factory for field in own if field.name == parameter), MISSING)
+    return MISSING if made is dataclasses.MISSING else made
+
+
 def _stored(instance: object, name: str) -> object:
     try:
         if isinstance(slot := lookup(type(instance), name), MemberDescriptorType):
@@ -122,6 +133,12 @@ READS: dict[str, Callable[[Any, str], object]] = {
     "cell": _cell,
     "default": _default,
     "field default": _field_default,
+    "field factory": _field_factory,
+    "layout": lambda cls, _: zlib.crc32(repr(attribute_names(cls)).encode()),
+    "has only its layout": lambda x, _: (
+        {*getattr(x, "__dict__", ())} <= {*attribute_names(type(x))}
+    ),
+    "shares parts": lambda value, _: shares_parts(value),
     "class attribute": lookup,
     "inherited": _inherited,
     "stored": _stored,

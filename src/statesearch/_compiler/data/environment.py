@@ -33,7 +33,7 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.memory import RowType, Words
 from statesearch._compiler.monitor import Monitor
-from statesearch._inspect import READS, is_library, is_value, parts, qualified_name
+from statesearch._inspect import READS, is_library, is_value, parts, qualified_name, shares_parts
 from statesearch._state import HIGHEST, LOWEST, Symbols
 
 _LONGEST_CONSTANT_TEXT = 200
@@ -84,6 +84,8 @@ class Environment:
         self.width = self._digested = 0
         for root in roots:
             self.objects.note(root)
+        self._sharing: int | None = None
+        self._sampled = [value for values in samples.values() for value in values]
         self.samples = sample_types(self._columns, samples)
         self._step("samples", -1, "", "", self._sampled_classes())
 
@@ -109,6 +111,8 @@ class Environment:
                 owner: Any = self.objects.all[number] if number >= 0 else None
                 if how == "close":
                     self.close()
+                elif how == "sharing":
+                    self.sharing()
                 elif use == "column":
                     self.column(owner, how, name)
                 else:
@@ -152,6 +156,13 @@ class Environment:
     def spellings(self) -> int:
         """The offset of an input with the address of each string's characters and their number."""
         return self.column(str, "characters", "").offset
+
+    def sharing(self) -> int:
+        """The offset of an input that says whether any of the data or samples ``shares_parts``."""
+        if self._sharing is None:
+            self._sharing, self.width = self.width, self.width + 1
+            self._step("sharing", -1, "", "", self._sharing)
+        return self._sharing
 
     def _read(self, how: str, owner: object, name: str, use: str) -> Read:
         number = -1 if owner is None else self.objects.numbers[id(owner)]
@@ -214,8 +225,13 @@ class Environment:
         return tuple(self.objects.describe(column.type) for column in columns)
 
     @property
+    def is_simple(self) -> bool:
+        """Whether each input is the outcome of one read."""
+        return not self._tabulated and self._sharing is None
+
+    @property
     def has_columns(self) -> bool:
-        return bool(self._tabulated)
+        return not self.is_simple
 
     def types(self) -> list[Type]:
         """Those of all the data."""
@@ -227,6 +243,10 @@ class Environment:
         words = encoder.lay_out(self._inputs, self.width)
         for column in self._tabulated.values():
             words[column.offset] = encoder.table(column.values, column.type)
+        if self._sharing is not None:
+            tabulated = [each for column in self._tabulated.values() for each in column.values]
+            values = [*self._sampled, *(value for value, _ in self._inputs), *tabulated]
+            words[self._sharing] = any(map(shares_parts, values))
         return words, encoder
 
 

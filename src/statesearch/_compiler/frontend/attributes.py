@@ -27,6 +27,7 @@ from statesearch._compiler.ir import (
     Int,
     Known,
     Machine,
+    Object,
     Reason,
     Record,
     Refusal,
@@ -36,8 +37,15 @@ from statesearch._compiler.ir import (
     describe,
     raising,
 )
-from statesearch._compiler.primitives import Builder, apply_primitive, known, machine, objects
-from statesearch._inspect import MISSING, fields, is_generated, lookup
+from statesearch._compiler.primitives import (
+    Builder,
+    apply_primitive,
+    instances,
+    known,
+    machine,
+    objects,
+)
+from statesearch._inspect import MISSING, fields, is_frozen, is_generated, lookup
 from statesearch._state import AnyTuple
 
 _SUPER = Form("super", super)
@@ -49,18 +57,45 @@ def _missing(owner: Value, name: str) -> Reason:
     return raising(AttributeError, f"the attribute {name}, which {describe(owner.type)} lacks")
 
 
+def _known_name(function: str, name: Value) -> str:
+    if isinstance(name.type, Known) and type(text := name.type.value) is str:
+        return text
+    raise Refusal(f"{function}() with a name that varies", "Keep the values in a tuple or a dict.")
+
+
 def get_attribute(b: Builder, owner: Value, name: Value) -> Value:
     """``getattr``."""
-    if not (isinstance(name.type, Known) and type(text := name.type.value) is str):
-        raise Refusal("getattr() with a name that varies", "Keep the values in a tuple or a dict.")
+    text = _known_name("getattr", name)
     return b.split(owner, lambda option: _attribute(b, option, text))
 
 
 def set_attribute(b: Builder, owner: Value, name: Value, value: Value) -> Value:
     """``setattr``."""
-    if not isinstance(owner.type, Machine):
+    if isinstance(owner.type, Machine):
+        return apply_primitive(b, setattr, [owner, name, value], {})
+    text = _known_name("setattr", name)
+    return b.split(owner, lambda option: _set(b, option, text, value))
+
+
+def _set(b: Builder, owner: Value, name: str, value: Value) -> Value:
+    cls = class_of(owner.type)
+    if isinstance(owner.type, Record) and instances.is_plain_class(cls) and not is_frozen(cls):
+        b.declare(instances.is_changed(cls))  # From now on, new ones are made as objects.
+    if not isinstance(owner.type, Object):
         raise Refusal(*SIDE_EFFECTS)
-    return apply_primitive(b, setattr, [owner, name, value], {})
+    if not slot_owner(cls, "__setattr__"):
+        raise Refusal(
+            f"setting an attribute of {describe(owner.type)}, which has its own __setattr__"
+        )
+    found = class_attribute(b, cls, name)
+    if (kind := class_of(found.type)) is property:
+        return b.call(b.read_of(found, "attribute", "fset"), owner, value)
+    names = instances.names_of(b, cls)
+    if name not in names or (kind is not MemberDescriptorType and hasattr(kind, "__set__")):
+        raise Refusal(
+            f"setting the attribute {name} of {describe(owner.type)}", "Set it in __init__."
+        )
+    return instances.put(b, owner, names.index(name), value)
 
 
 def make_super(b: Builder, cls: Value, instance: Value) -> Value:
@@ -90,6 +125,10 @@ def _of_builtin(b: Builder, owner: Value, name: str) -> Value:
     type_, cls = owner.type, class_of(owner.type)
     if isinstance(type_, Machine) and (found := machine.field(b, owner, name)) is not None:
         return found
+    if name in ("real", "imag") and cls in (int, float, complex):
+        if cls is complex:
+            return b.part(owner, int(name == "imag"))
+        return b.call(cls, owner) if name == "real" else known(cls())
     if cls in (range, slice) and name in _ENDS:
         return b.part(owner, _ENDS.index(name))
     if isinstance(type_, Buffer) and type_.is_strided and name in ("shape", "size", "ndim"):
@@ -155,6 +194,10 @@ def _of_instance(b: Builder, owner: Value, cls: type, name: str) -> Value:
         # Python works it out now, if it has not yet, and keeps it.
         return b.present(b.read_of(owner, "attribute", name), _missing(owner, name))
     if kind is functools.cached_property:
+        if isinstance(owner.type, Object):
+            raise Refusal(
+                f"a cached_property of {describe(owner.type)} that can change", "Use @property."
+            )
 
         def or_worked_out(kept: Value) -> Value:
             is_kept = kept.type != ABSENT
@@ -191,5 +234,9 @@ def _stored(b: Builder, owner: Value, cls: type, name: str) -> Value:
     """What the instance itself holds."""
     if isinstance(owner.type, Known | Symbol):
         return b.read_of(owner, "stored", name, is_constant=issubclass(cls, enum.Enum))
-    names = () if issubclass(cls, tuple) else fields(cls) or ()
-    return b.part(owner, names.index(name)) if name in names else Value(ABSENT)
+    if name not in (names := () if issubclass(cls, tuple) else instances.names_of(b, cls)):
+        return Value(ABSENT)
+    index = names.index(name)
+    return (
+        instances.get(b, owner, index) if isinstance(owner.type, Object) else b.part(owner, index)
+    )

@@ -7,6 +7,7 @@ import collections
 import enum
 from types import (
     BuiltinFunctionType,
+    ClassMethodDescriptorType,
     MappingProxyType,
     MethodDescriptorType,
     MethodType,
@@ -83,6 +84,8 @@ def bind(b: Builder, found: Value, instance: Value | None, cls: Value) -> Value:
     if issubclass(kind, staticmethod | classmethod):
         function = b.read_of(found, "attribute", "__func__")
         return function if issubclass(kind, staticmethod) else b.pack(BOUND, [function, cls])
+    if kind is ClassMethodDescriptorType:
+        return b.pack(BOUND, [found, cls])
     if instance is None or kind is MethodType:
         return found
     if issubclass(kind, property):

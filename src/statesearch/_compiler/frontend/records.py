@@ -1,4 +1,4 @@
-"""Making instances: records, tuples of a subclass, and enum members."""
+"""Making instances: records, plain objects, tuples of a subclass, and enum members."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from types import MemberDescriptorType
 
 import attrs
 
-from statesearch._compiler.frontend.classes import contents
+from statesearch._compiler.frontend.classes import class_attribute, contents
 from statesearch._compiler.ir import (
     ABSENT,
+    NONE,
     Failure,
     Reason,
     Refusal,
@@ -25,9 +26,9 @@ from statesearch._compiler.ir import (
     raising,
     with_article,
 )
-from statesearch._compiler.primitives import Builder, known, sequences
+from statesearch._compiler.primitives import Builder, instances, known, sequences
 from statesearch._compiler.runtime import iteration
-from statesearch._inspect import MISSING, fields, lookup, own_method, parameters
+from statesearch._inspect import MISSING, fields, is_frozen, lookup, own_method, parameters
 
 REPLACERS = dataclasses.replace, attrs.evolve
 REPLACE_CODE = collections.namedtuple("Example", "")._replace.__code__  # type: ignore[attr-defined]
@@ -49,6 +50,9 @@ def construct(
         if isinstance(items.type, Seq):
             return b.recast(Seq(cls, items.type.item), items)
         return b.pack(cls, b.parts(items))
+    is_own = own_method(cls, "__init__") or lookup(cls, "__init__") is object.__init__
+    if is_own and instances.is_plain_class(cls) and not is_frozen(cls):
+        return _initialised(b, cls, arguments, keywords)
     names = _parameters(cls)
     maker = lookup(cls, "__new__" if issubclass(cls, tuple) else "__init__")
     code = getattr(maker, "__func__", maker).__code__
@@ -57,11 +61,25 @@ def construct(
         raise Failure(_WRONG_ARGUMENTS)
     given |= keywords
     parts = [given.get(name) or _default(b, cls, name) for name in names.values()]
-    record = b.pack(cls, list(map(b.shared, parts)))
+    is_changed = not issubclass(cls, tuple) and b.holds(instances.is_changed(cls))
+    record = instances.new(b, cls, parts) if is_changed else b.pack(cls, list(map(b.shared, parts)))
     for name in "__post_init__", "__attrs_post_init__":
         if name in code.co_names:
             b.call(b.call(getattr, record, known(name)))
     return record
+
+
+def _initialised(
+    b: Builder, cls: type, arguments: Sequence[Value], keywords: Mapping[str, Value]
+) -> Value:
+    made = instances.new(b, cls, [Value(ABSENT)] * len(instances.names_of(b, cls)))
+    if own_method(cls, "__init__"):
+        result = b.call(class_attribute(b, cls, "__init__"), made, *arguments, **keywords)
+        if result.type != NONE:
+            raise Refusal("an __init__ that returns a value", "Remove it.")
+    elif arguments or keywords:
+        raise Failure(_WRONG_ARGUMENTS)
+    return made
 
 
 def _flag(b: Builder, cls: type, value: Value) -> Value:
@@ -90,11 +108,12 @@ def _parameters(cls: type) -> dict[str, str]:
 
 def _default(b: Builder, cls: type, name: str) -> Value:
     value = b.read_of(known(cls), "field default", name, is_constant=True)
-    if value.type == ABSENT:
-        raise Refusal(
-            f"{cls.__name__}() without {name}", "Give every field that has no plain default."
-        )
-    return value
+    if value.type != ABSENT:
+        return value
+    factory = b.read_of(known(cls), "field factory", name, is_constant=True)
+    if factory.type == ABSENT:
+        raise Refusal(f"{cls.__name__}() without {name}", "Give every field that has no default.")
+    return b.call(factory)
 
 
 def replace(

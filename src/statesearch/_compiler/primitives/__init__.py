@@ -6,7 +6,15 @@ from statesearch._compiler.primitives import numbers, floats, complexes
 from statesearch._compiler.primitives import strings, formatting, binary
 from statesearch._compiler.primitives import deques, counters, heaps
 from statesearch._compiler.primitives import sequences, lists, tables, dicts
-from statesearch._compiler.primitives import sets, instances, rows, functions, memo, exceptions
+from statesearch._compiler.primitives import (
+    sets,
+    instances,
+    copies,
+    rows,
+    functions,
+    memo,
+    exceptions,
+)
 from statesearch._compiler.primitives import iterables, machine, objects
 
 # isort: on
@@ -23,6 +31,7 @@ __all__ = [
     "apply_primitive",
     "binary",
     "complexes",
+    "copies",
     "counters",
     "deques",
     "dicts",

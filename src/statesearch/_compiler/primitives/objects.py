@@ -25,7 +25,7 @@ from statesearch._compiler.ir import (
     Failure,
     Int,
     Known,
-    List,
+    Mutable,
     Opaque,
     Record,
     Refusal,
@@ -54,7 +54,7 @@ _SEQUENCES = tuple, list, range, collections.deque, array.array
 # No value of one of these groups equals a value of another.
 _GROUPS: dict[object, str] = {
     NoneType: "None",
-    **dict.fromkeys((int, bool, float), "number"),
+    **dict.fromkeys((int, bool, float, complex), "number"),
     **dict.fromkeys((tuple, AnyTuple), "tuple"),
     **dict.fromkeys((set, frozenset), "set"),
     **dict.fromkeys((bytes, bytearray), "bytes"),
@@ -85,11 +85,13 @@ def _is(b: Builder, x: Value, y: Value) -> Value:
             return known(x.type == y.type)
         if not p.string(x.type):
             return b.call(operator.eq, *(b.recast(INT, b.general(each)) for each in (x, y)))
-    if all(isinstance(t, List) for t in types):
+    if all(isinstance(t, Mutable) for t in types):
         return b.call(operator.eq, b.recast(INT, x), b.recast(INT, y))
     first, second = map(_possible_classes, types)
     may_be_tuples = AnyTuple in first | second and all(map(is_tuple_class, first | second))
-    if (first.isdisjoint(second) and not may_be_tuples) or List in map(type, types):
+    if (first.isdisjoint(second) and not may_be_tuples) or any(
+        isinstance(t, Mutable) for t in types
+    ):
         return Value(FALSE)
     raise Refusal(f"`is` between {describe(x.type)} and {describe(y.type)}", "Write `==`.")
 

@@ -26,7 +26,7 @@ from statesearch._compiler.ir import (
     shape_of,
 )
 from statesearch._compiler.memory import RowType
-from statesearch._compiler.primitives import instances, tables
+from statesearch._compiler.primitives import copies, instances, tables
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction
 from statesearch._compiler.primitives.sets import unchanging
@@ -69,9 +69,10 @@ def _write(b: Builder, kind: Value, row: Value, sizes: Value, value: Value) -> V
     else:
         target = b.row_site(target)
         target.item = join_rows(_constant(kind), target.item, value.type)
+        if not _constant(kind).is_compared:
+            copies.check_row(b, value)
         if TEXT in target.item.walk():
             b.environment.spellings()  # So that each character of the samples has a number.
-    instances.check_unshared(b, value)
     return b.apply(_write_row, BOOL, row, sizes, _as_stored(b, value), to=target)
 
 

@@ -84,6 +84,7 @@ class _Answers:
     moves: list[list[int]]
     """Each successor's row, followed by its cost."""
     are_all: bool
+    are_ordered: bool
     is_goal: int | None
     estimate: int | None
     key: list[int] | None
@@ -100,7 +101,7 @@ class _Answers:
         )
         has_key = chunk.state_key and chunk.state_key(chunk, row, chunk.key_row) >= 0
         key = chunk.key_row.read(chunk.key_packer.leaves) if has_key else None
-        return cls(moves, status >= 0, is_goal, estimate, key)
+        return cls(moves, status >= 0, not chunk.is_unordered, is_goal, estimate, key)
 
 
 @attrs.frozen
@@ -132,7 +133,12 @@ class _Comparison:
             first = islice(rules.successors(state), len(answers.moves) + answers.are_all)
             return [(x, _row(x, states), rules.cost(state, action, x)) for action, x in first]
 
-        for expected, found in zip_longest(self._ask(rules.mover, moves), answers.moves):
+        if not (answers.are_ordered or answers.are_all):
+            return
+        pythons, ours = self._ask(rules.mover, moves), answers.moves
+        if not answers.are_ordered:
+            pythons, ours = sorted(pythons, key=lambda move: (move[1] or [], move[2])), sorted(ours)
+        for expected, found in zip_longest(pythons, ours):
             if expected is None or found is None or expected[1] != found[:-1]:
                 python = brief(expected[0]) if expected else "no more moves"
                 compiled = brief(states.read(found[:-1])) if found else "no more moves"

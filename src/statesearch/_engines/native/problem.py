@@ -215,7 +215,8 @@ class CompiledProblem:
                 _check_whole(rules.estimate(state), state)
             elif fault.method == "is_goal" and rules.is_goal:
                 bool(rules.is_goal(state))
-        self._add_examples([state, found[-1]])
+        shape = self.states.shape
+        self._add_examples([state, *(x for x in found[1:] if grown(shape, [x]) != shape)])
         if fault.status != TOO_LONG:
             with rules.explaining(state):
                 raise self.program.fault(fault.status).error()

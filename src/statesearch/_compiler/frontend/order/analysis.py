@@ -1,0 +1,218 @@
+"""Finding the unordered loops, generators and lists, and what is wrong with each."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from statesearch._compiler.frontend.inference import Instance, TypeInference
+from statesearch._compiler.frontend.order import effects
+from statesearch._compiler.frontend.order.effects import Effect, Effects, all_sites, own_sites
+from statesearch._compiler.frontend.order.variables import LoopVariables
+from statesearch._compiler.frontend.syntax import Block
+from statesearch._compiler.ir import (
+    Apply,
+    BasicBlock,
+    Fault,
+    Function,
+    List,
+    Mutable,
+    Place,
+    Reason,
+    Site,
+    Type,
+    class_of,
+    join_all,
+    options_of,
+)
+from statesearch._compiler.primitives import machine
+
+_SORT = "Write sorted(...) around the set."
+_BY_POSITION = Reason(
+    "a list or a tuple whose order comes from a set, which would not be Python's order", _SORT
+)
+
+
+class _Loop:
+    """A ``for`` loop of one function."""
+
+    def __init__(self, instance: Instance, head: Block) -> None:
+        self.instance, self.head = instance, head
+        lowered = list(instance.lowered())
+        inside = [
+            each for each in lowered if head.index <= each[0].index < head.successors[1].index
+        ]
+        self._reached = sorted({block for block, _, _ in inside}, key=lambda block: block.index)
+        self._starts = [start for _, start, _ in inside]
+        self._all_starts = {start for _, start, _ in lowered}
+        heads = [(start, types) for block, start, types in inside if block is head]
+        self.heads = self._run_on([start for start, _ in heads])
+        self.types = {name: join_all(types[name] for _, types in heads) for name in heads[0][1]}
+        ends = [block.terminator for block in self.heads]
+        self.generator = next((e.loop.generator for e in ends if e.kind == "next" and e.loop), None)
+        cursor = self.types[str(head.end.operands[0])]
+        items = options_of(cursor.inner[0]) if cursor.inner else ()
+        self.lists = {each.site.root for each in items if isinstance(each, List)}
+        self.place = instance.definition.place(head.end.line)
+
+    def _run_on(self, starts: Sequence[BasicBlock]) -> list[BasicBlock]:
+        """All the IR that the blocks of the graph which begin at these were lowered to."""
+        found = list(starts)
+        seen = self._all_starts.copy()
+        for block in found:
+            for edge in block.terminator.edges:
+                if edge.target not in seen:
+                    seen.add(edge.target)
+                    found.append(edge.target)
+        return found
+
+    @functools.cached_property
+    def blocks(self) -> list[BasicBlock]:
+        return self._run_on(self._starts)
+
+    @functools.cached_property
+    def variables(self) -> LoopVariables:
+        return LoopVariables(self._reached, self.instance.definition.outermost.__globals__)
+
+    def ends(self, kind: str) -> list[BasicBlock]:
+        return [block for block in self.blocks if block.terminator.kind == kind]
+
+
+class _Analysis:
+    def __init__(self, entries: Sequence[Function], inference: TypeInference) -> None:
+        self._instances, self._effects = inference.instances, Effects(inference)
+        self._blamed: dict[Function, Place | None] = {}
+        """The functions to look at, each with the nearest of the user's lines."""
+        self._sources: list[Function] = []
+        """The generators that go through a table."""
+        for entry in entries:
+            self._visit(entry, None)
+        self._lists: set[Site] = set()
+        self._generators: set[Function] = set()
+        self._loops: dict[_Loop, set[Effect]] = {}
+
+    def _visit(self, function: Function, blamed: Place | None) -> None:
+        if function not in self._blamed:
+            if (kind := self._effects.declared(function)) == "loop":
+                self._sources.append(function)
+            self._blamed[function] = blamed
+            if kind is None:
+                for callee, place, _ in function.callees():
+                    self._visit(callee, place or blamed)
+
+    def _is_source_unordered(self, source: Function) -> bool:
+        table = source.parameters[0].type
+        is_dict = isinstance(cls := class_of(table), type) and issubclass(cls, dict)
+        return not is_dict or not self._lists.isdisjoint(own_sites(table.inner[0]))
+
+    def faults(self) -> Iterator[Fault]:
+        if not any(map(self._is_source_unordered, self._sources)):
+            return
+        functions = [f for f in self._blamed if self._effects.declared(f) is None]
+        loops = [
+            _Loop(instance, head)
+            for instance in map(self._instances.__getitem__, functions)
+            for head in dict.fromkeys(b for b, _, _ in instance.lowered() if b.end.kind == "next")
+        ]
+        operations = [(f, b, each) for f in functions for b in f.blocks() for each in b.operations]
+        self._spread(loops, [pair for *_, each in operations for pair in effects.copies(each)])
+        for loop, found in self._loops.items():
+            function = loop.instance.function
+            if _answers_for_order(function):
+                function.is_order_arbitrary = True
+            elif (what := self._objection(loop, found)) is not None:
+                reason = Reason(f"a loop over a set, whose order {what}", _SORT)
+                yield Fault(reason, str(loop.place or self._blamed[function] or ""))
+        looping = {block for loop in loops for block in loop.heads}
+        for function, block, each in operations:
+            if isinstance(each, Apply) and block not in looping and self._uses_position(each):
+                yield Fault(_BY_POSITION, str(each.place or self._blamed[function] or ""))
+
+    def _uses_position(self, operation: Apply) -> bool:
+        return any(
+            effect.site in self._lists and effect.kind not in (effects.READ, effects.APPEND)
+            for effect in effects.of_instruction(operation)
+        )
+
+    def _spread(self, loops: Sequence[_Loop], copies: Sequence[tuple[Site, Site]]) -> None:
+        """Find all that is unordered."""
+        size = -1
+        while size < (size := len(self._lists) + len(self._generators) + len(self._loops)):
+            self._generators.update(filter(self._is_source_unordered, self._sources))
+            self._lists.update([target for source, target in copies if source in self._lists])
+            for loop in loops:
+                is_unordered = loop.generator in self._generators or loop.lists & self._lists
+                if is_unordered and loop not in self._loops:
+                    self._add(loop)
+
+    def _add(self, loop: _Loop) -> None:
+        found = self._effects.of_blocks(loop.blocks)
+        if loop.generator is not None:
+            found |= self._effects.of_loop(loop.generator)
+        lasting = _reachable(list(loop.types.values()), found)
+        self._loops[loop] = found = {effect for effect in found if effect.site in lasting}
+        if loop.ends("yield"):
+            self._generators.add(loop.instance.function)
+        if not _answers_for_order(loop.instance.function):
+            for effect in found:
+                if effect.kind == effects.APPEND:
+                    self._lists.add(effect.site)
+                elif effect.callee is not None:
+                    table = effect.callee.parameters[0].type
+                    self._lists.update(
+                        own_sites(table.inner[0]) if class_of(table) is not set else ()
+                    )
+                    effect.callee.is_order_arbitrary |= effect.kind == effects.STORE
+
+    def _objection(self, loop: _Loop, found: set[Effect]) -> str | None:
+        """How the order of a loop's rounds could show."""
+        if (name := loop.variables.culprit(loop.types)) is not None:
+            is_ours = loop.instance.function.is_library
+            return f"decides {'the result' if is_ours else name.partition('.')[0]}"
+        kinds: dict[Site, set[object]] = defaultdict(set)
+        for effect in found:
+            kinds[effect.site].add(effects.READ if effect.is_read else effect.kind)
+        changed = {site for site, each in kinds.items() if each != {effects.READ}}
+        resumes = any(
+            b.terminator.loop and b.terminator.loop.carries_on for b in loop.ends("start")
+        )
+        if resumes or any(len(kinds[site]) > 1 or effects.WRITE in kinds[site] for site in changed):
+            return "decides what one round leaves for the next"
+        function = loop.instance.function
+        results = {
+            block.terminator.operands[:1] and block.terminator.operands[0].type
+            for block in loop.ends("return")
+        }
+        if len(results) + bool(loop.variables.breaks) > 1 or any(t and t.width for t in results):
+            return "decides what is returned"
+        if results:
+            changed &= set().union(*(all_sites(each.type) for each in function.parameters))
+        if (results or loop.variables.breaks) and (changed or loop.ends("yield")):
+            return "decides how much is done before it ends early"
+        return None
+
+
+def _reachable(types: list[Type], found: set[Effect]) -> set[Site]:
+    """The sites of what was there before a round, as far as the round can get at it."""
+    read = {effect.site for effect in found if effect.is_read}
+    sites: set[Site] = set()
+    for type_ in types:
+        if not isinstance(type_, Mutable):
+            types += type_.inner
+        elif (site := type_.site.root) not in sites:
+            sites.add(site)
+            types += [site.item] if site in read else []
+    return sites
+
+
+def _answers_for_order(function: Function) -> bool:
+    operations = (each for block in function.blocks() for each in block.operations)
+    return any(
+        isinstance(o, Apply) and o.instruction is machine.asks_about_order for o in operations
+    )
+
+
+def order_faults(entries: Sequence[Function], inference: TypeInference) -> Iterator[Fault]:
+    """Each place where a set's order could show. It also answers ``order_is_arbitrary()``."""
+    yield from dict.fromkeys(_Analysis(entries, inference).faults())
