@@ -187,6 +187,21 @@ class Array(Address, Generic[S]):
         return self.owner[1][index]  # type: ignore[index,no-any-return]
 
 
+class Memo(Struct):
+    """The results of cached functions. With ``size`` and ``count`` 0, it is empty."""
+
+    slots: Words
+    size: int
+    count: int
+    """A hash table of the entries' addresses, its length, and the number of entries."""
+    start: int
+    top: int
+    end: int
+    """The addresses of its memory, which is used up to ``top``."""
+    is_full: int
+    """After ``OUT_OF_ARENA``, whether it was this memory that ran out. Its owner resets it."""
+
+
 class Context(Struct):
     """What an entry needs in order to read data, allocate or be cancelled. One for each thread."""
 
@@ -197,6 +212,8 @@ class Context(Struct):
     arena: int
     arena_end: int
     """The addresses of memory for one call's values. If it is too small: ``OUT_OF_ARENA``."""
+    memo: Memo
+    """For one program alone. It may be emptied between calls. With none, nothing is remembered."""
 
 
 CANCELLED = -1

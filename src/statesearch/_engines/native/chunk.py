@@ -85,6 +85,8 @@ class Chunk(Call):
             **{x: functions[x] for x in ("is_goal", "heuristic", "state_key") if x in functions},
         )
         self._problem, self._reserve, self._codecs = problem, reserve, (states, keys)
+        self.memo_budget = budget
+        """The budget by which its memo is sized, once a cached function needs one."""
         self.resize(budget)
         self.fit_arena()
 
