@@ -7,6 +7,7 @@ from statesearch._inspect.digests import (
     is_library,
     qualified_name,
 )
+from statesearch._inspect.equality import equality_key
 from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_as
 from statesearch._inspect.records import (
     MISSING,
@@ -44,6 +45,7 @@ __all__ = [
     "class_version",
     "code_digest",
     "compiled_as",
+    "equality_key",
     "fields",
     "is_frozen",
     "is_generated",

@@ -122,7 +122,8 @@ def _flags(cls: Any, _: str) -> list[object]:
 
 def _imported(_: object, name: str) -> Any:
     module, _, attribute = name.partition(":")
-    return getattr(sys.modules.get(module), attribute, MISSING)
+    found = sys.modules.get(module) or MISSING
+    return getattr(found, attribute, MISSING) if attribute and found is not MISSING else found
 
 
 READS: dict[str, Callable[[Any, str], object]] = {
@@ -145,6 +146,7 @@ READS: dict[str, Callable[[Any, str], object]] = {
     "contents": _contents,
     "attribute": _or_missing(getattr),
     "members": lambda cls, _: dict(cls.__members__),
+    "values": lambda cls, _: [member.value for member in cls],
     "flags": _flags,
     "accepts": lambda abstract, name: issubclass(_imported(None, name), abstract),
     "characters": lambda text, _: list(text),

@@ -7,7 +7,7 @@ import enum
 from itertools import chain
 from typing import Any
 
-from statesearch._inspect.records import fields, parts
+from statesearch._inspect.records import fields, lookup, parts
 
 _ATOMS = {int, bool, float, complex, str, bytes, range, type(None)}
 _UNCHANGING = tuple, frozenset
@@ -16,10 +16,8 @@ _CONTAINERS = *_UNCHANGING, list, set, collections.deque
 
 def is_frozen(cls: type) -> bool:
     """Whether this is a record class whose instances refuse to have their fields set."""
-    is_guarded = (
-        cls.__setattr__ is not object.__setattr__ and cls.__delattr__ is not object.__delattr__
-    )
-    return fields(cls) is not None and is_guarded
+    methods = "__setattr__", "__delattr__"
+    return fields(cls) is not None and all(lookup(cls, m) is not vars(object)[m] for m in methods)
 
 
 def _inside(value: Any) -> Any:

@@ -4,17 +4,23 @@ import shutil
 from pathlib import Path
 
 import pytest
-from formats.problems_1 import PROBLEMS
-from formats.subclasses_1 import SUBCLASSES
+from formats import problems_1, problems_2, subclasses_1
 
 from statesearch import Disk, census, layers, solve
 
-STORED = Path(__file__).parents[2] / "formats/1"
+STORED = Path(__file__).parents[2] / "formats"
+PROBLEMS = {
+    f"{number}/{name}": problem
+    for number, problems in enumerate(
+        (problems_1.PROBLEMS | subclasses_1.SUBCLASSES, problems_2.PROBLEMS), 1
+    )
+    for name, problem in problems.items()
+}
 
 
-@pytest.mark.parametrize("name", PROBLEMS | SUBCLASSES)
-def test_format_1_carries_on(name, tmp_path):
-    problem = (PROBLEMS | SUBCLASSES)[name]
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_a_stored_folder_carries_on(name, tmp_path):
+    problem = PROBLEMS[name]
     disk = Disk(shutil.copytree(STORED / name, tmp_path / name))
     journals = {path: path.read_bytes() for path in disk.folder.glob("*/journal")}
     assert all(b'{"layer":' in text for text in journals.values())

@@ -43,6 +43,7 @@ from statesearch._state import Record as RecordShape
 from statesearch._state import Symbol as SymbolShape
 
 _MIXED = Reason("a member of an enum in place of an int or a string")
+_NARROWER = Reason("a float in place of an int, or a complex number in place of a float")
 _INEXACT = Reason("an integer too large to be a float exactly")
 
 
@@ -234,6 +235,8 @@ class Rows:
         }
         if type_ != NEVER and builtin_base(class_of(type_) or object) in bases & {int, str}:
             self._code.fail_unless("false", _MIXED)
+        if general(type_) in (FLOAT, COMPLEX) and any(map(number_class, shapes)):
+            self._code.fail_unless("false", _NARROWER)
         self._require(0)
 
     def _write_choice(self, value: Operand, shape: Choice, row: Word, first: Word, at: int) -> None:

@@ -192,7 +192,8 @@ def _of_instance(b: Builder, owner: Value, cls: type, name: str) -> Value:
     is_made_by_attrs = kind is MemberDescriptorType and is_generated(lookup(cls, "__getattr__"))
     if isinstance(owner.type, Known) and (kind is functools.cached_property or is_made_by_attrs):
         # Python works it out now, if it has not yet, and keeps it.
-        return b.present(b.read_of(owner, "attribute", name), _missing(owner, name))
+        raises = Reason(f"the attribute {name}, which raises an exception")
+        return b.present(b.read_of(owner, "attribute", name), raises)
     if kind is functools.cached_property:
         if isinstance(owner.type, Object):
             raise Refusal(

@@ -43,6 +43,10 @@ def construct(
     if type(cls) is enum.EnumType and len(arguments) == 1 and not keywords:
         if issubclass(cls, enum.Flag):
             return _flag(b, cls, b.call(operator.index, *arguments))
+        if lookup(cls, "_missing_") is not lookup(enum.Enum, "_missing_"):
+            values = b.read_of(known(cls), "values")
+            is_plain = b.call(operator.contains, values, *arguments)
+            b.check(is_plain, Reason("a value that is left to an enum's own _missing_"))
         return b.call(iteration.member_with_value, known(cls), *arguments)
     is_plain = type(cls) is type and lookup(cls, "__new__") is tuple.__new__
     if is_plain and is_sequence_class(cls) and not (keywords or own_method(cls, "__init__")):
@@ -140,8 +144,8 @@ def replace(
             or maker.__globals__["__name__"] != "collections"
         ):
             raise Refusal(f"_replace() of {describe(record.type)}, which has its own methods")
-        if not changes.keys() <= set(names):
-            raise Failure(_WRONG_ARGUMENTS)
+        if not changes.keys() <= set(names):  # What Python raises depends on its version.
+            raise Failure(Reason("a field that the record lacks"))
         parts = sequences.unpack(b, contents(b, record), len(names))
         return b.pack(
             cls, [b.shared(changes.get(n, part)) for n, part in zip(names, parts, strict=True)]

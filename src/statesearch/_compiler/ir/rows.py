@@ -124,7 +124,8 @@ def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
         tuples = [_stored(kind, join_all(map(_as_any_tuple, tuples)), depth)]  # type: ignore[list-item]
     numbers = [o for o in others if isinstance(o, Int) or o in (FLOAT, COMPLEX)]
     bases = [builtin_base(class_of(o)) for o in others if isinstance(o, Symbol) or o == TEXT]
-    if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1:
+    has_both_sets = {set, frozenset} <= set(map(class_of, others))
+    if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1 or has_both_sets:
         raise _refusal(f"a part that is {describe(type_)}")
     if numbers[1:] and not kind.is_read:
         others = [o for o in others if o not in numbers] + [

@@ -1,4 +1,4 @@
-"""``copy`` and ``deepcopy`` of objects and of nested containers, and a round trip through ``pickle``.
+"""``copy`` and ``deepcopy`` of objects and nested containers, and a round trip through ``pickle``.
 
 A deep copy shares its parts just as the original does. Rows and the data do not keep which parts
 are shared, so it is a fault to copy a value that has any, or to keep one as a state.

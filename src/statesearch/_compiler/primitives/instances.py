@@ -33,7 +33,7 @@ def is_plain_class(cls: object) -> bool:
         isinstance(cls, type)
         and type(cls) in (type, abc.ABCMeta)
         and all(base.__flags__ & _HEAP_TYPE for base in cls.__mro__[:-1])
-        and cls.__new__ is object.__new__
+        and lookup(cls, "__new__") is object.__new__
         and lookup(cls, "__del__") is MISSING
         and not getattr(cls, "__abstractmethods__", ())
     )

@@ -17,7 +17,7 @@ import numpy as np
 from statesearch._core import CompileError
 from statesearch._engines.disk.records import HASHES, Column, Records
 from statesearch._engines.disk.shards import TEXT
-from statesearch._engines.disk.text import NUMPY_INTEGERS, Text, unknown
+from statesearch._engines.disk.text import NUMPY_INTEGERS, Text, is_storable, unknown
 from statesearch._state import (
     AnyTuple,
     Array,
@@ -28,6 +28,7 @@ from statesearch._state import (
     Packing,
     Pool,
     Ranges,
+    Real,
     Record,
     Shape,
     Symbol,
@@ -42,7 +43,8 @@ _DECODED_AT_ONCE = 256
 _MULTIPLIERS = 0x9E3779B97F4A7C15, 0x2545F4914F6CDD1D
 _INVERSES = pow(_MULTIPLIERS[1], -1, HASHES), pow(_MULTIPLIERS[0], -1, HASHES)
 _OWN_CLASSES: dict[str, type] = {
-    **{f"<{cls.__name__}>": cls for cls in (int, bool, str, tuple, list)},
+    **{f"<{cls.__name__}>": cls for cls in (int, bool, complex, str, bytes, tuple, list)},
+    **{f"<{cls.__name__}>": cls for cls in (set, frozenset, dict)},
     **{f"<{name}>": cls for name, cls in NUMPY_INTEGERS.items()},
     "<bool_>": np.bool_,
     "<any tuple>": AnyTuple,
@@ -148,16 +150,18 @@ class PackedEncoding:
                 return ["symbol", self._name(cls)]
             case Choice(options=(Nothing(), inner)):
                 return ["maybe", self._shape(inner, symbols)]
-            case Record(cls=cls, parts=parts):
+            case Choice(options=options):
+                return ["choice", *(self._shape(x, symbols) for x in options)]
+            case Real():
+                return ["float"]
+            case Record(cls=cls, parts=parts) if cls in _OWN_NAMES or is_storable(cls):
                 return ["record", self._name(cls), *(self._shape(x, symbols) for x in parts)]
             case Array(cls=cls, item=item, capacity=capacity, varies=varies):
                 listed = self._shape(item, symbols)
                 return ["array", self._name(cls), listed, max(capacity, 0), varies]
             case Nothing():
                 return ["none"]
-            case Choice():
-                raise CompileError("A part of the states is of several kinds.")
-        raise CompileError("The states hold objects that are told apart by identity.")
+        raise CompileError("The states hold objects that are neither records nor enum members.")
 
 
 Encoding = TextEncoding | PackedEncoding
@@ -205,6 +209,10 @@ def _shape(listed: list[Any], text: Text) -> Shape:
             return Symbol(named(name))
         case ["maybe", inner]:
             return Choice((Nothing(), _shape(inner, text)))
+        case ["choice", *options]:
+            return Choice(tuple(_shape(option, text) for option in options))
+        case ["float"]:
+            return Real()
         case ["record", name, *parts]:
             return Record(named(name), tuple(_shape(part, text) for part in parts))
         case ["array", name, item, capacity, varies]:

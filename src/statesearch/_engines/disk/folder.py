@@ -17,7 +17,7 @@ from statesearch._core import SearchError
 from statesearch._engines.disk import files, journal
 from statesearch._engines.disk.identity import VERSION, Identity
 
-FORMAT = 1
+FORMAT = 2
 
 Question = Literal["solve", "layers", "census"]
 """Each has a subfolder: for finding a goal, for keeping every layer, and for forgetting them."""
@@ -33,7 +33,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._identity: Identity | None = None
-        self._prefix = ""
+        self._prefix, self._format = "", FORMAT
         with files.writing(path):
             if path.exists() and not path.is_dir():
                 raise SearchError(f"{path} is a file. Disk needs a folder.")
@@ -95,6 +95,7 @@ class Folder:
             if label["identity"]["version"] > VERSION:
                 raise SearchError(f"{path} was written by a newer release of statesearch. Upgrade.")
             self._prefix, self._identity = label["prefix"], Identity(**label["identity"])
+            self._format = label["format"]
         except (ValueError, TypeError, LookupError, RecursionError):
             raise files.damaged(path, "it is not the label of a search") from None
 
@@ -114,10 +115,10 @@ class Folder:
                     "delete the folder or choose another."
                 )
             identity = known.joined(identity)
-        if identity != known:
+        if identity != known or self._format < FORMAT:
             self._prefix = self._prefix or secrets.token_hex(4)
             self._write_label(identity)
-            self._identity = identity
+            self._identity, self._format = identity, FORMAT
 
     def _write_label(self, identity: Identity) -> None:
         label = {"format": FORMAT, "prefix": self._prefix, "identity": attrs.asdict(identity)}

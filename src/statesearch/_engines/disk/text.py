@@ -122,6 +122,8 @@ class Text:
             return f'{{"bool":{value:d}}}'
         if cls is bytes or (cls in (float, np.float64) and value == value):
             return f'{{"{"bytes" if cls is bytes else "float"}":"{value.hex()}"}}'
+        if cls is complex:
+            return _tagged("complex", map(exact, (value.real, value.imag)))
         if cls in (frozenset, set):
             return _tagged(cls.__name__, sorted(map(exact, value)))
         if cls in (list, dict):
@@ -148,6 +150,12 @@ class Text:
             return self._exact(value)
         if cls is frozenset:
             return _tagged("frozenset", sorted(map(key, value)))
+        if cls is complex:
+            return (
+                _tagged("complex", map(key, (value.real, value.imag)))
+                if value.imag
+                else key(value.real)
+            )
         if cls in (list, set, dict):
             raise _unstorable(value)
         if isinstance(value, enum.Enum):
@@ -192,6 +200,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "int": lambda digits: int(digits, 16),
     "bytes": bytes.fromhex,
     "float": float.fromhex,
+    "complex": lambda pair: complex(*pair),
     "numpy": lambda pair: NUMPY_INTEGERS[pair[0]](pair[1]),
 }
 

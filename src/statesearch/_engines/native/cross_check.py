@@ -6,6 +6,7 @@ that the search has already expanded, so the compiled methods are known to retur
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 from collections.abc import Callable, Hashable, Iterable
@@ -73,7 +74,9 @@ class CrossCheck:
             used = thread_time()
             answers = _Answers.of(chunk)
             if not is_hurried or thread_time() - used < _LONGEST_COMPILED_CALL:
-                _Comparison(problem, problem.sides[side], state).run(answers)
+                # Python's own cache of a recursive function may lack what the search has built up.
+                with contextlib.suppress(RecursionError):
+                    _Comparison(problem, problem.sides[side], state).run(answers)
         self._budget.seconds -= perf_counter() - began
 
 
@@ -149,6 +152,8 @@ class _Comparison:
     def _ask(self, method: str, call: Callable[[], Any]) -> Any:
         try:
             return call()
+        except RecursionError:
+            raise
         except Exception as error:
             raise disagreement(method, self.state, f"only Python raises {brief(error)}") from error
 

@@ -12,6 +12,7 @@ import attrs
 from statesearch._compiler import Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
+from statesearch._engines.native.keys import by_equality, check_comparable, itself
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
 from statesearch._state import (
@@ -22,7 +23,7 @@ from statesearch._state import (
     Shape,
     flatten,
     grown,
-    inner_shapes,
+    mixes_numbers,
     peers,
 )
 
@@ -72,25 +73,28 @@ class CompiledProblem:
     ) -> None:
         """There are two sides if the search goes backward too. See ``Packing.fit`` for the bits."""
         self.sides, self.rules, self._small_bits = sides, sides[0], small_bits
-        self.is_keyed = self.rules.state_key is not None
         self.arena_size = _FIRST_ARENA
         """The bytes that one call of a method is known to need."""
         self._restarts = 0.0
         self._examples: list[tuple[Any, Any]] = []
         """States and their keys, which the codecs cover."""
         starts = [start for side in sides for start in side.starts]
+        self._reduce = None if self.rules.state_key else by_equality(starts)
         try:
             self._add_examples(starts, monitor.poll)
-            self._compile(starts, kernels, monitor)
+            self._compile(starts, self.rules.state_key or self._reduce, kernels, monitor)
+            if not self.is_keyed and mixes_numbers(self._shape):
+                self._compile(starts, itself, kernels, monitor)
             self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
         except RecursionError:
             raise CompileError(
                 "The states or the methods are nested too deeply for the compiled engine.\n"
                 'Use flat tuples, or engine="python".'
             ) from None
-        self._check_hashable()
+        check_comparable(self.keys.shape, is_hashed=self._reduce is None)
 
-    def _compile(self, starts: list[Any], kernels: Kernels, monitor: Monitor) -> None:
+    def _compile(self, starts: list[Any], key: Any, kernels: Kernels, monitor: Monitor) -> None:
+        self.is_keyed = key is not None
         rules, backward = self.rules, self.sides[1] if len(self.sides) > 1 else None
         methods = Methods(
             rules.successors,
@@ -99,7 +103,7 @@ class CompiledProblem:
             backward and backward.step_cost,
             None if backward else rules.is_goal,
             rules.heuristic,
-            rules.state_key,
+            key,
         )
         try:
             samples = {methods.state: starts}
@@ -118,27 +122,26 @@ class CompiledProblem:
         self.program.optimize()
         self._kernels.optimize()
 
-    def _check_hashable(self) -> None:
-        """Rows would tell apart keys that Python refuses."""
-        for shape in inner_shapes(self.keys.shape):
-            if (cls := getattr(shape, "cls", tuple)).__hash__ is None:
-                raise CompileError(
-                    f"A state or its key may hold a {cls.__name__}, which is not hashable.\n"
-                    "Use a tuple or a frozen class."
-                )
-
     def _add_examples(self, states: Iterable[Any], poll: Callable[[], None] | None = None) -> None:
         for state in states:
             if poll is not None:
                 poll()
-            self._examples.append((state, self.rules.checked_key(state)))
+            key = self.rules.checked_key(state)
+            try:
+                self._examples.append((state, self._reduce(key) if self._reduce else key))
+            except DoesNotFit:
+                raise CompileError(
+                    f"The states are of several classes, as {brief(state)} shows, and one has its "
+                    "own __eq__.\nDefine state_key()."
+                ) from None
 
     def _fit(self, state: Shape, key: Shape | None, poll: Callable[[], None] | None = None) -> None:
         """Make codecs for the examples, from these shapes."""
         states, keys = zip(*self._examples, strict=True)
         self.states = self.keys = self._codec(state, states, "state", poll)
         if self.is_keyed:
-            self.keys = self._codec(key or state, keys, "key", poll)
+            codec = self._codec(key or state, keys, "key", poll)
+            self.keys = attrs.evolve(codec, reduce=self._reduce)
 
     def _codec(
         self, shape: Shape, values: Sequence[Any], what: str, poll: Callable[[], None] | None
@@ -151,9 +154,8 @@ class CompiledProblem:
                 rows.append(flatten(value, shape, symbols))
             except DoesNotFit:
                 raise CompileError(
-                    f"The compiled engine cannot hold the {what} {brief(value)}.\nBuild it of ints "
-                    "within 64 bits, bools, None, strings and enum members that the problem "
-                    "holds, tuples and frozen records."
+                    f"The compiled engine cannot hold the {what} {brief(value)}.\nBuild it of "
+                    "numbers, strings, None, enum members, tuples, frozensets and frozen records."
                 ) from None
         return Codec(shape, symbols, self._packing(shape, Ranges.of_rows(rows), 0))
 
