@@ -31,17 +31,33 @@ def _median(call: Callable[[], object], rounds: int) -> float:
     return statistics.median(_timed(call)[0] for _ in range(rounds))
 
 
-def program(path: str, engine: str | None = None) -> tuple[float, object]:
-    """One of the everyday programs, unchanged. With no engine, it is the plain call."""
+def _imported(path: str) -> Any:
     spec = importlib.util.spec_from_file_location(Path(path).stem, path)
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    return module
+
+
+def program(path: str, engine: str | None = None) -> tuple[float, object]:
+    """One of the everyday programs, unchanged. With no engine, it is the plain call."""
+    module = _imported(path)
     call = census if module.KIND == "census" else solve
     seconds, result = _timed(call, module.make(), **({"engine": engine} if engine else {}))
     answer = result.total if call is census else result.unwrap().cost
     if answer != module.EXPECTED:
-        sys.exit(f"{spec.name} gave {answer}, but the answer is {module.EXPECTED}")
+        sys.exit(f"{module.__name__} gave {answer}, but the answer is {module.EXPECTED}")
     return seconds, answer
+
+
+def compiled_program(path: str) -> float | None:
+    """The same once compiling is done, on new data. It gives only seconds, or else ``None``."""
+    from statesearch import CompileError
+
+    try:
+        program(path, "compiled")
+    except CompileError:
+        return None
+    return statistics.median(program(path, "compiled")[0] for _ in range(3))
 
 
 def small_slide() -> tuple[float, object]:

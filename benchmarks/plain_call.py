@@ -1,4 +1,4 @@
-"""The plain call on programs written the way people write them, beside ``engine="python"``.
+"""Programs written the way people write them, beside ``engine="python"``.
 
 The programs are not in this repository. ``PROGRAMS="jugs lc815"`` runs only those named.
 """
@@ -9,21 +9,13 @@ import os
 import statistics
 from pathlib import Path
 
-from measure import HERE, note, report
+from measure import HERE, in_new_process, note
 from processes import Unavailable, checkout, empty_cache
 
 FOLDER = Path(os.environ.get("PROGRAMS_FOLDER", HERE.parents[1] / "shared/cases/programs"))
-COMPILED_BY_THE_RELEASE = {
-    "aima_eight",
-    "aoc16_11_tuple",
-    "aoc21_15",
-    "aoc22_19",
-    "boj9019",
-    "jugs",
-    "lc815",
-    "lc847",
-}
 CACHES = "empty", "warm"
+
+Round = dict[str, float]
 
 
 def _paths() -> list[Path]:
@@ -33,49 +25,63 @@ def _paths() -> list[Path]:
     return [FOLDER / f"{name}.py" for name in named] or sorted(FOLDER.glob("*.py"))
 
 
-def _round(path: Path) -> dict[str, float]:
-    """The seconds in Python, of the plain call, and of that again with the cache that it left."""
-    cache = empty_cache()
-    seconds = {"python": checkout().call("program", path, "python")[0]}
-    return seconds | {name: checkout().call("program", path, cache=cache)[0] for name in CACHES}
+def _round(path: Path) -> Round:
+    """The seconds in Python, of the plain call with each cache, and compiled if it compiles."""
+    cache, call = empty_cache(), checkout().call
+    seconds = {"python": call("program", path, "python")[0]}
+    seconds |= {name: call("program", path, cache=cache)[0] for name in CACHES}
+    compiled = call("compiled_program", path, cache=cache)
+    return seconds if compiled is None else seconds | {"compiled": compiled}
 
 
-def _share_of_limit(rounds: list[dict[str, float]]) -> float:
+def _gain(rounds: list[Round], name: str) -> float:
+    return statistics.median(each["python"] / each[name] for each in rounds)
+
+
+def _share_of_limit(rounds: list[Round]) -> float:
     return max(
         statistics.median(each[name] / (1.2 * each["python"] + 0.4) for each in rounds)
         for name in CACHES
     )
 
 
-def _measure(paths: list[Path], count: int) -> list[list[dict[str, float]]]:
-    """Each program's rounds. One that seems too slow gets three, since it may be noise."""
-    measured = {}
-    for path in paths:
-        rounds = measured[path.stem] = [_round(path) for _ in range(count)]
-        if _share_of_limit(rounds) > 1:
-            rounds += [_round(path) for _ in range(3 - count)]
-        for name in CACHES:
-            label = f"{path.stem}: Python / plain call, {name} cache"
-            report(label, [(each["python"], each[name]) for each in rounds], "s")
-    if measured:
-        worst = max(measured, key=lambda name: _share_of_limit(measured[name]))
-        label = f"Worst, {worst}: plain call / (1.2 Python + 0.4 s)"
-        note(label, _share_of_limit(measured[worst]), "at most 1")
-        print(f"All {len(measured)} programs gave the expected answer.")
-    return list(measured.values())
+def _measure(path: Path) -> list[Round]:
+    """One that seems too slow gets three rounds, since it may be noise."""
+    rounds = [_round(path) for _ in range(int(os.environ.get("ROUNDS", "1")))]
+    if _share_of_limit(rounds) > 1:
+        rounds += [_round(path) for _ in range(3 - len(rounds))]
+    gains = (
+        f"{_gain(rounds, name):13.1f}" if name in rounds[0] else f"{'refused':>13}"
+        for name in (*CACHES, "compiled")
+    )
+    seconds = statistics.median(each["python"] for each in rounds)
+    print(f"{path.stem:24}{seconds:8.2f} s{''.join(gains)}", flush=True)
+    return rounds
 
 
 def programs() -> None:
-    """Those that the first release could compile."""
-    measured = _measure([path for path in _paths() if path.stem in COMPILED_BY_THE_RELEASE], 3)
-    for name, goal in zip(CACHES, (1.5, 3), strict=True):
-        if ratios := [
-            statistics.median(each["python"] / each[name] for each in rounds) for rounds in measured
-        ]:
-            label = f"Geometric mean of {len(ratios)}: Python / plain call, {name} cache"
-            note(label, statistics.geometric_mean(ratios), f"at least {goal}")
+    """How many times as fast as Python each is: through the plain call, and with compiling done."""
+    paths = _paths()
+    print(f"{'':24}{'Python':>10}{'empty cache':>13}{'warm cache':>13}{'compiled':>13}")
+    measured = {path.stem: _measure(path) for path in paths}
+    compiled = [rounds for rounds in measured.values() if "compiled" in rounds[0]]
+    print(f"All {len(measured)} programs gave the expected answer, and {len(compiled)} compiled.")
+    if compiled:
+        for name, goal in zip(CACHES, (1.5, 3), strict=True):
+            mean = statistics.geometric_mean(_gain(rounds, name) for rounds in compiled)
+            note(f"Geometric mean: Python / plain call, {name} cache", mean, f"at least {goal}")
+        gains = [_gain(rounds, "compiled") for rounds in compiled]
+        note("Median: Python / compiled", statistics.median(gains), "at least 15")
+        note("Least: Python / compiled", min(gains), "at least 1")
+    worst = max(measured, key=lambda name: _share_of_limit(measured[name]))
+    label = f"Worst, {worst}: plain call / (1.2 Python + 0.4 s)"
+    note(label, _share_of_limit(measured[worst]), "at most 1")
 
 
-def other_programs() -> None:
-    """The rest, which must not be much slower than in Python."""
-    _measure([path for path in _paths() if path.stem not in COMPILED_BY_THE_RELEASE], 1)
+def protocols() -> None:
+    """Two protocol models, whose states hold sets and sorted tuples of messages."""
+    if not (path := FOLDER.parent / "protocols.py").is_file():
+        raise Unavailable("protocols.py must lie beside PROGRAMS_FOLDER.")
+    for model, goal in ("TwoPhase", ""), ("PaxosCommit", "at most 300"):
+        size, seconds, total = in_new_process("protocol", path, model)
+        note(f"{model}, {total:,} states in {seconds:.2f} s: MB added", size / 1e6, goal)

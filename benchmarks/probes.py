@@ -34,6 +34,16 @@ def bytes_a_state(depth: str) -> float:
     return (_bytes("VmHWM") - before) / result.stats.states
 
 
+def protocol(path: str, model: str) -> tuple[int, float, int]:
+    """The peak bytes that a compiled census adds, the compiler's too, its seconds and its count."""
+    sys.path.insert(0, str(Path(path).parent))
+    sys.dont_write_bytecode = True
+    cls = getattr(importlib.import_module(Path(path).stem), model)
+    problem, before = cls(5) if model == "TwoPhase" else cls(), _reset_peak()
+    count = census(problem, engine="compiled")
+    return _bytes("VmHWM") - before, count.stats.seconds, count.total
+
+
 def census_bytes(kind: str, engine: str) -> list[int]:
     """The peak bytes that a census of the 2x5 sliding puzzle adds, and its count of states."""
     tiles = tuple(range(10))

@@ -16,7 +16,7 @@ from levels import sokoban
 from measure import HERE, Trial, baseline, compare, in_new_process, report, timed
 from overheads import first_call, first_timeout, repeat_call
 from peers import by_hand, nographs_astar, nographs_bidirectional, with_nographs
-from plain_call import other_programs, programs
+from plain_call import programs, protocols
 from problems import GuidedSlide, Hanoi, PackedSlide, Pancakes, ReversibleSlide, Slide
 from processes import Unavailable, require_numba
 
@@ -148,7 +148,7 @@ def whole() -> None:
 if __name__ == "__main__":
     usual = [
         programs,
-        other_programs,
+        protocols,
         first_call,
         repeat_call,
         first_timeout,
