@@ -26,7 +26,7 @@ from statesearch._compiler.ir import (
     join,
 )
 from statesearch._compiler.memory import Context, Words
-from statesearch._compiler.primitives import machine
+from statesearch._compiler.primitives import exceptions, machine
 from statesearch._compiler.runtime import tables
 
 
@@ -92,7 +92,8 @@ def _add_indexers(program: TypedProgram) -> bool:
 def generate(program: TypedProgram, poll: Callable[[], None]) -> tuple[str, Manifest]:
     """LLVM's text for the program, and all else that it takes to run it again."""
     environment = program.inference.environment
-    module, objects = Module(environment, poll), environment.objects
+    has_handlers = program.inference.holds(exceptions.CATCHES)
+    module, objects = Module(environment, poll, has_handlers), environment.objects
     try:
         for name, function in program.entries.items():
             module.add_entry(name, function)
@@ -107,7 +108,7 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> tuple[str, Mani
             for kind, s in program.inference.rows.items()
         },
         indexers={objects.describe(keys): name for keys, name in program.indexers.items()},
-        reasons=[tuple(reason or ()) for reason in module.reasons],
+        reasons=[reason[:2] if reason else () for reason in module.reasons],
         places=[str(place or "") for place in module.places],
     )
     return module.text(), manifest

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 
 from statesearch._compiler.ir import (
     NEVER,
+    PLACE_UNIT,
     Known,
     Machine,
     Place,
@@ -25,7 +26,7 @@ Word = str | int
 Arm = Callable[[], Sequence[Word]]
 
 VECTOR = f"<{LANES} x i64>"
-FRAME = "inputs", "cancel", "top", "end", "depth", "status"
+FRAME = "inputs", "cancel", "top", "end", "memo", "depth", "status"
 CANCEL = Reason("being cancelled")
 NO_ARENA = Reason("more memory than the arena has")
 # The kinds of memory. LLVM is told that no two overlap.
@@ -81,10 +82,24 @@ class Inputs(Protocol):
 class Shared(Inputs, Protocol):
     """What the functions of a module share."""
 
+    has_handlers: bool
+
     def status(self, reason: Reason | None, place: Place | None) -> int: ...
     def access(self, kind: str) -> str: ...
     def declare(self, declaration: str) -> None: ...
     def constants(self, words: Sequence[Word]) -> str: ...
+    def caught_by(self, classes: tuple[type, ...]) -> str: ...
+
+
+class Handler(NamedTuple):
+    """A block that faults lead to."""
+
+    label: str
+    failures: list[str]
+    """For each way to it, its entry in the block's phi."""
+    only: type[BaseException] = BaseException
+    outer: Handler | None = None
+    """Where an exception goes that is known not to be of that class."""
 
 
 class Code:
@@ -96,6 +111,8 @@ class Code:
         self.slots: list[str] = []
         self.failures: list[str] = []
         """For each way to the block ``fail``, its entry in that block's phi."""
+        self.handler: Handler | None = None
+        """Where exceptions go from here, if not to ``fail``."""
         self.block = "start"
         self.place: Place | None = None
         self.result: Type = NEVER
@@ -164,22 +181,34 @@ class Code:
         return self.emit(f"select i1 {self.bit(condition)}, i64 {yes}, i64 {no}")
 
     def fail_unless(self, bit: str, reason: Reason | None) -> None:
-        """End the call if the ``i1`` is false. With no reason, a callee has given one."""
+        """Fault if the ``i1`` is false. With no reason, a callee has given one."""
         if bit != "true":
-            self.failures.append(f"[{self.module.status(reason, self.place)}, %{self.block}]")
-            self.lines.append(
-                f"br i1 {bit}, label %{(ok := self.name('b'))}, label %fail, !prof !0"
-            )
+            ok, failed = self.name("b"), self._failure(reason)
+            self.lines.append(f"br i1 {bit}, label %{ok}, label %{failed}, !prof !0")
             self.enter(ok)
 
+    def _failure(self, reason: Reason | None) -> str:
+        """Note a way from this block to where such a fault goes, and give that label."""
+        handler = self.handler
+        while handler and reason and not reason.is_a(handler.only):
+            handler = handler.outer
+        failures = handler.failures if handler else self.failures
+        failures.append(f"[{self.module.status(reason, self.place)}, %{self.block}]")
+        return handler.label if handler else "fail"
+
+    def is_caught(self, status: Word, classes: tuple[type, ...]) -> Word:
+        """Whether a status stands for an exception of one of these classes."""
+        reason = self.op("and", status, PLACE_UNIT - 1)
+        entry = self.emit(f"getelementptr i8, ptr {self.module.caught_by(classes)}, i64 {reason}")
+        return self.word(self.emit(f"icmp ne i8 {self.emit(f'load i8, ptr {entry}')}, 0"))
+
     def check(self, test: str, a: Word, b: Word, reason: Reason) -> None:
-        """End the call unless a comparison holds."""
+        """Fault unless a comparison holds."""
         self.fail_unless(self.emit(f"icmp {test} i64 {a}, {b}"), reason)
 
     def fail(self, reason: Reason | None) -> None:
-        """End the block, and the call."""
-        self.failures.append(f"[{self.module.status(reason, self.place)}, %{self.block}]")
-        self.jump("fail")
+        """End the block with a fault."""
+        self.jump(self._failure(reason))
 
     def pointer(self, address: Word, index: Word = 0, item: str = "i64") -> str:
         pointer = self.emit(f"inttoptr i64 {address} to ptr")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from statesearch._compiler.backend.code import FRAME, Code, Operand, Shared, Word, layout
+from statesearch._compiler.backend.code import FRAME, Code, Handler, Operand, Shared, Word, layout
 from statesearch._compiler.backend.conversion import convert
 from statesearch._compiler.ir import (
     PLACE_UNIT,
@@ -23,10 +23,13 @@ from statesearch._compiler.ir import (
     Variable,
 )
 
-_DEEPEST_RECURSION = 400
-_TOO_DEEP = Reason(
-    f"recursion more than {_DEEPEST_RECURSION} calls deep", "Write a loop, with a list for a stack."
-)
+_DEEPEST_RECURSION = 1000
+# Python's threads have at least twice as much on every platform, unless they are asked for less.
+_MOST_STACK_BYTES = 2**20
+_USE_A_LOOP = "Write a loop, with a list for a stack."
+_TOO_DEEP = Reason(f"recursion more than {_DEEPEST_RECURSION} calls deep", _USE_A_LOOP)
+_NO_STACK = Reason("recursion this deep with values this large", _USE_A_LOOP)
+_STOPPED = Reason("StopIteration that leaves a generator", "Give next() a default.")
 
 
 class Callee(NamedTuple):
@@ -49,17 +52,25 @@ def call(code: Code, callee: Callee, result: Type, operands: Sequence[Operand]) 
     if callee.is_recursive:
         depth = code.get("depth")
         code.check("slt", depth, _DEEPEST_RECURSION, _TOO_DEEP)
+        code.check("ult", _stack_in_use(code), _MOST_STACK_BYTES, _NO_STACK)
         code.set("depth", code.op("add", depth, 1))
         code.poll()
     fields = f"{{{', '.join(types)}}}"
     out = code.slot(fields) if types else "null"
     succeeded = code.emit(f"call i1 @{callee.name}(ptr %frame, ptr {out}{arguments})")
-    if callee.can_fail:
-        code.fail_unless(succeeded, None)
     if callee.is_recursive:
         code.set("depth", depth)
+    if callee.can_fail:
+        code.fail_unless(succeeded, None)
     pointers = _pointers(code, out, types)
     return [code.emit(f"load {t}, ptr {p}") for t, p in zip(types, pointers, strict=True)]
+
+
+def _stack_in_use(code: Code) -> Word:
+    """The bytes between the entry's frame and the top of the stack, which grows downward."""
+    code.module.declare("ptr @llvm.stacksave()")
+    ends = "%frame", code.emit("call ptr @llvm.stacksave()")
+    return code.op("sub", *(code.emit(f"ptrtoint ptr {end} to i64") for end in ends))
 
 
 def _pointers(code: Code, out: str, types: Sequence[str]) -> list[str]:
@@ -73,10 +84,10 @@ def prologue(code: Code) -> list[str]:
     return ["start:", *code.slots, *(fields if code.uses_frame else ())]
 
 
-def record_failure(code: Code) -> None:
-    """Begin the block ``fail``. The innermost of the user's lines gets the blame."""
-    code.enter("fail")
-    own, status = code.emit(f"phi i64 {', '.join(code.failures)}"), code.get("status")
+def record_failure(code: Code, label: str, failures: Sequence[str]) -> None:
+    """Begin a block that faults lead to. The innermost of the user's lines gets the blame."""
+    code.enter(label)
+    own, status = code.emit(f"phi i64 {', '.join(failures)}"), code.get("status")
     has_place = code.compare("sge", status, PLACE_UNIT)
     code.set("status", code.select(has_place, status, code.op("add", status, own)))
 
@@ -92,14 +103,14 @@ class FunctionWriter:
         """The text before the name and after it, and whether it is plain and can fail."""
         code = self.code
         parameters = [[code.name("%p") for _ in range(p.type.width)] for p in function.parameters]
-        _Body(self, function, parameters, None, None).write()
+        _Body(self, function, parameters, None, None).write(None)
         types, can_fail = layout(function.result), bool(code.failures)
         is_plain = not can_fail and len(types) <= 1
         result = (*types, "i64")[0] if is_plain else "i1"
         if self.returns:
             self._finish(types, is_plain)
         if can_fail:
-            record_failure(code)
+            record_failure(code, "fail", code.failures)
             code.lines.append("ret i1 false")
         declared = "".join(
             f", {type_} {word}"
@@ -154,12 +165,17 @@ class _Body:
         self._words = dict(zip(function.parameters, arguments, strict=True))
         self._slots: dict[Value, list[tuple[str, str]]] = {}
         self._loaded: dict[Value, Sequence[Word]] = {}
+        self._handlers: dict[BasicBlock, Handler] = {}
         self._labels = {block: self.code.name("b") for block in function.blocks()}
         ends = [block.terminator for block in self._labels]
         self._loops = {e.loop: _Loop(self, e.loop) for e in ends if e.loop and e.kind == "start"}
 
-    def write(self) -> None:
+    def write(self, outer: Handler | None) -> None:
+        """``outer`` gets the exceptions that this function does not catch."""
         code = self.code
+        self._outer = outer
+        if self._consumer is not None and code.module.has_handlers:
+            self._outer = Handler(code.name("b"), [], StopIteration, outer)
         for loop, joint in self._loops.items():
             if loop.carries_on:
                 code.lines.append(f"store i64 0, ptr {joint.state}")
@@ -167,6 +183,31 @@ class _Body:
         for block, label in self._labels.items():
             code.enter(label)
             self._block(block)
+        for block, handler in self._handlers.items():
+            if handler.failures:
+                record_failure(code, handler.label, handler.failures)
+                code.jump(self._labels[block])
+        if self._outer is not outer and self._outer is not None and self._outer.failures:
+            self._leave_generator(self._outer)
+
+    def _leave_generator(self, handler: Handler) -> None:
+        """A ``StopIteration`` does not reach the loop as itself, so nothing may catch it."""
+        code = self.code
+        record_failure(code, handler.label, handler.failures)
+        status = code.get("status")
+        stopped = code.op(
+            "add", code.op("and", status, -PLACE_UNIT), code.module.status(_STOPPED, None)
+        )
+        code.set("status", code.select(code.is_caught(status, (StopIteration,)), stopped, status))
+        code.handler, code.place = handler.outer, self._place
+        code.fail(None)
+
+    def _handler_of(self, block: BasicBlock) -> Handler | None:
+        if block.handler is None:
+            return self._outer
+        if block.handler not in self._handlers:
+            self._handlers[block.handler] = Handler(self.code.name("b"), [])
+        return self._handlers[block.handler]
 
     def _slots_of(self, variable: Value) -> list[tuple[str, str]]:
         if variable not in self._slots:
@@ -195,6 +236,7 @@ class _Body:
 
     def _block(self, block: BasicBlock) -> None:
         code, self._loaded = self.code, {}
+        code.handler = self._handler_of(block)
         for operation in block.operations:
             code.place = operation.place or self._place
             self._words[operation.result] = self._operation(operation)
@@ -266,7 +308,8 @@ class _Body:
             has_started = code.bit(code.emit(f"load i64, ptr {joint.state}"))
             code.branch(has_started, self._labels[end.edges[0].target], fresh := code.name("b"))
             code.enter(fresh)
-        _Body(self._writer, loop.generator, arguments, joint, code.place).write()
+        generator = _Body(self._writer, loop.generator, arguments, joint, code.place)
+        generator.write(self._handler_of(end.edges[0].target))
 
     def _next(self, end: Terminator, loop: GeneratorLoop) -> None:
         code, joint = self.code, self._loops[loop]

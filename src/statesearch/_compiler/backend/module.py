@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from statesearch._compiler.backend.code import (
     CANCEL,
@@ -53,8 +53,9 @@ def as_final(text: str) -> str:
 class Module:
     """Collects the functions. Those whose text is the same are kept once."""
 
-    def __init__(self, inputs: Inputs, poll: Callable[[], None]) -> None:
-        self._inputs, self._poll = inputs, poll
+    def __init__(self, inputs: Inputs, poll: Callable[[], None], has_handlers: bool) -> None:
+        self._inputs, self._poll, self.has_handlers = inputs, poll, has_handlers
+        self._caught: dict[tuple[type, ...], str] = {}
         self.reasons: dict[Reason | None, int] = {
             None: 0,
             CANCEL: -CANCELLED,
@@ -86,7 +87,19 @@ class Module:
             choice = "noinline" if name in self._kept_apart else "inlinehint"
             choice = "" if copies < 0 else "alwaysinline" if is_inlined else choice
             texts.append(f"{head}{name}{rest.replace(' #0', f' {choice} #0', 1)}")
-        return "\n".join([*self._globals, *texts, _PRELUDE])
+        return "\n".join([*self._globals, *self._tables_of_caught(), *texts, _PRELUDE])
+
+    def caught_by(self, classes: tuple[type, ...]) -> str:
+        """A table with a byte for each reason, which says whether these classes catch it."""
+        return self._caught.setdefault(classes, f"@caught{len(self._caught)}")
+
+    def _tables_of_caught(self) -> Iterator[str]:
+        for classes, name in self._caught.items():
+            flags = [0] * (max(self.reasons.values()) + 1)
+            for reason, number in self.reasons.items():
+                flags[number] = int(reason is not None and any(map(reason.is_a, classes)))
+            items = ", ".join(f"i8 {flag}" for flag in flags)
+            yield f"{name} = private constant [{len(flags)} x i8] [{items}]"
 
     def symbol(self, value: object) -> int:
         return self._inputs.symbol(value)
@@ -153,9 +166,9 @@ class Module:
         ]
         declared = ", ".join(f"i64 {word}" for operand in operands for word in operand.words)
         self._pass_on(code, name, declared)
-        fields: list[Word] = [0, self.constants([0]), 0, 0]
+        fields: list[Word] = [0, self.constants([0]), 0, 0, 0]
         for context in [operand.word for operand in operands if is_context(operand.type)][:1]:
-            fields = [code.load(context, index, "context") for index in range(4)]
+            fields = [code.load(context, index, "context") for index in range(5)]
             # Copies overwrite a few words past what was allocated.
             fields[3] = code.offset(fields[3], -2 * LANES)
         for field, word in zip(FRAME, [*fields, 0, 0], strict=True):
@@ -163,7 +176,7 @@ class Module:
         result = Operand(function.result, call(code, callee, function.result, operands))
         code.lines.append(f"ret i64 {convert(code, result, INT)[0]}")
         if code.failures:
-            record_failure(code)
+            record_failure(code, "fail", code.failures)
             status = code.get("status")
             reason = code.op("and", status, PLACE_UNIT - 1)
             is_fault = code.compare("sgt", reason, -OUT_OF_ARENA)

@@ -15,6 +15,7 @@ from statesearch._compiler.frontend.arguments import Definition, definition_of
 from statesearch._compiler.frontend.lowering import Lowering
 from statesearch._compiler.ir import (
     NEVER,
+    TRUE,
     Function,
     Refusal,
     Site,
@@ -45,6 +46,10 @@ class TypeInference:
         for kind, type_ in environment.samples.items():
             self.rows[kind] = Site()
             self.rows[kind].item = join_rows(kind, NEVER, type_)
+
+    def holds(self, fact: Hashable) -> bool:
+        """Whether some function has declared this."""
+        return fact in self.shared and self.shared[fact].item == TRUE
 
     def entry(self, function: FunctionType, types: Sequence[Type]) -> Function:
         """The IR for a function that is called from outside. It is final after :meth:`solve`."""

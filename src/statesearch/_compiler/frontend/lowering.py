@@ -6,6 +6,7 @@ grow, so when nothing changes any more its operations are the final ones.
 
 from __future__ import annotations
 
+import contextlib
 import heapq
 from collections.abc import Iterator, Sequence
 from types import FunctionType, GeneratorType
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from statesearch._compiler import runtime
 from statesearch._compiler.backend import signed
-from statesearch._compiler.frontend import loops, variables
+from statesearch._compiler.frontend import loops, statements, variables
 from statesearch._compiler.frontend.arguments import Definition, keyword_names
 from statesearch._compiler.frontend.calls import Caller
 from statesearch._compiler.frontend.syntax import Arguments, Block, Operand, Step
@@ -32,9 +33,9 @@ from statesearch._compiler.ir import (
     Function,
     GeneratorLoop,
     Known,
-    Reason,
     Record,
     Refusal,
+    Terminator,
     Type,
     Union,
     Value,
@@ -46,12 +47,10 @@ from statesearch._compiler.ir import (
     refuse_if_deep,
     widen,
 )
-from statesearch._compiler.primitives import iterables, known, sequences
+from statesearch._compiler.primitives import builder, exceptions, iterables, known, sequences
 from statesearch._compiler.runtime import iteration
 
 Scope = dict[str, Value]
-
-_RAISE = Reason("an exception that the method raises")
 
 
 class _Node(NamedTuple):
@@ -78,6 +77,8 @@ class Lowering(Caller):
         self.position: tuple[int, int] = (0, 0)
         """The ``id`` of the step being lowered, and how many things of its own it has made."""
         self._over_generators: set[str] = set()
+        self._landing: Scope | None = None
+        """The variables that the handler of the block being written passes on."""
 
     def is_recursive(self, generator: Definition, types: Sequence[Type]) -> bool:
         """Whether writing the generator out here would never end."""
@@ -128,6 +129,8 @@ class Lowering(Caller):
         self.block, self._successors = self._heads[node], block.successors
         self._leaving: list[tuple[Edge, _Node, Scope]] = []
         self._exits[node], self.block.operations = self._leaving, []
+        self.block.handler, self._landing = None, None
+        self.is_speculative = block.is_optional
         self._scope: Scope = {
             name: self._variable(name, type_) if type_.width else Value(type_)
             for name, type_ in self._types[node].items()
@@ -140,11 +143,39 @@ class Lowering(Caller):
                 if step.line != line:
                     self.place, line = self.definition.place(step.line), step.line
                 self.position = id(step), 0
-                result = getattr(self, f"_on_{step.kind}")(step, *map(self._operand, step.operands))
-                if result is not None:
-                    self._scope[step.target] = result
+                if block.handler is None:
+                    self._step(step)
+                else:
+                    self._step_in_try(step, block.handler)
         except Failure as failure:
             self.end_with(failure)
+
+    def _step(self, step: Step) -> None:
+        result = getattr(self, f"_on_{step.kind}")(step, *map(self._operand, step.operands))
+        if result is not None:
+            self._scope[step.target] = result
+
+    def _step_in_try(self, step: Step, handler: Block) -> None:
+        """Faults go to a block that takes the variables, as they were before, to the handler."""
+        scope = {name: self._scope[name] for name in handler.live if name in self._scope}
+        if self._landing is not None and self._landing == scope:
+            return self._step(step)
+        if self.block.operations or self.block.handler:
+            self.end("jump", edges=(Edge(following := BasicBlock()),))
+            self.block = following
+        first, landing, may_fault = self.block, BasicBlock(), True
+        first.handler = landing
+        try:
+            self._step(step)
+            may_fault = (
+                step.kind in ("next", "yield")
+                or self.block is not first
+                or any(map(builder.may_fault, first.operations))
+            )
+        finally:
+            first.handler, self._landing = (landing, scope) if may_fault else (None, None)
+            if may_fault:
+                landing.terminator = Terminator("jump", edges=(self._edge(handler, scope),))
 
     def _take_parameters(self) -> None:
         graph = self.definition.graph
@@ -164,7 +195,7 @@ class Lowering(Caller):
 
     def _edge(self, target: Block, scope: Scope | None = None) -> Edge:
         """The way from here to a block, whose types on entry grow to cover those here."""
-        scope = scope or self._scope
+        scope = self._scope if scope is None else scope
         scope = {name: scope.get(name) or Value(ABSENT) for name in sorted(target.live)}
         node = self._node_for(target, scope)
         before, types = self._types.get(node), {}
@@ -305,7 +336,56 @@ class Lowering(Caller):
         self._go_to(self._successors[0])
 
     def _on_raise(self, _: Step) -> None:
-        raise Failure(_RAISE)
+        if not (self._successors and self.holds(exceptions.CATCHES)):
+            # Python runs the method again, and makes the exception itself.
+            raise Failure(exceptions.RAISED)
+        self._go_to(self._successors[0])
+
+    def _on_throw(self, _: Step, raised: Value) -> None:
+        def throw(option: Value) -> Value:
+            raise exceptions.failure_for(option.type)
+
+        self.split(raised, throw)
+
+    def _on_catch(self, _: Step) -> Value:
+        return exceptions.catch(self)
+
+    def _on_matches(self, step: Step, status: Value, named: Value) -> Value:
+        classes = exceptions.classes_in(named.type)
+        # Python closes a generator that is dropped, by raising this where it last yielded.
+        if step.detail and any(issubclass(GeneratorExit, cls) for cls in classes):
+            shared = [each.type for each in self.function.parameters]
+            shared.append(self.observe(self.function, "result"))
+            if any(variables.can_be_changed(self, type_) for type_ in shared):
+                raise Refusal(
+                    "`yield` under `finally` or a bare `except`, in a generator that shares a list "
+                    "or a variable",
+                    "Name the exception, or move the `yield` out of the `try`.",
+                )
+        return exceptions.is_caught(self, status, classes)
+
+    def _on_reraise(self, _: Step, status: Value) -> None:
+        exceptions.raise_again(self, status)
+
+    def _on_opaque(self, step: Step) -> Value:
+        return Value(step.detail)
+
+    def _on_manager(self, _: Step, manager: Value) -> Value:
+        if manager.type != Known(contextlib.suppress):
+            raise Refusal("`with`, but for one contextlib.suppress(...)", "Write `try`.")
+        return manager
+
+    def _on_import(self, step: Step) -> Value:
+        return statements.imported(self, self.definition.outermost, *step.detail)
+
+    def _on_field(self, step: Step, subject: Value, cls: Value) -> Value:
+        return statements.positional_field(self, subject, cls, *step.detail)
+
+    def _on_narrow(self, step: Step, value: Value) -> None:
+        if step.detail not in self.definition.graph.cells and isinstance(
+            getattr(self._scope.get(step.detail), "type", None), Union
+        ):
+            self._scope[step.detail] = value
 
     def _on_return(self, _: Step, value: Value) -> None:
         if not self.function.is_generator:

@@ -11,6 +11,7 @@ from statesearch._compiler.ir import (
     NONE,
     Cell,
     List,
+    Mutable,
     Reason,
     Type,
     Value,
@@ -66,6 +67,13 @@ def may_change(b: Builder, type_: Type) -> bool:
     held = [[option for option in options_of(cell) if option != ABSENT] for cell in cells]
     is_steady = all(list(map(class_of, options)) in ([], [FunctionType]) for options in held)
     return not is_steady or any(isinstance(inner, List) for inner in type_.walk())
+
+
+def can_be_changed(b: Builder, type_: Type) -> bool:
+    """Whether a function that is given such a value could change what its caller sees."""
+    if isinstance(type_, Mutable):
+        return not isinstance(type_, Cell) or may_change(b, type_)
+    return class_of(type_) is not frozenset and any(can_be_changed(b, t) for t in type_.inner)
 
 
 def use_up(b: Builder, flag: Value) -> None:

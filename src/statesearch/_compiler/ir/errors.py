@@ -16,8 +16,12 @@ class Reason(NamedTuple):
 
     what: str
     remedy: str = IN_PYTHON
-    raises: str | None = None
-    """The name of the exception that Python raises here, if it raises one."""
+    raises: type[BaseException] | None = None
+    """The class of exception that Python is sure to raise here. No other fault can be caught."""
+
+    def is_a(self, cls: type) -> bool:
+        """Whether ``except cls`` catches it."""
+        return cls in getattr(self.raises, "__mro__", ())
 
 
 class Place(NamedTuple):
@@ -60,9 +64,9 @@ class Refusal(Failure):
         self.place = place
 
 
-def raising(exception: type[BaseException], what: str) -> Reason:
-    """The reason for a fault where Python raises an exception."""
-    return Reason(what, IN_PYTHON, exception.__name__)
+def raising(exception: type[BaseException], what: str, remedy: str = IN_PYTHON) -> Reason:
+    """The reason for a fault where Python is sure to raise an exception of just this class."""
+    return Reason(what, remedy, exception)
 
 
 UNREACHABLE = Reason("a value that it took to be impossible")
@@ -72,5 +76,6 @@ OVERFLOW = Reason(
 )
 SIDE_EFFECTS = (
     "side effects: this changes, or may change, something outside the call",
-    "Change a local copy. To watch a search, pass progress.",
+    "Change a local copy. To remember results, put @functools.cache on a function. "
+    "To watch a search, pass progress.",
 )

@@ -97,7 +97,7 @@ class Terminator:
     ``yield``   Gives its operand to the loop, which may later resume it along its edge.
     ``start``   Starts its loop's generator on its operands. Its edge leads to the loop's ``next``.
     ``next``    Resumes it. Sets the loop's item and takes its first edge, or else its second.
-    ``fail``    Ends the call with a fault.
+    ``fail``    Faults. With no reason, the frame's status already has one.
     ``refuse``  The same, but the program is refused if it is certain to be compiled in.
     ==========  ==================================================================================
     """
@@ -123,11 +123,13 @@ class GeneratorLoop:
 class BasicBlock:
     """Operations that run in order."""
 
-    __slots__ = ("operations", "terminator")
+    __slots__ = ("handler", "operations", "terminator")
     terminator: Terminator
 
-    def __init__(self) -> None:
+    def __init__(self, handler: BasicBlock | None = None) -> None:
         self.operations: list[Apply | Call] = []
+        self.handler = handler
+        """Where its faults go. Those of a generator go to the handler of its loop's ``next``."""
 
 
 @attrs.define(eq=False)
@@ -154,6 +156,8 @@ class Function:
         while waiting:
             if (block := waiting.pop()) not in found:
                 found[block] = None
+                if block.handler is not None:
+                    waiting.append(block.handler)
                 waiting += [edge.target for edge in reversed(block.terminator.edges)]
         return list(found)
 

@@ -42,7 +42,8 @@ class _Printer:
         result = f"yields {function.result}" if function.is_generator else f"-> {function.result}"
         lines = [f"def {function.name}({parameters}) {result}:"]
         for block, label in self._labels.items():
-            lines += [f"{label}:", *(f"    {line}" for line in self._block(block))]
+            handler = f" except {self._labels[block.handler]}" if block.handler else ""
+            lines += [f"{label}{handler}:", *(f"    {line}" for line in self._block(block))]
         return "\n".join(lines)
 
     def _own_name(self, value: Value) -> str:

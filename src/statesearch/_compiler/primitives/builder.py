@@ -20,6 +20,7 @@ from statesearch._compiler.ir import (
     UNREACHABLE,
     Apply,
     BasicBlock,
+    Call,
     Edge,
     Failure,
     Function,
@@ -100,6 +101,12 @@ def _column_item(code: Code, symbol: Operand, offset: int) -> list[Word]:
 def _new_flag(code: Code) -> Word:
     code.store(address := code.allocate(1), 0, 0)
     return address
+
+
+def may_fault(operation: Apply | Call) -> bool:
+    """Whether an operation may raise an exception, as far as can be told without emitting it."""
+    moves = _convert, _pack, _part, _has_option, _input, _column_item
+    return isinstance(operation, Call) or operation.instruction not in moves
 
 
 class Builder:
@@ -281,7 +288,7 @@ class Builder:
 
     def fork(self, condition: Value) -> tuple[BasicBlock, BasicBlock]:
         """End the block with a branch to two new ones."""
-        yes, no = BasicBlock(), BasicBlock()
+        yes, no = BasicBlock(self.block.handler), BasicBlock(self.block.handler)
         self.end("branch", condition, edges=(Edge(yes), Edge(no)))
         return yes, no
 
@@ -355,7 +362,7 @@ class Builder:
         if len(reached) == 1:
             self.block, result = reached[0]
             return result
-        self.block = BasicBlock()
+        self.block = BasicBlock(self.block.handler)
         if not reached:
             raise Failure(UNREACHABLE)
         merged = Variable(join_all(result.type for _, result in reached))

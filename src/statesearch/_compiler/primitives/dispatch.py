@@ -6,8 +6,10 @@ import functools
 import inspect
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from types import NoneType
 from typing import Any
 
+from statesearch._compiler import runtime
 from statesearch._compiler.backend import signed
 from statesearch._compiler.ir import (
     NONE,
@@ -18,6 +20,7 @@ from statesearch._compiler.ir import (
     Refusal,
     Union,
     Value,
+    class_of,
     describe,
     name_of,
     raising,
@@ -43,6 +46,14 @@ _PHRASES = {
 _PURE = {
     *(getattr(operator, name) for name in (*_SIGNS, "neg", "pos", "getitem", "contains", "index")),
     *(abs, bool, chr, float, format, int, len, ord, int.bit_length, int.bit_count),
+}
+_NEED_A_VALUE = {
+    *(getattr(operator, name) for name in ("neg", "pos", "invert", "index", "contains")),
+    *(operator.getitem, operator.setitem, operator.delitem, runtime.iterable),
+    *(abs, chr, float, int, iter, len, ord, reversed),
+}
+_ON_NUMBERS_AND_SEQUENCES = {
+    getattr(operator, name) for name in (*_SIGNS, "getitem") if name not in ("eq", "ne")
 }
 _GROWING = operator.mul, operator.pow, operator.lshift
 _LARGEST_FOLDED = 4096
@@ -112,5 +123,15 @@ def _no_entry(function: object, arguments: Sequence[Value]) -> Failure:
     if name in _PHRASES and len(operands) >= _PHRASES[name].count("{"):
         what = _PHRASES[name].format(*operands)
     if NONE in (value.type for value in arguments):
-        return Failure(Reason(what, raises=TypeError.__name__))
+        is_sure = _rejects_none(function, [class_of(value.type) for value in arguments])
+        return Failure(raising(TypeError, what) if is_sure else Reason(what))
     return Refusal(what)
+
+
+def _rejects_none(function: object, classes: Sequence[type]) -> bool:
+    """Whether Python is sure to raise ``TypeError``, given that one of the operands is ``None``."""
+    if function in _NEED_A_VALUE and classes[0] is NoneType:
+        return True
+    is_formatting = function is operator.mod and classes[0] is str
+    is_plain = {*classes} <= {*SCALARS, tuple, list}
+    return function in _ON_NUMBERS_AND_SEQUENCES and is_plain and not is_formatting

@@ -13,10 +13,17 @@ A step's operands are constants, or temporaries, whose names begin with ``$``.
 ``closure``  Makes a function of a nested graph and its defaults.
 ``poll``     Lets a loop be cancelled.
 ``refuse``   Stands for what cannot be compiled.
+``import``   Reads a module that is loaded, or a name in it.
+``catch``    Begins a handler, and gives the fault's status. ``matches`` tests that against classes.
+``opaque``   Gives a value of the type that is its detail, which cannot be used.
+``manager``  Refuses its operand unless that is ``contextlib.suppress``.
+``field``    Gives what a positional part of a class pattern is matched against.
+``narrow``   Says that its operand is the variable's value, with a type that may be narrower.
 ===========  ======================================================================================
 
 A block ends with ``jump``, ``branch``, ``return``, ``yield``, ``raise``, or with the ``start`` or
-the ``next`` of a loop.
+the ``next`` of a loop. If the program catches exceptions, a ``raise`` goes on to its successor,
+which works out the exception and ends with ``throw``. ``reraise`` passes on one that was caught.
 """
 
 from __future__ import annotations
@@ -53,12 +60,26 @@ class Arguments(NamedTuple):
 class Block:
     """Steps that run in order."""
 
-    __slots__ = ("assigned", "end", "index", "live", "small_loop", "steps", "successors")
+    __slots__ = (
+        "assigned",
+        "end",
+        "handler",
+        "index",
+        "is_optional",
+        "live",
+        "small_loop",
+        "steps",
+        "successors",
+    )
     end: Step
 
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self.successors: tuple[Block, ...] = ()
+        self.handler: Block | None = None
+        """Where an exception in any of its steps leads."""
+        self.is_optional = False
+        """Whether it only works out an exception. What it cannot compile is left to run time."""
         self.index = 0
         self.live: set[str] = set()
         """The names whose values on entry may be used."""
@@ -136,16 +157,22 @@ def find_live_names(graph: Graph) -> None:
             size = len(block.live)
             for successor in block.successors:
                 block.live |= successor.live - killed[block.index]
+            if block.handler is not None:
+                block.live |= block.handler.live
             is_changing |= len(block.live) > size
+
+
+def _ways_on(block: Block) -> list[Block]:
+    return [*block.successors, *filter(None, [block.handler])]
 
 
 def assigned_after(block: Block, step: Step) -> set[str]:
     """The variables that may be set after this step of this block."""
     steps = block.steps[next(i for i, each in enumerate(block.steps) if each is step) :]
-    later = list(block.successors)
+    later = _ways_on(block)
     seen = set(later)
     for each in later:
         steps += each.steps
-        later += [successor for successor in each.successors if successor not in seen]
-        seen.update(each.successors)
+        later += [successor for successor in _ways_on(each) if successor not in seen]
+        seen.update(_ways_on(each))
     return {each.detail for each in steps if each.kind in ("store", "unbind")}

@@ -8,22 +8,16 @@ import weakref
 from collections.abc import Sequence
 from types import FunctionType
 
-from statesearch._compiler import runtime
 from statesearch._compiler.frontend.syntax import scopes
 from statesearch._compiler.frontend.syntax.expressions import OPERATORS, ExpressionWriter
 from statesearch._compiler.frontend.syntax.graph import Arguments, Block, Graph, Operand
-from statesearch._compiler.ir import NONE, Known
+from statesearch._compiler.frontend.syntax.patterns import PatternWriter
+from statesearch._compiler.ir import Known
 from statesearch._inspect import Definition, Source, is_library, source_of, trusted_source_of
 
-_TEST_FIRST = "Test first with `if`, `in` or `.get()`."
-_MOVE_UP = "Move it to the top of the module."
 _REFUSED: dict[type[ast.stmt], tuple[str, str]] = {
-    ast.Try: ("`try`", _TEST_FIRST),
-    ast.TryStar: ("`try`", _TEST_FIRST),
-    ast.With: ("`with`", _TEST_FIRST),
-    ast.Import: ("`import` inside a function", _MOVE_UP),
-    ast.ImportFrom: ("`import` inside a function", _MOVE_UP),
-    ast.ClassDef: ("`class` inside a function", _MOVE_UP),
+    ast.TryStar: ("`except*`", "Write `except`."),
+    ast.ClassDef: ("`class` inside a function", "Move it to the top of the module."),
 }
 
 _graphs: dict[int, tuple[weakref.ref[object], Graph]] = {}
@@ -57,11 +51,8 @@ def _write(
     return writer.finish()
 
 
-class StatementWriter(ExpressionWriter):
+class StatementWriter(PatternWriter):
     """Adds the steps of statements."""
-
-    _loop: tuple[Block, Block]
-    """Where ``continue`` and ``break`` lead."""
 
     def function(self, node: Definition) -> Graph:
         return _write(node, self.graph.source, self)
@@ -117,18 +108,17 @@ class StatementWriter(ExpressionWriter):
             else:
                 self.refuse("this kind of `del`")
 
-    def _return(self, node: ast.Return) -> None:
-        self.end("return", self.value(node.value) if node.value else NONE)
+    def _import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            module = self.step("import", detail=(alias.name, ""))
+            if alias.asname is None and "." in alias.name:
+                module = self.step("import", detail=(alias.name.partition(".")[0], ""))
+            self.store(alias.asname or alias.name.partition(".")[0], module)
 
-    def _raise(self, _: ast.Raise) -> None:
-        # Python runs the method again, and makes the exception itself.
-        self.end("raise")
-
-    def _assert(self, node: ast.Assert) -> None:
-        if __debug__:
-            holds, fails = Block(), Block()
-            self.condition(node.test, holds, fails, fails)
-            self.end("raise", then=holds)
+    def _importfrom(self, node: ast.ImportFrom) -> None:
+        module = "." * node.level + (node.module or "")
+        for alias in node.names:
+            self.store(alias.asname or alias.name, self.step("import", detail=(module, alias.name)))
 
     def _if(self, node: ast.If) -> None:
         yes, done = Block(), Block()
@@ -141,9 +131,8 @@ class StatementWriter(ExpressionWriter):
             self.jump(done, done)
 
     def _loop_body(self, body: Sequence[ast.stmt], head: Block, done: Block) -> None:
-        outer, self._loop = getattr(self, "_loop", (head, done)), (head, done)
-        self.statements(body)
-        self._loop = outer
+        with self.within(self.around._replace(loop=(head, done)), self.handler):
+            self.statements(body)
 
     def _loop_end(self, node: ast.While | ast.For, done: Block) -> None:
         if node.orelse:
@@ -171,66 +160,9 @@ class StatementWriter(ExpressionWriter):
         self.loop(self.iterated(node.iter), body, Block() if node.orelse else done)
         self._loop_end(node, done)
 
-    def _continue(self, _: ast.Continue) -> None:
-        self.jump(self._loop[0])
-
-    def _break(self, _: ast.Break) -> None:
-        self.jump(self._loop[1])
-
     def _functiondef(self, node: ast.FunctionDef) -> None:
         decorators = [self.value(decorator) for decorator in node.decorator_list]
         function = self.make_function(node)
         for decorator in reversed(decorators):
             function = self.step("call", decorator, function, detail=Arguments((False,)))
         self.store(node.name, function)
-
-    def _match(self, node: ast.Match) -> None:
-        subject, done = self.value(node.subject), Block()
-        for case in node.cases:
-            self.line, other = case.pattern.lineno, Block()
-            bindings: list[tuple[str, Operand]] = []
-            self._pattern(case.pattern, subject, other, bindings)
-            for name, value in bindings:
-                self.store(name, value)
-            if case.guard is not None:
-                passed = Block()
-                self.condition(case.guard, passed, other, passed)
-            self.statements(case.body)
-            self.jump(done, other)
-        self.jump(done, done)
-
-    def _require(self, answer: Operand, otherwise: Block) -> None:
-        passed = Block()
-        self.end("branch", answer, to=(passed, otherwise), then=passed)
-
-    def _pattern(
-        self, node: ast.pattern, subject: Operand, other: Block, bindings: list[tuple[str, Operand]]
-    ) -> None:
-        """Go on if the subject matches, and otherwise go to ``other``."""
-        match node:
-            case ast.MatchValue(value=value):
-                self._require(self.call(operator.eq, subject, self.value(value)), other)
-            case ast.MatchSingleton(value=value):
-                self._require(self.call(operator.is_, subject, Known(value)), other)
-            case ast.MatchAs(pattern=inner, name=name):
-                if inner is not None:
-                    self._pattern(inner, subject, other, bindings)
-                if name is not None:
-                    bindings.append((name, subject))
-            case ast.MatchOr(patterns=options) if not any(scopes.bound_names(ast.walk(node))):
-                matched = Block()
-                for option in options[:-1]:
-                    next_option = Block()
-                    self._pattern(option, subject, next_option, bindings)
-                    self.jump(matched, next_option)
-                self._pattern(options[-1], subject, other, bindings)
-                self.jump(matched, matched)
-            case ast.MatchSequence(patterns=items) if ast.MatchStar not in map(type, items):
-                self._require(self.call(runtime.is_sequence, subject), other)
-                size = self.call(len, subject)
-                self._require(self.call(operator.eq, size, Known(len(items))), other)
-                parts = self.step("unpack", subject, detail=(len(items), None))
-                for index, item in enumerate(items):
-                    self._pattern(item, self.step("part", parts, detail=index), other, bindings)
-            case _:
-                self.refuse("this kind of pattern", "Write `if`.")

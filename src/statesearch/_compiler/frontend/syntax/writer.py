@@ -48,6 +48,9 @@ class GraphWriter:
         """The variable for each name in scope, but for those of the functions around."""
         self._closures: list[tuple[Block, Step]] = []
         graph.is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
+        self.handler: Block | None = None
+        self.is_optional = False
+        """These two are given to each block that is entered."""
         self.enter(Block())
 
     def mangled(self, name: str) -> str:
@@ -60,6 +63,7 @@ class GraphWriter:
     def enter(self, block: Block) -> None:
         """Write to this block from now on."""
         self.block, block.index = block, len(self.graph.blocks)
+        block.handler, block.is_optional = self.handler, self.is_optional
         self.graph.blocks.append(block)
 
     def step(self, kind: str, *operands: Operand, detail: Any = None, target: str = "") -> str:
@@ -92,6 +96,11 @@ class GraphWriter:
 
     def jump(self, to: Block, then: Block | None = None) -> None:
         self.end("jump", to=(to,), then=then)
+
+    def require(self, answer: Operand, otherwise: Block) -> None:
+        """Go on only if the answer is true."""
+        passed = Block()
+        self.end("branch", answer, to=(passed, otherwise), then=passed)
 
     def close_loop(self, head: Block) -> None:
         """Note what has been assigned since the head of a loop."""
