@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import enum
 import operator
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from types import GeneratorType
 from typing import Any
 
 from statesearch._compiler import runtime
@@ -22,6 +22,7 @@ from statesearch._compiler.ir import (
     BOOL,
     Failure,
     Known,
+    Reason,
     Refusal,
     Symbol,
     Value,
@@ -31,6 +32,7 @@ from statesearch._compiler.ir import (
     raising,
 )
 from statesearch._compiler.primitives import Builder, apply_primitive, known, objects, tables
+from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.runtime import dicts, iteration
 from statesearch._inspect import MISSING, builtin_base, is_value, lookup, own_method
 
@@ -52,9 +54,18 @@ SPECIAL_METHODS: dict[str, Callable[..., object]] = {
     "__setitem__": operator.setitem,
 }
 _INDEXING = operator.getitem, operator.setitem, operator.delitem
+_ADDS_A_KEY = Reason(
+    "reading a missing key of a defaultdict in the data, which adds it: that is a side effect",
+    "Use .get(key, default).",
+)
 
 
-def with_contents(b: Builder, function: object, arguments: Sequence[Value]) -> Value | None:
+def with_contents(
+    b: Builder,
+    function: object,
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value] | None = None,
+) -> Value | None:
     """Try a primitive again, on the contents of the arguments for which Python would use those."""
 
     def plain(place: int, value: Value) -> Value:
@@ -72,20 +83,18 @@ def with_contents(b: Builder, function: object, arguments: Sequence[Value]) -> V
     others = [plain(place, value) for place, value in enumerate(arguments)]
     if all(map(operator.is_, others, arguments)):
         return None
-    return apply_primitive(b, function, others, {})
+    return apply_primitive(b, function, others, keywords or {})
 
 
 def on_contents(b: Builder, name: str, owner: Value, *arguments: Value) -> Value:
     """A built-in's special method, whatever a subclass has put in its place."""
     function, inner = SPECIAL_METHODS[name], contents(b, owner)
     cls = class_of(owner.type)
-    if (
-        name == "__getitem__"
-        and cls
-        and builtin_base(cls) is dict
-        and own_method(cls, "__missing__")
-    ):
-        return b.call(dicts.get_or_missing, owner, inner, *arguments)
+    if name == "__getitem__" and not is_native(owner.type) and builtin_base(cls) is dict:
+        if own_method(cls, "__missing__"):
+            return b.call(dicts.get_or_missing, owner, inner, *arguments)
+        if issubclass(cls, defaultdict):
+            return b.present(b.call(dicts.get, inner, *arguments, known(MISSING)), _ADDS_A_KEY)
     return apply_primitive(
         b, function, [inner, *arguments], {}, partial(with_contents, b, function)
     )
@@ -105,7 +114,7 @@ def _special(name: str, b: Builder, owner: Value, /, *arguments: Value) -> Value
             raise Refusal(f"{name} of {describe(owner.type)}")
         if name == "__invert__" and lookup(cls, name) is enum.Flag.__invert__:
             inverse = b.read_of(b.general(owner), "method", name)
-            return b.present(inverse, raising(ValueError, "inverting this flag"))
+            return b.present(inverse, Reason("inverting this flag"))
         if lookup(cls, name) is MISSING:
             return _without(b, name, owner, *arguments)
         return b.split(call_special(b, owner, name, *arguments), partial(_checked, b, name))
@@ -115,7 +124,6 @@ def _special(name: str, b: Builder, owner: Value, /, *arguments: Value) -> Value
 
 def _checked(b: Builder, name: str, result: Value) -> Value:
     """What Python makes of a special method's result."""
-    wrong = raising(TypeError, f"a {name} that returns {describe(result.type)}")
     if name == "__len__":
         count = b.call(operator.index, result)
         b.check(b.call(operator.ge, count, known(0)), raising(ValueError, "a negative length"))
@@ -124,8 +132,10 @@ def _checked(b: Builder, name: str, result: Value) -> Value:
     if wanted is not None and (
         class_of(result.type) is not wanted or len(getattr(result.type, "kinds", "1")) > 1
     ):
-        raise Failure(wrong)
-    if name == "__iter__" and class_of(result.type) is not GeneratorType:
+        raise Failure(Reason(f"a {name} that returns {describe(result.type)}"))
+    if name == "__iter__" and p.iterator(result.type):
+        return b.call(runtime.iterable, result)
+    if name == "__iter__" and not p.generator(result.type):
         raise Refusal(f"an __iter__ that returns {describe(result.type)}", "Use `yield`.")
     return b.call(bool, result) if name == "__contains__" else result
 
@@ -150,7 +160,10 @@ def _without(b: Builder, name: str, owner: Value, *arguments: Value) -> Value:
         return b.call(SPECIAL_METHODS[name], b.call(operator.index, owner))
     if name == "__iter__" and has("__getitem__"):
         raise Refusal(f"a loop over {describe(owner.type)}, which has no __iter__", "Give it one.")
-    raise Failure(raising(TypeError, f"{name} of {describe(owner.type)}, which has none"))
+    what = f"{name} of {describe(owner.type)}, which has none"
+    # int() and float() can also read text, and a class can have a __class_getitem__.
+    is_sure = name not in ("__int__", "__float__") and not issubclass(class_of(owner.type), type)
+    raise Failure(raising(TypeError, what) if is_sure else Reason(what))
 
 
 def _truth(b: Builder, value: Value) -> Value:
@@ -187,6 +200,13 @@ def _digest(b: Builder, key: Value, seed: Value) -> Value:
     return b.split(key, of_option)
 
 
+def _hash(*_: object) -> Value:
+    raise Refusal(
+        "a call of hash(), whose value may differ from one process to another",
+        "Use the value itself as the key, or work out a number from its parts.",
+    )
+
+
 _POWER = next(op for op in operators.OPERATORS if op.function is operator.pow)
 _ARGUMENTS = {"__contains__": 2, "__delitem__": 2, "__getitem__": 2, "__setitem__": 3}
 
@@ -201,6 +221,7 @@ PROTOCOLS: dict[tuple[int, int], Any] = {
         (operator.truth, 1, _truth),
         (operator.not_, 1, _not),
         (runtime.digest, 2, _digest),
+        (hash, 1, _hash),
         (getattr, 2, attributes.get_attribute),
         (setattr, 3, attributes.set_attribute),
         (super, 2, attributes.make_super),

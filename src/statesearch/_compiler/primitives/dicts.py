@@ -8,29 +8,49 @@ from functools import partial
 from typing import Any
 
 from statesearch._compiler import runtime
-from statesearch._compiler.ir import NONE, Refusal, Seq, Value, class_of, describe
+from statesearch._compiler.ir import NONE, Failure, Refusal, Seq, Value, class_of, describe, raising
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.table import expands, runs
 from statesearch._compiler.primitives.tables import check_hashable, refuse_own_equality
-from statesearch._compiler.runtime import dicts, iteration, tables
+from statesearch._compiler.runtime import dicts, iteration, sets, tables
 from statesearch._inspect import lookup, own_method
 
 _EMPTY: Any = {}
 KEYS, VALUES, ITEMS = type(_EMPTY.keys()), type(_EMPTY.values()), type(_EMPTY.items())
 a_view = p.of_class(KEYS, VALUES, ITEMS)
+_set_view = p.of_class(KEYS, ITEMS)
+_set_like = p.any_of(_set_view, p.a_set)
+
+
+def _has_keys(value: Value) -> bool:
+    cls = class_of(value.type)
+    return isinstance(cls, type) and callable(lookup(cls, "keys"))
+
+
+def _as_dict(b: Builder, value: Value) -> Value:
+    """The contents of an instance of a subclass of ``dict``, or else the value itself."""
+    cls = class_of(value.type)
+    if p.a_dict(value.type) or not (isinstance(cls, type) and issubclass(cls, dict)):
+        return value
+    for name in "__iter__", "__getitem__", "keys":
+        if own_method(cls, name):
+            raise Refusal(f"copying {describe(value.type)}, which has its own {name}")
+    return b.read_of(value, "contents")
+
+
+@expands(dicts.merge, p.a_dict, lambda _: True)
+def _merge(b: Builder, table: Value, other: Value) -> Value:
+    other = _as_dict(b, other)
+    if class_of(other.type) and not _has_keys(other):
+        raise Failure(raising(TypeError, f"`**` before {describe(other.type)}"))
+    return b.call(dicts.merge_dict if p.a_dict(other.type) else dicts.merge_mapping, table, other)
 
 
 @expands(dict.update, p.a_dict, ..., example="d = {1: 2}; d.update({n: 3}, a=4); return len(d)")
 def _update(b: Builder, table: Value, other: Value | None = None, /, **keywords: Value) -> Value:
     def update(other: Value) -> Value:
-        cls = class_of(other.type)
-        if isinstance(cls, type) and issubclass(cls, dict):
-            for name in "__iter__", "__getitem__", "keys":
-                if own_method(cls, name):
-                    raise Refusal(f"copying {describe(other.type)}, which has its own {name}")
-        has_keys = isinstance(cls, type) and callable(lookup(cls, "keys"))
-        return b.call(dicts.merge if has_keys else dicts.update_from_pairs, table, other)
+        return b.call(dicts.merge if _has_keys(other) else dicts.update_from_pairs, table, other)
 
     if other is not None:
         b.split(other, update)
@@ -44,8 +64,22 @@ def _update(b: Builder, table: Value, other: Value | None = None, /, **keywords:
 @expands(copy.copy, p.a_dict)
 def _make_dict(b: Builder, other: Value | None = None, /, **keywords: Value) -> Value:
     made = b.pack(dict, [b.call(list), b.call(list), b.call(list, b.pack(tuple, [known(0)]))])
+    if other is not None and p.a_dict((other := _as_dict(b, other)).type):
+        b.call(dicts.copy_into, made, other)
+        other = None
     _update(b, made, other, **keywords)
     return made
+
+
+@expands(operator.ior, p.a_dict, None, example="d = e = {1: 2}; d |= [(n, 3)]; return e | {2: n}")
+def _update_in_place(b: Builder, table: Value, other: Value) -> Value:
+    _update(b, table, other)
+    return table
+
+
+@expands(operator.or_, p.a_dict, p.a_dict)
+def _union(b: Builder, x: Value, y: Value) -> Value:
+    return _update_in_place(b, _make_dict(b, x), y)
 
 
 @expands(runtime.as_members, p.fixed)
@@ -74,6 +108,33 @@ def _iterable(b: Builder, items: Value) -> Value:
     return column if isinstance(column.type, Seq) else b.call(tables.column, table, column)
 
 
+@expands(
+    reversed,
+    p.any_of(p.a_dict, a_view),
+    example="d = dict(enumerate(t)); return list(reversed(d)), list(reversed(d.items()))",
+)
+def _reversed(b: Builder, items: Value) -> Value:
+    cls, table = class_of(items.type), items if p.a_dict(items.type) else b.part(items, 0)
+    if cls is ITEMS:
+        return b.call(dicts.items_backward, table)
+    return b.call(dicts.column_backward, table, b.part(table, int(cls is VALUES)))
+
+
+def _combine(method: object, b: Builder, x: Value, y: Value) -> Value:
+    """An operator of sets, with a view on either side."""
+    for view in x, y:
+        if class_of(view.type) is ITEMS:
+            b.observe_inside(values := b.part(b.part(view, 0), 1).type)
+            held = [inner for item in values.inner for inner in item.walk()]
+            if any(class_of(t) in (list, dict, set) for t in held):
+                raise Refusal("this operator on items whose values may not be hashable")
+    return b.call(method, b.call(set, x), y)
+
+
+def _mirrored(function: object, b: Builder, x: Value, y: Value) -> Value:
+    return b.call(function, y, x)
+
+
 @expands(operator.contains, p.of_class(KEYS), None, example="n in {1: 2}.keys(), n in {3, 4}")
 def _keys_contain(b: Builder, keys: Value, wanted: Value) -> Value:
     members = b.part(keys, 0)
@@ -93,6 +154,8 @@ runs(
 
 
 @expands(operator.ne, p.a_dict, p.a_dict)
+@expands(operator.ne, _set_view, _set_like)
+@expands(operator.ne, p.a_set, _set_view)
 def _differ(b: Builder, x: Value, y: Value) -> Value:
     return b.call(operator.not_, b.call(operator.eq, x, y))
 
@@ -113,9 +176,31 @@ runs(
 )
 for _function, _body, _statement in (
     (operator.setitem, dicts.set_item, "d[n] = 7"),
-    (operator.delitem, dicts.pop_item, "del d[n]"),
+    (operator.delitem, dicts.pop, "del d[n]"),
     (dict.get, dicts.get, "d[0] = d.get(n) or d.get(n + 1, 5)"),
-    (dict.pop, dicts.pop_item, "d[0] = d.pop(n, 5) + d.pop(n + 1)"),
+    (dict.pop, dicts.pop, "d[0] = d.pop(n, 5) + d.pop(n + 1)"),
     (dict.setdefault, dicts.set_default, "d[0] = d.setdefault(n, 5)"),
+    (dict.popitem, dicts.pop_last, "d[n] = sum(d.popitem()); d[29] = 1"),
+    (dict.clear, dicts.clear, "d.clear(); d[n] = 1"),
 ):
     runs(_function, p.a_dict, ..., body=_body, example=f"{_D}{_statement}; return tuple(d.items())")
+runs(vars(dict)["fromkeys"], ..., body=dicts.from_keys, example="dict.fromkeys(t, n)")
+
+_VIEWS = """k, i = {n: 1, 2: 3}.keys(), {n: 1, 2: 3}.items()
+return k & {1, 2}, t - k, i ^ {(1, 1)}, k == {1, 2}, {2} < k, k.isdisjoint(t), i.isdisjoint(t)"""
+for _function, _body in (
+    (operator.or_, set.union),
+    (operator.and_, set.intersection),
+    (operator.sub, set.difference),
+    (operator.xor, set.symmetric_difference),
+):
+    expands(_function, _set_view, None)(partial(_combine, _body))
+    expands(_function, p.any_of(p.a_set, p.sequence), _set_view)(partial(_combine, _body))
+for _operands in (_set_view, _set_like), (p.a_set, _set_view):
+    runs(operator.eq, *_operands, body=dicts.equal_members)
+    runs(operator.le, *_operands, body=dicts.is_within)
+    runs(operator.lt, *_operands, body=dicts.is_properly_within)
+    expands(operator.ge, *_operands)(partial(_mirrored, operator.le))
+    expands(operator.gt, *_operands)(partial(_mirrored, operator.lt))
+for _view in KEYS, ITEMS:
+    runs(vars(_view)["isdisjoint"], _set_view, None, body=sets.isdisjoint, example=_VIEWS)

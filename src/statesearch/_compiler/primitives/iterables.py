@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -30,7 +31,9 @@ from statesearch._compiler.primitives.table import VARIADIC, expands, runs
 from statesearch._compiler.runtime import iteration
 
 RESUMING = Form("resuming", object)
+_ITERATOR = Form("iterator", p.ITERATOR)
 _MOST_NESTED_LOOPS = 4
+_any_iterator = p.any_of(p.generator, p.iterator)
 
 
 @expands(runtime.iterable, p.any_of(p.indexable, p.a_range, p.generator))
@@ -41,6 +44,26 @@ def _itself(_: Builder, items: Value) -> Value:
 @expands(runtime.iterable, p.enum_class)
 def _members(b: Builder, cls: Value) -> Value:
     return b.read_of(cls, "built-in", "list")
+
+
+@expands(iteration.iterator, None, ...)
+def _make_iterator(b: Builder, *parts: Value) -> Value:
+    return b.pack(_ITERATOR, list(map(b.shared, parts)))
+
+
+@expands(iteration.is_iterator, lambda _: True)
+def _is_iterator(_: Builder, value: Value) -> Value:
+    return known(p.iterator(value.type))
+
+
+@expands(runtime.iterable, p.iterator)
+def _go_on(b: Builder, iterator: Value) -> Value:
+    return b.call(*b.parts(iterator))
+
+
+@expands(bool, p.iterator)
+def _is_true(*_: object) -> Value:
+    return known(True)
 
 
 @expands(runtime.resuming, None)
@@ -113,11 +136,15 @@ expands(max, ..., example="max(t), max(n, True), max(t[n:4], default=9)")(
 
 
 runs(
-    operator.contains, p.generator, None, body=iteration.contains, example="n in (x + 1 for x in t)"
+    operator.contains,
+    _any_iterator,
+    None,
+    body=iteration.contains,
+    example="n in (x + 1 for x in t)",
 )
 
 
-@expands(next, p.generator, ..., example="next((x for x in t if x > n), -1), next(iter(t[n:3]))")
+@expands(next, _any_iterator, ..., example="next((x for x in t if x > n), -1), next(iter(t[n:3]))")
 def _next(b: Builder, items: Value, default: Value | None = None, /) -> Value:
     return b.call(iteration.next_, items, default or known(...))
 
@@ -162,12 +189,16 @@ for _function in itertools.combinations, itertools.permutations:
     _example = f"tuple({_call}(t[:3], n)), tuple({_call}(t[:4], 2))"
     expands(_function, ..., example=_example)(partial(_choose, _function is itertools.permutations))
 
+_SPLICED = """pieces = itertools.starmap(itertools.repeat, enumerate(t))
+return list(itertools.chain.from_iterable(pieces)), list(zip(t, itertools.repeat(n)))"""
+_SELECTED = """a = itertools.dropwhile(lambda x: x < 3, t); b = itertools.filterfalse(None, t)
+return [*a], [*b], [*itertools.takewhile(bool, t)], [*itertools.compress(range(5), t)]"""
 for _function, _body, _example in (
     (all, iteration.all_, "all(x > n for x in t)"),
     (any, iteration.any_, "any(x > n for x in t)"),
     (enumerate, iteration.enumerate_, "tuple(enumerate(t, n))"),
     (filter, iteration.filter_, "tuple(filter(None, t)), tuple(filter(lambda x: x > n, t))"),
-    (iter, iteration.iter_, "tuple(iter(t))"),
+    (iter, iteration.iter_, "i = iter(t[n:]); return next(i), next(i, 9), 0 in i, list(zip(i, i))"),
     (map, iteration.map_, "tuple(map(max, t, t[n:]))"),
     (sum, iteration.sum_, "sum(t[n:], 4), sum({n, 1})"),
     (
@@ -176,11 +207,44 @@ for _function, _body, _example in (
         "tuple(zip(t, reversed(t), range(n))), tuple(zip(t[:2], iter(t[:n]), strict=True))",
     ),
     (math.prod, iteration.prod, "math.prod(t[:3])"),
-    (itertools.accumulate, iteration.accumulate, "tuple(itertools.accumulate(t, max))"),
+    (
+        itertools.accumulate,
+        iteration.accumulate,
+        "tuple(itertools.accumulate(t, max)), tuple(itertools.accumulate(t, initial=n))",
+    ),
     (itertools.chain, iteration.chain, "tuple(itertools.chain(t, range(n), iter(t)))"),
-    (itertools.count, iteration.count, "tuple(zip(t, itertools.count(n, 2)))"),
-    (itertools.islice, iteration.islice, "tuple(itertools.islice(t, n))"),
+    (
+        itertools.count,
+        iteration.count,
+        "c = itertools.count(n, 2); return next(c), tuple(zip(t, c)), next(c)",
+    ),
+    (
+        itertools.islice,
+        iteration.islice,
+        "tuple(itertools.islice(t, n)), tuple(itertools.islice(t, 1, None, n + 1))",
+    ),
+    (vars(itertools.chain)["from_iterable"], iteration.flatten, _SPLICED),
+    (itertools.starmap, iteration.starmap, _SPLICED),
+    (itertools.repeat, iteration.repeat, _SPLICED),
+    (itertools.compress, iteration.compress, _SELECTED),
+    (itertools.dropwhile, iteration.dropwhile, _SELECTED),
+    (itertools.filterfalse, iteration.filterfalse, _SELECTED),
+    (itertools.takewhile, iteration.takewhile, _SELECTED),
+    (
+        itertools.combinations_with_replacement,
+        iteration.with_replacement,
+        "tuple(itertools.combinations_with_replacement(t[1:n], n))",
+    ),
+    (itertools.cycle, iteration.cycle, "c = itertools.cycle(t[:n]); return next(c), [*zip(t, c)]"),
+    (itertools.groupby, iteration.groupby, "[(k, list(g)) for k, g in itertools.groupby(t, bool)]"),
+    (
+        itertools.zip_longest,
+        iteration.zip_longest,
+        "tuple(itertools.zip_longest(t[:n], range(n), (1, 2), fillvalue=9))",
+    ),
     (itertools.pairwise, iteration.pairwise, "tuple(itertools.pairwise(t[n:]))"),
 ):
     runs(_function, ..., body=_body, example=_example)
+if sys.version_info >= (3, 12):
+    runs(itertools.batched, ..., body=iteration.batched, example="tuple(itertools.batched(t, n))")
 VARIADIC[itertools.chain] = iteration.chain

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections import deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from types import GeneratorType
 
@@ -12,6 +12,8 @@ from statesearch._compiler.ir import Type, class_of, general
 from statesearch._state import AnyTuple
 
 Pattern = Callable[[Type], bool]
+ITERATOR: type = type(iter(()))
+"""Stands for the class of each :func:`iterator`."""
 
 
 def of_class(*classes: type) -> Pattern:
@@ -96,10 +98,20 @@ def span(type_: Type) -> bool:
     return is_own or local_list(type_)
 
 
+def a_dict(type_: Type) -> bool:
+    """A dict, or a ``Counter``, ``defaultdict`` or ``OrderedDict`` that the compiled code made."""
+    is_mapping = class_of(type_) in (dict, Counter, defaultdict, OrderedDict)
+    return is_mapping and isinstance(type_, ir.Record)
+
+
+def iterator(type_: Type) -> bool:
+    """An iterator that keeps its place from one loop or ``next`` to another."""
+    return isinstance(type_, ir.Record) and class_of(type_) is ITERATOR
+
+
 number = any_of(integer, real)
 a_tuple = of_class(tuple, AnyTuple)
 a_list = of_class(list)
-a_dict = of_class(dict)
 a_set = of_class(set, frozenset)
 a_range = of_class(range)
 a_slice = of_class(slice)

@@ -5,9 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail, order_is_arbitrary
-from statesearch._compiler.runtime.intrinsics import effect, part, same
-from statesearch._compiler.runtime.sequences import pop
+from statesearch._compiler.memory import fail, only_compiled, order_is_arbitrary
+from statesearch._compiler.runtime.intrinsics import (
+    changeable,
+    effect,
+    fresh,
+    indexed,
+    part,
+    resize,
+    same,
+)
 from statesearch._compiler.runtime.tables import (
     append,
     find,
@@ -15,6 +22,7 @@ from statesearch._compiler.runtime.tables import (
     item_at,
     places,
     reindex,
+    swap_out,
 )
 
 __unchecked__ = True
@@ -23,6 +31,23 @@ __unchecked__ = True
 def items(table: Any) -> Iterator[tuple[Any, Any]]:
     keys, values = part(table, 0), part(table, 1)
     return ((item_at(table, keys, place), values[place]) for place in places(table))
+
+
+def places_backward(table: Any) -> Iterator[int]:
+    return _mirrored(places(table), len(table) - 1)
+
+
+def _mirrored(forward: Iterator[int], last: int) -> Iterator[int]:
+    for place in forward:
+        yield last - place
+
+
+def column_backward(table: Any, column: Any) -> Iterator[Any]:
+    return (column[place] for place in places_backward(table))
+
+
+def items_backward(table: Any) -> Iterator[tuple[Any, Any]]:
+    return ((part(table, 0)[place], part(table, 1)[place]) for place in places_backward(table))
 
 
 def has_item(view: Any, pair: Any) -> bool:
@@ -68,12 +93,15 @@ def set_default(table: Any, key: Any, default: Any = None, /) -> Any:
 
 @effect("remove")
 def _remove_at(table: Any, place: int) -> None:
-    pop(part(table, 0), place)
-    pop(part(table, 1), place)
-    reindex(table)
+    part(table, 1).pop(place)
+    if place == len(table) - 1:
+        swap_out(table, place)
+    else:
+        part(table, 0).pop(place)
+        reindex(table)
 
 
-def pop_item(table: Any, key: Any, default: Any = ..., /) -> Any:
+def pop(table: Any, key: Any, default: Any = ..., /) -> Any:
     if (place := find_to_change(table, key)) >= 0:
         value = part(table, 1)[place]
         _remove_at(table, place)
@@ -83,8 +111,60 @@ def pop_item(table: Any, key: Any, default: Any = ..., /) -> Any:
     return default
 
 
+def pop_last(table: Any, /) -> tuple[Any, Any]:
+    if not changeable(part(table, 0)):
+        raise KeyError
+    key = part(table, 0)[len(table) - 1]
+    swap_out(table, len(table) - 1)
+    return key, part(table, 1).pop()
+
+
+@effect("clear")
+def clear(table: Any, /) -> None:
+    resize(changeable(part(table, 0)), 0)
+    resize(part(table, 1), 0)
+    reindex(table)
+
+
+@fresh
+def from_keys(keys: Any, value: Any = None, /) -> Any:
+    table: dict[Any, Any] = {}
+    for key in keys:
+        _add_key(table, key, value)
+    return table
+
+
+@effect("add")
+def _add_key(table: Any, key: Any, value: Any) -> None:
+    if find(table, key) < 0:
+        append(table, key)
+        part(table, 1).append(value)
+
+
 def merge(table: Any, other: Any) -> None:
     """``{**other}``."""
+    only_compiled()
+
+
+def copy_into(table: Any, other: Any) -> None:
+    """Fill an empty dict from another, with no hashing."""
+    slots = part(table, -1)
+    removals = slots[len(slots) - 1]
+    part(table, 0).extend(indexed(part(other, 0)))
+    part(table, 1).extend(part(other, 1))
+    resize(slots, 0)
+    slots.extend(part(other, -1))
+    slots[len(slots) - 1] = removals
+
+
+def merge_dict(table: Any, other: Any) -> None:
+    if table:
+        update_from_pairs(table, items(other))
+    else:
+        copy_into(table, other)
+
+
+def merge_mapping(table: Any, other: Any) -> None:
     for key in other.keys():  # noqa: SIM118
         set_item(table, key, other[key])
 
@@ -92,6 +172,19 @@ def merge(table: Any, other: Any) -> None:
 def update_from_pairs(table: Any, pairs: Any) -> None:
     for key, value in pairs:
         set_item(table, key, value)
+
+
+def is_within(a: Any, b: Any) -> bool:
+    """``a <= b``, for views and sets."""
+    return len(a) <= len(b) and all(member in b for member in a)
+
+
+def is_properly_within(a: Any, b: Any) -> bool:
+    return len(a) < len(b) and is_within(a, b)
+
+
+def equal_members(a: Any, b: Any) -> bool:
+    return len(a) == len(b) and is_within(a, b)
 
 
 def equal_dicts(a: Any, b: Any) -> bool:

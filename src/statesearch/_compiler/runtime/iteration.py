@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail, order_is_arbitrary
+from statesearch._compiler.memory import fail, only_compiled, order_is_arbitrary, refuse
 from statesearch._compiler.runtime import intrinsics
 from statesearch._compiler.runtime.intrinsics import (
     each,
@@ -38,8 +38,31 @@ def generate(items: Items) -> Iterator[Any]:
     yield from items
 
 
-def iter_(items: Items, /) -> Iterator[Any]:
-    return generate(iterable(items))
+def iterator(function: Callable[..., Iterator[Any]], *state: Any) -> Iterator[Any]:
+    """An iterator that can be used many times, as a generator cannot.
+
+    Each use loops over a new ``function(*state)``, which must keep its place in ``state``.
+    """
+    only_compiled()
+
+
+def is_iterator(value: Any) -> bool:
+    """Whether :func:`iterator` made it."""
+    only_compiled()
+
+
+def iter_(items: Any, /) -> Any:
+    if is_iterator(items):
+        return items
+    source = iterable(items)
+    return iterator(_onward, source, [0]) if is_indexable((source,)) else generate(source)
+
+
+def _onward(items: Any, cursor: list[int]) -> Iterator[Any]:
+    while (place := cursor[0]) < len(items):
+        cursor[0] = place + 1
+        yield items[place]
+    cursor[0] = 2**62  # It stays at an end, even if a list grows.
 
 
 def collect(items: Items) -> tuple[Any, ...]:
@@ -150,6 +173,8 @@ def zip_(*columns: Items, strict: bool = False) -> Iterator[tuple[Any, ...]]:
     columns = each(iterable, columns)
     if not columns:
         return generate(())
+    if len(columns) == 1:
+        return _boxed(columns[0])
     if is_indexable(columns[1:]):
         return _zip_indexed(columns[0], columns[1:], strict)
     if strict:
@@ -202,14 +227,25 @@ def _boxed(items: Items) -> Iterator[tuple[Any]]:
 
 def transpose(rows: Any, *, strict: bool = False) -> Iterator[tuple[Any, ...]]:
     """``zip(*rows)``, where the number of rows varies."""
+    return _columns(view([_as_row(row) for row in rows]), strict)
+
+
+def _as_row(row: Any) -> Any:
+    items = iterable(row)
+    if not is_indexable((items,)):
+        refuse("zip(*rows) of anything but sequences", "Write tuple(...) around each row.")
+    return items
+
+
+def _columns(rows: Any, is_strict: bool) -> Iterator[tuple[Any, ...]]:
     place = 0
     while rows:
-        column = [row[place] for row in rows if is_indexable((row,)) and place < len(row)]
+        column = [row[place] for row in rows if place < len(row)]
         if len(column) < len(rows):
-            if (strict and column) or not all(is_indexable((row,)) for row in rows):
+            if is_strict and column:
                 raise ValueError
             return
-        yield tuple(column)
+        yield view(column)
         place += 1
 
 
@@ -220,6 +256,8 @@ def reversed_(items: Any) -> Iterator[Any]:
 def _backward(items: Any, place: int) -> Iterator[Any]:
     while place > 0:
         place -= 1
+        if isinstance(items, list) and place >= len(items):
+            return
         yield items[place]
 
 
@@ -237,13 +275,146 @@ def filter_(keep: Key, items: Items, /) -> Iterator[Any]:
 
 
 def count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
-    return _counted(start + 0, step + 0)
+    return iterator(_counted, [start + 0], step + 0)
 
 
-def _counted(number: Any, step: Any) -> Iterator[Any]:
+def _counted(coming: list[Any], step: Any) -> Iterator[Any]:
     while True:
+        number = coming[0]
+        coming[0] = number + step
         yield number
-        number += step
+
+
+def repeat(object: Any, times: Any = ...) -> Iterator[Any]:
+    if times is ...:
+        return iterator(_for_ever, object)
+    return (object for _ in range(times))
+
+
+def _for_ever(item: Any) -> Iterator[Any]:
+    while True:
+        yield item
+
+
+@fresh
+def cycle(items: Items, /) -> Iterator[Any]:
+    return iterator(_cycled, iter(items), [], [0])
+
+
+def _cycled(source: Items, seen: list[Any], cursor: list[int]) -> Iterator[Any]:
+    for item in source:
+        seen.append(item)
+        yield item
+    while seen:
+        place = cursor[0]
+        cursor[0] = (place + 1) % len(seen)
+        yield seen[place]
+
+
+def starmap(function: Callable[..., Any], rows: Items, /) -> Iterator[Any]:
+    return (function(*row) for row in rows)
+
+
+def filterfalse(drop: Key, items: Items, /) -> Iterator[Any]:
+    return (item for item in items if not (item if drop is None else drop(item)))
+
+
+def compress(data: Items, selectors: Items) -> Iterator[Any]:
+    return (item for item, is_kept in zip_(data, selectors) if is_kept)
+
+
+def takewhile(test: Callable[[Any], Any], items: Items, /) -> Iterator[Any]:
+    for item in items:
+        if not test(item):
+            return
+        yield item
+
+
+def dropwhile(test: Callable[[Any], Any], items: Items, /) -> Iterator[Any]:
+    is_dropping = True
+    for item in items:
+        if not (is_dropping and test(item)):
+            is_dropping = False
+            yield item
+
+
+def flatten(pieces: Items, /) -> Iterator[Any]:
+    return (item for piece in pieces for item in piece)
+
+
+def batched(iterable: Items, n: int) -> Iterator[tuple[Any, ...]]:
+    if n < 1:
+        raise ValueError
+    return _batches(intrinsics.iterable(iterable), n)
+
+
+def _batches(items: Items, size: int) -> Iterator[tuple[Any, ...]]:
+    batch = []
+    for item in items:
+        batch.append(item)
+        if len(batch) == size:
+            yield tuple(batch)
+            batch.clear()
+    if batch:
+        yield tuple(batch)
+
+
+def zip_longest(*columns: Items, fillvalue: Any = None) -> Iterator[tuple[Any, ...]]:
+    return _unpadded(zip_(*each(_padded, each(iterable, columns))), fillvalue)
+
+
+def _padded(items: Items) -> Iterator[tuple[Any] | None]:
+    for item in items:
+        yield (item,)
+    while True:
+        yield None
+
+
+def _unpadded(rows: Items, filler: Any) -> Iterator[tuple[Any, ...]]:
+    for row in rows:
+        if not any(each(bool, row)):
+            return
+        yield each(_unboxed, row, filler)
+
+
+def _unboxed(box: tuple[Any] | None, filler: Any) -> Any:
+    return filler if box is None else box[0]
+
+
+@fresh
+def groupby(iterable: Items, key: Key = None) -> Iterator[tuple[Any, Any]]:
+    source = iter(iterable)
+    if not is_iterator(source):
+        refuse("groupby() of anything but a sequence", "Write list(...) or sorted(...) around it.")
+    return _groups(source, key, [], [0])
+
+
+def _look_ahead(source: Items, key: Key, ahead: list[Any]) -> bool:
+    """Have the next item and its key in ``ahead``, unless there is none."""
+    if not ahead:
+        for item in source:
+            ahead.append((item if key is None else key(item), item))
+            break
+    return bool(ahead)
+
+
+def _groups(source: Items, key: Key, ahead: list[Any], turn: list[int]) -> Iterator[Any]:
+    """``turn`` counts the groups, for each comes to an end once the next is asked for."""
+    last = None
+    while _look_ahead(source, key, ahead):
+        if last is not None and same(last[0], ahead[0][0]):
+            ahead.clear()
+        else:
+            last = (ahead[0][0],)
+            yield last[0], iterator(_group, source, key, ahead, turn, turn[0], last[0])
+            turn[0] += 1
+
+
+def _group(
+    source: Items, key: Key, ahead: list[Any], turn: list[int], own: int, wanted: Any
+) -> Iterator[Any]:
+    while turn[0] == own and _look_ahead(source, key, ahead) and same(wanted, ahead[0][0]):
+        yield ahead.pop()[1]
 
 
 def chain(*pieces: Items) -> Iterator[Any]:
@@ -259,8 +430,13 @@ def pairwise(items: Items, /) -> Iterator[tuple[Any, Any]]:
         last = (item,)
 
 
-def accumulate(iterable: Items, func: Callable[[Any, Any], Any] | None = None) -> Iterator[Any]:
+def accumulate(
+    iterable: Items, func: Callable[[Any, Any], Any] | None = None, *, initial: Any = None
+) -> Iterator[Any]:
     last = None
+    if initial is not None:
+        last = (initial,)
+        yield initial
     for item in iterable:
         if last is None:
             last = (item,)
@@ -269,18 +445,25 @@ def accumulate(iterable: Items, func: Callable[[Any, Any], Any] | None = None) -
         yield last[0]
 
 
-def islice(items: Items, stop: int, /) -> Iterator[Any]:
-    if stop < 0:
+def islice(items: Items, first: Any, stop: Any = ..., step: Any = None, /) -> Iterator[Any]:
+    start, end = (None, first) if stop is ... else (first, stop)
+    start, step = 0 if start is None else start, 1 if step is None else step
+    if not (isinstance(start, int) and isinstance(step, int) and isinstance(end or 0, int)):
+        refuse("islice() with anything but ints", "Write int(...) around them.")
+    if start < 0 or step < 1 or (end is not None and end < 0):
         raise ValueError
-    return _first(iterable(items), stop)
+    return _sliced(iterable(items), start, None if end is None else max(start, end), step)
 
 
-def _first(items: Items, count: int) -> Iterator[Any]:
-    if count:
+def _sliced(items: Items, wanted: int, end: int | None, step: int) -> Iterator[Any]:
+    place = 0
+    if end != 0:
         for item in items:
-            yield item
-            count -= 1
-            if not count:
+            if place == wanted:
+                yield item
+                wanted += step
+            place += 1
+            if place == end:
                 return
 
 
@@ -334,6 +517,26 @@ def choices(pool: tuple[Any, ...], size: int, any_order: bool) -> Iterator[tuple
             place = places.pop() + 1
         else:
             return
+
+
+def with_replacement(iterable: Items, r: int) -> Iterator[tuple[Any, ...]]:
+    pool = view(tuple(iterable))
+    if r < 0:
+        raise ValueError
+    return _rising(pool, [0] * r)
+
+
+def _rising(pool: tuple[Any, ...], places: list[int]) -> Iterator[tuple[Any, ...]]:
+    while pool or not places:
+        yield tuple([pool[each] for each in places])
+        wheel = len(places) - 1
+        while wheel >= 0 and places[wheel] == len(pool) - 1:
+            wheel -= 1
+        if wheel < 0:
+            return
+        place = places[wheel] + 1
+        for later in range(wheel, len(places)):
+            places[later] = place
 
 
 def member_with_value(members: Items, value: Any) -> Any:
