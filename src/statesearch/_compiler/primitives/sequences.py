@@ -18,12 +18,12 @@ from statesearch._compiler.ir import (
     Int,
     Known,
     List,
+    Reason,
     Record,
     Refusal,
     Seq,
     Type,
     Value,
-    class_of,
     general,
     join_all,
     raising,
@@ -152,6 +152,8 @@ def _from_buffer(b: Builder, items: Value, index: Value) -> Value:
 def _from_grid(b: Builder, items: Value, index: Value) -> Value:
     assert isinstance(items.type, Buffer)
     count = len(index.type.inner) if p.fixed(index.type) else items.type.dimensions
+    is_whole = b.call(operator.eq, b.call(len, index), known(count))
+    b.check(is_whole, Reason("an index of a NumPy array whose length varies"))
     for place in unpack(b, index, count):
         if not p.integer(place.type):
             raise Refusal("this index of a NumPy array", "Index it with ints, and loop.")
@@ -348,13 +350,8 @@ def _contains(b: Builder, items: Value, wanted: Value) -> Value:
     return b.call(iteration.contains, in_memory(b, items), wanted)
 
 
-@expands(operator.contains, p.buffer, p.integer, example="n * 60 in b'xyz'")
+@expands(operator.contains, p.buffer, p.integer)
 def _buffer_contains(b: Builder, items: Value, wanted: Value) -> Value:
-    if class_of(items.type) in (bytes, bytearray):
-        is_byte = b.call(
-            operator.eq, b.call(operator.rshift, b.call(int, wanted), known(8)), known(0)
-        )
-        b.check(is_byte, raising(ValueError, "looking in bytes for an int that is no byte"))
     if getattr(items.type, "dimensions", 1) > 1:
         raise Refusal("`in` on a NumPy array of several dimensions", "Loop over its rows.")
     return b.call(iteration.contains, items, wanted)

@@ -1,8 +1,8 @@
 """Strings.
 
-Compiled code makes no strings. One that the problem holds is a number, and what Python says of it
-is looked up in a column. One that would be built is only *text*: it can be an action, so all that
-matters is whether Python would raise while building it.
+One that the problem holds is a number, and what Python says of it is looked up in a column. One
+that is built is spelt out, as ``TEXT``. One that only Python can spell is a ``LABEL``: it can be an
+action, so all that matters is whether Python would raise while building it.
 """
 
 from __future__ import annotations
@@ -12,274 +12,338 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from statesearch._compiler import runtime
+from statesearch._compiler import backend, runtime
+from statesearch._compiler.backend import Code, Operand, Word
 from statesearch._compiler.ir import (
+    BYTES,
     INT,
     LABEL,
     NONE,
     STR,
     TEXT,
-    Failure,
-    Int,
     Known,
-    Record,
-    Refusal,
+    Reason,
     Seq,
-    Symbol,
     Type,
     Value,
     class_of,
+    general,
     raising,
 )
+from statesearch._compiler.memory import LANES
 from statesearch._compiler.primitives import patterns as p
-from statesearch._compiler.primitives.builder import Builder, known
+from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.numbers import COMPARISONS
-from statesearch._compiler.primitives.table import expands, runs
-from statesearch._compiler.runtime import iteration, sequences
-from statesearch._inspect import own_method
+from statesearch._compiler.primitives.table import expands
+from statesearch._compiler.runtime import sequences, strings
 
-_RAISES = raising(ValueError, "an operation on a string that raises an exception")
-_CANNOT_BUILD = "this way of building a string", "Use a tuple, in a state or as an action."
-_SHOWING = "__format__", "__str__", "__repr__"
-_SAFE_MODULES = "enum", "collections", "dataclasses", "reprlib"
-_WORD = "('', 'a', 'Ab', 'bab', '7')[n]"
+NUMBERS = Seq(tuple, INT)
+HELD = "s = ('', 'a', 'Ab', 'bab', '7')[n]; return"
+BUILT = "s = ' ab, é-Ab ab,7 '[n:][:9]; return"
+"""How examples begin, to have a string ``s`` of each kind."""
+
+_MOST_PIECES = 8
+_LONGEST_UNROLLED = 32
+_label, _spelt_out = LABEL.__eq__, TEXT.__eq__
 
 
-def _any_text(type_: Type) -> bool:
+def any_text(type_: Type) -> bool:
+    """A string, even one that cannot be read."""
     return p.text(type_) or type_ == LABEL
 
 
-def _looked_up(how: str, name: str, b: Builder, text: Value) -> Value:
-    return b.present(b.read_of(text, how, name), _RAISES)
-
-
-@expands(runtime.characters, TEXT.__eq__)
-@expands(runtime.iterable, TEXT.__eq__)
-def _spelling(b: Builder, text: Value) -> Value:
-    return b.recast(Seq(tuple, STR), text)
-
-
-@expands(runtime.characters, p.string)
-@expands(runtime.iterable, p.string, example=f"tuple({_WORD})")
+@expands(runtime.characters, p.text)
 def _characters(b: Builder, text: Value) -> Value:
-    if isinstance(text.type, Known) and len(text.type.value) <= 32:
+    return b.recast(Seq(tuple, STR), b.convert(text, TEXT))
+
+
+@expands(strings.spelt, None, ...)
+def spelt(b: Builder, piece: Value, like: Value | None = None) -> Value:
+    """A string or a subclass's instance as ``TEXT`` or, beside ``bytes``, some as ``BYTES``."""
+    if like is not None and class_of(like.type) is not str:
+        return b.call(runtime.binary.built, piece)
+    if p.text(piece.type):
+        return b.convert(piece, TEXT)
+    return b.recast(TEXT, b.call(runtime.characters, piece))
+
+
+@expands(strings.made_of, p.sequence, ...)
+def _made_of(b: Builder, items: Value, like: Value | None = None) -> Value:
+    is_text = like is None or class_of(like.type) is str
+    return b.recast(TEXT if is_text else BYTES, b.call(runtime.view, items))
+
+
+@expands(strings.numbers, None)
+def numbers(b: Builder, text: Value) -> Value:
+    """The numbers of a string's characters, or the items of ``bytes``, as a tuple."""
+    return b.recast(NUMBERS, spelt(b, text, text))
+
+
+@expands(strings.is_label, lambda _: True)
+def _is_label(_: Builder, value: Value) -> Value:
+    return known(value.type == LABEL)
+
+
+@expands(runtime.iterable, p.text, example=f"{BUILT} tuple(s), sorted(s), list('ab')")
+def _iterable(b: Builder, text: Value) -> Value:
+    if isinstance(text.type, Known) and len(text.type.value) <= _LONGEST_UNROLLED:
         return b.pack(tuple, list(map(known, text.type.value)))
-    return b.read_of(text, "characters")
+    return _characters(b, text)
 
 
-for _function in len, ord, int:
-    expands(_function, p.string, example=f"{_function.__name__}({_WORD})")(
-        partial(_looked_up, "built-in", _function.__name__)
-    )
-for _name in "lower", "upper", "swapcase", *(name for name in dir(str) if name.startswith("is")):
-    expands(getattr(str, _name), p.string, example=f"{_WORD}.{_name}()")(
-        partial(_looked_up, "method", _name)
-    )
+@expands(reversed, p.text, example=f"{BUILT} tuple(reversed(s))")
+def _reversed(b: Builder, text: Value) -> Value:
+    return b.call(reversed, _characters(b, text))
 
 
-@expands(operator.getitem, p.string, p.integer, example=f"{_WORD}[1], 'abc'[n]")
+@expands(len, p.text, example=f"{BUILT} len(s), bool(s[4:]), len(('', 'ab')[n])")
+def _length(b: Builder, text: Value) -> Value:
+    return b.call(len, _characters(b, text))
+
+
+@expands(bool, _spelt_out)
+def _is_not_empty(b: Builder, text: Value) -> Value:
+    return b.call(bool, _characters(b, text))
+
+
+_NO_CHARACTER = raising(TypeError, "ord() of a string that is not one character")
+
+
+@expands(ord, p.text, example=f"{BUILT} ord(s[3:4]), ord(s[1])")
+def _code_point(b: Builder, text: Value) -> Value:
+    if text.type == TEXT:
+        b.check(b.call(operator.eq, _length(b, text), known(1)), _NO_CHARACTER)
+        text = _character(b, text, known(0))
+    return b.present(b.read_of(text, "built-in", "ord"), _NO_CHARACTER)
+
+
+@expands(chr, p.index, example="chr(n * 30)")
+def _chr(b: Builder, point: Value) -> Value:
+    def check(points: range, reason: Reason) -> None:
+        b.check(b.call(operator.ge, point, known(points.start)), reason)
+        b.check(b.call(operator.lt, point, known(points.stop)), reason)
+
+    point = b.call(operator.index, point)
+    # Beyond this, the class of the exception depends on the version of Python.
+    check(range(-(2**31), 2**31), Reason("chr() of an int of more than 32 bits"))
+    check(range(0x110000), raising(ValueError, "chr() of an int that is no code point"))
+    return b.call(strings.character, point)
+
+
+@expands(operator.getitem, p.text, p.index, example=f"{HELD} s[1], 'abc'[n], (s + 'é')[n]")
 def _character(b: Builder, text: Value, index: Value) -> Value:
-    return b.call(operator.getitem, _characters(b, text), index)
+    return b.call(operator.getitem, _iterable(b, text), index)
 
 
-@expands(operator.contains, p.string, p.string, example=f"{_WORD} in 'Abc', 'b' in {_WORD}")
+@expands(operator.getitem, any_text, p.a_slice, example=f"{BUILT} s[1:n], s[::n], 'abcd'[:0:-1]")
+def _slice(b: Builder, text: Value, cut: Value) -> Value:
+    if text.type == LABEL:
+        b.call(operator.getitem, b.pack(tuple, []), cut)
+        return text
+    constants: list[Any] = [getattr(type_, "value", ...) for type_ in (text.type, *cut.type.inner)]
+    whole, *ends = constants
+    if whole is not ... and all(end is None or type(end) is int for end in ends) and ends[2] != 0:
+        return known(whole[slice(*ends)])
+    return b.recast(TEXT, b.call(operator.getitem, _characters(b, text), cut))
+
+
+@instruction
+def end_to_end(code: Code, *pieces: Operand, may_extend: bool = False) -> tuple[Word, Word]:
+    """With ``may_extend``, a first piece that ends at the arena's top stays where it is."""
+    spellings = [backend.convert(code, piece, code.result) for piece in pieces]
+    starts: list[Word] = [0]
+    for _, count in spellings:
+        starts.append(code.op("add", starts[-1], count))
+    kept: Word = 0
+    if may_extend:
+        first, count = spellings[0]
+        kept = code.select(code.compare("eq", code.offset(first, count), code.get("top")), count, 0)
+        spellings[0] = first, code.op("sub", count, kept)
+    back = code.op("mul", kept, -1)
+    address = code.offset(code.allocate(code.op("add", starts[-1], back)), back)
+    for piece, (source, count), start in zip(pieces, spellings, starts, strict=False):
+        target, text = code.offset(address, start), getattr(piece.type, "value", None)
+        if text is not None and text.isascii() and len(text) <= LANES:
+            code.store_item(target, 0, text.encode())
+        else:
+            code.copy(target, source, count)
+    return address, starts[-1]
+
+
+@expands(strings.joined, ...)
+@expands(operator.add, any_text, any_text, example=f"{BUILT} s[:n] + 'é' + s[1] + '-' + s[n:]")
+def joined(b: Builder, *texts: Value) -> Value:
+    """The strings, end to end. One that was itself just joined is copied from its own pieces."""
+    pieces: list[Value] = []
+    for text in texts:
+        for piece in text.parts if 0 < len(text.parts) < _MOST_PIECES else [text]:
+            if pieces and p.constant(piece.type) and p.constant(pieces[-1].type):
+                pieces[-1] = known(constant(pieces[-1]) + constant(piece))
+            elif piece.type != Known(""):
+                pieces.append(piece)
+    if any(piece.type == LABEL for piece in pieces):
+        return Value(LABEL)
+    if len(pieces) <= 1:
+        return pieces[0] if pieces else known("")
+    result = b.apply(end_to_end, TEXT, *pieces)
+    result.parts = pieces
+    return result
+
+
+def constant(value: Value) -> Any:
+    """What a known value is."""
+    assert isinstance(value.type, Known)
+    return value.type.value
+
+
+@expands(operator.iadd, _spelt_out, p.text, example="s = c = str(n) + 'a'; s += s; return s, c")
+def _extend(b: Builder, text: Value, more: Value) -> Value:
+    return b.apply(end_to_end, TEXT, text, more, may_extend=True)
+
+
+@expands(operator.mul, any_text, p.plain_integer, example=f"{HELD} s * n, n * 'ab'")
+def _repeat(b: Builder, text: Value, times: Value) -> Value:
+    if text.type == LABEL:
+        return text
+    return b.call(strings.repeat, spelt(b, text), b.call(int, times))
+
+
+@expands(operator.mul, p.plain_integer, any_text)
+def _repeated(b: Builder, times: Value, text: Value) -> Value:
+    return _repeat(b, text, times)
+
+
+@expands(
+    operator.contains, p.text, p.text, example=f"{BUILT} s[1] in 'Abc', s[:2] in 'ab', 'b,' in s"
+)
 def _contains(b: Builder, text: Value, piece: Value) -> Value:
-    if isinstance(text.type, Known):
+    if isinstance(text.type, Known) and p.string(piece.type):
         return b.read_of(piece, "within", text.type.value)
-    return b.call(sequences.contains_text, text, piece)
+    return b.call(strings.contains, spelt(b, text), spelt(b, piece))
 
 
 def _compare(test: Callable[[Any, Any], Any], b: Builder, x: Value, y: Value) -> Value:
-    if test in (operator.eq, operator.ne):
+    if test not in (operator.eq, operator.ne):
+        return b.call(strings.compare, known(test), spelt(b, x), spelt(b, y))
+    if p.string(x.type) and p.string(y.type):
         return b.call(test, *(b.recast(INT, b.general(each)) for each in (x, y)))
-    return b.call(sequences.compare_text, known(test), x, y)
+    is_equal = b.call(sequences.equal, numbers(b, x), numbers(b, y))
+    return is_equal if test is operator.eq else b.call(operator.not_, is_equal)
 
 
 for _test, _name in COMPARISONS.items():
-    _example = f"operator.{_name}({_WORD}, 'a')"
-    expands(_test, p.string, p.string, example=_example)(partial(_compare, _test))
-_method: Any
-for _method, _body in (
-    (str.find, sequences.find_text),
-    (str.index, sequences.index_text),
-    (str.count, sequences.count_text),
-    (str.startswith, sequences.starts_with),
-    (str.endswith, sequences.ends_with),
-):
-    runs(_method, p.string, ..., body=_body, example=f"{_WORD}.{_method.__name__}('b')")
+    _example = f"{BUILT} operator.{_name}(s[1:3], 'ab'), operator.{_name}(s[0], 'b')"
+    expands(_test, p.text, p.text, example=_example)(partial(_compare, _test))
 
 
-def _text(*_: object) -> Value:
-    return Value(LABEL)
-
-
-expands(operator.add, _any_text, _any_text)(_text)
-expands(operator.mul, _any_text, p.plain_integer)(_text)
-expands(operator.mul, p.plain_integer, _any_text)(_text)
-for _method in str.lower, str.upper, str.swapcase, str.title, str.capitalize, str.strip:
-    expands(_method, _any_text, example=f"str(n).{_method.__name__}() is None")(_text)
-
-
-@expands(operator.getitem, _any_text, p.a_slice, example="'abcd'[:0:-1][n], str(n)[::n] is None")
-def _slice(b: Builder, text: Value, cut: Value) -> Value:
-    types = [b.pinned(text).type, *cut.type.inner]
-    constants: list[Any] = [getattr(type_, "value", ...) for type_ in types]
-    whole, *ends = constants
-    if (
-        isinstance(whole, str)
-        and all(end is None or type(end) is int for end in ends)
-        and ends[2] != 0
-    ):
-        return known(whole[slice(*ends)])
-    b.call(operator.getitem, b.pack(tuple, []), cut)
-    return Value(LABEL)
-
-
-for _to_text in bin, hex, oct:
-    expands(_to_text, p.index, example=f"{_to_text.__name__}(n) is None")(_text)
-
-
-@expands(runtime.as_width, None)
-def _as_width(b: Builder, value: Value) -> Value:
-    if p.string(value.type) or p.constant(value.type):
-        return b.call(format, b.pinned(value), known(""))
-    if value.type != INT:
-        raise Refusal(*_CANNOT_BUILD)
-    b.check(b.call(operator.contains, b.call(range, known(2**16)), value), _RAISES)
-    return known("1")
-
-
-@expands(chr, p.integer, example="chr(n) is None")
-def _chr(b: Builder, point: Value) -> Value:
-    b.check(b.call(operator.contains, b.call(range, known(0x110000)), point), _RAISES)
-    return Value(LABEL)
-
-
-@expands(str.join, _any_text, None, example="'-'.join(('a', None, 'b')[:n]) is None")
+@expands(
+    str.join, any_text, None, example=f"{BUILT} '-'.join(('a', s, None)[:n]), ''.join(list(s))"
+)
 def _join(b: Builder, separator: Value, pieces: Value) -> Value:
-    b.call(iteration.join_text, separator, pieces)
-    return Value(LABEL)
+    is_held = p.sequence(pieces.type) and general(b.item_type(pieces.type)) == STR
+    if is_held and separator.type == Known(""):
+        return b.call(strings.join_held, b.call(runtime.view, b.call(tuple, pieces)))
+    return b.call(strings.join, separator, pieces)
 
 
-def _users_method(type_: Type, names: Sequence[str]) -> str | None:
-    """The first of these methods that would run, if it is the user's."""
-    cls = class_of(type_)
-    for name in names if isinstance(cls, type) else ():
-        if method := own_method(cls, name):
-            is_safe = method.__globals__.get("__name__") in _SAFE_MODULES
-            if not is_safe:
-                return name
-    return None
+def as_index(b: Builder, value: Value) -> Value:
+    """An argument that must be an integer."""
+    return b.call(operator.index, value)
 
 
-def _show(b: Builder, value: Value, names: Sequence[str], spec: Value) -> Value:
-    """Run whichever of the user's methods Python would, to show the value."""
-
-    def show(value: Value) -> Value:
-        if (name := _users_method(value.type, names)) is not None:
-            method = b.call(getattr, b.call(type, value), known(name))
-            result = b.call(method, value, *([spec] if name == "__format__" else []))
-            b.call(operator.add, result, Value(LABEL))
-        elif any(_users_method(inner, _SHOWING[2:]) for inner in value.type.walk()):
-            if isinstance(value.type, Record):
-                for part in b.parts(value):
-                    b.call(repr, part)
-            else:
-                b.call(iteration.show_all, value)
-        return Value(LABEL)
-
-    return b.split(value, show)
+def _or_none(convert: Callable[[Builder, Value], Value], b: Builder, value: Value) -> Value:
+    return b.split(value, lambda each: each if each.type == NONE else convert(b, each))
 
 
-@expands(repr, None, example="repr(t) is None")
-@expands(ascii, None, example="f'{t!a}' is None")
-def _repr(b: Builder, value: Value) -> Value:
-    return _show(b, value, _SHOWING[2:], known(""))
+Converter = Callable[[Builder, Value], Value]
+as_end, _maybe_text = partial(_or_none, as_index), partial(_or_none, spelt)
 
 
-@expands(str, p.string, example=f"str({_WORD})")
-def _itself(_: Builder, text: Value) -> Value:
-    return text
+def add_method(
+    method: Any, owner: p.Pattern, body: object, converters: Sequence[Converter], example: str
+) -> None:
+    """Add an entry for a function of the runtime, which gets each argument in just one form."""
+
+    @expands(method, owner, ..., example=example)
+    def lower(b: Builder, text: Value, /, *arguments: Value, **keywords: Value) -> Value:
+        given = [convert(b, each) for convert, each in zip(converters, arguments, strict=False)]
+        named = {
+            name: (_maybe_text if name == "sep" else as_index)(b, value)
+            for name, value in keywords.items()
+        }
+        return b.call(body, spelt(b, text, text), *given, *arguments[len(given) :], **named)
 
 
-@expands(str, None, example="str(n) is None")
-def _str(b: Builder, value: Value) -> Value:
-    return _show(b, value, _SHOWING[1:], known(""))
+def has_affix(is_suffix: bool, b: Builder, text: Value, affix: Value, /, *ends: Value) -> Value:
+    """``endswith``, or else ``startswith``."""
+
+    def of_option(affix: Value) -> Value:
+        pieces = affix if p.a_tuple(affix.type) else b.pack(tuple, [affix])
+        return b.call(strings.has_affix, whole, pieces, known(is_suffix), *places)
+
+    whole, places = spelt(b, text, text), [as_end(b, end) for end in ends]
+    return b.split(affix, of_option)
 
 
-@expands(format, None, ..., example="f'{n:+3d} {t} {(1, None)[n % 2]:d}' is None")
-def _format(b: Builder, value: Value, spec: Value | None = None, /) -> Value:
-    def show(value: Value) -> Value:
-        if spec is None or spec.type == Known("") or _users_method(value.type, _SHOWING[:1]):
-            return _show(b, value, _SHOWING, spec or known(""))
-        if not isinstance(spec.type, Known) or str(spec.type.value).endswith("c"):
-            raise Refusal(*_CANNOT_BUILD)
-        return _tried(b, partial(_formatted, spec.type.value), [value])
-
-    return b.split(value, show)
+def _looked_up(name: str, b: Builder, text: Value) -> Value:
+    return b.read_of(text, "method", name)
 
 
-def _formatted(spec: str, value: object) -> str:
-    return format(value, spec)
+def _spelling_out(body: object, more: Sequence[object], b: Builder, text: Value) -> Value:
+    return b.call(body, text, *map(known, more))
 
 
-def _tried(b: Builder, build: Callable[..., Any], values: Sequence[Value], *samples: Any) -> Value:
-    """Text, if ``build`` works on stand-ins for these values."""
-    if values:
+_CASES = {
+    "lower": (strings.recased, str.lower, str.lower),
+    "upper": (strings.recased, str.upper, str.upper),
+    "swapcase": (strings.recased, str.swapcase, str.swapcase),
+    "capitalize": (strings.recased, str.title, str.lower),
+    "title": (strings.title,),
+    "strip": (strings.strip,),
+}
+_TESTS = {
+    **{name: (strings.all_are, getattr(str, name)) for name in dir(str) if name.startswith("is")},
+    "islower": (strings.has_one_case, str.islower),
+    "isupper": (strings.has_one_case, str.isupper),
+    "istitle": (strings.istitle,),
+    "isidentifier": (strings.isidentifier,),
+}
+for _group in _CASES, _TESTS:
+    _calls = ", ".join(f"s.{name}(), s[1].{name}(), s[:2].{name}()" for name in _group)
+    for _name, (_body, *_more) in _group.items():
+        _method = getattr(str, _name)
+        expands(_method, p.string)(partial(_looked_up, _name))
+        expands(_method, _spelt_out, example=f"{BUILT} {_calls}")(
+            partial(_spelling_out, _body, _more)
+        )
+for _name in _CASES:
+    expands(getattr(str, _name), _label)(lambda _, label: label)
 
-        def with_first(first: Value) -> Value:
-            if _users_method(first.type, _SHOWING[:1]):
-                raise Refusal(*_CANNOT_BUILD)
-            for names in _SHOWING[1:], _SHOWING[2:]:
-                _show(b, first, names, known(""))
-            return _tried(b, build, values[1:], *samples, _sample(b, first.type))
-
-        return b.split(values[0], with_first)
-    try:
-        build(*samples)
-    except Exception:
-        raise Failure(_RAISES) if None in samples else Refusal(*_CANNOT_BUILD) from None
-    return Value(LABEL)
-
-
-def _sample(b: Builder, type_: Type) -> Any:
-    """The value of this type that is the hardest to format."""
-    if _any_text(type_):
-        return ""
-    if p.real(type_):
-        return float("inf")
-    if isinstance(type_, Int):
-        return min(type_.kinds, key=lambda kind: kind.__name__)(1)
-    if isinstance(type_, Known) and type(type_.value) in (int, bool):
-        return type_.value
-    if hasattr(cls := class_of(type_), "__members__") and isinstance(type_, Known | Symbol):
-        return next(iter(cls))
-    return None if type_ == NONE else object()
-
-
-def _template(value: Value) -> str:
-    if not isinstance(value.type, Known) or "c}" in value.type.value or "%c" in value.type.value:
-        raise Refusal(*_CANNOT_BUILD)
-    return str(value.type.value)
-
-
-@expands(operator.mod, _any_text, None, example="'%d to %s' % ((1, None)[n % 2], t) is None")
-def _percent(b: Builder, template: Value, values: Value) -> Value:
-    def fill(values: Value) -> Value:
-        cls, text = class_of(values.type), _template(b.pinned(template))
-        is_tuple = isinstance(cls, type) and issubclass(cls, tuple)
-        if is_tuple and not isinstance(values.type, Record):
-            raise Refusal(*_CANNOT_BUILD)
-        return _tried(b, lambda *each: text % each, b.parts(values) if is_tuple else [values])
-
-    return b.split(values, fill)
+SEARCHES = "find", "rfind", "index", "rindex", "count"
+_METHODS: list[tuple[Sequence[str], Sequence[Converter], Sequence[str]]] = [
+    (SEARCHES, (spelt, as_end, as_end), ["'b'", "'', n", "'a', None, n * 9 + 7"]),
+    (["replace"], (spelt, spelt, as_index), ["'ab', 'é'", "'', '-', n"]),
+    (["removeprefix", "removesuffix", "partition", "rpartition"], (spelt,), ["' '", "'ab'"]),
+    (["split", "rsplit"], (_maybe_text, as_index), ["','", "maxsplit=n"]),
+    (["splitlines"], (as_index,), [""]),
+    (["strip", "lstrip", "rstrip"], (_maybe_text,), ["None", "'a ,'"]),
+    (["ljust", "rjust", "center"], (as_index, spelt), ["7", "n + 8, '*'"]),
+    (["zfill"], (as_index,), ["7"]),
+]
+for _names, _converters, _arguments in _METHODS:
+    _calls = ", ".join(f"s.{name}({each})" for name in _names for each in _arguments)
+    for _name in _names:
+        _body = getattr(strings, _name)
+        add_method(getattr(str, _name), p.text, _body, _converters, f"{BUILT} {_calls}")
+for _method in str.startswith, str.endswith:
+    _example = f"{BUILT} s.startswith((' ', 'ab')), s.endswith('b', 0, n), s.startswith('', n * 3)"
+    expands(_method, p.text, None, ..., example=_example)(
+        partial(has_affix, _method is str.endswith)
+    )
 
 
-@expands(str.format, _any_text, ..., example="'{} {x:2d}'.format(t, x=n) is None")
-def _fill(b: Builder, template: Value, /, *values: Value, **named: Value) -> Value:
-    text, count = _template(b.pinned(template)), len(values)
-
-    def build(*each: Any) -> str:
-        return text.format(*each[:count], **dict(zip(named, each[count:], strict=True)))
-
-    return _tried(b, build, [*values, *named.values()])
+@expands(
+    str.translate, p.text, p.a_dict, example=f"{BUILT} s.translate({{97: 'xy', 98: 65, 32: None}})"
+)
+def _translate(b: Builder, text: Value, table: Value) -> Value:
+    return b.call(strings.translate, spelt(b, text), table)

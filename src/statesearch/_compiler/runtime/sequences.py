@@ -1,4 +1,4 @@
-"""The methods of tuples, lists and strings. Indexes here are not checked."""
+"""The methods of tuples and lists. Indexes here are not checked."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Any
 from statesearch._compiler.memory import fail, is_below, order_is_arbitrary
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
-    characters,
     digest,
     fresh,
     is_totally_ordered,
@@ -16,7 +15,6 @@ from statesearch._compiler.runtime.intrinsics import (
     rare,
     resize,
     same,
-    view,
 )
 
 __unchecked__ = True
@@ -69,8 +67,10 @@ def count(items: Any, wanted: Any, /) -> int:
 
 def slice_indices(count: int, start: Any, stop: Any, step: int) -> tuple[int, int, int]:
     """Where a slice starts and stops, and how many items it has."""
-    if step == 0 or not -(2**62) < step < 2**62:
+    if step == 0:
         raise ValueError
+    if not -(2**62) < step < 2**62:
+        fail("a slice with a step of 2**62 or more")
     low, high = (0, count) if step > 0 else (-1, count - 1)
     first, end = (low, high) if step > 0 else (high, low)
     if start is not None:
@@ -252,54 +252,3 @@ def _merge_runs(items: list[Any], key: Callable[[Any], Any], is_reversed: bool) 
             else:
                 items[place], left = runs[left], left + 1
         size *= 2
-
-
-def _occurs_at(text: Any, piece: Any, start: int) -> bool:
-    return 0 <= start <= len(text) - len(piece) and equal(text[start : start + len(piece)], piece)
-
-
-def find_text(text: str, piece: str, start: int = 0, /) -> int:
-    whole, wanted = characters(text), characters(piece)
-    first = max(start + len(whole), 0) if start < 0 else start
-    for place in range(first, len(whole) - len(wanted) + 1):
-        if _occurs_at(whole, wanted, place):
-            return place
-    return -1
-
-
-def index_text(text: str, piece: str, start: int = 0, /) -> int:
-    if (place := find_text(text, piece, start)) < 0:
-        raise ValueError
-    return place
-
-
-def contains_text(text: str, piece: str) -> bool:
-    return find_text(text, piece) >= 0
-
-
-def count_text(text: str, piece: str, /) -> int:
-    found, place = 0, find_text(text, piece)
-    while place >= 0:
-        found, place = found + 1, find_text(text, piece, place + max(len(piece), 1))
-    return found
-
-
-def starts_with(text: str, piece: Any, start: int = 0, /) -> bool:
-    if isinstance(piece, tuple):
-        return any(starts_with(text, each, start) for each in view(piece))
-    first = max(start + len(text), 0) if start < 0 else start
-    return _occurs_at(characters(text), characters(piece), first)
-
-
-def ends_with(text: str, piece: Any, /) -> bool:
-    if isinstance(piece, tuple):
-        return any(ends_with(text, each) for each in view(piece))
-    return _occurs_at(characters(text), characters(piece), len(text) - len(piece))
-
-
-def compare_text(test: Callable[[Any, Any], Any], a: str, b: str) -> Any:
-    x, y = characters(a), characters(b)
-    for place in range(min(len(x), len(y))):
-        if x[place] != y[place]:
-            return test(ord(x[place]), ord(y[place]))
-    return test(len(x), len(y))

@@ -12,7 +12,7 @@ from statesearch._compiler.frontend.syntax import scopes
 from statesearch._compiler.frontend.syntax.graph import Arguments, Block, Graph, Operand, Signature
 from statesearch._compiler.frontend.syntax.writer import GraphWriter
 from statesearch._compiler.ir import NONE, Known
-from statesearch._compiler.runtime import dicts
+from statesearch._compiler.runtime import dicts, formatting, strings
 
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -285,25 +285,17 @@ class ExpressionWriter(GraphWriter):
         return NONE
 
     def _joinedstr(self, node: ast.JoinedStr) -> Operand:
-        text: Operand = Known("")
-        for piece in node.values:
-            text = self.call(operator.add, text, self.value(piece))
-        return text
+        return self.call(strings.joined, *map(self.value, node.values))
 
     def _formattedvalue(self, node: ast.FormattedValue) -> Operand:
         value = self.value(node.value)
         if node.conversion in _CONVERSIONS:
             value = self.call(_CONVERSIONS[node.conversion], value)
-        spec: Operand = Known("")
-        for piece in getattr(node.format_spec, "values", ()):
-            is_plain = isinstance(piece, ast.FormattedValue) and not piece.format_spec
-            text = (
-                self.call(runtime.as_width, self.value(piece.value))
-                if is_plain
-                else self.value(piece)
-            )
-            spec = self.call(operator.add, spec, text)
-        return self.call(format, value, spec)
+        spec = [
+            self.value(piece.value if _is_bare_field(piece) else piece)
+            for piece in getattr(node.format_spec, "values", ())
+        ]
+        return self.call(formatting.field, value, *spec)
 
     def _comprehension(
         self, clauses: Sequence[ast.comprehension], first: Operand, innermost: Callable[[], object]
@@ -372,3 +364,8 @@ class ExpressionWriter(GraphWriter):
 def _is_plain(node: ast.AST) -> bool:
     """Whether an expression sets no variable."""
     return not any(isinstance(each, ast.NamedExpr) for each in ast.walk(node))
+
+
+def _is_bare_field(node: ast.expr) -> bool:
+    """Whether this piece of an f-string is like ``{width}``."""
+    return isinstance(node, ast.FormattedValue) and node.conversion < 0 and not node.format_spec
