@@ -13,6 +13,8 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from generated_values import HELD_AS, VALUES
+
 VARIANTS = 10
 EDGES = [2**31, 2**32 - 1, 2**62, 2**63 - 1, -(2**63), -(2**62) - 1, 3037000500, 63, 64]
 
@@ -307,7 +309,10 @@ RECORDS = [
 ACTIONS = ["{n}", "'move {n}'", "({n}, c % 3)", "f'{n}: {{c}}'", "None"]
 IMPORTS = {
     name: f"import {name}"
-    for name in split("array; collections; dataclasses; enum; functools; itertools; math; operator")
+    for name in split("""
+        array; bisect; collections; copy; dataclasses; enum; functools; heapq; itertools; math
+        operator
+    """)
 } | {
     "NamedTuple": "from typing import NamedTuple",
     "attrs": "import attrs",
@@ -330,6 +335,9 @@ class Writer:
         if self.chance(0.15):
             self.templates["I"] = INTS + RAISING_INTS
         self.features = [*self.random.sample(DATA, 2), self.random.choice(FUNCTIONS)]
+        if self.chance(0.6):
+            definitions, *uses = self.random.choice(VALUES)
+            self.features.append(Feature(definitions, "", *uses))
         if self.chance(0.3):
             self.features.append(self.special_methods())
         if self.chance(0.25):
@@ -431,12 +439,16 @@ class Writer:
         )
         kind = self.random.choice(
             ["tuple", "tuple", "nested", "int", "enum", "list", "record", "record", "record"]
+            + list(HELD_AS)
             + ["subclass"] * self.chance(0.3)
         )
         definitions, made, unpack = "", f"{a}, {b}, {t}, {o}", "a, b, t, o = state"
         if kind == "nested":
             made = f"({a}, ({b}, b > 1)), {t}, {o}"
             unpack = "(a, (b, high)), t, o = state\nb += high"
+        elif kind in HELD_AS:
+            made = f"{a}, {b}, {HELD_AS[kind][0].format(f'({t})')}, {o}"
+            unpack = f"a, b, held, o = state\nt = {HELD_AS[kind][1].format('held')}"
         elif kind == "int":
             made = "(a % 23 - 11) * 64 + b % 8 * 8 + sum(t) % 8"
             unpack = "a, b, t, o = state >> 6, state // 8 % 8, (state & 3, state >> 2 & 1), None"
@@ -489,6 +501,7 @@ class Writer:
             methods["state_key(self, state)"] = [f"return {key}"]
         if self.chance(0.25):
             cost = self.fill("return $I % 4 + (state != following)", 1)
+            cost += " + 0.1" * self.chance(0.4)
             methods["step_cost(self, state, action, following)"] = [cost]
         if self.chance(0.2):
             estimate = self.random.choice(["int($B)", "$I % 2", "math.inf if a == 5 else int($B)"])

@@ -49,9 +49,13 @@ _MOST_SYMBOLS = 4096
 _DEEPEST = 20
 _BATCH = 2**17
 _SECONDS_AN_ITEM = 3e-7
-_LISTS = list, collections.deque
+_PARTS: dict[type, tuple[str, ...]] = {
+    range: ("start", "stop", "step"),
+    complex: ("real", "imag"),
+    collections.deque: ("items", "maxlen"),
+}
 _BUFFERS = bytes, bytearray, array.array
-_CONTAINERS = {tuple, dict, set, frozenset, range, *_LISTS, *_BUFFERS}
+_CONTAINERS = {tuple, dict, set, frozenset, list, range, collections.deque, *_BUFFERS}
 
 Path = tuple[object, ...]
 """What is known of the columns around this one: a record class, a set of ids, or nothing."""
@@ -152,10 +156,12 @@ class Columns:
             parts = map(itemgetter(index), records)
         elif issubclass(cls, tuple):
             parts = map(tuple.__getitem__, records, [index] * len(records))
-        elif cls is complex:
-            parts = map(attrgetter(("real", "imag")[index]), records)
+        elif cls is collections.deque and not index:
+            parts = map(list, records)
+        elif cls in _PARTS:
+            parts = map(attrgetter(_PARTS[cls][index]), records)
         else:
-            name = (("start", "stop", "step") if cls is range else fields(cls) or ())[index]
+            name = (fields(cls) or ())[index]
             parts = (getattr(record, name, MISSING) for record in records)  # type: ignore[assignment]
         return self.collect(parts, len(records))
 
@@ -253,13 +259,13 @@ class TypeFinder:
             if any(isinstance(outer, set) and not mark.isdisjoint(outer) for outer in path):
                 return Opaque("data that holds itself")
         inner = functools.partial(self.of, path=(*path, mark if cls in _CONTAINERS else cls))
-        if cls in _LISTS:
+        if cls is list:
             return Seq(cls, general(inner(columns.items(values, cls))))
         if cls in TABLES:
             keys = Seq(list, inner(columns.items(values, cls)))
             second = Seq(list, inner(columns.values(values))) if cls is dict else TRUE
             return Record(cls, (keys, second, SLOTS))
-        names = ("start", "stop", "step") if cls is range else fields(cls)
+        names = _PARTS.get(cls) or fields(cls)
         sizes = {len(names)} if not issubclass(cls, tuple) else set(lengths(values, tuple))  # type: ignore[arg-type]
         size = max(sizes)
         if len(sizes) > 1 or (names is None and size > _WIDEST_RECORD):

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import Context, Words, shift_right
+from statesearch._compiler.memory import Context, Words, fail, shift_right
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     digest,
@@ -156,7 +156,7 @@ def _places(table: Any, count: int, removals: int) -> Iterator[int]:
             return
         yield place
         place += 1
-    raise RuntimeError
+    fail("a dict or a set that changes in a loop over it")
 
 
 def places(table: Any) -> Iterator[int]:
