@@ -37,6 +37,7 @@ for x in s:|  if x == n + 4:|    return False|return True
 found = False|for x in s:|  if x < n:|    found = True|    break|return found
 u = []|for x in s:|  if x == 7:|    return None|  u.append(x)|return frozenset(u), len(u), 3 in u
 marks = [0] * 5|for x in s:|  marks[x % 5] = 1|return tuple(marks)
+t = 0|for x in s:|  try:|    t += 9 // (x - 8)|  except ZeroDivisionError:|    t -= 1|return t
 u = set()|for x in s:|  for y in s:|    u.add(x - y)|return frozenset(u)
 d = {x: x % 3 for x in s}|return d[3], tuple(sorted(d.items())), sum(d.values())
 out = []|for x in s:|  row = [0, 0]|  row[x % 2] = x|  out += [tuple(row)]|return frozenset(out)
@@ -76,6 +77,7 @@ marks = [0]|for x in s:|  marks[0] = x|return marks[0]
 rows = [[]]|for x in s:|  rows[0].append(x)|return tuple(rows[0])
 out = []|def keep(x):|  out.append(x)|for x in s:|  keep(x)|return tuple(list(out))
 def first():|  for x in s:|    yield x|    if x == 8:|      return|return sum(first())
+t = 0|try:|  for x in s:|    t += 1 // (x - 8)|except ZeroDivisionError:|  pass|return t
 last = 0|def note(x):|  nonlocal last|  last = x|for x in s:|  note(x)|return last
 """
 

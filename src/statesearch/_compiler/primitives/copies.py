@@ -83,6 +83,15 @@ def _has_fixed_parts(b: Builder, type_: Type) -> bool:
     return all(map(_is_fixed, type_.inner))
 
 
+def _refuse_if_recursive(type_: Type) -> None:
+    inside = type_.site.item.walk() if isinstance(type_, Mutable) else ()
+    if any(isinstance(each, Mutable) and each.site.item is type_.inner[0] for each in inside):
+        raise Refusal(
+            f"a deep copy of {describe(type_)} that may hold another like it",
+            "Make a new one of its parts.",
+        )
+
+
 def _refusal(value: Value) -> Refusal:
     return Refusal(f"a copy of {describe(value.type)}", "Make a new one of its parts.")
 
@@ -116,8 +125,7 @@ def _copied(b: Builder, value: Value) -> Value:
     b.observe_inside(type_)
     if _is_fixed(type_):
         return value
-    if isinstance(type_, Mutable) and type_ in type_.site.item.walk():
-        raise Refusal(f"a deep copy of {describe(type_)} that may hold another like it")
+    _refuse_if_recursive(type_)
     if not isinstance(type_, Mutable):
         b.declare(_COPIES_DATA)
     if cls is list:
@@ -127,7 +135,8 @@ def _copied(b: Builder, value: Value) -> Value:
         return b.recast(Seq(cls, items.type.inner[0]), items)
     if cls is dict and not all(_has_fixed_parts(b, part) for part in type_.inner):
         return b.call(copies.copied_values, value)
-    if isinstance(type_, Record) and (isinstance(type_.cls, Form) or issubclass(cls, tuple)):
+    is_made = List in map(type, type_.inner[:1]) and issubclass(cls, _CHANGING)
+    if isinstance(type_, Record) and (is_made or issubclass(cls, tuple)):
         return b.pack(type_.cls, [b.call(copies.copied, part) for part in b.parts(value)])
     if isinstance(cls, type) and issubclass(cls, _CHANGING):
         shallow = b.call(copy.copy, value)
@@ -182,6 +191,7 @@ def _note_parts(b: Builder, value: Value, seen: Value) -> Value:
 
     if _is_fixed(type_) or isinstance(type_, Buffer):
         return Value(NONE)
+    _refuse_if_recursive(type_)
     if isinstance(type_, Known | Symbol):
         # Addresses are multiples of 8. Objects of different classes may have the same number.
         mark = b.call(operator.mul, b.recast(INT, b.general(value)), known(2**20))

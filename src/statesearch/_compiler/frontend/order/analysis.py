@@ -14,6 +14,7 @@ from statesearch._compiler.frontend.syntax import Block
 from statesearch._compiler.ir import (
     Apply,
     BasicBlock,
+    Call,
     Fault,
     Function,
     List,
@@ -25,6 +26,7 @@ from statesearch._compiler.ir import (
     class_of,
     join_all,
     options_of,
+    reachable,
 )
 from statesearch._compiler.primitives import machine
 
@@ -61,10 +63,10 @@ class _Loop:
         found = list(starts)
         seen = self._all_starts.copy()
         for block in found:
-            for edge in block.terminator.edges:
-                if edge.target not in seen:
-                    seen.add(edge.target)
-                    found.append(edge.target)
+            for target in *(edge.target for edge in block.terminator.edges), block.handler:
+                if target is not None and target not in seen:
+                    seen.add(target)
+                    found.append(target)
         return found
 
     @functools.cached_property
@@ -117,9 +119,16 @@ class _Analysis:
         ]
         operations = [(f, b, each) for f in functions for b in f.blocks() for each in b.operations]
         self._spread(loops, [pair for *_, each in operations for pair in effects.copies(each)])
+        tried = _called_in_try(functions)
         for loop, found in self._loops.items():
             function = loop.instance.function
-            if _answers_for_order(function):
+            cannot_raise = function.is_library and loop.generator in self._sources
+            if (loop.head.handler or function in tried) and not cannot_raise:
+                reason = Reason(
+                    "a loop over a set inside `try`, for an exception may cut it short", _SORT
+                )
+                yield Fault(reason, str(loop.place or self._blamed[function] or ""))
+            elif _answers_for_order(function):
                 function.is_order_arbitrary = True
             elif (what := self._objection(loop, found)) is not None:
                 reason = Reason(f"a loop over a set, whose order {what}", _SORT)
@@ -150,7 +159,7 @@ class _Analysis:
         found = self._effects.of_blocks(loop.blocks)
         if loop.generator is not None:
             found |= self._effects.of_loop(loop.generator)
-        lasting = _reachable(list(loop.types.values()), found)
+        lasting = _lasting(list(loop.types.values()), found)
         self._loops[loop] = found = {effect for effect in found if effect.site in lasting}
         if loop.ends("yield"):
             self._generators.add(loop.instance.function)
@@ -167,9 +176,9 @@ class _Analysis:
 
     def _objection(self, loop: _Loop, found: set[Effect]) -> str | None:
         """How the order of a loop's rounds could show."""
+        function = loop.instance.function
         if (name := loop.variables.culprit(loop.types)) is not None:
-            is_ours = loop.instance.function.is_library
-            return f"decides {'the result' if is_ours else name.partition('.')[0]}"
+            return f"decides {'the result' if function.is_library else name.partition('.')[0]}"
         kinds: dict[Site, set[object]] = defaultdict(set)
         for effect in found:
             kinds[effect.site].add(effects.READ if effect.is_read else effect.kind)
@@ -179,7 +188,6 @@ class _Analysis:
         )
         if resumes or any(len(kinds[site]) > 1 or effects.WRITE in kinds[site] for site in changed):
             return "decides what one round leaves for the next"
-        function = loop.instance.function
         results = {
             block.terminator.operands[:1] and block.terminator.operands[0].type
             for block in loop.ends("return")
@@ -193,7 +201,7 @@ class _Analysis:
         return None
 
 
-def _reachable(types: list[Type], found: set[Effect]) -> set[Site]:
+def _lasting(types: list[Type], found: set[Effect]) -> set[Site]:
     """The sites of what was there before a round, as far as the round can get at it."""
     read = {effect.site for effect in found if effect.is_read}
     sites: set[Site] = set()
@@ -204,6 +212,13 @@ def _reachable(types: list[Type], found: set[Effect]) -> set[Site]:
             sites.add(site)
             types += [site.item] if site in read else []
     return sites
+
+
+def _called_in_try(functions: Sequence[Function]) -> set[Function]:
+    blocks = [block for function in functions for block in function.blocks() if block.handler]
+    called = [each.function for b in blocks for each in b.operations if isinstance(each, Call)]
+    called += [b.terminator.loop.generator for b in blocks if b.terminator.loop]
+    return set(reachable(called))
 
 
 def _answers_for_order(function: Function) -> bool:
