@@ -158,6 +158,8 @@ for _name in "iadd", "isub", "iand", "ior":
 for _name in "pos", "neg":
     expands(getattr(operator, _name), _counter)(partial(_by_method, _name))
 
+for _factory in bool, float, int, str:
+    expands(_factory)(partial(lambda value, _: known(value), _factory()))
 runs(operator.getitem, _default, None, body=counters.get_or_make)
 
 runs(operator.eq, _ordered, _ordered, body=counters.equal_in_order)
