@@ -94,7 +94,9 @@ def on_contents(b: Builder, name: str, owner: Value, *arguments: Value) -> Value
         if own_method(cls, "__missing__"):
             return b.call(dicts.get_or_missing, owner, inner, *arguments)
         if issubclass(cls, defaultdict):
-            return b.present(b.call(dicts.get, inner, *arguments, known(MISSING)), _ADDS_A_KEY)
+            place = b.call(runtime.tables.find, inner, *arguments)
+            b.check(b.call(operator.ge, place, known(0)), _ADDS_A_KEY)
+            return b.call(runtime.tables.item_at, inner, b.part(inner, 1), place)
     return apply_primitive(
         b, function, [inner, *arguments], {}, partial(with_contents, b, function)
     )

@@ -24,8 +24,7 @@ from statesearch._compiler.runtime import functions
 from statesearch._inspect import MISSING, lookup
 
 _REDUCE = "functools.reduce(operator.sub, t[:n]), functools.reduce(lambda a, x: a * 2 + x, t, n)"
-runs(functools.reduce, None, None, body=functions.reduce, example=_REDUCE)
-runs(functools.reduce, None, None, None, body=functions.fold)
+runs(functools.reduce, ..., body=functions.reduce, example=_REDUCE)
 
 
 @expands(callable, lambda _: True, example="callable(n), callable(len), callable(lambda: n)")

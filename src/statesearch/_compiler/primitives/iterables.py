@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 import operator
@@ -28,7 +29,7 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.sequences import in_memory
 from statesearch._compiler.primitives.table import VARIADIC, expands, runs
-from statesearch._compiler.runtime import iteration
+from statesearch._compiler.runtime import iteration, iterators
 
 RESUMING = Form("resuming", object)
 _ITERATOR = Form("iterator", p.ITERATOR)
@@ -59,6 +60,11 @@ def _is_iterator(_: Builder, value: Value) -> Value:
 @expands(runtime.iterable, p.iterator)
 def _go_on(b: Builder, iterator: Value) -> Value:
     return b.call(*b.parts(iterator))
+
+
+@expands(copy.copy, _any_iterator)
+def _copy(*_: object) -> Value:
+    raise Refusal("a copy of an iterator", "Keep its items with tuple(...).")
 
 
 @expands(bool, p.iterator)
@@ -209,42 +215,44 @@ for _function, _body, _example in (
     (math.prod, iteration.prod, "math.prod(t[:3])"),
     (
         itertools.accumulate,
-        iteration.accumulate,
+        iterators.accumulate,
         "tuple(itertools.accumulate(t, max)), tuple(itertools.accumulate(t, initial=n))",
     ),
     (itertools.chain, iteration.chain, "tuple(itertools.chain(t, range(n), iter(t)))"),
     (
         itertools.count,
-        iteration.count,
+        iterators.count,
         "c = itertools.count(n, 2); return next(c), tuple(zip(t, c)), next(c)",
     ),
     (
         itertools.islice,
-        iteration.islice,
+        iterators.islice,
         "tuple(itertools.islice(t, n)), tuple(itertools.islice(t, 1, None, n + 1))",
     ),
-    (vars(itertools.chain)["from_iterable"], iteration.flatten, _SPLICED),
-    (itertools.starmap, iteration.starmap, _SPLICED),
-    (itertools.repeat, iteration.repeat, _SPLICED),
-    (itertools.compress, iteration.compress, _SELECTED),
-    (itertools.dropwhile, iteration.dropwhile, _SELECTED),
-    (itertools.filterfalse, iteration.filterfalse, _SELECTED),
-    (itertools.takewhile, iteration.takewhile, _SELECTED),
+    (vars(itertools.chain)["from_iterable"], iterators.flatten, _SPLICED),
+    (itertools.starmap, iterators.starmap, _SPLICED),
+    (itertools.repeat, iterators.repeat, _SPLICED),
+    (itertools.compress, iterators.compress, _SELECTED),
+    (itertools.dropwhile, iterators.dropwhile, _SELECTED),
+    (itertools.filterfalse, iterators.filterfalse, _SELECTED),
+    (itertools.takewhile, iterators.takewhile, _SELECTED),
     (
         itertools.combinations_with_replacement,
         iteration.with_replacement,
         "tuple(itertools.combinations_with_replacement(t[1:n], n))",
     ),
-    (itertools.cycle, iteration.cycle, "c = itertools.cycle(t[:n]); return next(c), [*zip(t, c)]"),
-    (itertools.groupby, iteration.groupby, "[(k, list(g)) for k, g in itertools.groupby(t, bool)]"),
+    (itertools.cycle, iterators.cycle, "c = itertools.cycle(t[:n]); return next(c), [*zip(t, c)]"),
+    (itertools.groupby, iterators.groupby, "[(k, list(g)) for k, g in itertools.groupby(t, bool)]"),
     (
         itertools.zip_longest,
-        iteration.zip_longest,
+        iterators.zip_longest,
         "tuple(itertools.zip_longest(t[:n], range(n), (1, 2), fillvalue=9))",
     ),
-    (itertools.pairwise, iteration.pairwise, "tuple(itertools.pairwise(t[n:]))"),
+    (itertools.pairwise, iterators.pairwise, "tuple(itertools.pairwise(t[n:]))"),
 ):
     runs(_function, ..., body=_body, example=_example)
 if sys.version_info >= (3, 12):
-    runs(itertools.batched, ..., body=iteration.batched, example="tuple(itertools.batched(t, n))")
+    runs(itertools.batched, ..., body=iterators.batched, example="tuple(itertools.batched(t, n))")
+VARIADIC[map] = iteration.map_rows
+VARIADIC[itertools.zip_longest] = iterators.zip_longest_rows
 VARIADIC[itertools.chain] = iteration.chain

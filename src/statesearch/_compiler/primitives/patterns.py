@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections import Counter, OrderedDict, defaultdict, deque
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable
 from types import GeneratorType
 
@@ -93,8 +93,8 @@ def ndarray(type_: Type) -> bool:
 
 
 def span(type_: Type) -> bool:
-    """A tuple, a list or a deque whose items lie side by side in memory."""
-    is_own = isinstance(type_, ir.Seq) and (a_tuple(type_) or type_.cls in (list, deque))
+    """A tuple or a list whose items lie side by side in memory."""
+    is_own = isinstance(type_, ir.Seq) and (a_tuple(type_) or type_.cls is list)
     return is_own or local_list(type_)
 
 
