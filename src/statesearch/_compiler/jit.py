@@ -21,6 +21,8 @@ from statesearch._compiler.backend import as_final
 _LEVEL, _DRAFT_LEVEL = 2, 1
 _FIRST_PASSES = "always_inliner", "global_dead_code_eliminate", "sroa", "simplify_cfg"
 _DRAFT_PASSES = "instruction_combine", "jump_threading", "simplify_cfg"
+_LIBM = "exp log log2 log10 pow sin cos tan asin acos atan atan2 fmod hypot"
+"""The functions of the C library that machine code may call, each as ``libm.NAME``."""
 
 _lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
@@ -81,11 +83,20 @@ def _free(passes: Any) -> None:
         passes.detach()
 
 
+@functools.cache
+def _link_libm() -> None:
+    """Under other names than their own, LLVM neither works them out nor swaps them for others."""
+    library = ctypes.CDLL("ucrtbase" if os.name == "nt" else None)
+    for name in _LIBM.split():
+        llvm.add_symbol(f"libm.{name}", ctypes.cast(library[name], ctypes.c_void_p).value)
+
+
 class Library:
     """Machine code in memory. It is freed with this object."""
 
     def __init__(self, code: bytes, entries: Iterable[str]) -> None:
         with _lock:
+            _link_libm()
             self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(_LEVEL))
             self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self._engine.finalize_object()

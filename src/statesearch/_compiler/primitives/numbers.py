@@ -1,4 +1,4 @@
-"""Arithmetic that gives Python's result, or a fault."""
+"""Arithmetic on integers that gives Python's result, or a fault."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from statesearch._compiler.backend import Code, Operand, Word, convert
+from statesearch._compiler.backend import Code, Operand, Word
 from statesearch._compiler.data import is_integer_class
 from statesearch._compiler.ir import (
     BOOL,
-    FLOAT,
     INT,
     NONE,
     OVERFLOW,
@@ -46,9 +45,6 @@ COMPARISONS: dict[Operator, str] = {
     operator.ge: "ge",
 }
 _NUMPY = "Convert NumPy values with int(...) first, or whole arrays with .tolist()."
-_BY_ZERO = Reason("a division by zero", _NUMPY, ZeroDivisionError.__name__)
-_NEGATIVE_SHIFT = raising(ValueError, "a negative shift")
-_INEXACT = Reason("an integer too large to be a float exactly")
 _PLAIN = INT.kinds | BOOL.kinds
 
 
@@ -56,6 +52,12 @@ def _kinds(type_: Type) -> frozenset[type]:
     type_ = general(type_)
     assert isinstance(type_, Int)
     return type_.kinds
+
+
+def _error(code: Code, exception: type[Exception], what: str) -> Reason:
+    """The reason for a fault where Python's integers raise, though NumPy's do not."""
+    is_numpy = isinstance(code.result, Int) and not code.result.kinds <= _PLAIN
+    return Reason(what, _NUMPY) if is_numpy else raising(exception, what)
 
 
 @functools.cache
@@ -152,7 +154,7 @@ for _op, _test in COMPARISONS.items():
 @_integer_operator(operator.rshift, "-77 >> n, n >> 70")
 def _shift_right(code: Code, is_checked: bool, a: Word, b: Word) -> Word:
     if is_checked:
-        code.check("sge", b, 0, _NEGATIVE_SHIFT)
+        code.check("sge", b, 0, _error(code, ValueError, "a negative shift"))
         b = code.intrinsic("smin", b, 63)
     return code.op("ashr", a, b)
 
@@ -160,6 +162,7 @@ def _shift_right(code: Code, is_checked: bool, a: Word, b: Word) -> Word:
 @_integer_operator(operator.lshift, "3 << n, n << 60")
 def _shift_left(code: Code, is_checked: bool, a: Word, b: Word) -> Word:
     if is_checked:
+        code.check("sge", b, 0, _error(code, ValueError, "a negative shift"))
         code.check("ult", b, 64, OVERFLOW)
     shifted = code.op("shl", a, b)
     if is_checked:
@@ -179,7 +182,7 @@ def _divide(code: Code, is_checked: bool, a: Word, b: Word) -> Sequence[Word]:
 
     def in_general() -> list[Word]:
         if is_checked:
-            code.check("ne", b, 0, _BY_ZERO)
+            code.check("ne", b, 0, _error(code, ZeroDivisionError, "a division by zero"))
             is_safe = code.op("or", code.compare("ne", a, LOWEST), code.compare("ne", b, -1))
             code.check("ne", is_safe, 0, OVERFLOW)
         quotient, remainder = code.op("sdiv", a, b), code.op("srem", a, b)
@@ -245,7 +248,9 @@ def _absolute(code: Code, is_checked: bool, a: Word) -> Word:
 
 @expands(operator.pow, p.integer, p.integer, example="n ** 3, (-2) ** (n + 4)")
 def _power(b: Builder, base: Value, exponent: Value) -> Value:
-    reason = Reason("a negative exponent, which gives a float")
+    if isinstance(exponent.type, Known) and exponent.type.value < 0 and p.plain_integer(base.type):
+        return b.call(operator.pow, b.call(float, base), exponent)
+    reason = Reason("a negative exponent, which gives a float", "Write float(...) around the base.")
     b.check(b.call(operator.ge, b.call(int, exponent), known(0)), reason)
     result = b.general(b.call(numbers.power, b.call(int, base), b.call(int, exponent)))
     type_ = _result_type(operator.pow, _kinds(base.type), _kinds(exponent.type))
@@ -253,6 +258,11 @@ def _power(b: Builder, base: Value, exponent: Value) -> Value:
 
 
 @expands(int, p.integer, example="int(n > 0)")
+@expands(int.conjugate, p.plain_integer, example="n.conjugate()")
+@expands(math.floor, p.plain_integer)
+@expands(math.ceil, p.plain_integer)
+@expands(math.trunc, p.plain_integer)
+@expands(round, p.index)
 @expands(operator.index, p.index, example="operator.index(n)")
 def _as_int(b: Builder, value: Value) -> Value:
     if isinstance(value.type, Known):
@@ -280,79 +290,15 @@ runs(pow, *[p.plain_integer] * 3, body=numbers.power_modulo, example="pow(n, 5, 
 runs(math.gcd, ..., body=numbers.gcd, example="math.gcd(n, 6, 8)")
 VARIADIC[math.gcd] = numbers.gcd
 runs(math.isqrt, ..., body=numbers.isqrt, example="math.isqrt(n * 7)")
+runs(math.lcm, ..., body=numbers.lcm, example="math.lcm(n, 6), math.lcm(4, *t[1:3]), math.lcm()")
+VARIADIC[math.lcm] = numbers.lcm
+runs(
+    math.comb, p.index, p.index, body=numbers.comb, example="math.comb(60, n + 30), math.comb(2, n)"
+)
+runs(math.perm, p.index, p.index, body=numbers.perm, example="math.perm(3, n), math.perm(n + 9)")
+runs(math.perm, p.index, body=numbers.factorial)
+runs(math.factorial, p.index, body=numbers.factorial, example="math.factorial(n * 5)")
+runs(round, p.plain_integer, ..., body=numbers.round_, example="round(n), round(n * 25, ndigits=n)")
 
-
-def _double(code: Code, value: Operand) -> str:
-    if p.integer(value.type):
-        return code.emit(f"sitofp i64 {value.word} to double")
-    return code.emit(f"bitcast i64 {convert(code, value, FLOAT)[0]} to double")
-
-
-def _is_small(code: Code, value: Operand) -> Word:
-    """Whether a number is sure to lose nothing as a float."""
-    if p.real(value.type):
-        return 1
-    return code.compare("ule", code.op("add", value.word, 2**53), 2**54)
-
-
-def _float_operation(name: str, code: Code, a: Operand, b: Operand, fails: Reason) -> Word:
-    x, y = _double(code, a), _double(code, b)
-    if name == "fdiv":
-        code.fail_unless(code.emit(f"fcmp one double {y}, 0.0"), _BY_ZERO)
-        code.check("ne", code.op("and", _is_small(code, a), _is_small(code, b)), 0, _INEXACT)
-    result = code.emit(f"{name} double {x}, {y}")
-    code.fail_unless(code.emit(f"fcmp ord double {result}, 0.0"), fails)
-    return code.emit(f"bitcast double {result} to i64")
-
-
-def _float_comparison(test: str, code: Code, a: Operand, b: Operand, fails: Reason) -> Word:
-    x, y = _double(code, a), _double(code, b)
-    # Rounding an integer keeps its order, but may make it equal.
-    differ = code.word(code.emit(f"fcmp one double {x}, {y}"))
-    is_exact = code.op("and", _is_small(code, a), _is_small(code, b))
-    code.check("ne", code.op("or", differ, is_exact), 0, fails)
-    return code.word(code.emit(f"fcmp o{test} double {x}, {y}"))
-
-
-_NAN = Reason("a float that is NaN")
-for _op, _name in (
-    (operator.add, "fadd"),
-    (operator.sub, "fsub"),
-    (operator.mul, "fmul"),
-    (operator.truediv, "fdiv"),
-):
-    _example = f"operator.{_op.__name__}(0.75, n) > 0.3"
-    _emit = functools.partial(_float_operation, _name)
-    emits(_op, p.number, p.number, result=FLOAT, fails=_NAN, example=_example)(_emit)
-for _op, _test in COMPARISONS.items():
-    _example = f"operator.{_test}(n, 2.0), operator.{_test}(math.inf, n)"
-    _emit = functools.partial(_float_comparison, _test)
-    emits(_op, p.number, p.number, result=BOOL, fails=_INEXACT, example=_example)(_emit)
-
-
-@emits(operator.neg, p.real, result=FLOAT, example="-(n / 2) < 1")
-def _negate_float(code: Code, value: Operand) -> Word:
-    return code.op("xor", convert(code, value, FLOAT)[0], LOWEST)
-
-
-@emits(abs, p.real, result=FLOAT, example="abs(n / 2) < 1")
-def _absolute_float(code: Code, value: Operand) -> Word:
-    return code.op("and", convert(code, value, FLOAT)[0], HIGHEST)
-
-
-@emits(float, p.number, result=FLOAT, example="float(n) < 0.5")
-def _as_float(code: Code, value: Operand) -> Word:
-    return code.emit(f"bitcast double {_double(code, value)} to i64")
-
-
-@emits(int, p.real, result=INT, fails=OVERFLOW, example="int(n / 3)")
-def _truncate(code: Code, value: Operand, fails: Reason) -> Word:
-    number = _double(code, value)
-    for test, bound in ("ogt", -(2.0**63)), ("olt", 2.0**63):
-        code.fail_unless(code.emit(f"fcmp {test} double {number}, {bound:.1f}"), fails)
-    return code.emit(f"fptosi double {number} to i64")
-
-
-@expands(bool, p.real, example="bool(n / 2)")
-def _float_is_nonzero(b: Builder, value: Value) -> Value:
-    return b.call(operator.ne, value, known(0.0))
+if sys.version_info >= (3, 12):
+    expands(int.is_integer, p.plain_integer, example="n.is_integer()")(lambda *_: known(True))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from operator import index
 
+from statesearch._compiler.memory import fail
+
 
 def power(base: int, exponent: int) -> int:
     result = 1
@@ -17,8 +19,10 @@ def power(base: int, exponent: int) -> int:
 
 
 def power_modulo(base: int, exponent: int, modulus: int) -> int:
+    if not modulus:
+        raise ValueError
     if exponent < 0:
-        raise ValueError  # Python then raises, or shows that an inverse was wanted.
+        fail("pow() with a modulus and a negative exponent")
     result, base = 1 % modulus, base % modulus
     while exponent:
         if exponent & 1:
@@ -34,6 +38,48 @@ def gcd(*numbers: int) -> int:
         while b:
             a, b = b, a % b
     return abs(a)
+
+
+def lcm(*numbers: int) -> int:
+    a = 1
+    for number in numbers:
+        b = index(number)
+        a = abs(a // gcd(a, b) * b) if b else 0
+    return a
+
+
+def perm(total: int, chosen: int) -> int:
+    n, k, ways = index(total), index(chosen), 1
+    if n < 0 or k < 0:
+        raise ValueError
+    if k > n:
+        return 0
+    for taken in range(k):
+        ways *= n - taken
+    return ways
+
+
+def factorial(number: int) -> int:
+    return perm(number, number)
+
+
+def comb(total: int, chosen: int) -> int:
+    n, k, ways = index(total), index(chosen), 1
+    if n < 0 or k < 0:
+        raise ValueError
+    for taken in range(min(k, n - k)):
+        # In two parts, so that nothing overflows unless the answer does.
+        whole, rest = divmod(ways, taken + 1)
+        ways = whole * (n - taken) + rest * (n - taken) // (taken + 1)
+    return ways if k <= n else 0
+
+
+def round_(number: int, /, ndigits: int | None = None) -> int:
+    if ndigits is None or index(ndigits) >= 0:
+        return int(number)
+    unit = power(10, -index(ndigits))
+    units, rest = divmod(number, unit)
+    return (units + (2 * rest + (units & 1) > unit)) * unit
 
 
 def isqrt(number: int, /) -> int:
