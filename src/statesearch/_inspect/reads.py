@@ -33,7 +33,7 @@ _AS_BASE: dict[type, Callable[[Any], object]] = {
     tuple: lambda value: tuple(tuple.__iter__(value)),
     list: list.copy,
     collections.OrderedDict: lambda value: dict(collections.OrderedDict.items(value)),
-    dict: lambda value: dict(dict.items(value)),
+    dict: lambda value: dict(value if type(value).__iter__ is dict.__iter__ else dict.items(value)),
     MappingProxyType: lambda value: {key: value[key] for key in value},
 }
 

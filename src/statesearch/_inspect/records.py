@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import dis
 import functools
+import itertools
 from collections.abc import Sequence
 from types import CodeType, FunctionType, MemberDescriptorType
 from typing import Any
@@ -65,7 +66,16 @@ def attribute_names(cls: type) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=1024)
 def _attributes_set(code: CodeType) -> list[str]:
-    return [each.argval for each in dis.get_instructions(code) if each.opname == "STORE_ATTR"]
+    """Those of a method's first parameter."""
+    steps = (each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG")
+    own = code.co_varnames[: min(code.co_argcount, 1)]
+    return [
+        step.argval
+        for before, step in itertools.pairwise(steps)
+        # From 3.13, one instruction may load two variables.
+        if step.opname == "STORE_ATTR"
+        and (before.argval[-1:] if type(before.argval) is tuple else (before.argval,)) == own
+    ]
 
 
 def uses_every_field(cls: type, name: str) -> bool:

@@ -7,9 +7,9 @@ import enum
 from itertools import chain
 from typing import Any
 
-from statesearch._inspect.records import fields, lookup, parts
+from statesearch._inspect.records import MISSING, fields, lookup, parts
 
-_ATOMS = {int, bool, float, complex, str, bytes, range, type(None)}
+_ATOMS = {int, bool, float, complex, str, bytes, range, type(None), type(MISSING)}
 _UNCHANGING = tuple, frozenset
 _CONTAINERS = *_UNCHANGING, list, set, collections.deque
 

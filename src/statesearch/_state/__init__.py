@@ -18,7 +18,15 @@ from statesearch._state.shapes import (
     Shape,
     Symbol,
 )
-from statesearch._state.sizing import grown, inner_shapes, is_exact, mixes_numbers, peers, unsized
+from statesearch._state.sizing import (
+    grown,
+    inner_shapes,
+    is_exact,
+    longest,
+    mixes_numbers,
+    peers,
+    unsized,
+)
 from statesearch._state.symbols import CHARACTERS, Pool, Symbols
 
 __all__ = [
@@ -46,6 +54,7 @@ __all__ = [
     "inner_shapes",
     "is_exact",
     "is_unordered",
+    "longest",
     "mixes_numbers",
     "number_class",
     "peers",

@@ -109,6 +109,8 @@ def _extend_by_array(row: list[int], value: Any, shape: Array, symbols: Symbols)
             row += leaves
     elif isinstance(shape.item, Integer):
         row += map(_leaf, items)
+    elif shape.cls is str and value.isascii():
+        row += value.encode()
     else:
         for item in items:
             _extend(row, item, shape.item, symbols)

@@ -132,3 +132,14 @@ def peers(shape: Shape, at: int = 0) -> list[int]:
     for inner in _children(shape) * (shape.capacity if isinstance(shape, Array) else 1):
         found += peers(inner, at + len(found))
     return found
+
+
+def longest(shape: Shape) -> list[int]:
+    """A row with the greatest length that each array can have, and otherwise zeros."""
+    if not shape.sizes:
+        return [0] * shape.width
+    if isinstance(shape, Array):
+        return [shape.capacity] * shape.varies + longest(shape.item) * shape.capacity
+    return [0] * isinstance(shape, Choice) + [
+        x for inner in _children(shape) for x in longest(inner)
+    ]

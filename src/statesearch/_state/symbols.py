@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -39,6 +40,8 @@ class Pool:
         """The values' numbers. Those that have none get the next ones."""
         listed = list(values)
         keys = listed if self._is_text else list(map(id, listed))
+        with contextlib.suppress(KeyError):
+            return list(map(self._numbers.__getitem__, keys))
         for key, value in dict(zip(keys, listed, strict=True)).items():
             if key not in self._numbers:
                 self._numbers[key] = len(self.values)

@@ -7,10 +7,11 @@ import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import mul
 from typing import Any
 
-from statesearch._compiler.data.inference import Columns, buffer_type, is_numpy, lengths
+from statesearch._compiler.data.inference import Columns, buffer_type, is_numpy
 from statesearch._compiler.ir import (
     BOOL,
     INT,
@@ -112,7 +113,7 @@ class Encoder:
                 return _cut(self._characters(values), 1, list(map(len, values)))
             case Seq(cls, item):
                 cls = tuple if issubclass(cls, tuple) else cls
-                return self._spans(columns.items(values, cls), item, lengths(values, cls))
+                return self._spans(columns.items(values, cls), item, columns.lengths(values, cls))
             case Record(cls, parts) if cls in TABLES:
                 return self._tables(values, cls, parts)
             case Record(cls, parts):
@@ -130,8 +131,8 @@ class Encoder:
 
     def _characters(self, texts: Sequence[str]) -> int:
         """The address of the characters of all the strings."""
-        if not (joined := "".join(texts)).isascii():
-            return self.table(joined, TEXT.item)
+        if not (joined := self._columns.text(texts)).isascii():
+            return self.table(list(joined), TEXT.item)
         words = self._zeros(len(joined) + LANES)
         lowest = 0 if sys.byteorder == "little" else 7
         memoryview(words).cast("B")[lowest : 8 * len(joined) : 8] = joined.encode()
@@ -141,7 +142,7 @@ class Encoder:
         return _cut(self.table(items, type_), type_.width, sizes)
 
     def _tables(self, tables: Sequence[Any], cls: type, parts: Sequence[Type]) -> list[Column]:
-        columns, sizes = self._columns, lengths(tables, cls)
+        columns, sizes = self._columns, self._columns.lengths(tables, cls)
         keys = self._spans(columns.items(tables, cls), parts[0].inner[0], sizes)
         values = (
             self._spans(columns.values(tables), parts[1].inner[0], sizes) if cls is dict else []
@@ -182,8 +183,12 @@ class Encoder:
 
 def _cut(address: int, width: int, sizes: list[int]) -> list[Column]:
     """The address and the length of each of some runs of items."""
-    offsets = accumulate(sizes[:-1], initial=0) if sizes else ()
-    return [[address + 8 * width * offset for offset in offsets], sizes]
+    if sizes and sizes.count(sizes[0]) == len(sizes) and (step := 8 * width * sizes[0]):
+        starts = list(range(address, address + step * len(sizes), step))
+        return [starts, array("q", sizes[:1]) * len(sizes)]
+    starts = list(accumulate(map(mul, sizes, repeat(8 * width)), initial=address))
+    starts.pop()
+    return [starts, sizes]
 
 
 def _option(value: object, type_: Union) -> int:

@@ -8,10 +8,10 @@ import collections
 import enum
 import functools
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from operator import attrgetter, itemgetter
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, cast
 
 from statesearch._compiler.ir import (
     COMPLEX,
@@ -57,6 +57,8 @@ _PARTS: dict[type, tuple[str, ...]] = {
 _BUFFERS = bytes, bytearray, array.array
 _CONTAINERS = {tuple, dict, set, frozenset, list, range, collections.deque, *_BUFFERS}
 
+P = ParamSpec("P")
+T = TypeVar("T")
 Path = tuple[object, ...]
 """What is known of the columns around this one: a record class, a set of ids, or nothing."""
 
@@ -97,6 +99,20 @@ def buffer_type(value: Any) -> Type:
     return Buffer(cls, item, dtype.itemsize, dtype.kind == "i", value.ndim)
 
 
+def _once(method: Callable[P, T]) -> Callable[P, T]:
+    """Keep what a method makes of a column, for the encoder asks again after the type finder."""
+
+    @functools.wraps(method)
+    def kept(*arguments: P.args, **keywords: P.kwargs) -> T:
+        columns, values, *more = cast("Any", arguments)
+        held = values[0] if len(values) == 1 else values
+        if (key := (method, id(held), len(values), *more)) not in columns._taken:
+            columns._taken[key] = held, method(*arguments, **keywords)
+        return cast("T", columns._taken[key][1])
+
+    return kept
+
+
 class Columns:
     """Takes lists of like values apart, within the caller's limits."""
 
@@ -105,6 +121,7 @@ class Columns:
         self._symbols = Symbols()
         self.strings: set[str] = set()
         """Those that may have no numbers yet."""
+        self._taken: dict[tuple[object, ...], tuple[object, Any]] = {}
         self._stand_ins: dict[int, tuple[object, object]] = {}
 
     @property
@@ -139,17 +156,20 @@ class Columns:
             listed += islice(items, _BATCH)
         return listed
 
+    @_once
     def items(self, containers: Sequence[Any], cls: type) -> Sequence[Any]:
         """The items of all the containers, or a dict's keys."""
         if len(containers) == 1 and type(containers[0]) in (tuple, list):
             return containers[0]  # type: ignore[no-any-return]
         each = map(cls.__iter__, containers)  # type: ignore[attr-defined]
-        return self.collect(chain.from_iterable(each), sum(lengths(containers, cls)))
+        return self.collect(chain.from_iterable(each), sum(self.lengths(containers, cls)))
 
+    @_once
     def values(self, dicts: Sequence[Any]) -> Sequence[Any]:
         """The values of all the dicts."""
         return self.collect(chain.from_iterable(map(dict.values, dicts)), sum(map(len, dicts)))
 
+    @_once
     def part(self, records: Sequence[Any], cls: type, index: int) -> Sequence[Any]:
         """One part of each record."""
         if cls is tuple:
@@ -173,15 +193,21 @@ class Columns:
             self._stand_ins[id(value)] = value, make(value)
         return self._stand_ins[id(value)][1]
 
+    @_once
+    def text(self, strings: Sequence[str]) -> str:
+        """All the strings, joined."""
+        return "".join(strings)
+
+    @_once
     def classes(self, values: Sequence[Any]) -> set[type]:
         """The values' classes."""
         return set().union(*[set(map(type, batch)) for batch in self.batches(values)])
 
-
-def lengths(containers: Sequence[Any], cls: type) -> list[int]:
-    """The number of items in each, whatever a subclass of ``cls`` says."""
-    is_exact = len(containers) > 64 and set(map(type, containers)) == {cls}
-    return list(map(len if is_exact else cls.__len__, containers))  # type: ignore[attr-defined]
+    @_once
+    def lengths(self, containers: Sequence[Any], cls: type) -> list[int]:
+        """The number of items in each, whatever a subclass of ``cls`` says."""
+        is_exact = self.classes(containers) == {cls}
+        return list(map(len if is_exact else cls.__len__, containers))  # type: ignore[attr-defined]
 
 
 class TypeFinder:
@@ -202,7 +228,7 @@ class TypeFinder:
         if not classes.isdisjoint(STAND_INS):
             return self.of(list(map(columns.substitute, values)), path)
         if len(classes) == 1:
-            return self._of_class(values, classes.pop(), path)
+            return self._of_class(values, next(iter(classes)), path)
         groups: dict[type, list[Any]] = collections.defaultdict(list)
         for batch in columns.batches(values):
             for value in batch:
@@ -243,9 +269,8 @@ class TypeFinder:
         for start in range(0, len(values), _MOST_SYMBOLS):
             distinct.update(values[start : start + _MOST_SYMBOLS])
             if len(distinct) > _MOST_SYMBOLS:
-                for batch in columns.batches(values):
-                    if not (joined := "".join(batch)).isascii():
-                        columns.strings.update(joined)
+                if not (text := columns.text(values)).isascii():
+                    columns.strings.update(text)
                 return TEXT
         columns.strings |= distinct
         return STR
@@ -266,7 +291,7 @@ class TypeFinder:
             second = Seq(list, inner(columns.values(values))) if cls is dict else TRUE
             return Record(cls, (keys, second, SLOTS))
         names = _PARTS.get(cls) or fields(cls)
-        sizes = {len(names)} if not issubclass(cls, tuple) else set(lengths(values, tuple))  # type: ignore[arg-type]
+        sizes = {len(names)} if not issubclass(cls, tuple) else set(columns.lengths(values, tuple))  # type: ignore[arg-type]
         size = max(sizes)
         if len(sizes) > 1 or (names is None and size > _WIDEST_RECORD):
             return Seq(cls, inner(columns.items(values, tuple)))

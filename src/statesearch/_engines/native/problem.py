@@ -23,6 +23,7 @@ from statesearch._state import (
     Shape,
     flatten,
     grown,
+    longest,
     mixes_numbers,
     peers,
 )
@@ -160,6 +161,12 @@ class CompiledProblem:
         return Codec(shape, symbols, self._packing(shape, Ranges.of_rows(rows), 0))
 
     def _packing(self, shape: Shape, ranges: Ranges, headroom: int) -> Packing:
+        # So that a length which fits its array never outgrows its bits.
+        greatest = (
+            max(x, most) if most else x
+            for x, most in zip(ranges.greatest, longest(shape), strict=True)
+        )
+        ranges = attrs.evolve(ranges, greatest=tuple(greatest))
         return Packing.fit(ranges.shared(peers(shape)), headroom, self._small_bits)
 
     def cover(self, states: Iterable[Any]) -> None:
