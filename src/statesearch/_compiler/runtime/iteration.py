@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from statesearch._compiler.memory import fail, only_compiled, order_is_arbitrary, refuse
 from statesearch._compiler.runtime import intrinsics
+from statesearch._compiler.runtime.floats import add_term, corrected, first_error
 from statesearch._compiler.runtime.intrinsics import (
     each,
     fresh,
@@ -23,7 +22,6 @@ from statesearch._compiler.runtime.intrinsics import (
 
 Items = Iterable[Any]
 Key = Callable[[Any], Any] | None
-_COMPENSATES = sys.version_info >= (3, 12)
 
 
 def either(items: Any) -> Iterator[Any]:
@@ -102,22 +100,15 @@ def all_(items: Items, /) -> bool:
     return True
 
 
-def _is_finite_float(number: Any) -> bool:
-    return isinstance(number, float) and abs(number) != math.inf
-
-
 def sum_(items: Items, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
-    is_arbitrary = order_is_arbitrary()
+    is_arbitrary, error = order_is_arbitrary(), first_error(start)
     for item in items:
         if not (isinstance(item, int) and isinstance(start, int)) and is_arbitrary:
             fail("sum() of a set of anything but ints, whose order may change it")
-        # From 3.12 on, Python makes up for rounding as it adds floats.
-        if _COMPENSATES and (_is_finite_float(item) or _is_finite_float(start)):
-            fail("sum() of floats")
-        start = start + item
-    return start
+        start, error = add_term(start, error, item)
+    return corrected(start, error)
 
 
 def prod(items: Items, /, *, start: Any = 1) -> Any:
