@@ -102,7 +102,7 @@ AGREE = {
         heapify(heap)
         heappush(heap, Node(n, -1))
         return [heappop(heap).name for _ in range(9)], [node.name for node in heap]""",
-    "the ends of bisect": "return bisect(t, n, 0, -1), bisect_left(range(9), n), bisect([1], 5, 0, n)",
+    "bisect": "return bisect(t, n, 0, -1), bisect_left(range(9), n), bisect([1], 5, 0, n)",
     "groups that are left behind": """
         sizes = [(key, sum(1 for _ in group)) for key, group in groupby("aabccc")]
         firsts = [next(group) for _, group in groupby(reversed(t), lambda x: x > n)]

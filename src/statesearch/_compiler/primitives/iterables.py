@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import itertools
 import math
 import operator
@@ -60,11 +59,6 @@ def _is_iterator(_: Builder, value: Value) -> Value:
 @expands(runtime.iterable, p.iterator)
 def _go_on(b: Builder, iterator: Value) -> Value:
     return b.call(*b.parts(iterator))
-
-
-@expands(copy.copy, _any_iterator)
-def _copy(*_: object) -> Value:
-    raise Refusal("a copy of an iterator", "Keep its items with tuple(...).")
 
 
 @expands(bool, p.iterator)

@@ -117,6 +117,11 @@ def _list_of(b: Builder, items: Value) -> Value:
     return b.apply(_new_list, type_, items)
 
 
+@expands(copy.copy, p.any_of(p.generator, p.iterator))
+def _copy_of_iterator(*_: object) -> Value:
+    raise Refusal("a copy of an iterator", "Keep its items with tuple(...).")
+
+
 @expands(list, None, example="tuple(list(range(n)))")
 def _list_of_any(b: Builder, items: Value) -> Value:
     made = _empty(b)

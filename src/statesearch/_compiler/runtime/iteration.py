@@ -372,15 +372,3 @@ def member_with_value(members: Items, value: Any) -> Any:
         if same(member._value_, value):
             return member
     raise ValueError
-
-
-def join_text(separator: str, pieces: Items, /) -> str:
-    for piece in pieces:
-        if not isinstance(piece, str):
-            raise TypeError
-    return separator
-
-
-def show_all(items: Items) -> None:
-    for item in items:
-        repr(item)
