@@ -81,7 +81,7 @@ def _is_indexable(_: Builder, values: Value) -> Value:
     options = [
         o for part in values.type.inner for o in (part.inner if isinstance(part, Union) else [part])
     ]
-    return known(all(map(p.any_of(p.indexable, p.a_range, p.string), options)))
+    return known(all(map(p.any_of(p.indexable, p.a_range, p.text), options)))
 
 
 @expands(runtime.each, None, p.fixed, ...)
@@ -154,7 +154,7 @@ def _not_an_iterator(_: Builder, items: Value, *__: Value) -> Value:
     raise Failure(raising(TypeError, f"next() of {describe(items.type)}"))
 
 
-@expands(reversed, p.any_of(p.indexable, p.a_range, p.string), example="tuple(reversed(t[n:]))")
+@expands(reversed, p.any_of(p.indexable, p.a_range), example="tuple(reversed(t[n:]))")
 def _reversed(b: Builder, items: Value) -> Value:
     return b.call(iteration.reversed_, in_memory(b, items))
 
