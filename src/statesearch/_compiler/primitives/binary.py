@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import array
 import copy
 import hashlib
 import operator
@@ -14,11 +13,9 @@ from functools import partial
 from statesearch._compiler import runtime
 from statesearch._compiler.ir import (
     BYTES,
-    INT,
     NONE,
     SIDE_EFFECTS,
     TEXT,
-    Buffer,
     Form,
     Known,
     Record,
@@ -136,15 +133,15 @@ def _item(b: Builder, data: Value, index: Value) -> Value:
     return b.call(operator.getitem, _items(b, data), index)
 
 
-@expands(operator.getitem, _any_bytes, p.a_slice)
+def _has_step(type_: Type) -> bool:
+    return p.a_slice(type_) and type_.inner[2] not in (NONE, Known(1))
+
+
+@expands(operator.getitem, _made, p.a_slice)
+@expands(operator.getitem, _any_bytes, _has_step)
 def _slice(b: Builder, data: Value, cut: Value) -> Value:
     if _array(data.type):
         return b.pack(_BYTEARRAY, [b.call(operator.getitem, _items(b, data), cut)])
-    if p.buffer(data.type) and cut.type.inner[2] in (NONE, Known(1)):
-        # Read as an array's, the slice needs no copy of what may be a large table.
-        plain = Buffer(array.array, INT, 1, is_signed=False)
-        part = b.call(operator.getitem, b.recast(plain, data), cut)
-        return b.recast(data.type, part)
     return _like(b, data, _as_bytes(b, b.call(operator.getitem, numbers(b, data), cut)))
 
 
@@ -240,7 +237,7 @@ def _store(b: Builder, data: Value, index: Value, value: Value) -> Value:
 
 @expands(operator.setitem, _array, p.a_slice, None)
 def _store_slice(b: Builder, data: Value, cut: Value, items: Value) -> Value:
-    if cut.type.inner[2] not in (NONE, Known(1)):
+    if _has_step(cut.type):
         raise Refusal("setting a slice of a bytearray with a step", "Loop over a range(...).")
     return b.call(operator.setitem, _items(b, data), cut, _new_items(b, items))
 

@@ -21,6 +21,7 @@ from statesearch._compiler.ir import (
     NONE,
     SCALARS,
     TEXT,
+    Call,
     Failure,
     Int,
     Known,
@@ -202,6 +203,8 @@ def _str(b: Builder, value: Value) -> Value:
         return _repr(b, value)
     if _is_member(type_):
         return _of_member(b, value, "str")
+    if isinstance(type_, Known | Symbol) and _method(type_, "__str__") is str.__str__:
+        return b.read_of(value, "contents")
     _run_inner_methods(b, value)
     return Value(LABEL)
 
@@ -215,19 +218,37 @@ for _function, _kind in (bin, "b"), (oct, "o"), (hex, "x"):
 
 
 @expands(format, None, example="format(n), format(n, '03b'), f'{n:+3d} {t} {n:*^{n + 4}x}'")
-@expands(format, None, any_text, example="f'{(1, None)[n % 2]:d} {str(n):>3}'")
+@expands(
+    format, None, any_text, example="f'{(1, None)[n % 2]:d} {str(n):>3}', format(5, f'0{n + 4}b')"
+)
 @expands(formatting.field, None, ...)
 def _field(b: Builder, value: Value, *spec: Value) -> Value:
     def of_option(value: Value) -> Value:
         if _is_users(value.type, "__format__"):
             whole = joined(b, *(_field(b, piece) for piece in spec))
             return _call_users(b, value, "__format__", whole)
-        pieces = [b.pinned(piece) if p.string(piece.type) else piece for piece in spec]
+        pieces = [each for piece in spec for each in _taken_apart(b, piece)]
         pieces = [_field(b, piece) if p.constant(piece.type) else piece for piece in pieces]
         pieces = [piece for piece in pieces if piece.type != Known("")]
         return _by_spec(b, value, pieces) if pieces else _str(b, value)
 
     return b.split(value, of_option)
+
+
+def _taken_apart(b: Builder, spec: Value) -> list[Value]:
+    """The strings and ints that a specification was just made of, as in ``f"0{width}b"``."""
+    if spec.type != TEXT:
+        return [b.pinned(spec) if p.string(spec.type) else spec]
+    if spec.parts:
+        return [each for piece in spec.parts for each in _taken_apart(b, piece)]
+    return [_spelt_number(b, spec) or spec]
+
+
+def _spelt_number(b: Builder, text: Value) -> Value | None:
+    for each in b.block.operations:
+        if each.result is text and isinstance(each, Call) and each.function.is_library:
+            return each.operands[0] if each.function.name == formatting.decimal.__name__ else None
+    return None
 
 
 def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
@@ -240,6 +261,8 @@ def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
         b.check(is_fair, Reason("a width in a format that is negative, or 65,536 or more"))
     texts = [constant(piece) if p.constant(piece.type) else "1" for piece in pieces]
     spec, value = "".join(texts), _as_formatted(b, value)
+    if not varying and p.constant(value.type) and type(constant(value)) in SCALARS:
+        return b.call(format, value, known(spec))
     if spec == "c" and _is_number(value.type):
         is_point = b.call(memory.is_below, value, known(0x110000))
         b.check(is_point, raising(OverflowError, "an int that is no code point"))
@@ -387,6 +410,8 @@ def _percent_field(b: Builder, match: re.Match[str], value: Value) -> Value:
     if kind in _CONVERSIONS:
         spec = f"{'<' if '-' in flags else '>'}{width}{most}" if width or most else ""
         return _field(b, b.call(_CONVERSIONS[kind], value), known(spec))
+    if _is_member(value.type) and _method(value.type, "__format__") is int.__format__:
+        value = _as_formatted(b, value)
     if most or kind not in "diouxX" or not (_is_number(value.type) or p.plain_integer(value.type)):
         return _tried(b, lambda sample: match[0] % (sample,), [value])
     sign = "+" if "+" in flags else " " * (" " in flags)

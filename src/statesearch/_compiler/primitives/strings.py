@@ -23,10 +23,12 @@ from statesearch._compiler.ir import (
     TEXT,
     Known,
     Reason,
+    Refusal,
     Seq,
     Type,
     Value,
     class_of,
+    describe,
     general,
     raising,
 )
@@ -257,6 +259,7 @@ def _or_none(convert: Callable[[Builder, Value], Value], b: Builder, value: Valu
 
 Converter = Callable[[Builder, Value], Value]
 as_end, _maybe_text = partial(_or_none, as_index), partial(_or_none, spelt)
+_KEYWORDS: dict[str, Converter] = {"sep": _maybe_text, "maxsplit": as_index, "keepends": as_index}
 
 
 def add_method(
@@ -266,11 +269,10 @@ def add_method(
 
     @expands(method, owner, ..., example=example)
     def lower(b: Builder, text: Value, /, *arguments: Value, **keywords: Value) -> Value:
+        if text.type == LABEL or not keywords.keys() <= _KEYWORDS.keys():
+            raise Refusal(f"{method.__name__}() of {describe(text.type)}, with these arguments")
         given = [convert(b, each) for convert, each in zip(converters, arguments, strict=False)]
-        named = {
-            name: (_maybe_text if name == "sep" else as_index)(b, value)
-            for name, value in keywords.items()
-        }
+        named = {name: _KEYWORDS[name](b, value) for name, value in keywords.items()}
         return b.call(body, spelt(b, text, text), *given, *arguments[len(given) :], **named)
 
 
@@ -334,7 +336,7 @@ for _names, _converters, _arguments in _METHODS:
     _calls = ", ".join(f"s.{name}({each})" for name in _names for each in _arguments)
     for _name in _names:
         _body = getattr(strings, _name)
-        add_method(getattr(str, _name), p.text, _body, _converters, f"{BUILT} {_calls}")
+        add_method(getattr(str, _name), any_text, _body, _converters, f"{BUILT} {_calls}")
 for _method in str.startswith, str.endswith:
     _example = f"{BUILT} s.startswith((' ', 'ab')), s.endswith('b', 0, n), s.startswith('', n * 3)"
     expands(_method, p.text, None, ..., example=_example)(
