@@ -144,7 +144,8 @@ def _shown_items(b: Builder, items: Value) -> Value:
         pieces = [each for part in b.parts(items) for each in (known(", "), b.call(repr, part))]
         body = joined(b, *pieces[1:])
     else:
-        body = b.call(formatting.listed, items)
+        is_plain = not _has_users_repr(b, items.type)
+        body = b.call(formatting.listed_plainly if is_plain else formatting.listed, items)
     if p.a_list(items.type):
         return joined(b, known("["), body, known("]"))
     is_single = b.call(operator.eq, b.call(len, items), known(1))
@@ -164,10 +165,14 @@ def _shown_fields(b: Builder, record: Value) -> Value:
     return joined(b, known(f"{cls.__name__}("), *pieces[1:], known(")"))
 
 
+def _has_users_repr(b: Builder, type_: Type) -> bool:
+    b.observe_inside(type_)
+    return any(_is_users(inner, "__repr__") for inner in type_.walk())
+
+
 def _run_inner_methods(b: Builder, value: Value) -> None:
     """Run the ``__repr__`` methods of the user's that Python would, for one of them may raise."""
-    b.observe_inside(value.type)
-    if not any(_is_users(inner, "__repr__") for inner in value.type.walk()):
+    if not _has_users_repr(b, value.type):
         return
     if isinstance(value.type, Object):
         for name in fields(value.type.cls) or ():

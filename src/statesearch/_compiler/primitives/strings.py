@@ -29,7 +29,6 @@ from statesearch._compiler.ir import (
     Value,
     class_of,
     describe,
-    general,
     raising,
 )
 from statesearch._compiler.memory import LANES
@@ -242,9 +241,10 @@ for _test, _name in COMPARISONS.items():
     str.join, any_text, None, example=f"{BUILT} '-'.join(('a', s, None)[:n]), ''.join(list(s))"
 )
 def _join(b: Builder, separator: Value, pieces: Value) -> Value:
-    is_held = p.sequence(pieces.type) and general(b.item_type(pieces.type)) == STR
-    if is_held and separator.type == Known(""):
-        return b.call(strings.join_held, b.call(runtime.view, b.call(tuple, pieces)))
+    if p.sequence(pieces.type) and p.text(item := b.item_type(pieces.type)):
+        if p.string(item) and separator.type == Known(""):
+            return b.call(strings.join_held, b.call(runtime.view, b.call(tuple, pieces)))
+        return b.call(strings.join_strings, separator, b.call(runtime.view, pieces))
     return b.call(strings.join, separator, pieces)
 
 

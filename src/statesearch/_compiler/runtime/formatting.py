@@ -100,6 +100,12 @@ def listed(items: Any) -> str:
     return ", ".join(repr(item) for item in items)
 
 
+@only_spells
+def listed_plainly(items: Any) -> str:
+    """The same, for items that have no methods of the user's."""
+    return listed(items)
+
+
 def show_all(items: Iterable[Any]) -> None:
     for item in items:
         repr(item)

@@ -89,6 +89,11 @@ def join(separator: Any, pieces: Iterable[Any]) -> Any:
 
 
 @only_spells
+def join_strings(separator: str, pieces: tuple[str, ...]) -> Any:
+    return join(separator, pieces)
+
+
+@only_spells
 def join_held(pieces: tuple[str, ...]) -> Any:
     """``"".join`` of held strings. If each is one ASCII character, they spell the result."""
     bits = 0
