@@ -93,7 +93,9 @@ def _zeros(b: Builder, count: Value) -> Value:
     return _as_bytes(b, b.call(binary.zeros, b.call(int, count)))
 
 
-@expands(bytes, p.any_of(p.sequence, p.a_range, p.generator, p.table), example="bytes(t[:2])")
+@expands(
+    bytes, p.any_of(p.sequence, p.a_range, p.generator, p.iterator, p.table), example="bytes(t[:2])"
+)
 def _from_items(b: Builder, items: Value) -> Value:
     return _as_bytes(b, b.call(binary.checked, items))
 
