@@ -64,6 +64,10 @@ class _Liveness:
         else:
             self.read(record, (index, *path))
 
+    def _read_items(self, items: Value, path: Path) -> None:
+        if path[:1] != (_LENGTH,):
+            self._read_part(items, _ANY_ITEM, path[1:])
+
     def _read_packed(self, parts: Sequence[Value], path: Path) -> None:
         for index, part in enumerate(parts):
             if not path or path[0] in (index, _ANY_ITEM):
@@ -98,6 +102,10 @@ class _Liveness:
             self._read_all(operands[1:])
             if operands[1:]:
                 sources.append(partial(self._read_part, operands[0], _ANY_ITEM))
+        elif name in ("view", "concatenate"):
+            for items in operands:
+                self.read(items, (_LENGTH,))
+                sources.append(partial(self._read_items, items))
         elif name in ("new_list", "extend"):
             target, items = (result, *operands)[-2:]
             assert isinstance(target.type, List)
