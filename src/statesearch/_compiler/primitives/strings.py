@@ -37,6 +37,7 @@ from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.numbers import COMPARISONS
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import sequences, strings
+from statesearch._state import CHARACTERS
 
 NUMBERS = Seq(tuple, INT)
 HELD = "s = ('', 'a', 'Ab', 'bab', '7')[n]; return"
@@ -99,6 +100,8 @@ def _reversed(b: Builder, text: Value) -> Value:
 
 @expands(len, p.text, example=f"{BUILT} len(s), bool(s[4:]), len(('', 'ab')[n])")
 def _length(b: Builder, text: Value) -> Value:
+    if p.string(text.type):
+        return b.read_of(text, "built-in", "len")
     return b.call(len, _characters(b, text))
 
 
@@ -224,10 +227,18 @@ def _contains(b: Builder, text: Value, piece: Value) -> Value:
 
 
 def _compare(test: Callable[[Any, Any], Any], b: Builder, x: Value, y: Value) -> Value:
-    if test not in (operator.eq, operator.ne):
+    def by_characters() -> Value:
         return b.call(strings.compare, known(test), spelt(b, x), spelt(b, y))
+
+    is_equality = test in (operator.eq, operator.ne)
     if p.string(x.type) and p.string(y.type):
-        return b.call(test, *(b.recast(INT, b.general(each)) for each in (x, y)))
+        held = [b.recast(INT, b.general(each)) for each in (x, y)]
+        if is_equality:
+            return b.call(test, *held)
+        are_ascii = b.call(operator.lt, b.call(operator.or_, *held), known(CHARACTERS))
+        return b.choose(are_ascii, lambda: b.call(test, *held), by_characters)
+    if not is_equality:
+        return by_characters()
     is_equal = b.call(sequences.equal, numbers(b, x), numbers(b, y))
     return is_equal if test is operator.eq else b.call(operator.not_, is_equal)
 
