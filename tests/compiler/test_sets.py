@@ -38,6 +38,7 @@ found = False|for x in s:|  if x < n:|    found = True|    break|return found
 u = []|for x in s:|  if x == 7:|    return None|  u.append(x)|return frozenset(u), len(u), 3 in u
 marks = [0] * 5|for x in s:|  marks[x % 5] = 1|return tuple(marks)
 t = 0|for x in s:|  try:|    t += 9 // (x - 8)|  except ZeroDivisionError:|    t -= 1|return t
+u = set()|for x in s:|  u = u | {x % 5}|return frozenset(filter(None, u))
 u = set()|for x in s:|  for y in s:|    u.add(x - y)|return frozenset(u)
 d = {x: x % 3 for x in s}|return d[3], tuple(sorted(d.items())), sum(d.values())
 out = []|for x in s:|  row = [0, 0]|  row[x % 2] = x|  out += [tuple(row)]|return frozenset(out)

@@ -42,7 +42,7 @@ from statesearch._compiler.primitives import instances
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import copies, view
+from statesearch._compiler.runtime import copies, deques, view
 from statesearch._inspect import fields, is_frozen, own_method
 
 _COPIES_DATA = "makes deep copies of data or of states"
@@ -203,7 +203,10 @@ def _note_parts(b: Builder, value: Value, seen: Value) -> Value:
     elif isinstance(type_, Seq) and cls is list and type_.item.width:
         address = b.part(b.recast(Record(tuple, (INT, INT)), value), 0)
         b.choose(b.call(bool, value), partial(note, address), partial(known, None))
-    if isinstance(type_, Object | Record):
+    if cls is collections.deque and isinstance(type_.inner[0], List):
+        note(b.recast(INT, b.part(value, 0)))  # That list holds stale items too.
+        b.call(copies.note_items, b.call(deques.items_of, value), seen)
+    elif isinstance(type_, Object | Record):
         parts = instances.fields_of(b, value)
         for part in parts[:2] if cls is dict else parts[:1] if p.a_set(type_) else parts:
             b.call(copies.note_parts, part, seen)

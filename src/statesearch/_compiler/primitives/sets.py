@@ -149,6 +149,10 @@ def _mirrored(function: object, b: Builder, x: Value, y: Value) -> Value:
     return b.call(function, y, x)
 
 
+def _combined(body: object, b: Builder, x: Value, y: Value) -> Value:
+    return b.call(sets.combined, known(body), x, y)
+
+
 def _in_place(body: object, b: Builder, x: Value, y: Value) -> Value:
     b.call(body, x, y)
     return x
@@ -182,7 +186,8 @@ for _name, _sign, _body, _changing in (
     ("xor", "^", sets.symmetric_difference, sets.symmetric_difference_update),
 ):
     _example = f"{_S}return s {_sign} {{n, 1}}, frozenset(t) {_sign} s"
-    runs(getattr(operator, f"__{_name}__"), p.a_set, p.a_set, body=_body, example=_example)
+    _function = getattr(operator, f"__{_name}__")
+    expands(_function, p.a_set, p.a_set, example=_example)(partial(_combined, _body))
     _example = f"{_S}s {_sign}= {{n, 1}}; v = {{n}}; v {_sign}= v; return u, v"
     expands(getattr(operator, f"i{_name}"), _mutable, p.a_set, example=_example)(
         partial(_in_place, _changing)

@@ -92,7 +92,7 @@ def clear(a: Any, /) -> None:
 def update(a: Any, /, *others: Any) -> None:
     changeable(part(a, 0))
     for other in others:
-        for key in other:
+        for key in members(other) if is_set(other) else other:
             add(a, key)
 
 
@@ -163,6 +163,13 @@ def _kept(a: Any, b: Any, is_wanted: bool) -> Any:
     other = b if is_set(b) else set(b)
     keys = [key for key in members(a) if (key in other) == is_wanted]
     return set_of(keys, slots_for(keys))
+
+
+@fresh
+@effect("read")
+def combined(how: Any, a: Any, b: Any) -> Any:
+    """What an operator makes of two sets."""
+    return how(a, b)
 
 
 @fresh

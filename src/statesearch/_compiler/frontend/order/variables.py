@@ -27,14 +27,16 @@ class LoopVariables:
     def __init__(self, blocks: Sequence[Block], globals_: Mapping[str, object]) -> None:
         self._blocks, self._globals = blocks, globals_
         self._steps = {step.target: step for block in blocks for step in block.steps}
-        self.breaks = [b for b in blocks[1:] if not set(b.successors) <= set(blocks)]
+        inside = range(blocks[0].index, blocks[0].successors[1].index)
+        self._exits = [
+            each for b in blocks[1:] for each in b.successors if each.index not in inside
+        ]
+        self.breaks = [b for b in blocks[1:] if not set(b.successors).isdisjoint(self._exits)]
         """The blocks that leave the loop early, other than by ``return``."""
 
     def culprit(self, types: Mapping[str, Type]) -> str | None:
         """A variable whose value depends on the order. ``types`` are those at the head."""
-        lasting = self._blocks[0].live.union(
-            *(each.live for b in self.breaks for each in b.successors if each not in self._blocks)
-        )
+        lasting = self._blocks[0].live.union(*(each.live for each in self._exits))
         kinds: dict[str, set[object]] = defaultdict(set)
         loads = Counter(step.detail for step in self._steps.values() if step.kind == "load")
         for block in self._blocks:
