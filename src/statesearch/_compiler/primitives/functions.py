@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Sequence
 from functools import partial
 
 from statesearch._compiler.ir import (
@@ -23,6 +22,7 @@ from statesearch._compiler.primitives.table import expands, runs
 from statesearch._compiler.runtime import functions
 from statesearch._inspect import MISSING, lookup
 
+_VARYING_NAME = "attrgetter() with a name that varies", "Write a lambda."
 _REDUCE = "functools.reduce(operator.sub, t[:n]), functools.reduce(lambda a, x: a * 2 + x, t, n)"
 runs(functools.reduce, ..., body=functions.reduce, example=_REDUCE)
 
@@ -43,18 +43,15 @@ def _make_getter(cls: type, b: Builder, first: Value, /, *others: Value) -> Valu
     return b.pack(Form(cls.__name__, cls), keys)
 
 
-def _keys(b: Builder, getter: Value) -> Sequence[Value]:
+def _keys(b: Builder, getter: Value) -> Value:
     if isinstance(getter.type, Record):
-        return b.parts(getter) or list(map(Value, getter.type.cls.detail))
-    keys = b.part(b.read_of(getter, "method", "__reduce__", is_constant=True), 1)
-    if not p.fixed(keys.type):
-        raise Refusal(f"{describe(getter.type)} whose number of keys varies", "Write a lambda.")
-    return b.parts(keys)
+        return b.pack(tuple, b.parts(getter) or list(map(Value, getter.type.cls.detail)))
+    return b.part(b.read_of(getter, "method", "__reduce__", is_constant=True), 1)
 
 
 def _attribute(b: Builder, owner: Value, path: Value) -> Value:
     if not (isinstance(path.type, Known) and p.string(path.type)):
-        raise Refusal("attrgetter() with a name that varies", "Write a lambda.")
+        raise Refusal(*_VARYING_NAME)
     for name in path.type.value.split("."):
         owner = b.call(getattr, owner, known(name))
     return owner
@@ -62,8 +59,12 @@ def _attribute(b: Builder, owner: Value, path: Value) -> Value:
 
 def _get(b: Builder, getter: Value, owner: Value) -> Value:
     is_by_item = class_of(getter.type) is operator.itemgetter
+    if not p.fixed((keys := _keys(b, getter)).type):
+        if not is_by_item:
+            raise Refusal(*_VARYING_NAME)
+        return b.call(functions.get_items, owner, keys)
     get = partial(b.call, operator.getitem) if is_by_item else partial(_attribute, b)
-    found = [get(owner, key) for key in _keys(b, getter)]
+    found = [get(owner, key) for key in b.parts(keys)]
     return b.pack(tuple, found) if found[1:] else found[0]
 
 

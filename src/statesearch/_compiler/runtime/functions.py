@@ -1,4 +1,4 @@
-"""``functools.reduce``."""
+"""``functools.reduce`` and ``operator.itemgetter``."""
 
 from __future__ import annotations
 
@@ -7,6 +7,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from statesearch._compiler.memory import fail, order_is_arbitrary
+
+
+def get_items(owner: Any, keys: tuple[Any, ...]) -> Any:
+    return owner[keys[0]] if len(keys) == 1 else tuple([owner[key] for key in keys])
 
 
 def _commutes(function: object) -> bool:
