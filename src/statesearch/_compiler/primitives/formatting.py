@@ -1,4 +1,4 @@
-"""Showing values as strings, and reading ints from them.
+"""F-strings, ``format``, ``%`` and ``str.format``, and reading ints from strings.
 
 What cannot be spelt gives a ``LABEL``, once all that could raise in Python has been run or tried.
 """
@@ -15,8 +15,6 @@ from typing import Any
 
 from statesearch._compiler import memory
 from statesearch._compiler.ir import (
-    BOOL,
-    INT,
     LABEL,
     NONE,
     SCALARS,
@@ -25,29 +23,30 @@ from statesearch._compiler.ir import (
     Failure,
     Int,
     Known,
-    Object,
     Reason,
     Record,
     Refusal,
-    Symbol,
     Type,
     Value,
     class_of,
-    general,
     is_tuple_class,
     raising,
 )
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
+from statesearch._compiler.primitives.showing import (
+    call_users,
+    is_member,
+    is_number,
+    is_users,
+    method_of,
+)
 from statesearch._compiler.primitives.strings import any_text, constant, joined, spelt
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import formatting, strings
-from statesearch._inspect import fields, lookup, own_method
 
 _CANNOT_BUILD = "this way of building a string", "Write an f-string, with a constant format."
 _BAD_FORMAT = "a format that does not suit its value"
-_SAFE_MODULES = "enum", "collections", "dataclasses", "reprlib"
-_LONGEST_BY_PARTS = 3
 _BITS = {"b": 1, "o": 3, "x": 4, "X": 4}
 _ALIGNS = {"<": 0, "^": 1, ">": 2, "=": formatting.AFTER_SIGN}
 _SPEC = re.compile(
@@ -75,145 +74,6 @@ def _as_int(b: Builder, text: Value, /, base: Value | None = None) -> Value:
     return b.call(formatting.parse, spelt(b, text), b.call(operator.index, base or known(10)))
 
 
-def _is_users(type_: Type, name: str) -> bool:
-    cls = class_of(type_)
-    method = own_method(cls, name) if isinstance(cls, type) else None
-    return method is not None and method.__globals__.get("__name__") not in _SAFE_MODULES
-
-
-def _call_users(b: Builder, value: Value, name: str, *more: Value) -> Value:
-    def checked(result: Value) -> Value:
-        if any_text(result.type):
-            return result
-        if isinstance(cls := class_of(result.type), type) and not issubclass(cls, str):
-            raise Failure(raising(TypeError, f"a {name} that returns no string"))
-        return Value(LABEL)
-
-    method = b.call(getattr, b.call(type, value), known(name))
-    return b.split(b.call(method, value, *more), checked)
-
-
-def _method(type_: Type, name: str) -> object:
-    return lookup(cls, name) if isinstance(cls := class_of(type_), type) else None
-
-
-def _is_member(type_: Type) -> bool:
-    return isinstance(type_, Known | Symbol) and issubclass(class_of(type_), enum.Enum)
-
-
-def _is_number(type_: Type) -> bool:
-    """Whether it is an integer that is never a bool."""
-    return p.integer(type_) and not any(k.__name__.startswith("bool") for k in _kinds(type_))
-
-
-def _kinds(type_: Type) -> frozenset[type]:
-    return getattr(general(type_), "kinds", frozenset())
-
-
-def _of_member(b: Builder, member: Value, function: str) -> Value:
-    found = b.read_of(member, "built-in", function)
-    return b.present(found, Reason(f"{function}() of this member of an enum"))
-
-
-@expands(repr, lambda _: True, example="repr((t, [n > 0, None], ('a', \"'\\n\")[n % 2], t[:n]))")
-def _repr(b: Builder, value: Value) -> Value:
-    type_ = value.type
-    if _is_users(type_, "__repr__"):
-        return _call_users(b, value, "__repr__")
-    if isinstance(type_, Known) and type(type_.value) in SCALARS:
-        return known(repr(type_.value))
-    if type_ == INT:
-        return b.call(formatting.decimal, value)
-    if type_ == BOOL:
-        return b.choose(value, lambda: known("True"), lambda: known("False"))
-    if p.text(type_):
-        return b.call(formatting.quoted, spelt(b, value))
-    if _is_member(type_):
-        return _of_member(b, value, "repr")
-    if p.sequence(type_) and class_of(type_) in (tuple, list):
-        return _shown_items(b, value)
-    if getattr(_method(type_, "__repr__"), "__globals__", {}).get("__name__") == "collections":
-        return _shown_fields(b, value)
-    _run_inner_methods(b, value)
-    return Value(LABEL)
-
-
-def _shown_items(b: Builder, items: Value) -> Value:
-    inner = items.type.inner
-    if p.fixed(items.type) and (len(inner) <= _LONGEST_BY_PARTS or len({*map(general, inner)}) > 1):
-        pieces = [each for part in b.parts(items) for each in (known(", "), b.call(repr, part))]
-        body = joined(b, *pieces[1:])
-    else:
-        is_plain = not _has_users_repr(b, items.type)
-        body = b.call(formatting.listed_plainly if is_plain else formatting.listed, items)
-    if p.a_list(items.type):
-        return joined(b, known("["), body, known("]"))
-    is_single = b.call(operator.eq, b.call(len, items), known(1))
-    return joined(b, known("("), body, b.choose(is_single, lambda: known(",)"), lambda: known(")")))
-
-
-def _shown_fields(b: Builder, record: Value) -> Value:
-    cls = class_of(record.type)
-    if not (isinstance(record.type, Record) and is_tuple_class(cls) and (names := fields(cls))):
-        _run_inner_methods(b, record)
-        return Value(LABEL)
-    pieces = [
-        piece
-        for name, part in zip(names, b.parts(record), strict=True)
-        for piece in (known(", "), known(f"{name}="), b.call(repr, part))
-    ]
-    return joined(b, known(f"{cls.__name__}("), *pieces[1:], known(")"))
-
-
-def _has_users_repr(b: Builder, type_: Type) -> bool:
-    b.observe_inside(type_)
-    return any(_is_users(inner, "__repr__") for inner in type_.walk())
-
-
-def _run_inner_methods(b: Builder, value: Value) -> None:
-    """Run the ``__repr__`` methods of the user's that Python would, for one of them may raise."""
-    if not _has_users_repr(b, value.type):
-        return
-    if isinstance(value.type, Object):
-        for name in fields(value.type.cls) or ():
-            b.call(repr, b.call(getattr, value, known(name)))
-    elif isinstance(value.type, Record) and fields(class_of(value.type)) is not None:
-        for part in b.parts(value):
-            b.call(repr, part)
-    else:
-        b.call(formatting.show_all, b.call(dict.items, value) if p.a_dict(value.type) else value)
-
-
-@expands(ascii, None, example="f'{t!a}' is None")
-def _ascii(b: Builder, value: Value) -> Value:
-    b.call(repr, value)
-    return Value(LABEL)
-
-
-@expands(str, example="str()")
-def _empty(_: Builder) -> Value:
-    return known("")
-
-
-@expands(str, lambda _: True, example="str(n * 2**61), str(n > 0), str((None, 'a')[n]), str([n])")
-def _str(b: Builder, value: Value) -> Value:
-    type_ = value.type
-    if any_text(type_):
-        return value
-    if _is_users(type_, "__str__"):
-        return _call_users(b, value, "__str__")
-    if _is_number(type_):
-        return _repr(b, b.call(int, value))
-    if _method(type_, "__str__") is object.__str__:
-        return _repr(b, value)
-    if _is_member(type_):
-        return _of_member(b, value, "str")
-    if isinstance(type_, Known | Symbol) and _method(type_, "__str__") is str.__str__:
-        return b.read_of(value, "contents")
-    _run_inner_methods(b, value)
-    return Value(LABEL)
-
-
 def _in_base(kind: str, b: Builder, number: Value) -> Value:
     return _field(b, b.call(operator.index, number), known(f"#{kind}"))
 
@@ -229,13 +89,13 @@ for _function, _kind in (bin, "b"), (oct, "o"), (hex, "x"):
 @expands(formatting.field, None, ...)
 def _field(b: Builder, value: Value, *spec: Value) -> Value:
     def of_option(value: Value) -> Value:
-        if _is_users(value.type, "__format__"):
+        if is_users(value.type, "__format__"):
             whole = joined(b, *(_field(b, piece) for piece in spec))
-            return _call_users(b, value, "__format__", whole)
+            return call_users(b, value, "__format__", whole)
         pieces = [each for piece in spec for each in _taken_apart(b, piece)]
         pieces = [_field(b, piece) if p.constant(piece.type) else piece for piece in pieces]
         pieces = [piece for piece in pieces if piece.type != Known("")]
-        return _by_spec(b, value, pieces) if pieces else _str(b, value)
+        return _by_spec(b, value, pieces) if pieces else b.call(str, value)
 
     return b.split(value, of_option)
 
@@ -259,7 +119,7 @@ def _spelt_number(b: Builder, text: Value) -> Value | None:
 def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
     """Each piece of the specification is a known string, or else an int."""
     varying = [piece for piece in pieces if not p.constant(piece.type)]
-    if not all(_is_number(piece.type) for piece in varying):
+    if not all(is_number(piece.type) for piece in varying):
         raise Refusal(*_CANNOT_BUILD)
     for piece in varying:
         is_fair = b.call(memory.is_below, piece, known(2**16))
@@ -268,7 +128,7 @@ def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
     spec, value = "".join(texts), _as_formatted(b, value)
     if not varying and p.constant(value.type) and type(constant(value)) in SCALARS:
         return b.call(format, value, known(spec))
-    if spec == "c" and _is_number(value.type):
+    if spec == "c" and is_number(value.type):
         is_point = b.call(memory.is_below, value, known(0x110000))
         b.check(is_point, raising(OverflowError, "an int that is no code point"))
         return b.call(chr, value)
@@ -285,18 +145,18 @@ def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
         width = b.call(int, varying[0])
     if p.text(value.type):
         return _aligned_text(b, value, match, width)
-    is_whole = _is_number(value.type) or p.plain_integer(value.type)
+    is_whole = is_number(value.type) or p.plain_integer(value.type)
     return _aligned_number(b, b.call(int, value), match, width) if is_whole else label
 
 
 def _as_formatted(b: Builder, value: Value) -> Value:
     """What an enum's member is formatted as, if there is a specification."""
-    if not _is_member(value.type):
+    if not is_member(value.type):
         return value
-    method = _method(value.type, "__format__")
+    method = method_of(value.type, "__format__")
     if method in (int.__format__, str.__format__):
         return b.read_of(value, "contents", is_constant=True)
-    return _str(b, value) if method is enum.Enum.__format__ else value
+    return b.call(str, value) if method is enum.Enum.__format__ else value
 
 
 def _fill_of(b: Builder, match: re.Match[str]) -> Value:
@@ -334,11 +194,11 @@ def _tried(b: Builder, build: Callable[..., Any], values: Sequence[Value], *samp
     if values:
 
         def with_first(first: Value) -> Value:
-            if _is_users(first.type, "__format__"):
+            if is_users(first.type, "__format__"):
                 raise Refusal(*_CANNOT_BUILD)
-            if any(_is_users(t, n) for t in first.type.walk() for n in ("__str__", "__repr__")):
-                _str(b, first)
-                _repr(b, first)
+            if any(is_users(t, n) for t in first.type.walk() for n in ("__str__", "__repr__")):
+                b.call(str, first)
+                b.call(repr, first)
             return _tried(b, build, values[1:], *samples, _sample(first.type))
 
         return b.split(values[0], with_first)
@@ -363,7 +223,7 @@ def _sample(type_: Type) -> Any:
         return min(type_.kinds, key=lambda kind: kind.__name__)(1)
     if isinstance(type_, Known) and type(type_.value) in (int, bool):
         return type_.value
-    if _is_member(type_):
+    if is_member(type_):
         return next(iter(class_of(type_)))
     return None if type_ == NONE else object()
 
@@ -415,9 +275,9 @@ def _percent_field(b: Builder, match: re.Match[str], value: Value) -> Value:
     if kind in _CONVERSIONS:
         spec = f"{'<' if '-' in flags else '>'}{width}{most}" if width or most else ""
         return _field(b, b.call(_CONVERSIONS[kind], value), known(spec))
-    if _is_member(value.type) and _method(value.type, "__format__") is int.__format__:
+    if is_member(value.type) and method_of(value.type, "__format__") is int.__format__:
         value = _as_formatted(b, value)
-    if most or kind not in "diouxX" or not (_is_number(value.type) or p.plain_integer(value.type)):
+    if most or kind not in "diouxX" or not (is_number(value.type) or p.plain_integer(value.type)):
         return _tried(b, lambda sample: match[0] % (sample,), [value])
     sign = "+" if "+" in flags else " " * (" " in flags)
     align, zero = ("<", "") if "-" in flags else ("", "0" * ("0" in flags))
