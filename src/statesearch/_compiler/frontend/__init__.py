@@ -3,9 +3,11 @@
 from statesearch._compiler.frontend.inference import TypeInference
 from statesearch._compiler.frontend.order import order_faults
 from statesearch._compiler.frontend.refusals import refusals
+from statesearch._compiler.frontend.unused import drop_unused_strings
 
 __all__ = [
     "TypeInference",
+    "drop_unused_strings",
     "order_faults",
     "refusals",
 ]

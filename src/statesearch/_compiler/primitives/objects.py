@@ -186,7 +186,7 @@ def _is_member(b: Builder, cls: Value, value: Value) -> Value:
     return answer
 
 
-@expands(operator.getitem, p.enum_class, p.string)
+@expands(operator.getitem, p.enum_class, p.text)
 def _member_by_name(b: Builder, cls: Value, name: Value) -> Value:
     return b.call(operator.getitem, b.read_of(cls, "members"), name)
 
@@ -233,7 +233,7 @@ def _unrelated(is_equality: bool, b: Builder, x: Value, y: Value) -> Value:
 
 def _compare_hint(types: tuple[Type, Type]) -> str:
     is_text = LABEL in types
-    return "Use a tuple of ints or of characters." if is_text else "Compare their items in a loop."
+    return "Format only ints and strings." if is_text else "Compare their items in a loop."
 
 
 expands(operator.eq, _anything, _anything, example="n == t, None == n")(partial(_unrelated, True))

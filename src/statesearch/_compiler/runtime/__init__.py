@@ -29,7 +29,6 @@ from statesearch._compiler.runtime import (
 )
 from statesearch._compiler.runtime.intrinsics import (
     as_members,
-    as_width,
     changeable,
     characters,
     digest,
@@ -50,7 +49,6 @@ from statesearch._compiler.runtime.tables import LINEAR, slots_for
 __all__ = [
     "LINEAR",
     "as_members",
-    "as_width",
     "binary",
     "changeable",
     "characters",

@@ -34,11 +34,6 @@ def as_members(constants: Any) -> Any:
     only_compiled()
 
 
-def as_width(value: Any) -> str:
-    """A field inside a format's specification: itself if it is known, and otherwise some width."""
-    only_compiled()
-
-
 def spread(items: Any) -> Any:
     """The items after a ``*``, as a tuple."""
     only_compiled()

@@ -1,0 +1,43 @@
+"""Writes the table of built-ins in ``subset.md``, from the compiler's own table of primitives.
+
+python docs/list_primitives.py
+"""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from statesearch._compiler.primitives import PRIMITIVES
+
+PAGE = Path(__file__).with_name("subset.md")
+TABLE = re.compile(r"(?<=<!-- Written by list_primitives.py -->\n\n)(\|.*\n)*")
+
+
+def owner_of(function):
+    """The name of its class, or else of its module."""
+    if cls := getattr(function, "__objclass__", None):
+        return cls.__name__
+    holder, _, _ = function.__qualname__.rpartition(".")
+    return holder or function.__module__.lstrip("_")
+
+
+def names():
+    """Each function that a user's code can call, as its owner's name and its own."""
+    functions = (entries[0].function for entries in PRIMITIVES.values() if entries)
+    return {
+        (owner_of(function), function.__name__.removeprefix("openssl_"))
+        for function in functions
+        if not str(getattr(function, "__module__", "")).startswith("statesearch")
+    }
+
+
+def table():
+    rows = defaultdict(list)
+    for owner, name in sorted(names(), key=lambda pair: (pair[0].lower(), pair[1].lower())):
+        rows[owner].append(f"`{name}`")
+    lines = (f"| `{owner}` | {', '.join(row)} |\n" for owner, row in rows.items())
+    return f"| From | Compiles |\n|---|---|\n{''.join(lines)}"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(TABLE.sub(table(), PAGE.read_text(encoding="utf-8")), encoding="utf-8")
