@@ -14,6 +14,7 @@ import ctypes
 import functools
 import inspect
 from collections.abc import Callable, Iterable
+from struct import pack, unpack
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, get_origin
 
 import attrs
@@ -312,6 +313,16 @@ def shift_right(word: int, count: int) -> int:
 def is_below(word: int, size: int) -> bool:
     """Whether ``0 <= word < size``."""
     only_compiled()
+
+
+def float_bits(number: float) -> int:
+    """The word that holds a float. Python can call this too."""
+    return int(unpack("q", pack("d", number))[0])
+
+
+def bits_float(word: int) -> float:
+    """The reverse, for a word that is not NaN."""
+    return float(unpack("d", pack("q", word))[0])
 
 
 def allocate(count: int) -> Words:

@@ -72,6 +72,11 @@ def keyword_names(type_: Type) -> tuple[str, ...]:
     return type_.cls.detail  # type: ignore[attr-defined,no-any-return]
 
 
+def spread_keywords(b: Builder, value: Value) -> Keywords:
+    """What ``**value`` gives."""
+    return dict(zip(keyword_names(value.type), b.parts(value), strict=True))
+
+
 def pack_keywords(b: Builder, keywords: Keywords) -> Value:
     """A ``**kwargs``."""
     form = Form("keywords", KeywordArguments, tuple(keywords))

@@ -72,10 +72,8 @@ _MOST_SPREAD = 6
 def _without_class(method: Any, arguments: Sequence[Value]) -> Sequence[Value]:
     """The table has a built-in's class method under its descriptor, for that very class alone."""
     cls = getattr(arguments[0].type, "value", None) if arguments else None
-    if not (isinstance(cls, type) and issubclass(cls, method.__objclass__)):
-        return arguments
     if cls is not method.__objclass__:
-        raise Refusal(f"a call of {cls.__name__}.{method.__name__}()", "Fill it in a loop.")
+        raise Refusal(f"a call of {name_of(cls)}.{method.__name__}()", "Fill it in a loop.")
     return arguments[1:]
 
 
@@ -137,6 +135,8 @@ class Caller(Builder):
         method = lookup(cls, "__call__") if isinstance(cls, type) else None
         if method is MISSING:
             raise Failure(raising(TypeError, f"a call of {describe(callee.type)}"))
+        if has_primitive(method):
+            return self.invoke(known(method), [callee, *arguments], keywords, rest)
         if not isinstance(method, FunctionType) or is_native(callee.type):
             raise Refusal(f"a call of {describe(callee.type)}")
         if rest is not None or keywords:
@@ -181,7 +181,7 @@ class Caller(Builder):
         if rest is not None:
             return self._call_with_rest(callee, function, arguments, keywords, rest)
         if has_primitive(function):
-            retry = functools.partial(protocols.with_contents, self, function)
+            retry = functools.partial(protocols.with_contents, self, function, keywords=keywords)
             return apply_primitive(self, function, arguments, keywords, retry)
         if kind is wrappers.CACHE:
             return self._call_cached(

@@ -147,7 +147,9 @@ class Chunk(Call):
             functions, culprit = self._problem.program.functions, self.culprit.address
             method = next(name for name, each in functions.items() if each.address == culprit)
             row = self.culprit_row.read(self.state_width)
-            raise Faulted(b"", status, method, row, self.yielded)
+            # Python gives the moves from a loop over a set in another order, so it must see all.
+            yielded = MOST_SUCCESSORS if self.is_unordered else self.yielded
+            raise Faulted(b"", status, method, row, yielded)
 
     def _grow_arena(self) -> None:
         size = 2 * (self.arena_end - self.arena)
