@@ -372,3 +372,46 @@ def test_refusals(body, message):
 def test_the_arguments_of_raise_are_not_compiled_unless_something_catches():
     function = function_of("if n:\n raise ValueError(risky(n), open('x'))\nreturn n")
     assert "risky" not in format_ir([evaluate], function)
+
+
+BLOCKED = """
+import random
+from statesearch import Problem
+
+def helper(n, m):
+    print(n)  # blocker
+    return m + id(m)  # blocker
+
+class Walk(Problem):
+    def initial_state(self):
+        return 0
+
+    def is_goal(self, state):
+        return state == random.randrange(9)  # blocker
+
+    def successors(self, state):
+        noise = random.random()  # blocker
+        steps = [noise * k for k in range(3)]
+        self.last = noise  # blocker
+        def scaled(k):
+            return k * noise + id(k)  # blocker
+        if noise > 0.5 and len(steps) > 1:
+            with open("log") as log:  # blocker
+                log.write(input())  # blocker
+        for step in sorted(steps):
+            for k in 1, True, 2:
+                yield step, helper(step, k) + scaled(k)
+
+    def step_cost(self, state, action, child):
+        print(child)  # blocker
+        return 1
+"""
+
+
+def test_every_blocker_is_listed_once_in_the_order_of_the_source():
+    with pytest.raises(CompileError) as caught:
+        solve(define(BLOCKED)["Walk"](), engine="compiled")
+    marked = [n for n, line in enumerate(BLOCKED.splitlines(), 1) if line.endswith("# blocker")]
+    message = str(caught.value)
+    assert message.startswith(f"{len(marked)} things stop this from compiling.\n\nFile")
+    assert list(map(int, re.findall(r"line (\d+),", message))) == marked

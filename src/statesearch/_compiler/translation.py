@@ -12,7 +12,12 @@ import attrs
 from statesearch._compiler.backend import Module
 from statesearch._compiler.cache import Manifest
 from statesearch._compiler.data import Environment
-from statesearch._compiler.frontend import TypeInference, order_faults, refusals
+from statesearch._compiler.frontend import (
+    TypeInference,
+    drop_unused_strings,
+    order_faults,
+    refusals,
+)
 from statesearch._compiler.ir import (
     INT,
     TABLES,
@@ -28,6 +33,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import Context, Words
 from statesearch._compiler.primitives import exceptions, machine
 from statesearch._compiler.runtime import tables
+from statesearch._core import CompileError
 
 
 @attrs.frozen
@@ -68,11 +74,19 @@ def infer(
             inference.solve(list(functions.values()))
     except Refusal as refusal:
         raise Fault(refusal.reason).error() from None
-    for fault in refusals(list(functions.values())):
-        raise fault.error()
-    for fault in order_faults(list(functions.values()), inference):
-        raise fault.error()
+    roots = list(functions.values())
+    unordered = list(order_faults(roots, inference))
+    if faults := [*refusals(roots, lambda: inference.recover(roots)), *unordered]:
+        raise _error(list(dict.fromkeys(faults)))
+    drop_unused_strings(roots, inference)
     return program
+
+
+def _error(faults: Sequence[Fault]) -> CompileError:
+    if len(faults) == 1:
+        return faults[0].error()
+    messages = [str(fault.error()) for fault in faults]
+    return CompileError("\n\n".join([f"{len(faults)} things stop this from compiling.", *messages]))
 
 
 def _add_indexers(program: TypedProgram) -> bool:

@@ -7,12 +7,13 @@ again when one of them has. Types only grow, and their depth is bounded, so that
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from types import FunctionType
 
 from statesearch._compiler.data import Environment
 from statesearch._compiler.frontend.arguments import Definition, definition_of
-from statesearch._compiler.frontend.lowering import Lowering
+from statesearch._compiler.frontend.recovery import REFUSED, Recovery
 from statesearch._compiler.ir import (
     NEVER,
     TRUE,
@@ -79,6 +80,12 @@ class TypeInference:
                 return
         raise Refusal("methods whose types never settle")
 
+    def recover(self, entries: Sequence[Function]) -> None:
+        """Go on past the refusals, so that the IR shows those behind them. It is spoilt for use."""
+        self.shared.setdefault(REFUSED, Site()).item = TRUE
+        with contextlib.suppress(Refusal, RecursionError):
+            self.solve(entries)
+
     def _update(self, function: Function, seen: set[Function]) -> bool:
         if function in seen:
             return False
@@ -91,7 +98,7 @@ class TypeInference:
         return instance.update() or has_changed
 
 
-class Instance(Lowering):
+class Instance(Recovery):
     """A function with one signature."""
 
     def __init__(

@@ -2,30 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import functools
+import sysconfig
+from collections.abc import Callable, Sequence
 
 from statesearch._compiler.ir import Fault, Function, Place, Reason, describe
 
+Blockers = dict[tuple[Place | None, object], Reason]
+"""By the user's line, and by what tells apart those on one line."""
 
-def refusals(entries: Sequence[Function]) -> Iterator[Fault]:
-    """Each refusal that the entries reach, at the nearest of the user's lines."""
-    seen: set[tuple[Function, bool]] = set()
 
-    def visit(function: Function, blamed: Place | None, is_speculative: bool) -> Iterator[Fault]:
+@functools.cache
+def is_standard(filename: str) -> bool:
+    """Whether a file belongs to Python's own library, whose lines a user cannot change."""
+    is_inside = filename.startswith((sysconfig.get_path("stdlib"), "<frozen "))
+    return is_inside and "-packages" not in filename
+
+
+def _blockers(entries: Sequence[Function]) -> Blockers:
+    """The refusals that the entries reach, each at the nearest of the user's lines."""
+    found: Blockers = {}
+    seen: set[tuple[Function, Place | None, bool]] = set()
+    callees = functools.cache(lambda function: dict.fromkeys(function.callees()))
+    refusing = functools.cache(
+        lambda function: [b.terminator for b in function.blocks() if b.terminator.kind == "refuse"]
+    )
+
+    def users(place: Place | None) -> Place | None:
+        return None if place is None or is_standard(place.filename) else place
+
+    def visit(function: Function, blamed: Place | None, is_speculative: bool) -> None:
         is_speculative &= function.is_library
-        if (function, is_speculative) in seen:
+        if (function, blamed, is_speculative) in seen:
             return
-        seen.add((function, is_speculative))
-        for callee, place, is_guess in function.callees():
-            yield from visit(callee, place or blamed, is_speculative or is_guess)
-        for block in function.blocks():
-            end = block.terminator
-            if end.kind == "refuse" and end.reason is not None and not is_speculative:
-                place = end.place or blamed or _source_of_value(function, end.reason)
-                yield Fault(end.reason, str(place or ""))
+        seen.add((function, blamed, is_speculative))
+        for callee, place, is_guess in callees(function):
+            visit(callee, users(place) or blamed, is_speculative or is_guess)
+        for end in () if is_speculative else refusing(function):
+            own = users(end.place)
+            place = own or blamed or end.place or _source_of_value(function, end.reason)
+            # However much is wrong inside a library's function, the user has one call to change.
+            found.setdefault((place, end.reason if own or not blamed else None), end.reason)
 
     for entry in entries:
-        yield from visit(entry, None, False)
+        visit(entry, None, False)
+    return found
+
+
+def refusals(entries: Sequence[Function], recover: Callable[[], None]) -> list[Fault]:
+    """All the refusals, in the order of the source. ``recover`` is called if there are any."""
+    if found := _blockers(entries):
+        recover()
+        found = _blockers(entries) | found
+    pairs = [(place, reason) for (place, _), reason in found.items()]
+    pairs.sort(key=lambda pair: (pair[0] is None, pair[0] or ()))
+    return [Fault(reason, str(place or "")) for place, reason in pairs]
 
 
 def _source_of_value(function: Function, reason: Reason) -> Place | None:
