@@ -9,7 +9,7 @@ from types import FunctionType, GeneratorType
 from statesearch._compiler import runtime
 from statesearch._compiler.backend import signed
 from statesearch._compiler.frontend import loops, statements, variables
-from statesearch._compiler.frontend.arguments import Definition, keyword_names
+from statesearch._compiler.frontend.arguments import Definition, spread_keywords
 from statesearch._compiler.frontend.flow import Flow, LoopChanged
 from statesearch._compiler.frontend.syntax import Arguments, Operand, Step
 from statesearch._compiler.ir import (
@@ -166,11 +166,7 @@ class Lowering(Flow):
                 break
             arguments += self.parts(value) if is_starred else [value]
         for name, value in zip(detail.keywords, values[len(detail.stars) :], strict=True):
-            named = (
-                {name: value}
-                if name
-                else dict(zip(keyword_names(value.type), self.parts(value), strict=True))
-            )
+            named = {name: value} if name else spread_keywords(self, value)
             if not keywords.keys().isdisjoint(named):
                 raise Failure(raising(TypeError, "an argument that is given twice"))
             keywords |= named
