@@ -8,6 +8,7 @@ which memory is taken by moving its top, and which is emptied when the entry ret
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from statesearch._compiler.ir import (
@@ -54,6 +55,12 @@ class Operand(NamedTuple):
             parts.append(Operand(part, self.words[start : start + part.width]))
             start += part.width
         return parts
+
+    def part(self, index: int) -> Operand:
+        """One of them."""
+        parts = self.type.inner
+        start = sum(map(attrgetter("width"), parts[:index]))
+        return Operand(parts[index], self.words[start : start + parts[index].width])
 
     def option(self, type_: Type) -> Operand:
         """A union's value, given which option it is."""

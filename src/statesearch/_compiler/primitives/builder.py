@@ -74,7 +74,7 @@ def _pack(_: Code, *parts: Operand) -> list[Word]:
 
 @instruction
 def _part(_: Code, record: Operand, index: int) -> Sequence[Word]:
-    return record.parts()[index].words
+    return record.part(index).words
 
 
 @instruction
