@@ -23,6 +23,7 @@ from statesearch._compiler.frontend.arguments import (
     bind,
     definition_of,
     keyword_names,
+    pack_keywords,
 )
 from statesearch._compiler.frontend.classes import BASES, BOUND, SLOTS, call_special, is_native
 from statesearch._compiler.ir import (
@@ -53,8 +54,8 @@ from statesearch._compiler.primitives import (
     apply_primitive,
     has_primitive,
     known,
+    memo,
     sequences,
-    tables,
 )
 from statesearch._compiler.runtime import iteration
 from statesearch._inspect import (
@@ -84,10 +85,6 @@ class Caller(Builder):
         """The IR of a function for these types of arguments, as far as it is known."""
         raise NotImplementedError
 
-    def is_inside(self, definition: Definition) -> bool:
-        """Whether the function being built was reached through this one."""
-        raise NotImplementedError
-
     def call(self, callee: Value | object, /, *arguments: Value, **keywords: Value) -> Value:
         return self.invoke(
             callee if isinstance(callee, Value) else known(callee), arguments, keywords
@@ -108,6 +105,8 @@ class Caller(Builder):
     ) -> Value:
         """``rest`` is a tuple of varying length, of more positional arguments."""
         type_ = callee.type
+        if class_of(type_) is memo.CACHE:
+            return self._call_cached(callee, arguments, keywords, rest)
         if type(type_) is Known:
             return self._call_known(callee, type_.value, arguments, keywords, rest)
         if isinstance(type_, Union):
@@ -183,10 +182,6 @@ class Caller(Builder):
         if has_primitive(function):
             retry = functools.partial(protocols.with_contents, self, function, keywords=keywords)
             return apply_primitive(self, function, arguments, keywords, retry)
-        if kind is wrappers.CACHE:
-            return self._call_cached(
-                self.read_of(callee, "attribute", "__wrapped__"), arguments, keywords
-            )
         if function is functools.partial and arguments:
             return wrappers.make_partial(self, arguments[0], arguments[1:], keywords)
         if isinstance(function, type):
@@ -267,15 +262,11 @@ class Caller(Builder):
         return self.first_of(tests, [*(functools.partial(with_count, n) for n in counts), too_many])
 
     def _call_cached(
-        self, function: Value, arguments: Sequence[Value], keywords: Keywords
+        self, cached: Value, arguments: Sequence[Value], keywords: Keywords, rest: Value | None
     ) -> Value:
-        """A cached function is taken to be pure, and is run again."""
-        inner = getattr(function.type, "value", None)
-        if isinstance(inner, FunctionType) and self.is_inside(definition_of(inner)):
-            raise Refusal("recursion through functools.cache", "Fill a table in __init__.")
-        for argument in (*arguments, *keywords.values()):
-            tables.check_hashable(self, argument)
-        return wrappers.frozen(self, self.invoke(function, arguments, keywords))
+        pieces = [self.pack(tuple, list(map(self.shared, arguments))), *filter(None, [rest])]
+        given = sequences.concatenate(self, *pieces)
+        return memo.call(self, cached, given, pack_keywords(self, keywords))
 
     def _call_function(
         self,

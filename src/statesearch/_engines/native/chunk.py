@@ -8,6 +8,7 @@ from itertools import chain
 from statesearch._compiler import CANCELLED, OUT_OF_ARENA, Function, Halves, Words, peek
 from statesearch._core import CompileError
 from statesearch._engines.native.adapters import Call
+from statesearch._engines.native.memos import MemoLease, empty_if_full
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
     KEY_TOO_WIDE,
@@ -85,9 +86,18 @@ class Chunk(Call):
             **{x: functions[x] for x in ("is_goal", "heuristic", "state_key") if x in functions},
         )
         self._problem, self._reserve, self._codecs = problem, reserve, (states, keys)
-        self.memo_budget = budget
-        """The budget by which its memo is sized, once a cached function needs one."""
+        self._lease = MemoLease(problem)
         self.resize(budget)
+        self.memo_budget = budget
+
+    @property
+    def memo_budget(self) -> float:
+        """The budget by which its memo is sized, once a cached function needs one."""
+        return self._memo_budget
+
+    @memo_budget.setter
+    def memo_budget(self, budget: float) -> None:
+        self._memo_budget = budget
         self.fit_arena()
 
     def resize(self, budget: float) -> None:
@@ -111,7 +121,9 @@ class Chunk(Call):
             self.keys = self.states
 
     def fit_arena(self) -> None:
-        """Take as large an arena as any chunk of this problem has needed."""
+        """Take as large an arena as any chunk of this problem has needed, and a memo if any has."""
+        self._lease.fit(self._memo_budget)
+        self.memo = self._lease.memo
         if self.arena_end - self.arena < (size := self._problem.arena_size):
             self._arena = Pages(size)
             self.arena, self.arena_end = self._arena.address, self._arena.address + size
@@ -137,7 +149,10 @@ class Chunk(Call):
             words = self.rows.read(stride * self.pending)
             columns = [words[leaf::stride] for leaf in range(stride - 1)]
             raise TooWide(b"", False, Ranges.of_columns(columns))
-        if status == OUT_OF_ARENA:
+        if status == OUT_OF_ARENA and self.memo.is_full:
+            self._lease.grow(self._memo_budget, self._reserve)
+            self.fit_arena()
+        elif status == OUT_OF_ARENA:
             self._grow_arena()
         return status != OUT_OF_ARENA
 
@@ -173,9 +188,16 @@ def _blame(chunk: Chunk, status: int, method: Function, row: Words) -> None:
             chunk.culprit_row[leaf] = row[leaf]
 
 
+def _has_made_room(chunk: Chunk, status: int) -> bool:
+    """Whether a call ended for a full memo, and is to be made once more with an empty one."""
+    return status == OUT_OF_ARENA and empty_if_full(chunk.memo)
+
+
 def ask(chunk: Chunk, method: Function, row: Words) -> int:
     """What ``is_goal`` or ``heuristic`` gives for a row, or a status below 0."""
     answer = method(chunk, row)
+    if _has_made_room(chunk, answer):
+        answer = method(chunk, row)
     _blame(chunk, answer, method, row)
     return answer
 
@@ -194,6 +216,8 @@ def generate(chunk: Chunk, packed: Words, tag: int) -> None:
     unpack(chunk.state_packer, packed, row)
     rows, room = chunk.rows + (chunk.state_width + 1) * pending, chunk.capacity - chunk.used
     count = chunk.successors(chunk, row, rows, room - pending, skip, tag)
+    if _has_made_room(chunk, count):
+        count = chunk.successors(chunk, row, rows, room - pending, skip, tag)
     if count < 0:
         _blame(chunk, count, chunk.successors, row)
         chunk.status = count
@@ -210,6 +234,8 @@ def pack_pending(chunk: Chunk) -> int:
     for index in range(count if chunk.state_key else 0):
         row = chunk.rows + (packer.leaves + 1) * index
         status = chunk.state_key(chunk, row, chunk.key_row)
+        if _has_made_room(chunk, status):
+            status = chunk.state_key(chunk, row, chunk.key_row)
         if status < 0:
             _blame(chunk, status, chunk.state_key, row)
             chunk.status = status

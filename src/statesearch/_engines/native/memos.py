@@ -1,0 +1,101 @@
+"""The memory in which cached functions keep their results. Each chunk has its own.
+
+None is mapped until a cached function is first called. A large memo outlasts its chunk and goes to
+the problem's next, so that a new attempt or a new task starts with what the last one worked out.
+"""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+
+import attrs
+
+from statesearch._compiler import LANES, Memo
+from statesearch._core import CompileError
+from statesearch._engines.native.storage import Pages
+
+__unchecked__ = True
+
+_SMALL, _AMPLE, _MOST = 2**20, 2**27, 2**30
+_TIMES_THE_BUDGET = 4
+
+
+class _MappedMemo(Memo):
+    """Its memory is taken only as it is used."""
+
+    def __init__(self, size: int) -> None:
+        self.pages = Pages(size)
+        start = self.pages.address
+        # Copies overwrite a few words past what was allocated.
+        super().__init__(start=start, top=start, end=start + size - 16 * LANES)
+
+
+@attrs.define
+class _Pool:
+    needed: int = 0
+    """The bytes that one call of a method is known to need."""
+    idle: list[_MappedMemo] = attrs.Factory(list)
+
+
+_pools: weakref.WeakKeyDictionary[object, _Pool] = weakref.WeakKeyDictionary()
+
+
+class MemoLease:
+    """One chunk's use of a memo."""
+
+    def __init__(self, problem: object) -> None:
+        self.memo, self._size = Memo(), 0
+        self._pool = _pools.setdefault(problem, _Pool())
+        self._give_back: Callable[[], object] = lambda: None
+
+    def fit(self, budget: float) -> None:
+        """Take a memo that suits a chunk with this budget, if the problem has a use for one.
+
+        A small budget gets an empty memo, which bounds the work of a call that is not done again.
+        """
+        if needed := self._pool.needed:
+            size = int(min(_TIMES_THE_BUDGET * budget, _AMPLE))
+            self._take(_SMALL if size <= _SMALL else max(size, needed))
+
+    def grow(self, budget: float, reserve: Callable[[int], None]) -> None:
+        """Take a larger one, for one call has filled this from empty."""
+        size = 2 * self._size or _SMALL
+        if size > _MOST:
+            raise CompileError(
+                f"One call of a compiled method has cached functions keep over {_MOST >> 20} MiB."
+                '\nCache fewer or smaller results, or use engine="python".'
+            )
+        reserve(size)
+        self._pool.needed = max(self._pool.needed, size)
+        self.fit(budget)
+        self._take(size)
+
+    def _take(self, size: int) -> None:
+        if size <= self._size:
+            return
+        self._give_back()
+        if size == _SMALL:
+            self.memo, self._size = _MappedMemo(size), size
+            return
+        memo = self._idle(size) or _MappedMemo(size)
+        self.memo, self._size = memo, memo.pages.size
+        self._give_back = weakref.finalize(self, self._pool.idle.append, memo)
+
+    def _idle(self, size: int) -> _MappedMemo | None:
+        """One that is large enough. Smaller ones are freed."""
+        try:
+            while (memo := self._pool.idle.pop()).pages.size < size:
+                pass
+        except IndexError:  # Other threads take them too.
+            return None
+        return memo
+
+
+def empty_if_full(memo: Memo) -> bool:
+    """Between calls, make room in a memo that has run out of it. Returns whether it had."""
+    if not memo.is_full:
+        return False
+    memo.size = memo.count = memo.is_full = 0
+    memo.top = memo.start
+    return True
