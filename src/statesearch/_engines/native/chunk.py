@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import chain
 
-from statesearch._compiler import CANCELLED, OUT_OF_ARENA, Function, Halves, Words, peek
+from statesearch._compiler import CANCELLED, OUT_OF_ARENA, Function, Halves, Memo, Words, peek
 from statesearch._core import CompileError
 from statesearch._engines.native.adapters import Call
 from statesearch._engines.native.memos import MemoLease, empty_if_full
@@ -63,6 +63,10 @@ class Chunk(Call):
     culprit: Function
     culprit_row: Words
     """The method and the state of the earliest fault, in the order of a sequential search."""
+    own_memo: Memo
+    """Its ``memo``, unless it is using that of another chunk which the same thread works on."""
+    needs_larger_memo: int
+    """After ``OUT_OF_ARENA``, whether it was not the arena that was too small."""
 
     def __init__(
         self,
@@ -88,6 +92,7 @@ class Chunk(Call):
         self._problem, self._reserve, self._codecs = problem, reserve, (states, keys)
         self._lease = MemoLease(problem)
         self.resize(budget)
+        self._fit_values()
         self.memo_budget = budget
 
     @property
@@ -98,7 +103,7 @@ class Chunk(Call):
     @memo_budget.setter
     def memo_budget(self, budget: float) -> None:
         self._memo_budget = budget
-        self.fit_arena()
+        self.memo = self.own_memo = self._lease.first(budget)
 
     def resize(self, budget: float) -> None:
         """Take new, empty buffers of up to this many bytes."""
@@ -121,9 +126,11 @@ class Chunk(Call):
             self.keys = self.states
 
     def fit_arena(self) -> None:
-        """Take as large an arena as any chunk of this problem has needed, and a memo if any has."""
-        self._lease.fit(self._memo_budget)
-        self.memo = self._lease.memo
+        """Take as large an arena and memo as any chunk of this problem has needed."""
+        self.memo = self.own_memo = self._lease.fit(self._memo_budget)
+        self._fit_values()
+
+    def _fit_values(self) -> None:
         if self.arena_end - self.arena < (size := self._problem.arena_size):
             self._arena = Pages(size)
             self.arena, self.arena_end = self._arena.address, self._arena.address + size
@@ -149,8 +156,8 @@ class Chunk(Call):
             words = self.rows.read(stride * self.pending)
             columns = [words[leaf::stride] for leaf in range(stride - 1)]
             raise TooWide(b"", False, Ranges.of_columns(columns))
-        if status == OUT_OF_ARENA and self.memo.is_full:
-            self._lease.grow(self._memo_budget, self._reserve)
+        if status == OUT_OF_ARENA and self.needs_larger_memo:
+            self._lease.outgrow(self._reserve)
             self.fit_arena()
         elif status == OUT_OF_ARENA:
             self._grow_arena()
@@ -180,7 +187,9 @@ class Chunk(Call):
 
 
 def _blame(chunk: Chunk, status: int, method: Function, row: Words) -> None:
-    if status <= TOO_LONG:
+    if status == OUT_OF_ARENA:
+        chunk.needs_larger_memo = chunk.memo.is_full
+    elif status <= TOO_LONG:
         chunk.culprit = method
         leaf = chunk.state_width
         while leaf:

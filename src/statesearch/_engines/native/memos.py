@@ -1,4 +1,4 @@
-"""The memory in which cached functions keep their results. Each chunk has its own.
+"""The memory in which cached functions keep their results. No two threads share any.
 
 None is mapped until a cached function is first called. A large memo outlasts its chunk and goes to
 the problem's next, so that a new attempt or a new task starts with what the last one worked out.
@@ -45,21 +45,26 @@ class MemoLease:
     """One chunk's use of a memo."""
 
     def __init__(self, problem: object) -> None:
-        self.memo, self._size = Memo(), 0
+        self._memo, self._size = Memo(), 0
         self._pool = _pools.setdefault(problem, _Pool())
         self._give_back: Callable[[], object] = lambda: None
 
-    def fit(self, budget: float) -> None:
-        """Take a memo that suits a chunk with this budget, if the problem has a use for one.
+    def first(self, budget: float) -> Memo:
+        """The memo for a new chunk with this budget.
 
-        A small budget gets an empty memo, which bounds the work of a call that is not done again.
+        A small budget gets a small, empty one, which bounds the work of a call that is made once.
         """
-        if needed := self._pool.needed:
-            size = int(min(_TIMES_THE_BUDGET * budget, _AMPLE))
-            self._take(_SMALL if size <= _SMALL else max(size, needed))
+        if self._pool.needed and _TIMES_THE_BUDGET * budget <= _SMALL:
+            return self._take(_SMALL)
+        return self.fit(budget)
 
-    def grow(self, budget: float, reserve: Callable[[int], None]) -> None:
-        """Take a larger one, for one call has filled this from empty."""
+    def fit(self, budget: float) -> Memo:
+        """One that suits this budget, and is as large as any call has needed."""
+        needed = self._pool.needed
+        return self._take(needed and max(int(min(_TIMES_THE_BUDGET * budget, _AMPLE)), needed))
+
+    def outgrow(self, reserve: Callable[[int], None]) -> None:
+        """Note that one call has filled a memo like this from empty."""
         size = 2 * self._size or _SMALL
         if size > _MOST:
             raise CompileError(
@@ -68,19 +73,16 @@ class MemoLease:
             )
         reserve(size)
         self._pool.needed = max(self._pool.needed, size)
-        self.fit(budget)
-        self._take(size)
 
-    def _take(self, size: int) -> None:
-        if size <= self._size:
-            return
-        self._give_back()
-        if size == _SMALL:
-            self.memo, self._size = _MappedMemo(size), size
-            return
-        memo = self._idle(size) or _MappedMemo(size)
-        self.memo, self._size = memo, memo.pages.size
-        self._give_back = weakref.finalize(self, self._pool.idle.append, memo)
+    def _take(self, size: int) -> Memo:
+        if size == _SMALL > self._size:
+            self._memo, self._size = _MappedMemo(size), size
+        elif size > self._size:
+            self._give_back()
+            memo = self._idle(size) or _MappedMemo(size)
+            self._memo, self._size = memo, memo.pages.size
+            self._give_back = weakref.finalize(self, self._pool.idle.append, memo)
+        return self._memo
 
     def _idle(self, size: int) -> _MappedMemo | None:
         """One that is large enough. Smaller ones are freed."""
