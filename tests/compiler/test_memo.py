@@ -222,7 +222,7 @@ def test_refusals(message):
 
 
 LARGE = """
-@cache
+@lru_cache(maxsize=2)  # So that Python's own stays small.
 def block(n):
     return [n + k for k in range(20_000)]
 
