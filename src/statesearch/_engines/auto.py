@@ -292,9 +292,10 @@ class _Auto:
             self._advance, self._advanced = advance, now
         # It seems to stand still while it does its work again with a wider packing.
         allowed = 1 + 10 * (self._advanced - self._began + self._history.seconds_a_state)
-        allowed += native.states * self._history.seconds_a_state
+        allowed += (in_python := native.states * self._history.seconds_a_state)
         is_behind = native.states < self._python.states and now - self._began > 0.2 + self._seconds
-        if is_behind or now - self._advanced > allowed:
+        is_slower = 0 < 2 * in_python < now - self._began - 0.2
+        if is_behind or is_slower or now - self._advanced > allowed:
             raise CompileError("The machine code proved slower than Python.")
         self._optimize_if_due(now - self._began)
         self._watch.set_alarm(now + _SUPERVISION_SECONDS, self._supervise)

@@ -1,12 +1,11 @@
-"""``bytes``, ``bytearray`` and ``hashlib.md5``.
+"""``bytes`` and ``bytearray``.
 
-``bytes`` that are built have a word for each. A ``bytearray`` or a hash that is made holds a list.
+``bytes`` that are built have a word for each. A ``bytearray`` that is made holds a list.
 """
 
 from __future__ import annotations
 
 import copy
-import hashlib
 import operator
 from functools import partial
 
@@ -40,8 +39,7 @@ from statesearch._compiler.primitives.strings import (
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import binary, strings
 
-_HASH = type(hashlib.md5(usedforsecurity=False))
-_BYTEARRAY, _MD5 = Form("bytearray", bytearray), Form("hash", _HASH)
+_BYTEARRAY = Form("bytearray", bytearray)
 _ENCODINGS = "ascii", "utf-8", "utf8", "latin-1", "latin1"
 _DATA = "d = bytes((97, 98, n + 3, 97))[n % 2 :]; return"
 _ARRAY = "a = c = bytearray(b'abc');"
@@ -49,11 +47,10 @@ _ARRAY = "a = c = bytearray(b'abc');"
 _bytes, _any_bytes = p.of_class(bytes), p.of_class(bytes, bytearray)
 
 
-def _is_made(form: Form, type_: Type) -> bool:
-    return isinstance(type_, Record) and type_.cls == form
+def _array(type_: Type) -> bool:
+    return isinstance(type_, Record) and type_.cls == _BYTEARRAY
 
 
-_array, _hash = partial(_is_made, _BYTEARRAY), partial(_is_made, _MD5)
 _made = p.any_of(BYTES.__eq__, _array)
 
 
@@ -75,12 +72,12 @@ def _built(b: Builder, data: Value) -> Value:
     return data if data.type == BYTES else _as_bytes(b, b.call(tuple, _items(b, data)))
 
 
-def _holding(b: Builder, form: Form, data: Value) -> Value:
-    return b.pack(form, [b.call(list, numbers(b, data))])
+def _as_array(b: Builder, data: Value) -> Value:
+    return b.pack(_BYTEARRAY, [b.call(list, numbers(b, data))])
 
 
 def _like(b: Builder, model: Value, data: Value) -> Value:
-    return data if class_of(model.type) is bytes else _holding(b, _BYTEARRAY, data)
+    return data if class_of(model.type) is bytes else _as_array(b, data)
 
 
 @expands(bytes, example="bytes(), bytes(n), bytes(range(n)), bytes(b'ab'), bytes('a', 'ascii')")
@@ -121,7 +118,7 @@ def _decode(b: Builder, data: Value, /, encoding: Value | None = None) -> Value:
 
 @expands(bytearray, ..., example=f"{_ARRAY} a[n] = 7; a[:1] = b'xy'; return bytes(c), bytes(a[n:])")
 def _new_array(b: Builder, /, *arguments: Value) -> Value:
-    return _holding(b, _BYTEARRAY, b.call(bytes, *arguments))
+    return _as_array(b, b.call(bytes, *arguments))
 
 
 for _function in len, bool, reversed:
@@ -285,7 +282,7 @@ def _change_shared(*_: object) -> Value:
 @expands(bytearray.copy, p.of_class(bytearray), example=_CHANGES)
 @expands(copy.copy, p.of_class(bytearray))
 def _copy(b: Builder, data: Value) -> Value:
-    return _holding(b, _BYTEARRAY, data)
+    return _as_array(b, data)
 
 
 def _on_list(function: object, b: Builder, data: Value, /, *arguments: Value) -> Value:
@@ -297,35 +294,3 @@ for _name in "pop", "reverse", "clear":
     expands(getattr(bytearray, _name), _array, ..., example=_CHANGES)(
         partial(_on_list, getattr(list, _name))
     )
-
-_HASHING = (
-    "h = hashlib.md5(b'ab' * (n + 28)); c = h.copy(); h.update(bytes(n + 4)); "
-    "return h.hexdigest(), c.digest()"
-)
-
-
-@expands(hashlib.md5, ..., example=_HASHING)
-def _md5(
-    b: Builder, data: Value | None = None, /, *, usedforsecurity: Value | None = None
-) -> Value:
-    return _holding(b, _MD5, b.call(binary.built, data) if data else _empty(b))
-
-
-@expands(_HASH.update, _hash, _any_bytes, example=_HASHING)
-def _update(b: Builder, hashed: Value, data: Value) -> Value:
-    return b.call(list.extend, b.part(hashed, 0), numbers(b, data))
-
-
-@expands(_HASH.copy, _hash, example=_HASHING)
-def _copy_hash(b: Builder, hashed: Value) -> Value:
-    return b.pack(_MD5, [b.call(list, b.part(hashed, 0))])
-
-
-@expands(_HASH.digest, _hash, example=_HASHING)
-def _digest(b: Builder, hashed: Value) -> Value:
-    return _as_bytes(b, b.call(binary.md5, b.call(runtime.view, b.part(hashed, 0))))
-
-
-@expands(_HASH.hexdigest, _hash, example=_HASHING)
-def _hexdigest(b: Builder, hashed: Value) -> Value:
-    return _hex(b, _digest(b, hashed))

@@ -160,7 +160,7 @@ def _deep_copy(b: Builder, value: Value) -> Value:
     return result
 
 
-@expands(pickle.dumps, None, ...)
+@expands(pickle.dumps, None, ..., example="pickle.loads(pickle.dumps(t, -1))")
 def _dumps(b: Builder, value: Value, protocol: Value | None = None) -> Value:
     return b.pack(Form("pickle", _Pickled), [_deep_copy(b, value)])
 

@@ -69,6 +69,8 @@ def check_hashable(b: Builder, key: Value) -> Value:
 
     def check(key: Value) -> Value:
         cls = class_of(key.type)
+        if cls is frozenset:
+            return Value(NONE)
         if isinstance(cls, type) and cls.__hash__ is None:
             raise Failure(raising(TypeError, f"hashing {describe(key.type)}"))
         if isinstance(key.type, Record) and isinstance(key.type.cls, type):
