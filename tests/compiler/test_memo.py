@@ -1,4 +1,4 @@
-"""Cached functions remember their results, and those are Python's."""
+"""Cached functions remember their results, and those are Python's. So are spread arguments."""
 
 import textwrap
 
@@ -61,8 +61,9 @@ def problem(source, count=6):
 
 
 def agrees(source, count=6, **options):
-    compiled = solve(problem(source, count), engine="compiled", timeout=60, **options).unwrap()
-    return compiled.states == solve(problem(source, count), engine="python").unwrap().states
+    searched = problem(source, count)
+    compiled = solve(searched, engine="compiled", timeout=60, **options).unwrap()
+    return compiled.states == solve(searched, engine="python").unwrap().states
 
 
 # Without a memo, the recursive ones would not end in a lifetime.
@@ -148,6 +149,20 @@ SOURCES = {
             best.cache_clear()
             return first, stale, best(0, 90), calls, tuple(bag(1)), len(bag(2))
     """,
+    "arguments in a sequence or a dict": """
+        def volume(width, height=2, *, depth=3):
+            return width * 100 + height * 10 + depth
+
+        def answer(n):
+            point, items = Point._make(k * n for k in (1, 2)), list(range(n % 2 + 1))
+            try:
+                made = Point._make(items)
+            except TypeError:
+                made = Point(*items)
+            moved = point._replace(**{"xy"[n % 2]: 9}), Point(**{**point._asdict(), "y": 1})
+            box = dataclasses.replace(Box(**{"width": n}), **({"name": "crate"} if n else {}))
+            return made, moved, box, volume(n, **{("height", "depth")[n % 2]: 7})
+    """,
     "an exception half way through": """
         @cache
         def chain(n):
@@ -192,6 +207,7 @@ REFUSED = {
         def answer(n):
             return tuple(members(n))
     """,
+    "written in C": "def answer(n): return id(n)",
     "maxsize": """
         def answer(n):
             calls = []
@@ -219,6 +235,12 @@ REFUSED = {
 def test_refusals(message):
     with pytest.raises(CompileError, match=message):
         solve(problem(REFUSED[message]), engine="compiled")
+
+
+@pytest.mark.parametrize("keywords", ["{}", "{'x': n, 'z': n}"])
+def test_a_dict_with_the_wrong_keys_gives_pythons_exception(keywords):
+    with pytest.raises(TypeError):
+        solve(problem(f"def answer(n): return Point(**{keywords})"), engine="compiled")
 
 
 LARGE = """

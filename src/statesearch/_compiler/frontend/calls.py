@@ -16,14 +16,16 @@ from types import (
 from typing import Any
 
 from statesearch._compiler import memory
-from statesearch._compiler.frontend import operators, protocols, records, wrappers
+from statesearch._compiler.frontend import named_fields, operators, protocols, records, wrappers
 from statesearch._compiler.frontend.arguments import (
     Definition,
     Keywords,
     bind,
     definition_of,
+    has_dict,
     keyword_names,
     pack_keywords,
+    refuse_dict,
 )
 from statesearch._compiler.frontend.classes import BASES, BOUND, SLOTS, call_special, is_native
 from statesearch._compiler.ir import (
@@ -68,6 +70,10 @@ from statesearch._inspect import (
 )
 
 _MOST_SPREAD = 6
+_WITHOUT_C = (
+    "Write it in Python, which is compiled too, or keep its results in a list or a dict that "
+    "__init__ fills."
+)
 
 
 def _without_class(method: Any, arguments: Sequence[Value]) -> Sequence[Value]:
@@ -179,6 +185,10 @@ class Caller(Builder):
             return self.invoke(made, arguments, keywords, rest)
         if rest is not None:
             return self._call_with_rest(callee, function, arguments, keywords, rest)
+        if has_primitive(function) or kind in SLOTS:
+            refuse_dict(keywords)
+        elif isinstance(function, type) and has_dict(keywords):
+            keywords = named_fields.for_class(self, function, len(arguments), keywords)
         if has_primitive(function):
             retry = functools.partial(protocols.with_contents, self, function, keywords=keywords)
             return apply_primitive(self, function, arguments, keywords, retry)
@@ -219,9 +229,7 @@ class Caller(Builder):
             ):
                 return self.call(getattr(dict, name), *arguments)
         prefix = f"{name_of(owner)}." if owner else ""
-        raise Refusal(
-            f"a call of {prefix}{name}()", "Write it another way, or work it out in __init__."
-        )
+        raise Refusal(f"a call of {prefix}{name}(), which is written in C", _WITHOUT_C)
 
     def _call_with_rest(
         self,
@@ -277,7 +285,10 @@ class Caller(Builder):
     ) -> Value:
         is_method = function.__code__ is records.REPLACE_CODE
         if (is_method or function in records.REPLACERS) and len(arguments) == 1 and rest is None:
-            return records.replace(self, arguments[0], keywords, by_constructor=not is_method)
+            return named_fields.replace(self, arguments[0], keywords, by_constructor=not is_method)
+        is_making = function.__code__ is named_fields.MAKE_CODE
+        if is_making and len(arguments) == 2 and not keywords and rest is None:
+            return named_fields.make(self, *arguments)
         if (
             is_generated(function)
             and operators.is_operator(function.__name__)
