@@ -81,6 +81,10 @@ def _like(b: Builder, model: Value, data: Value) -> Value:
 
 
 @expands(bytes, example="bytes(), bytes(n), bytes(range(n)), bytes(b'ab'), bytes('a', 'ascii')")
+def _empty(b: Builder) -> Value:
+    return _as_bytes(b, b.pack(tuple, []))
+
+
 @expands(bytes, p.plain_integer)
 def _zeros(b: Builder, count: Value) -> Value:
     return _as_bytes(b, b.call(binary.zeros, b.call(int, count)))
