@@ -101,7 +101,12 @@ SOURCES = {
         def total(box, *more):
             return sum(range(box.width)) + sum(more) if box else -1
 
+        @cache
+        def mapped(function, n):
+            return sum(map(function, range(-n, 1)))
+
         def answer(n):
+            assert mapped(abs, n) == mapped(lambda k: -k, n) == mapped(lambda k: k + n, n)
             boxes = total(Box(n) if n else None), total(Box(n, "crate"), *tuple(range(n)))
             return distance("kitten" * 5 + str(n), "sitting" * 4), orders(frozenset([n])), boxes
     """,

@@ -38,6 +38,7 @@ from statesearch._compiler.ir import (
     Value,
     class_of,
     describe,
+    is_constant,
     name_of,
     options_of,
 )
@@ -53,8 +54,10 @@ CACHE: Any = type(functools.cache(abs))
 
 _WORDS = Machine(Words)
 _ROUTE_BITS = 16
-_CHEAP = 60
+_CHEAP = 100
 """The most operations on any path through a function that is run, and not looked up."""
+_LOOKUP = 15
+"""What looking in a dict or a set counts for, though it is a loop."""
 
 
 class _Route:
@@ -114,10 +117,11 @@ def call(b: Builder, cached: Value, arguments: Value, keywords: Value) -> Value:
         tables.check_hashable(b, each)
     is_made = isinstance(cached.type, Record)
     function = b.part(cached, 0) if is_made else b.read_of(cached, "attribute", "__wrapped__")
-    if not (is_made or _is_kept(Record(tuple, tuple(each.type for each in given)))):
+    if not (is_made or all(_is_kept(each.type) for each in given)):
         return b.call(memo.run, function, arguments, keywords)
     count = len(arguments.type.inner) if p.fixed(arguments.type) else None
-    route = _route(b, (getattr(cached.type, "cls", cached.type), count, _form(keywords)))
+    functions = tuple(x.type if _has_function(x.type) and not x.type.width else None for x in given)
+    route = _route(b, (getattr(cached.type, "cls", cached.type), count, _form(keywords), functions))
     # All the calls by one route share their entries, and so their types.
     both = _in_common(b, ("arguments", _form(route)), b.pack(tuple, [arguments, keywords]))
     _refuse_mixed_numbers(both.type)
@@ -151,20 +155,25 @@ def _in_common(b: Builder, name: Hashable, value: Value) -> Value:
     return b.convert(value, b.item_type(holder))
 
 
-def _is_kept(arguments: Type) -> bool:
-    """Whether they can be a key that outlasts the call. A closure, for one, cannot."""
-    for inner in arguments.walk():
+def _has_function(type_: Type) -> bool:
+    return any(
+        isinstance(getattr(inner, "cls", None), Form)
+        or (isinstance(inner, Known) and callable(inner.value) and is_constant(inner.value))
+        for inner in type_.walk()
+    )
+
+
+def _is_kept(argument: Type) -> bool:
+    """Whether it can be part of a key that outlasts the call. A closure, for one, cannot."""
+    for inner in argument.walk():
         if isinstance(inner, Object):
             raise Refusal(
                 f"{describe(inner)} that may change, as an argument of a cached function",
                 "Pass its fields, or use a frozen class.",
             )
-    return not any(
-        inner == LABEL
-        or class_of(inner) in (range, slice)
-        or (isinstance(inner, Record) and isinstance(inner.cls, Form) and inner.width)
-        for inner in arguments.walk()
-    )
+    if argument.width and _has_function(argument):
+        return False
+    return not any(each == LABEL or class_of(each) in (range, slice) for each in argument.walk())
 
 
 def _refuse_mixed_numbers(arguments: Type) -> None:
@@ -325,13 +334,20 @@ def _may_change(b: Builder, value: Value) -> Value:
     return known(not all(map(is_name_of_function, mutable)))
 
 
+def _is_lookup(function: Function) -> bool:
+    return function.is_library and function.name == runtime.tables.find.__name__
+
+
 def _longest_path(block: BasicBlock, lengths: dict[BasicBlock, float]) -> float:
     """In operations, with those of callees. A loop or a recursion makes it infinite."""
     if block not in lengths:
         lengths[block] = math.inf
         if (end := block.terminator).loop is None and len(lengths) < 4 * _CHEAP:
-            calls = [each.function.entry for each in block.operations if isinstance(each, Call)]
-            own = len(block.operations) + sum(_longest_path(each, lengths) for each in calls)
+            callees = [each.function for each in block.operations if isinstance(each, Call)]
+            own = len(block.operations) + sum(
+                _LOOKUP if _is_lookup(callee) else _longest_path(callee.entry, lengths)
+                for callee in callees
+            )
             rest = (_longest_path(edge.target, lengths) for edge in end.edges)
             lengths[block] = own + max(rest, default=0)
     return lengths[block]

@@ -3,7 +3,8 @@
 The cached functions of the data share the context's :class:`Memo`, which holds copies. One that
 compiled code makes has a memo of its own, in the arena. An *entry* is a mark, a key and a result,
 side by side. A *mark* is the key's hash, with the number of a *route* in its low bits: a route is
-one function, called with one pattern of positional and keyword arguments.
+one function, called with one pattern of positional and keyword arguments, and with the same
+functions among them.
 
 Nothing is stored until the function has returned, so a fault in it leaves the memo as it was.
 """
