@@ -29,6 +29,10 @@ T, D, ARRAY = [5, 6, 7], {0: 1, 1: 0, 2: 5}, np.array([0, 1, 2])
 
 class Blocked(Exception): pass
 class Wall(Blocked, KeyError): pass
+class Lost(Exception):
+    def __init__(self, at):
+        super().__init__(f"lost at {at}")
+        self.item = T[at]
 
 class Point(NamedTuple):
     x: int
@@ -174,6 +178,14 @@ AGREE = {
         except NameError:
             return -1
     """,
+    "an exception's own __init__ runs": """
+        try:
+            raise Lost(n)
+        except Lost:
+            return 1
+        except IndexError:
+            return 2
+    """,
     "generators": """
         def safe():
             for i in range(n, n + 3):
@@ -303,6 +315,9 @@ def test_no_handler_catches_what_python_may_not_raise():
         """
         def stops():
             yield next(x for x in T if x < 0)
+        def late(k):
+            yield k
+            yield from late(T[k])
         def endless(k):
             return endless(k + 1) + 1
         try:
@@ -315,6 +330,8 @@ def test_no_handler_catches_what_python_may_not_raise():
                     return sum(stops())
                 if n == 3:
                     raise OSError(2, "becomes FileNotFoundError")
+                if n == 4:
+                    return any(k > 5 for k in late(1))
                 return endless(n)
             finally:
                 n = 9
@@ -323,10 +340,10 @@ def test_no_handler_catches_what_python_may_not_raise():
         except:
             return -2
         """,
-        range(5),
+        range(6),
     )
-    words = "64 bits", "division", "StopIteration", "OSError", "recursion"
-    assert [word in faults[n] for n, word in enumerate(words)] == [True] * 5
+    words = "64 bits", "division", "StopIteration", "OSError", "recursive generator", "calls deep"
+    assert [word in faults[n] for n, word in enumerate(words)] == [True] * 6
 
 
 def test_recursion_with_large_frames_faults_before_the_stack_ends():

@@ -158,6 +158,8 @@ class Lowering(Flow):
             raise Refusal(
                 f"another function by the name of {detail.expects.__name__}", "Rename it."
             )
+        if statements.only_keeps_arguments(callee.type) and not detail.keywords:
+            return Value(NONE)
         arguments, keywords, rest = [], dict[str, Value](), None
         for place, (value, is_starred) in enumerate(zip(values, detail.stars, strict=False)):
             if is_starred and not isinstance(value.type, Record):
@@ -186,11 +188,8 @@ class Lowering(Flow):
             raise Failure(exceptions.RAISED)
         self._go_to(self._successors[0])
 
-    def _on_throw(self, _: Step, raised: Value) -> None:
-        def throw(option: Value) -> Value:
-            raise exceptions.failure_for(option.type)
-
-        self.split(raised, throw)
+    def _on_throw(self, _: Step, raised: Value, arguments: Value) -> None:
+        self.split(raised, lambda option: statements.throw(self, option, arguments))
 
     def _on_catch(self, _: Step) -> Value:
         return exceptions.catch(self)
@@ -294,7 +293,9 @@ class Lowering(Flow):
         definition, (*arguments, flag) = items.type.cls.detail, self.parts(items)
         types = [argument.type for argument in arguments]
         if self.is_recursive(definition, types):
-            collected = self.call(iteration.collect, items)
+            catches = self.holds(exceptions.CATCHES)
+            collect = runtime.exceptions.collect_early if catches else iteration.collect
+            collected = self.call(collect, items)
             if any(variables.may_change(self, each) for each in (*types, collected.type)):
                 raise Refusal(
                     "recursion in a generator that shares a list or a variable",

@@ -12,6 +12,7 @@ from statesearch._compiler.ir import (
     Cell,
     List,
     Mutable,
+    Object,
     Reason,
     Type,
     Value,
@@ -62,11 +63,11 @@ def set_cell(b: Builder, cell: Value, value: Value) -> None:
 
 
 def may_change(b: Builder, type_: Type) -> bool:
-    """Whether a value holds a list or a variable, other than the name of a nested function."""
+    """Whether a value holds a list, an object, or a variable that is not a nested function."""
     cells = [b.item_type(inner) for inner in type_.walk() if isinstance(inner, Cell)]
     held = [[option for option in options_of(cell) if option != ABSENT] for cell in cells]
     is_steady = all(list(map(class_of, options)) in ([], [FunctionType]) for options in held)
-    return not is_steady or any(isinstance(inner, List) for inner in type_.walk())
+    return not is_steady or any(isinstance(inner, List | Object) for inner in type_.walk())
 
 
 def can_be_changed(b: Builder, type_: Type) -> bool:

@@ -9,14 +9,12 @@ from statesearch._compiler.ir import (
     BOOL,
     INT,
     NONE,
-    Failure,
     Known,
     Opaque,
     Reason,
     Refusal,
     Type,
     Value,
-    raising,
 )
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction
@@ -26,9 +24,6 @@ CATCHES = "catches exceptions"
 RAISED = Reason("an exception that the method raises")
 CAUGHT = Opaque("the use of an exception that was caught")
 """The type of the name after ``as``."""
-
-# Making one of these looks at the arguments, and may fail or give another class.
-_PARTICULAR = OSError, SyntaxError, UnicodeError, BaseExceptionGroup
 
 
 @instruction
@@ -65,32 +60,17 @@ def raise_again(b: Builder, status: Value) -> None:
     b.end("fail")
 
 
-def _exception_class(type_: Type) -> type[BaseException] | None:
+def exception_class(type_: Type) -> type[BaseException] | None:
+    """The value, if it is known and is a class of exception."""
     cls = type_.value if isinstance(type_, Known) else None
     return cls if isinstance(cls, type) and issubclass(cls, BaseException) else None
 
 
 def classes_in(type_: Type) -> list[type]:
     """The classes that follow ``except``."""
-    classes = [_exception_class(each) for each in (type_.inner if p.fixed(type_) else [type_])]
+    classes = [exception_class(each) for each in (type_.inner if p.fixed(type_) else [type_])]
     if None in classes:
         raise Refusal("`except` with anything but known classes of exception", "Name the classes.")
     if RecursionError in classes:
         raise Refusal("catching RecursionError", "Count the depth in an argument.")
     return list(filter(None, classes))
-
-
-def failure_for(raised: Type) -> Failure:
-    """The fault for raising a class, or what a call of it with positional arguments gives."""
-    if (cls := _exception_class(raised)) is None:
-        return Failure(Reason("catching an exception that was made earlier", "Raise a new one."))
-    bases = [base for base in cls.__mro__ if base.__module__ != "builtins"]
-    is_plain = type(cls) is type and not any({"__init__", "__new__"} & {*vars(c)} for c in bases)
-    if not is_plain or issubclass(cls, _PARTICULAR):
-        return Failure(
-            Reason(
-                f"catching {cls.__name__}, which has its own constructor",
-                "Raise a class with no __init__.",
-            )
-        )
-    return Failure(raising(cls, RAISED.what))

@@ -199,7 +199,6 @@ class HandlerWriter(ExpressionWriter):
         """Raise an exception. The arguments matter only in that they may raise another."""
         self.is_optional = True
         self.end("raise", to=(details := Block(),), then=details)
-        raised = cls()
-        self._starred_items(arguments)
+        operands = cls(), self._display(arguments)
         self.is_optional = False
-        self.end("throw", raised, then=then)
+        self.end("throw", *operands, then=then)
