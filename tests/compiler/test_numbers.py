@@ -32,6 +32,10 @@ def evaluate(function: object, context: Context, place: int, row: Words, sizes: 
     return write_row(ANSWER, row, sizes, function(place))
 
 
+def call(function: object, n: int) -> int:
+    return function(n)
+
+
 def cases(count):
     rng = random.Random(count)
     makers = [
@@ -60,13 +64,15 @@ def compare(expression, operands):
         try:
             expected = function(place)
         except (ArithmeticError, ValueError) as error:
-            assert reason and reason.raises in (None, type(error).__name__), case
+            expected = error
+        if isinstance(expected, Exception):
+            assert reason, case
+            assert reason.raises in (None, type(expected)), case
+        elif reason:
+            assert reason.raises is None, case
+            given_up.append(reason.what)
         else:
-            if reason:
-                assert reason.raises is None, case
-                given_up.append(reason.what)
-            else:
-                assert row.read(shape.width) == flatten(expected, shape, program.symbols), case
+            assert row.read(shape.width) == flatten(expected, shape, program.symbols), case
     return given_up
 
 
@@ -84,3 +90,15 @@ def test_the_sign_of_a_floats_zero_never_shows():
     operands = [(-0.0, -1.0, 0.0, 0)]
     assert compare("math.atan2(x, y)", operands) == ["atan2() where the sign of a zero matters"]
     assert compare("math.atan2(n, y)", operands) == []
+
+
+def test_a_negative_shift_can_be_caught():
+    source = """
+    def shifted(n):
+        try:
+            return 1 << n
+        except ValueError:
+            return 0
+    """
+    program = compile_program([call], define(source)["shifted"])
+    assert [program.functions["call"](n) for n in (-1, 3)] == [0, 8]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from statesearch._compiler import memory
 from statesearch._compiler.backend import Code, Operand, Word, convert
 from statesearch._compiler.ir import (
     BOOL,
@@ -245,6 +246,10 @@ runs(math.atan2, p.number, p.number, body=floats.atan2, example=_ANGLES)
 runs(math.dist, None, None, body=floats.dist, example=_LENGTHS)
 runs(math.hypot, ..., body=floats.hypot, example=_LENGTHS)
 VARIADIC[math.hypot] = floats.hypot
+
+
+emits(memory.float_bits, p.real, result=INT)(_as_float)
+emits(memory.bits_float, p.integer, result=FLOAT)(lambda _, word: word.word)
 
 
 def key_word(code: Code, value: Operand) -> Word:

@@ -9,6 +9,8 @@
 ``breadth_first``, ``best_first``, ``bidirectional``, ``all_shortest``
     The algorithms. The first has ``layer_kernels``, and the rest share ``frontier`` and
     ``path_search``.
+``costs``, ``cost_table``
+    Costs as words, and those that a search has settled.
 ``batches``, ``sorting``
     For the disk engine.
 

@@ -17,18 +17,18 @@ from statesearch._compiler import (
     RowType,
     Words,
     fail,
+    is_below,
     order_is_arbitrary,
     read_row,
-    refuse,
     write_row,
 )
-from statesearch._engines.native.status import DEAD_END, FULL, TOO_LONG
+from statesearch._engines.native.costs import FIRST_FLOAT, word_of
+from statesearch._engines.native.status import COST_OVERFLOW, DEAD_END, FULL, NOT_WHOLE, TOO_LONG
 
 __unchecked__ = True
 
 STATE, KEYED_STATE = RowType("state"), RowType("state with a key", is_compared=False)
 KEY = RowType("key", is_read=False)
-_WHOLE_COSTS = 'Scale the costs to whole numbers, as ints, or use engine="python".'
 
 
 @attrs.frozen
@@ -59,6 +59,8 @@ class Call(Context):
     state_sizes: Words
     state_width: int
     key_sizes: Words
+    is_mixed: int
+    """Whether costs and estimates are the mixed words of ``costs``."""
     yielded: int
     """How many moves the last call for them has given, even if it ended early."""
     is_unordered: int
@@ -102,7 +104,9 @@ def _write_moves(
         if count >= room:
             return FULL
         if step_cost is not None:
-            tag = _cost(step_cost(state, action, child), step_cost)
+            tag = _cost(call, step_cost(state, action, child))
+            if tag < 0:
+                return tag
         # A row that is being skipped is written where the first real one will go.
         written = rows + (width + 1) * max(count, 0)
         if not write_row(kind, written, sizes, child):
@@ -113,13 +117,18 @@ def _write_moves(
     return count
 
 
-def _cost(given: Any, step_cost: Any) -> int:
+def _cost(call: Call, given: Any) -> int:
+    """The word for a number, or a status."""
     if isinstance(given, float):
-        refuse("a cost that is a float", _WHOLE_COSTS, step_cost)
+        if (number := float(given)) < 0.0:
+            fail("a negative cost")
+        return word_of(number) if call.is_mixed else NOT_WHOLE
     cost = operator.index(given)
+    if is_below(cost, FIRST_FLOAT):
+        return cost
     if cost < 0:
         fail("a negative cost")
-    return cost
+    return COST_OVERFLOW if call.is_mixed else cost
 
 
 def is_goal(methods: Methods, call: Call, row: Words) -> int:
@@ -128,16 +137,16 @@ def is_goal(methods: Methods, call: Call, row: Words) -> int:
 
 
 def heuristic(methods: Methods, call: Call, row: Words) -> int:
-    """The estimate, at least 0, or ``DEAD_END``."""
+    """The word for the estimate, at least 0, or ``DEAD_END``."""
     given = methods.heuristic(read_row(methods.state, row, call.state_sizes))
     if isinstance(given, float):
-        if given != math.inf:
-            fail("a heuristic that is a float")
-        return DEAD_END
+        if (number := float(given)) == math.inf:
+            return DEAD_END
+        return _cost(call, number) if number > 0.0 else 0
     estimate = operator.index(given)
     if estimate == DEAD_END:
         fail("a heuristic of 2**63 - 1")
-    return max(estimate, 0)
+    return _cost(call, max(estimate, 0))
 
 
 def state_key(methods: Methods, call: Call, row: Words, key_row: Words) -> int:

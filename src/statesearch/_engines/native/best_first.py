@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from typing import Any
 
+from statesearch._compiler import bits_float, float_bits
+from statesearch._core import Watch
 from statesearch._engines.native.cost_table import PackedTable
+from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.path_search import (
     FRONTIER_KERNELS,
     FrontierAttempt,
     NativePathSearch,
 )
+from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.status import OUT_OF_REACH, GuardFailure, NotWhole
 from statesearch._engines.native.storage import settled_cost
-from statesearch._engines.search import CostTable
+from statesearch._engines.search import CostTable, is_above
 
 
 class _BestFirstAttempt(FrontierAttempt):
@@ -20,11 +27,48 @@ class _BestFirstAttempt(FrontierAttempt):
         frontier.limit = self.reach
         return self.seed() or self.finish("expand_best", frontier)
 
-    def lower_bound(self) -> int:
+    def lower_bound(self) -> float:
         return self.sides[0].bound
 
     def result(self) -> list[Any]:
         return self.path(0)
+
+
+class _MixedAttempt(_BestFirstAttempt):
+    """For costs and estimates of which some are floats."""
+
+    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
+        super().__init__(problem, watch)
+        self.sides[0].chunk.is_mixed = 1
+        self._promise: float = 0
+
+    def search(self) -> int:
+        [frontier], reach = self.sides, self.watch.limits.reach
+        # The kernel stops short of the limit, for what lies about it takes a closer look.
+        frontier.limit = float_bits(math.nextafter(min(reach, sys.float_info.max), 0))
+        self.seed()
+        while (status := self.finish("expand_best", frontier)) == OUT_OF_REACH:
+            cost, estimate = self._head()
+            self._promise = promise = cost + estimate
+            if is_above(promise, reach) if estimate else promise > reach:
+                break
+            frontier.limit = frontier.bound
+        return status
+
+    def _head(self) -> tuple[float, float]:
+        """The next node's cost and estimate. The open list keeps neither's class."""
+        [frontier] = self.sides
+        chunk, number, estimate = frontier.chunk, frontier.open_list.heap[2], 0
+        if chunk.heuristic:
+            [state] = self.codec.decode(frontier.registry.packed([number]))
+            chunk.row.write(self.codec.flatten(state))
+            while (estimate := chunk.heuristic(chunk, chunk.row)) < 0:
+                chunk.culprit, chunk.culprit_row = chunk.heuristic, chunk.row
+                frontier.resume(estimate)
+        return number_of(frontier.registry.cost(number)), number_of(estimate)
+
+    def lower_bound(self) -> float:
+        return max(self._promise, bits_float(self.sides[0].bound))
 
 
 class NativeBestFirst(NativePathSearch):
@@ -33,13 +77,19 @@ class NativeBestFirst(NativePathSearch):
     kernels = (*FRONTIER_KERNELS, settled_cost)
     attempt_class = _BestFirstAttempt
 
+    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
+        if isinstance(failure, NotWhole):
+            self.attempt_class = _MixedAttempt
+        else:
+            super()._widen(problem, failure, found)
+
     def table(self) -> CostTable:
         if (attempt := self._attempt) is None:
             return _NoCosts()
         [frontier], problem = attempt.sides, attempt.problem
-        look_up = problem.kernels["settled_cost"]
+        look_up, is_mixed = problem.kernels["settled_cost"], bool(frontier.chunk.is_mixed)
         return PackedTable(
-            frontier.registry, frontier.expanded, look_up, attempt.codec, problem.keys
+            frontier.registry, frontier.expanded, look_up, attempt.codec, problem.keys, is_mixed
         )
 
 

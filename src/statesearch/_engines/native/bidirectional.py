@@ -75,4 +75,4 @@ class NativeBidirectional(NativePathSearch):
 
     @property
     def depth(self) -> int:
-        return max(self.lower_bound - 1, 0)
+        return max(super().depth - 1, 0)

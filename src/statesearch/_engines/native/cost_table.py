@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 
 from statesearch._compiler import LANES, Function, Words, allocate, write_row
+from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.storage import StateRegistry
 from statesearch._state import Codec, DoesNotFit, Shape, Symbol, inner_shapes, unsized
 
@@ -22,11 +23,13 @@ class PackedTable:
     _settled_cost: Function
     _states: Codec
     _keys: Codec
+    _is_mixed: bool
+    """Whether the costs are mixed words."""
 
     def __len__(self) -> int:
         return self._size
 
-    def _look_up(self, key: Hashable) -> tuple[int, int] | None:
+    def _look_up(self, key: Hashable) -> tuple[float, int] | None:
         """The cost and the node for a key. Any object may be asked for, as of a dict."""
         hash(key)
         try:
@@ -35,7 +38,9 @@ class PackedTable:
             return None
         row = Words.of(leaves, spare=LANES + self._keys.packing.words)
         cost = self._settled_cost(self._registry, row, spare := row + len(leaves) + LANES)
-        return None if cost < 0 else (cost, spare[0])
+        if cost < 0:
+            return None
+        return number_of(cost) if self._is_mixed else cost, spare[0]
 
     def cost(self, key: Hashable) -> float | None:
         found = self._look_up(key)
@@ -48,16 +53,17 @@ class PackedTable:
 
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
         for packed, costs in self._registry.settled(keys=keyed):
-            yield from zip(
-                (self._keys if keyed else self._states).decode(packed), costs, strict=True
-            )
+            values = (self._keys if keyed else self._states).decode(packed)
+            yield from zip(values, map(number_of, costs) if self._is_mixed else costs, strict=True)
 
     def for_compiler(self) -> Any:
+        if self._keys.reduce is not None:
+            return dict(self.items())
         shape = self._keys.shape
         # Each program numbers its symbols afresh, so keys that hold one cannot be used as they are.
         if any(isinstance(each, Symbol) for each in inner_shapes(shape)):
             return dict(self.items(keyed=True))
-        return _NativeCosts(
+        return (_MixedCosts if self._is_mixed else _NativeCosts)(
             unsized(shape),
             self._sizes.address,
             shape.width + LANES,
@@ -82,9 +88,15 @@ class _NativeCosts:
     settled_cost: int
     registry: int
 
-    def get(self, key: Any) -> int | None:
+    def get(self, key: Any) -> Any:
         row = allocate(self.row_words + self.key_words)
         if not write_row(self.shape, row, Words.at(self.sizes), key):
             return None
         cost = Function.at(self.settled_cost)(self.registry, row, row + self.row_words)
         return cost if cost >= 0 else None
+
+
+class _MixedCosts(_NativeCosts):
+    def get(self, key: Any) -> Any:
+        word = super().get(key)
+        return None if word is None else number_of(word)

@@ -19,6 +19,7 @@ from statesearch._engines.native.chunk import (
     generate,
     pack_pending,
 )
+from statesearch._engines.native.costs import add_mixed, rank_of
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
     COST_OVERFLOW,
@@ -26,9 +27,11 @@ from statesearch._engines.native.status import (
     FULL,
     GOAL,
     NO_ROOM,
+    NOT_WHOLE,
     OUT_OF_REACH,
     TOO_LONG,
     TOO_MANY_STATES,
+    NotWhole,
 )
 from statesearch._engines.native.storage import (
     COST,
@@ -72,7 +75,10 @@ class Frontier(Struct):
     expanded: int
     bound: int
     limit: int
-    """The highest priority that a node at the head has had, and that one may have."""
+    """The highest priority that a node at the head has had, and that one may have.
+
+    Where costs are mixed words, priorities are their ranks.
+    """
     is_eager: int
     """Whether to test for goals as states are found, and then only finish the layer."""
     found: int
@@ -83,6 +89,7 @@ class Frontier(Struct):
         limits = watch.limits
         self._budget = limits.max_memory * MEMORY_SHARE
         chunk = Chunk(problem, cancel, min(self._budget, SMALL_CHUNK), watch.reserve, side)
+        chunk.memo_budget = self._budget
         words = problem.states.packing.words
         registry = StateRegistry(words, chunk.key_packer, is_keyed=problem.is_keyed)
         super().__init__(
@@ -120,9 +127,12 @@ class Frontier(Struct):
             self.is_small = 0
         elif status == TOO_MANY_STATES:
             raise LimitReached("max_states")
+        elif status == NOT_WHOLE:
+            raise NotWhole(b"")
         elif status == COST_OVERFLOW:
+            room = "53 bits, among floats" if chunk.is_mixed else "64 bits with its sign"
             raise CompileError(
-                "The compiled engine met a total cost that does not fit in 64 bits with its sign.\n"
+                f"The compiled engine met a total cost that does not fit in {room}.\n"
                 'Scale the costs down, or use engine="python".'
             )
 
@@ -173,20 +183,32 @@ def _pack(frontier: Frontier) -> int:
     return 0 if is_partial else chunk.status
 
 
+def _add(is_mixed: int, a: int, b: int) -> int:
+    """The sum of two costs, or ``COST_OVERFLOW``."""
+    if is_mixed:
+        return add_mixed(a, b)
+    return a + b if b < DEAD_END - a else COST_OVERFLOW
+
+
+def _rank(is_mixed: int, cost: int) -> int:
+    return rank_of(cost) if is_mixed else cost
+
+
 def _relax(frontier: Frontier) -> int:
     """Make a node for each state in the chunk that is new, or cheaper than it was."""
     chunk, registry, other = frontier.chunk, frontier.registry, frontier.other
     count, width = chunk.used, chunk.state_width
     if registry.count + count >= registry.room or registry.states + count > registry.most_states:
         return NO_ROOM
-    so_far = node_at(registry, frontier.current)[COST]
+    so_far, is_mixed = node_at(registry, frontier.current)[COST], chunk.is_mixed
     for index in range(count):
         row, key = chunk.rows + (width + 1) * index, chunk.keys + chunk.key_packer.words * index
-        if row[width] >= DEAD_END - so_far:
-            return COST_OVERFLOW
-        cost, slot = so_far + row[width], find_slot(registry, key)
+        cost, slot = _add(is_mixed, so_far, row[width]), find_slot(registry, key)
+        if cost < 0:
+            return cost
         if slot[0]:
-            if node_at(registry, slot[0] & NODE_MASK)[COST] <= cost:
+            known = node_at(registry, slot[0] & NODE_MASK)[COST]
+            if _rank(is_mixed, known) <= _rank(is_mixed, cost):
                 continue
         elif registry.states + (other.registry.states if other else 0) >= frontier.most_states:
             return TOO_MANY_STATES
@@ -196,12 +218,13 @@ def _relax(frontier: Frontier) -> int:
         is_goal = ask(chunk, chunk.is_goal, row) if frontier.is_eager else 0
         if is_goal < 0:
             return is_goal
-        if DEAD_END - cost <= estimate < DEAD_END:
-            return COST_OVERFLOW
+        promise = 0 if estimate == DEAD_END else _add(is_mixed, cost, estimate)
+        if promise < 0:
+            return promise
         state = chunk.states + registry.state_words * index
         number = add_node(registry, slot, frontier.current, cost, state, key)
         if estimate != DEAD_END:
-            push(frontier.open_list, cost + estimate, estimate, number)
+            push(frontier.open_list, _rank(is_mixed, promise), _rank(is_mixed, estimate), number)
         if is_goal:
             frontier.found, frontier.limit = number, cost - 1
         if other:

@@ -12,6 +12,7 @@ from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
 from statesearch._engines.native.status import GOAL, OUT_OF_REACH
 from statesearch._engines.native.storage import move_slots
+from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
 
@@ -67,7 +68,7 @@ class FrontierAttempt(Attempt):
         """Gives ``GOAL``, ``OUT_OF_REACH``, or 0 at the end of the space."""
         raise NotImplementedError
 
-    def lower_bound(self) -> int:
+    def lower_bound(self) -> float:
         """No solution costs less."""
         raise NotImplementedError
 
@@ -83,11 +84,11 @@ class NativePathSearch(NativeSearch[FrontierAttempt]):
 
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
         super().__init__(sides, watch)
-        self.lower_bound = 0
+        self.lower_bound: float = 0
 
     @property
     def depth(self) -> int:
-        return self.lower_bound
+        return whole_part(self.lower_bound)
 
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> FrontierAttempt:
         return self.attempt_class(problem, self._watch)

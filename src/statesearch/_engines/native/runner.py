@@ -101,6 +101,9 @@ class NativeSearch(Generic[A]):
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> A:
         raise NotImplementedError
 
+    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
+        problem.widen(failure, found)
+
     def _catch_up(self, attempt: A) -> None:
         """Take over the attempt's counts, where they are higher than earlier attempts' were."""
         self.states = max(self.states, attempt.states)
@@ -116,7 +119,7 @@ class NativeSearch(Generic[A]):
             most = _LATEST_LEAVES // (problem.states.packing.leaves + 1) + 1
             failure.latest, found = self._attempt.latest(most), self._attempt.states
             self._attempt = None
-            problem.widen(failure, found)
+            self._widen(problem, failure, found)
 
         return restarting(partial(self._try, problem, work), widen)
 

@@ -24,6 +24,8 @@ KEY_TOO_WIDE = -5
 NO_ROOM = -6
 TOO_MANY_STATES = -7
 COST_OVERFLOW = -8
+NOT_WHOLE = -9
+"""A cost or an estimate is a float, in a search that has taken them for ints."""
 TOO_LONG = FIRST_FAULT + 1
 """A value has a length that its shape does not allow. This status and all below it are faults."""
 
@@ -56,6 +58,10 @@ class Faulted(GuardFailure):
     row: list[int]
     yielded: int
     """How many successors it had given."""
+
+
+class NotWhole(GuardFailure):
+    """A cost or an estimate is a float."""
 
 
 @attrs.define(eq=False)

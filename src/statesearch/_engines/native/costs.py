@@ -1,0 +1,44 @@
+"""Costs and estimates as words, which are never negative.
+
+A search takes them for ints until it meets a float. It then starts again with *mixed* words, which
+keep each number's class: one below ``FIRST_FLOAT`` is that int, and any other is a float's bits.
+No float that is allowed has bits so low, but for 0.0, which ``FIRST_FLOAT`` itself stands for.
+"""
+
+from __future__ import annotations
+
+from statesearch._compiler import bits_float, fail, float_bits
+from statesearch._engines.native.status import COST_OVERFLOW
+
+__unchecked__ = True
+
+FIRST_FLOAT = 2**53
+"""The ints below this are floats too, so it does not matter in which class they are added."""
+
+
+def word_of(number: float) -> int:
+    """The mixed word for a float that is not negative."""
+    if 0.0 < number < 1e-300:
+        fail("a cost or an estimate between 0 and 1e-300")
+    return float_bits(number) if number else FIRST_FLOAT
+
+
+def _as_float(word: int) -> float:
+    return bits_float(word) if word > FIRST_FLOAT else float(word & FIRST_FLOAT - 1)
+
+
+def number_of(word: int) -> float:
+    """The int or the float that a mixed word stands for."""
+    return word if word < FIRST_FLOAT else _as_float(word)
+
+
+def rank_of(word: int) -> int:
+    """For a mixed word, one that sorts as the numbers do: the bits of the equal float."""
+    return float_bits(_as_float(word))
+
+
+def add_mixed(a: int, b: int) -> int:
+    """The sum of two mixed words, or ``COST_OVERFLOW``."""
+    if a | b < FIRST_FLOAT:
+        return a + b if a + b < FIRST_FLOAT else COST_OVERFLOW
+    return max(float_bits(_as_float(a) + _as_float(b)), FIRST_FLOAT)
