@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from operator import sub
 from time import perf_counter
 from typing import Any
 
@@ -317,9 +318,9 @@ class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
 
     def _catch_up(self, attempt: LayeredAttempt) -> None:
         super()._catch_up(attempt)
-        ends = attempt.ends
-        for depth in range(len(self.sizes), len(ends)):
-            self.sizes.append(ends[depth] - (depth and ends[depth - 1]))
+        ends, known = attempt.ends, len(self.sizes)
+        later = ends[known - 1 :] if known else [0, *ends]
+        self.sizes += map(sub, later[1:], later)
         if self.sizes and len(ends) >= len(self.sizes):
             self._last_layer = attempt.log, ends[len(self.sizes) - 1], attempt.codec
 

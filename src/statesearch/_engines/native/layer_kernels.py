@@ -25,6 +25,7 @@ from statesearch._engines.native.storage import (
     VisitedSet,
     count_crowded,
     insert,
+    insert_few,
     parent_of,
     route,
 )
@@ -32,6 +33,7 @@ from statesearch._engines.native.storage import (
 __unchecked__ = True
 
 EXPAND, INSERT, COMMIT = range(3)
+_FEW_KEYS = 48
 
 
 class LayerChunk(Chunk):
@@ -75,14 +77,15 @@ def share(layers: Layers, step: int, count: int) -> int:
         if turn >= count:
             return 0
         if step == EXPAND:
-            _expand(layers, layers.chunks[turn], layers.batches[turn])
+            _expand(layers, chunk := layers.chunks[turn])
+            route(layers.visited, layers.batches[turn], chunk.keys, chunk.used)
         elif step == INSERT:
             insert(layers.visited, turn, layers.batches, layers.chunk_count)
         else:
             _commit(layers, layers.chunks[turn], layers.batches[turn])
 
 
-def _expand(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> None:
+def _expand(layers: Layers, chunk: LayerChunk) -> None:
     """A chunk with no states to expand takes the rows that Python has loaded."""
     is_narrow = chunk.state_packer.words == 1 and chunk.key_packer.words == 1
     chunk.reached, chunk.used, chunk.status = chunk.first, 0, 0
@@ -95,7 +98,6 @@ def _expand(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> None:
             keep_pending(chunk)
         if chunk.status or chunk.reached == chunk.last:
             break
-    route(layers.visited, batch, chunk.keys, chunk.used)
 
 
 def _keep_unless_old(layers: Layers, chunk: LayerChunk) -> None:
@@ -152,6 +154,21 @@ def _commit(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> None:
     chunk.verdict, chunk.judged = verdict, place - 1
 
 
+def _insert_alone(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> bool:
+    """Insert the only chunk's keys and allot its part of the log, unless a shard must grow."""
+    visited, count = layers.visited, chunk.used
+    if count <= _FEW_KEYS and (added := insert_few(visited, batch, chunk.keys, count)) >= 0:
+        chunk.start, chunk.end = layers.tail, layers.tail + added
+        return True
+    route(visited, batch, chunk.keys, count)
+    if crowded_shards(layers):
+        return False
+    for turn in range(visited.shard_count):
+        insert(visited, turn, layers.batches, 1)
+    allot(layers)
+    return True
+
+
 def expand_thin_layers(layers: Layers, most_layers: int, widest: int, most_states: int) -> int:
     """Run whole thin layers on the first chunk, for as long as nothing needs Python.
 
@@ -161,12 +178,12 @@ def expand_thin_layers(layers: Layers, most_layers: int, widest: int, most_state
     layers.chunk_count, layers.layer_count, chunk.skip = 1, 0, 0
     while layers.layer_count < most_layers and layers.tail - layers.head <= widest:
         chunk.first, chunk.last = layers.head, layers.tail
-        _expand(layers, chunk, batch)
-        if chunk.status or layers.tail + chunk.used > most_states or crowded_shards(layers):
+        _expand(layers, chunk)
+        if chunk.status or layers.tail + chunk.used > most_states:
             return 0
-        for turn in range(layers.visited.shard_count):
-            insert(layers.visited, turn, layers.batches, layers.chunk_count)
-        end = allot(layers)
+        if not _insert_alone(layers, chunk, batch):
+            return 0
+        end = chunk.end
         _commit(layers, chunk, batch)
         if chunk.verdict or end == layers.tail:
             return 1

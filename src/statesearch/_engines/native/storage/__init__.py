@@ -35,6 +35,7 @@ from statesearch._engines.native.storage.visited_set import (
     VisitedSet,
     count_crowded,
     insert,
+    insert_few,
     route,
 )
 
@@ -60,6 +61,7 @@ __all__ = [
     "count_crowded",
     "find_slot",
     "insert",
+    "insert_few",
     "links_of",
     "may_be_huge",
     "move_slots",

@@ -199,9 +199,41 @@ def insert(visited: VisitedSet, turn: int, batches: Array[KeyBatch], count: int)
         shard.count += added
         bitmap = visited.bitmap
         for place in range(last, bounds[2]):
-            key = keys[place]
-            bit = ~bitmap[key >> 6] >> (key & 63) & 1
-            bitmap[key >> 6] |= 1 << (key & 63)
-            is_new[place] = bit
+            is_new[place] = bit = _set_bit(bitmap, keys[place])
             added += bit
         batch.added[number] = added
+
+
+def _set_bit(bitmap: Words, key: int) -> int:
+    """Gives 1 if it was not set."""
+    bit = ~bitmap[key >> 6] >> (key & 63) & 1
+    bitmap[key >> 6] |= 1 << (key & 63)
+    return bit
+
+
+def insert_few(visited: VisitedSet, batch: KeyBatch, keys: Words, count: int) -> int:
+    """Add keys one by one, which for a few is quicker than going through every shard.
+
+    Returns how many were new. If a shard may lack room, it adds none and returns -1.
+    """
+    size, words, places, added = visited.bitmap_size, visited.words, batch.places, 0
+    for index in range(count):
+        if not is_below(keys[words * index], size):
+            places[index] = hash_key(keys + words * index, words) >> _SHARD_SHIFT + 1
+            shard = visited.shards[places[index] & visited.shard_count - 1]
+            if shard.count + count > shard.limit:
+                return -1
+    for index in range(count):
+        key, is_new = keys + words * index, batch.is_new + index
+        if is_below(key[0], size):
+            is_new[0] = _set_bit(visited.bitmap, key[0])
+        else:
+            shard = visited.shards[places[index] & visited.shard_count - 1]
+            if words == 1:
+                batch.keys[0] = mix(key[0])
+                shard.count += add_words(shard, batch.keys, 1, is_new)
+            else:
+                shard.count += add_wide(shard, key, words, 1, is_new)
+        places[index] = index
+        added += is_new[0]
+    return added
