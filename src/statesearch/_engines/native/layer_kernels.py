@@ -111,8 +111,8 @@ def _keep_unless_old(layers: Layers, chunk: LayerChunk) -> None:
         states[used], keys[used], parents[used] = state, key, parent
         if is_below(key, size):
             used += ~bitmap[key >> 6] >> (key & 63) & 1
-        elif looks_back:  # Many moves only undo the one before.
-            used += state != log[parent_of(log_parents, parent)]
+        elif looks_back:  # Many moves change nothing, or only undo the one before.
+            used += (state != log[parent]) & (state != log[parent_of(log_parents, parent)])
         else:
             used += 1
         tag = tag + stride
