@@ -59,6 +59,7 @@ def summary(problem, engine, **limits):
     return found, result.stats.expanded, result.stats.states
 
 
+@pytest.mark.filterwarnings("ignore:heuristic")  # One that is too high has states opened again.
 @pytest.mark.parametrize("kind", COSTS)
 def test_the_same_states_are_taken_in_the_same_order(kind):
     for seed, slope in enumerate([0.0, 0.1, 0.1, 1.0, 1.0, 3.0, -1.0]):

@@ -175,8 +175,8 @@ def _rounded(name: str, b: Builder, value: Value) -> Value:
     return b.call(int, b.call(floats.exact, known(name), value))
 
 
-for _op in math.floor, math.ceil:
-    expands(_op, p.number, example=_WHOLE)(partial(_rounded, _op.__name__))
+expands(math.floor, p.number, example=_WHOLE)(partial(_rounded, "floor"))
+expands(math.ceil, p.number, example=_WHOLE)(partial(_rounded, "ceil"))
 runs(round, p.real, ..., body=floats.round_, example="round(n / 2), round(2.675 + n / 8, n + 4)")
 
 _KINDS = """x = n / 2 if n < 4 else math.inf
@@ -224,6 +224,7 @@ _LENGTHS = (
     "math.hypot(n, 0.1), math.hypot(*t[n:]), math.dist((n, 1), (0.3, 7)), math.dist(t, t[::-1])"
 )
 
+_body: object
 for _body, _names, _example in (
     (floats.logarithm, ("log", "log2", "log10"), _LOGS),
     (floats.of_angle, ("sin", "cos", "tan"), _ANGLES),
