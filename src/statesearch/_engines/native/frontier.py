@@ -183,24 +183,29 @@ def _pack(frontier: Frontier) -> int:
     return 0 if is_partial else chunk.status
 
 
-def _add(is_mixed: int, a: int, b: int) -> int:
+def _add(is_mixed: bool, a: int, b: int) -> int:
     """The sum of two costs, or ``COST_OVERFLOW``."""
     if is_mixed:
         return add_mixed(a, b)
     return a + b if b < DEAD_END - a else COST_OVERFLOW
 
 
-def _rank(is_mixed: int, cost: int) -> int:
+def _rank(is_mixed: bool, cost: int) -> int:
     return rank_of(cost) if is_mixed else cost
 
 
 def _relax(frontier: Frontier) -> int:
     """Make a node for each state in the chunk that is new, or cheaper than it was."""
+    # Each is compiled on its own, so that ints pay nothing for floats.
+    return _relax_as(frontier, True) if frontier.chunk.is_mixed else _relax_as(frontier, False)
+
+
+def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
     chunk, registry, other = frontier.chunk, frontier.registry, frontier.other
     count, width = chunk.used, chunk.state_width
     if registry.count + count >= registry.room or registry.states + count > registry.most_states:
         return NO_ROOM
-    so_far, is_mixed = node_at(registry, frontier.current)[COST], chunk.is_mixed
+    so_far = node_at(registry, frontier.current)[COST]
     for index in range(count):
         row, key = chunk.rows + (width + 1) * index, chunk.keys + chunk.key_packer.words * index
         cost, slot = _add(is_mixed, so_far, row[width]), find_slot(registry, key)

@@ -11,7 +11,16 @@ import ctypes
 import math
 from collections.abc import Callable, Iterator
 
-from statesearch._compiler import Array, Bytes, Halves, Struct, Words, is_below
+from statesearch._compiler import (
+    Array,
+    Bytes,
+    Halves,
+    Struct,
+    Words,
+    is_below,
+    multiply_high,
+    prefetch,
+)
 from statesearch._engines.native.storage.hashing import copy_words, hash_key, mix
 from statesearch._engines.native.storage.pages import HUGE_PAGE, MEMORY_SHARE, Pages, carve
 from statesearch._engines.native.storage.shard import (
@@ -219,16 +228,18 @@ def insert_few(visited: VisitedSet, batch: KeyBatch, keys: Words, count: int) ->
     size, words, places, added = visited.bitmap_size, visited.words, batch.places, 0
     for index in range(count):
         if not is_below(keys[words * index], size):
-            places[index] = hash_key(keys + words * index, words) >> _SHARD_SHIFT + 1
-            shard = visited.shards[places[index] & visited.shard_count - 1]
+            digest = hash_key(keys + words * index, words)
+            places[index] = digest >> _SHARD_SHIFT + 1 & visited.shard_count - 1
+            shard = visited.shards[places[index]]
             if shard.count + count > shard.limit:
                 return -1
+            prefetch(shard.table + words * multiply_high(digest, shard.slots))
     for index in range(count):
         key, is_new = keys + words * index, batch.is_new + index
         if is_below(key[0], size):
             is_new[0] = _set_bit(visited.bitmap, key[0])
         else:
-            shard = visited.shards[places[index] & visited.shard_count - 1]
+            shard = visited.shards[places[index]]
             if words == 1:
                 batch.keys[0] = mix(key[0])
                 shard.count += add_words(shard, batch.keys, 1, is_new)
