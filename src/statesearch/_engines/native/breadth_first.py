@@ -144,10 +144,12 @@ class LayeredAttempt(Attempt):
         """Run a step for each chunk or shard below ``count``, after some other work."""
         self._layers.turn[0] = 0
         work = partial(self._kernels["share"], self._layers, step, count)
-        others = [self._pool.submit(work) for _ in range(min(threads, self._pool.size) - 1)]
+        others = [
+            self._pool.submit(partial(work, n)) for n in range(1, min(threads, self._pool.size))
+        ]
         for chore in chores:
             chore()
-        work()
+        work(0)
         for other in others:
             other.cancel()
             while not other.wait(1):

@@ -70,12 +70,17 @@ class Layers(Struct):
     """Where each layer that ``expand_thin_layers`` made ends, and their number."""
 
 
-def share(layers: Layers, step: int, count: int) -> int:
-    """Run a step for each chunk or shard below ``count`` that no other thread has taken."""
+def share(layers: Layers, step: int, count: int, thread: int) -> int:
+    """Run a step for each chunk or shard below ``count`` that no other thread has taken.
+
+    A thread has a number below ``count``, and uses the memo of the chunk with that number.
+    """
     while True:
         turn = fetch_add(layers.turn, 1)
         if turn >= count:
             return 0
+        if step != INSERT:
+            layers.chunks[turn].memo = layers.chunks[thread].own_memo
         if step == EXPAND:
             _expand(layers, chunk := layers.chunks[turn])
             route(layers.visited, layers.batches[turn], chunk.keys, chunk.used)
