@@ -170,9 +170,6 @@ class Instance(Recovery):
             yield instance
             instance = instance._caller
 
-    def is_inside(self, definition: Definition) -> bool:
-        return any(caller.definition == definition for caller in self._callers())
-
     def is_recursive(self, generator: Definition, types: Sequence[Type]) -> bool:
         for caller in self._callers():
             if not caller.function.is_generator:
