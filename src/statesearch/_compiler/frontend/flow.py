@@ -29,7 +29,6 @@ from statesearch._compiler.ir import (
     refuse_if_deep,
     widen,
 )
-from statesearch._compiler.primitives import builder
 
 Scope = dict[str, Value]
 
@@ -144,7 +143,7 @@ class Flow(Caller):
             may_fault = (
                 step.kind in ("next", "yield")
                 or self.block is not first
-                or any(map(builder.may_fault, first.operations))
+                or any(map(self.may_fault, first.operations))
             )
         finally:
             first.handler, self._landing = (landing, scope) if may_fault else (None, None)

@@ -103,12 +103,6 @@ def _new_flag(code: Code) -> Word:
     return address
 
 
-def may_fault(operation: Apply | Call) -> bool:
-    """Whether an operation may raise an exception, as far as can be told without emitting it."""
-    moves = _convert, _pack, _part, _has_option, _input, _column_item
-    return isinstance(operation, Call) or operation.instruction not in moves
-
-
 class Builder:
     """The block being written. The front end supplies what needs the whole program."""
 
@@ -173,6 +167,12 @@ class Builder:
         if result.width or result == NEVER:
             return self.apply(what, result, *operands, **constants)
         return Value(result)
+
+    @staticmethod
+    def may_fault(operation: Apply | Call) -> bool:
+        """Whether an operation may raise an exception, as far as can be told without emitting it."""
+        moves = _convert, _pack, _part, _has_option, _input, _column_item
+        return isinstance(operation, Call) or operation.instruction not in moves
 
     def convert(self, value: Value, type_: Type) -> Value:
         """The value as a wider type or, where it is sure to be one, as some of its options."""
