@@ -170,7 +170,7 @@ class Builder:
 
     @staticmethod
     def may_fault(operation: Apply | Call) -> bool:
-        """Whether an operation may raise an exception, as far as can be told without emitting it."""
+        """Whether an operation may raise, as far as can be told without emitting it."""
         moves = _convert, _pack, _part, _has_option, _input, _column_item
         return isinstance(operation, Call) or operation.instruction not in moves
 
