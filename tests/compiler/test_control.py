@@ -304,6 +304,7 @@ AGREE = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.return. in a .finally. block:SyntaxWarning")
 @pytest.mark.parametrize("body", AGREE.values(), ids=AGREE)
 def test_pythons_answer_or_its_exception(body):
     assert compare(body) == {}
