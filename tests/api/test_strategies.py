@@ -133,10 +133,6 @@ COSTS = {"unit": [1], "whole": [0, 0, 1, 2, 5, 9], "float": [0.0, 0.25, 1.5, 3]}
 
 @pytest.mark.parametrize("kind", COSTS)
 def test_random_graphs_agree_with_networkx(engine, kind):
-    if (engine, kind) == ("compiled", "float"):
-        with pytest.raises(CompileError, match="float"):
-            solve(Weighted([(0, 1, 0.5)], 0, [1]), engine=engine)
-        return
     for seed in range(300 if engine == "python" else 25):
         problem, graph, starts, left = random_case(seed, COSTS[kind])
         best = min((left[start] for start in starts if start in left), default=None)

@@ -6,6 +6,7 @@ import dataclasses
 import dis
 import functools
 import itertools
+import weakref
 from collections.abc import Sequence
 from types import CodeType, FunctionType, MemberDescriptorType
 from typing import Any
@@ -14,6 +15,7 @@ import attrs
 
 MISSING: Any = object()
 _CONTAINERS = str, bytes, set, frozenset, dict
+_field_names: weakref.WeakKeyDictionary[type, tuple[str, ...]] = weakref.WeakKeyDictionary()
 
 
 def lookup(cls: type, name: str) -> Any:
@@ -43,11 +45,10 @@ def fields(cls: type) -> tuple[str, ...] | None:
     """The names of the fields, or ``None`` if this is not a record class."""
     if issubclass(cls, tuple):
         return getattr(cls, "_fields", None)
-    if attrs.has(cls):
-        return tuple(field.name for field in attrs.fields(cls))
-    if dataclasses.is_dataclass(cls):
-        return tuple(field.name for field in dataclasses.fields(cls))
-    return None
+    if cls not in _field_names and (attrs.has(cls) or dataclasses.is_dataclass(cls)):
+        declared = attrs.fields(cls) if attrs.has(cls) else _dataclass_fields(cls)
+        _field_names[cls] = tuple(field.name for field in declared)
+    return _field_names.get(cls)
 
 
 def attribute_names(cls: type) -> tuple[str, ...]:

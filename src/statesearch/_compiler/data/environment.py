@@ -38,7 +38,7 @@ from statesearch._state import HIGHEST, LOWEST, Symbols
 
 _LONGEST_CONSTANT_TEXT = 200
 _LARGEST_CONSTANT = 64
-_LARGEST_RECORD = 400
+_LARGEST_RECORD = 2048
 # States start out as records this long, so that code written for one length gets the best types.
 _SHORT_SAMPLE = 16
 

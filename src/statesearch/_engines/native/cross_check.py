@@ -19,6 +19,7 @@ import attrs
 from statesearch._compiler import Words
 from statesearch._core import Rules, Watch, brief
 from statesearch._engines.native.chunk import Chunk
+from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.problem import CompiledProblem, disagreement
 from statesearch._engines.native.status import DEAD_END
 from statesearch._engines.search import code_key
@@ -70,6 +71,7 @@ class CrossCheck:
         for state in states:
             budget = _MOST_MOVES * 8 * (3 * problem.states.shape.width + 8)
             chunk = Chunk(problem, Words.of([0]), budget, lambda size: None, side)
+            chunk.is_mixed = 1
             chunk.row.write(problem.states.flatten(state))
             used = thread_time()
             answers = _Answers.of(chunk)
@@ -121,7 +123,7 @@ class _Comparison:
             if expected != answers.is_goal:
                 raise self._differ("is_goal", expected, not expected)
         if answers.estimate is not None and rules.heuristic:
-            estimate = math.inf if answers.estimate == DEAD_END else answers.estimate
+            estimate = math.inf if answers.estimate == DEAD_END else number_of(answers.estimate)
             if (expected := self._ask("heuristic", lambda: rules.estimate(state))) != estimate:
                 raise self._differ("heuristic", expected, estimate)
         if answers.key is not None:
@@ -138,7 +140,8 @@ class _Comparison:
 
         if not (answers.are_ordered or answers.are_all):
             return
-        pythons, ours = self._ask(rules.mover, moves), answers.moves
+        pythons = self._ask(rules.mover, moves)
+        ours: list[Any] = [[*move[:-1], number_of(move[-1])] for move in answers.moves]
         if not answers.are_ordered:
             pythons, ours = sorted(pythons, key=lambda move: (move[1] or [], move[2])), sorted(ours)
         for expected, found in zip_longest(pythons, ours):

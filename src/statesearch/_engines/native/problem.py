@@ -221,7 +221,7 @@ class CompiledProblem:
                     rules.cost(state, action, child)
                     found.append(child)
             elif fault.method == "heuristic":
-                _check_whole(rules.estimate(state), state)
+                rules.estimate(state)
             elif fault.method == "is_goal" and rules.is_goal:
                 bool(rules.is_goal(state))
         shape = self.states.shape
@@ -234,12 +234,3 @@ class CompiledProblem:
             for _, child in islice(moves, _MORE_EXAMPLES):
                 flatten(child, grown(self.states.shape, [child]), self.states.symbols)
                 self._add_examples([child])
-
-
-def _check_whole(estimate: float, state: Any) -> None:
-    if not isinstance(estimate, int) and estimate != float("inf"):
-        raise CompileError(
-            f"The compiled engine cannot use a heuristic that is a float: it is {estimate} for "
-            f"{brief(state)}.\nScale the costs and the estimates to whole numbers, as ints, or use "
-            'engine="python".'
-        )
