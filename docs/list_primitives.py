@@ -25,9 +25,10 @@ def names():
     """Each function that a user's code can call, as its owner's name and its own."""
     functions = (entries[0].function for entries in PRIMITIVES.values() if entries)
     return {
-        (owner_of(function), function.__name__.removeprefix("openssl_"))
+        (owner_of(function), function.__name__)
         for function in functions
         if not str(getattr(function, "__module__", "")).startswith("statesearch")
+        and not function.__name__.startswith("__")
     }
 
 

@@ -59,6 +59,7 @@ c = copy.deepcopy(self.queue); c[0].append(n); c.append([n]); return tuple(map(t
 c = copy.deepcopy((Counter([n, 1]), {n}, deque([n]))); c[0][1] += 1; return c[0][1], c[2].pop()
 a = Link(1, Link(n, Link(3))); a.next.value += 1; return a.next.value, a.next.next.next
 a, b = Tally(), Tally(n); c = a; c.count += n; a.seen.append(n); return a.count, len(b.seen), a == b
+return hasattr(Tube(), "items"), hasattr(self.tube, "x"), getattr(Link(n), "depth", n)
 return Tube(n).missing
 """
 REFUSED = {

@@ -1,6 +1,7 @@
 """Every entry in the table of primitives is documented, and agrees with Python on its example."""
 
-import re
+import runpy
+import sys
 import textwrap
 from pathlib import Path
 
@@ -23,7 +24,7 @@ MODULES = "bisect cmath collections copy functools heapq itertools math operator
 NUMBERS = range(-4, 5)
 ENTRIES = [entry for entries in PRIMITIVES.values() for entry in entries]
 EXAMPLES = sorted({entry.example for entry in ENTRIES} - {""})
-SUBSET = Path(__file__).parents[2] / "docs/subset.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def evaluate(function: object, context: Context, n: int, row: Words, sizes: Words) -> int:
@@ -74,20 +75,11 @@ def test_every_function_that_a_user_can_call_has_an_example():
         for entries in PRIMITIVES.values()
         if not is_ours(entries[0].function) and not any(entry.example for entry in entries)
     ]
-    assert lacking == [setattr], "only our own structs have fields to set"
+    assert lacking == [setattr], "its tests need classes, and are in test_objects.py"
 
 
-def test_the_subset_page_names_every_function_in_the_row_of_its_module_or_class():
-    def full_name(function):
-        owner = getattr(function, "__objclass__", None)
-        return owner.__name__ if owner else function.__module__.lstrip("_"), function.__name__
-
-    section = SUBSET.read_text().partition("## Built-ins")[2].partition("\n## ")[0]
-    listed = {
-        (owner, name)
-        for owners, names in re.findall(r"^\| (.+?) \| (.+) \|$", section, re.MULTILINE)
-        for owner in re.findall(r"`(\w+)`", owners)
-        for name in re.findall(r"`(\w+)`", names)
-    }
-    public = {full_name(entry.function) for entry in ENTRIES if not is_ours(entry.function)}
-    assert public - listed == {("builtins", "setattr")}, "only our own structs have fields to set"
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="later versions have more built-ins")
+def test_the_subset_page_lists_the_table():
+    script = runpy.run_path(str(DOCS / "list_primitives.py"))
+    listed = script["TABLE"].search((DOCS / "subset.md").read_text(encoding="utf-8"))
+    assert listed[0] == script["table"](), "Run: python docs/list_primitives.py"

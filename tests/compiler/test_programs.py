@@ -1,33 +1,57 @@
-"""Problems written the way people write them, unchanged, through the plain call."""
+"""Problems written the way people write them, unchanged.
+
+Those in ``programs`` were written by a model that knew nothing of the compiler.
+"""
 
 import importlib.util
-import os
 import sys
+from pathlib import Path
 
 import pytest
 
 from statesearch import census, solve
 
-NAMES = """
-    aima_eight aoc16_11_sets aoc16_11_tuple aoc16_17 aoc16_24 aoc18_22 aoc19_20 aoc21_15 aoc21_23
-    aoc22_12 aoc22_19 aoc22_24 boj13460 boj9019 cs188_corners jugs klotski lc1263 lc127 lc752 lc815
-    lc847 pegs strips water_sort
+OWN = sorted(Path(__file__).with_name("programs").glob("*.py"))
+SHARED = """
+    aima_eight aoc16_11_sets aoc16_11_tuple aoc16_24 aoc21_15 aoc21_23 aoc22_12 aoc22_19 aoc22_24
+    boj13460 boj9019 jugs klotski lc1263 lc127 lc752 lc815 lc847 pegs strips water_sort
 """
-# These take Python about as long as all the rest together. `make bench` checks their answers too.
-SLOW = {"aoc16_11_sets", "aoc19_20", "aoc21_23", "klotski", "lc1263", "water_sort"}
+# The rest hash with MD5, change a global or a field, or do arithmetic on whole NumPy arrays.
+IN_PYTHON = "aoc16_17 aoc18_22 aoc19_20 cs188_corners"
 
 
-@pytest.mark.parametrize("name", NAMES.split())
-def test_the_plain_call_gives_the_expected_answer(name, shared, monkeypatch):
-    if name in SLOW and not os.environ.get("STATESEARCH_SLOW"):
-        pytest.skip("slow programs run with STATESEARCH_SLOW=1")
-    spec = importlib.util.spec_from_file_location(name, shared / "cases/programs" / f"{name}.py")
-    program = importlib.util.module_from_spec(spec)
-    monkeypatch.setitem(sys.modules, name, program)  # Some pickle their own classes.
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    spec.loader.exec_module(program)
-    if program.KIND == "census":
-        count = census(program.make())
-        assert (count.total, count.complete) == (program.EXPECTED, True)
-    else:
-        assert solve(program.make()).unwrap().cost == program.EXPECTED
+@pytest.fixture
+def load(monkeypatch):
+    def load(path):
+        spec = importlib.util.spec_from_file_location(path.stem, path)
+        module = importlib.util.module_from_spec(spec)
+        monkeypatch.setitem(sys.modules, path.stem, module)  # Some pickle their own classes.
+        monkeypatch.setattr(sys, "dont_write_bytecode", True)
+        spec.loader.exec_module(module)
+        return module
+
+    return load
+
+
+def answer(program, engine):
+    if program.KIND == "solve":
+        return solve(program.make(), engine=engine).unwrap().cost
+    count = census(program.make(), engine=engine)
+    return count.complete and count.total
+
+
+@pytest.mark.parametrize("path", OWN, ids=lambda path: path.stem)
+def test_a_program_compiles_and_gives_its_answer(path, load):
+    program = load(path)
+    assert answer(program, "compiled") == program.EXPECTED
+
+
+@pytest.mark.parametrize("name", SHARED.split() + IN_PYTHON.split())
+def test_a_shared_program_gives_its_answer(name, shared, load):
+    program = load(shared / "cases/programs" / f"{name}.py")
+    assert answer(program, "auto" if name in IN_PYTHON.split() else "compiled") == program.EXPECTED
+
+
+def test_two_phase_commit_has_its_published_count(shared, load):
+    model = load(shared / "cases/protocols.py").TwoPhase(5)
+    assert census(model, engine="compiled").total == 8832

@@ -176,6 +176,7 @@ x = math.inf if n > 2 else n; return x + 1 > 2, x == math.inf, min(x, 1) == 1
 n / 2 > 1, n > 0.5, self.walls[n % 2].weight > n, (math.inf if n else 1) - 1 > 0, int(max(x / 4 for x in t))
 tuple(itertools.combinations(t, n % 3)), tuple(itertools.permutations(t[:3], n % 4))
 x = n if n else t; return x == 1, x
+n / 2, len({n / 2}), n / 2 // 1, operator.itemgetter(0)(t), frozenset(t), fibonacci(n), repr(Pair(n, 1))
 factorial(n), height(n + 390), tuple(countdown(n))
 global TABLE; return TABLE[n % 3]
 (t[:n], t[n:]), tuple(t[:i] for i in range(n))
@@ -286,24 +287,17 @@ REFUSED = {
     "3 ** (n + 40)": "64 bits",
     "n & 2**64 - 1": "more than 64 bits",
     "int(2 ** n)": "negative exponent",
-    "n / 2": "a state or a key that holds a float",
-    "len({n / 2})": "a float as a key",
-    "n / 2 // 1 > 0": "`//` between a float and an int",
     "(2**60 + n) / 3 > 0": "too large to be a float",
     "int(self.huge[n % 3] + self.grid[0, 0])": "gives a float",
     "self.flags[n % 3] + self.flags[0]": "NumPy type",
     "int(self.small[n % 3] << 1)": "NumPy type",
     "sum(self.grid[0] + n)": "between a ndarray",
-    "self.counts[n]": "raises|only Python",
+    "self.counts[n]": "defaultdict",
     "math.inf * n > 0": "NaN",
     "len(tuple(map(max, t, t, *[t] * (n + 4))))": "before this many arguments",
-    "operator.itemgetter(0)(t)": r"itemgetter\(\).\nWrite it another way",
-    "str(n)": "string that is built",
-    "frozenset(t)": "frozenset",
-    "tuple(set(t))": "order would not be Python's",
+    "tuple(set(t))": "would not be Python's",
     "g = evens(n); return sum(g) + sum(g)": "more than once",
-    "height(n + 400)": "recursion more than 400 calls deep",
-    "fibonacci(n)": "recursion through functools.cache",
+    "height(n + 1000)": "recursion",
     "random.random()": "a call of random",
     "print(n, end='')": "side effects",
     "LOG.append(n)": "side effects",
@@ -313,8 +307,6 @@ REFUSED = {
     "a = TABLE; a += [1]; return": "side effects",
     "self.nothing = n; return": "side effects",
     "global LOG; LOG = n; return": "side effects",
-    "match t:\n    case (a, *_):\n        return a": "this kind of pattern",
-    "try:\n    return 1\nexcept KeyError:\n    return 2": "`try`",
 }
 
 

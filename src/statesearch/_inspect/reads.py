@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from statesearch._inspect.records import MISSING, attribute_names, lookup
+from statesearch._inspect.records import MISSING, attribute_names, fields, is_generated, lookup
 from statesearch._inspect.sharing import shares_parts
 
 T = TypeVar("T")
@@ -88,6 +88,15 @@ def _field_factory(cls: Any, parameter: str) -> object:
     return MISSING if made is dataclasses.MISSING else made
 
 
+def _shows_every_field(cls: type, _: str) -> bool:
+    """Whether ``repr`` of an instance is that of ``dataclasses``, with no field hidden."""
+    owner = next(base for base in cls.__mro__ if "__repr__" in vars(base))
+    is_standard = is_generated(getattr(vars(owner)["__repr__"], "__wrapped__", None))
+    if not (is_standard and dataclasses.is_dataclass(owner)) or fields(owner) != fields(cls):
+        return False
+    return all(field.repr for field in dataclasses.fields(owner))
+
+
 def _stored(instance: object, name: str) -> object:
     try:
         if isinstance(slot := lookup(type(instance), name), MemberDescriptorType):
@@ -139,6 +148,7 @@ READS: dict[str, Callable[[Any, str], object]] = {
     "has only its layout": lambda x, _: (
         {*getattr(x, "__dict__", ())} <= {*attribute_names(type(x))}
     ),
+    "shows every field": _shows_every_field,
     "shares parts": lambda value, _: shares_parts(value),
     "class attribute": lookup,
     "inherited": _inherited,

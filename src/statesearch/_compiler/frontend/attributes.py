@@ -38,6 +38,7 @@ from statesearch._compiler.ir import (
     raising,
 )
 from statesearch._compiler.primitives import (
+    CATCHES,
     Builder,
     apply_primitive,
     instances,
@@ -45,7 +46,8 @@ from statesearch._compiler.primitives import (
     machine,
     objects,
 )
-from statesearch._inspect import MISSING, fields, is_frozen, is_generated, lookup
+from statesearch._compiler.runtime import exceptions
+from statesearch._inspect import MISSING, fields, is_frozen, is_generated, lookup, own_method
 from statesearch._state import AnyTuple
 
 _SUPER = Form("super", super)
@@ -67,6 +69,18 @@ def get_attribute(b: Builder, owner: Value, name: Value) -> Value:
     """``getattr``."""
     text = _known_name("getattr", name)
     return b.split(owner, lambda option: _attribute(b, option, text))
+
+
+def get_attribute_or(b: Builder, owner: Value, name: Value, default: Value) -> Value:
+    """``getattr`` with a default."""
+    _known_name("getattr", name)
+    return b.call(exceptions.attribute_or, owner, name, default)
+
+
+def has_attribute(b: Builder, owner: Value, name: Value) -> Value:
+    """``hasattr``."""
+    _known_name("hasattr", name)
+    return b.call(exceptions.has_attribute, owner, name)
 
 
 def set_attribute(b: Builder, owner: Value, name: Value, value: Value) -> Value:
@@ -187,6 +201,10 @@ def _of_instance(b: Builder, owner: Value, cls: type, name: str) -> Value:
         raise Refusal(f"{describe(owner.type)}, which has its own __getattribute__")
     found = class_attribute(b, cls, name)
     kind = class_of(found.type)
+    is_computed = kind in (property, functools.cached_property)
+    if is_computed and own_method(cls, "__getattr__") and b.holds(CATCHES):
+        # Python would fall back on that method, if the property raised AttributeError.
+        raise Refusal("a property of a class with __getattr__, in a program with `try`")
     if kind is _TUPLE_FIELD and name in (names := fields(cls) or ()):
         return b.call(operator.getitem, contents(b, owner), known(names.index(name)))
     is_made_by_attrs = kind is MemberDescriptorType and is_generated(lookup(cls, "__getattr__"))

@@ -225,6 +225,8 @@ PROTOCOLS: dict[tuple[int, int], Any] = {
         (runtime.digest, 2, _digest),
         (hash, 1, _hash),
         (getattr, 2, attributes.get_attribute),
+        (getattr, 3, attributes.get_attribute_or),
+        (hasattr, 2, attributes.has_attribute),
         (setattr, 3, attributes.set_attribute),
         (super, 2, attributes.make_super),
     ]

@@ -45,8 +45,8 @@ def construct(
             return _flag(b, cls, b.call(operator.index, *arguments))
         if lookup(cls, "_missing_") is not lookup(enum.Enum, "_missing_"):
             values = b.read_of(known(cls), "values")
-            is_plain = b.call(operator.contains, values, *arguments)
-            b.check(is_plain, Reason("a value that is left to an enum's own _missing_"))
+            is_listed = b.call(operator.contains, values, *arguments)
+            b.check(is_listed, Reason("a value that is left to an enum's own _missing_"))
         return b.call(iteration.member_with_value, known(cls), *arguments)
     is_plain = type(cls) is type and lookup(cls, "__new__") is tuple.__new__
     if is_plain and is_sequence_class(cls) and not (keywords or own_method(cls, "__init__")):

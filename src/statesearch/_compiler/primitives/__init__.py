@@ -21,9 +21,11 @@ from statesearch._compiler.primitives import iterables, machine, objects
 from statesearch._compiler.primitives import patterns
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.dispatch import apply_primitive, has_primitive
+from statesearch._compiler.primitives.exceptions import CATCHES
 from statesearch._compiler.primitives.table import PRIMITIVES, VARIADIC, Primitive
 
 __all__ = [
+    "CATCHES",
     "PRIMITIVES",
     "VARIADIC",
     "Builder",

@@ -9,7 +9,7 @@ import enum
 import operator
 import typing
 from functools import partial
-from types import FunctionType, GeneratorType, MethodType, NoneType
+from types import FunctionType, GeneratorType, MethodType, NoneType, UnionType
 from typing import Any
 
 from statesearch._compiler import runtime
@@ -23,6 +23,7 @@ from statesearch._compiler.ir import (
     TEXT,
     TRUE,
     Failure,
+    Form,
     Int,
     Known,
     Mutable,
@@ -50,6 +51,7 @@ from statesearch._state import AnyTuple
 
 ANNOTATION = Opaque("a type annotation")
 _HASHES_TEXT = "hashes text"
+_either = p.of_class(UnionType)
 _SEQUENCES = tuple, list, range, collections.deque, array.array
 # No value of one of these groups equals a value of another.
 _GROUPS: dict[object, str] = {
@@ -120,9 +122,15 @@ def _type(_: Builder, value: Value) -> Value:
     return known(next(iter(classes)))
 
 
-@expands(isinstance, _anything, _anything, example="isinstance((n, t)[n % 2], (tuple, list))")
+@expands(
+    isinstance,
+    _anything,
+    _anything,
+    example="isinstance((n, t, None)[n % 3], (tuple, list | None))",
+)
 def _isinstance(b: Builder, value: Value, wanted: Value) -> Value:
-    classes: list[Any] = [getattr(t, "value", t) for t in wanted.type.walk() if not p.fixed(t)]
+    named = [t for t in wanted.type.walk() if not (p.fixed(t) or _either(t))]
+    classes: list[Any] = [getattr(t, "value", t) for t in named]
     for cls in classes:
         asker = lookup(type(cls), "__instancecheck__")
         if asker not in (vars(type)["__instancecheck__"], abc.ABCMeta.__instancecheck__):
@@ -161,7 +169,25 @@ def _is_annotation(type_: Type) -> bool:
     is_known = isinstance(type_, Known)
     value = type_.value if isinstance(type_, Known) else None
     is_class = isinstance(value, type) and type(value) in (type, abc.ABCMeta)
-    return type_ == ANNOTATION or is_class or (is_known and type(value).__module__ == "typing")
+    return (
+        type_ == ANNOTATION
+        or _either(type_)
+        or is_class
+        or (is_known and type(value).__module__ == "typing")
+    )
+
+
+def _is_class(type_: Type) -> bool:
+    return _either(type_) or (
+        class_of(type_) in (type, abc.ABCMeta, enum.EnumType) and p.constant(type_)
+    )
+
+
+@expands(operator.or_, _is_class, p.any_of(_is_class, NONE.__eq__))
+def _one_of(b: Builder, first: Value, second: Value) -> Value:
+    return b.pack(
+        Form("union", UnionType), [first, known(NoneType) if second.type == NONE else second]
+    )
 
 
 @expands(operator.getitem, _is_annotation, None)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import enum
 import operator
+from collections.abc import Sequence
 
 from statesearch._compiler.ir import (
     BOOL,
     INT,
     LABEL,
     SCALARS,
+    TRUE,
     Failure,
     Known,
     Object,
@@ -23,6 +25,7 @@ from statesearch._compiler.ir import (
     is_tuple_class,
     raising,
 )
+from statesearch._compiler.primitives import instances
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.strings import any_text, joined, spelt
@@ -79,7 +82,9 @@ def _of_member(b: Builder, member: Value, function: str) -> Value:
     return b.present(found, Reason(f"{function}() of this member of an enum"))
 
 
-@expands(repr, lambda _: True, example="repr((t, [n > 0, None], ('a', \"'\\n\")[n % 2], t[:n]))")
+@expands(
+    repr, lambda _: True, example="repr((t, {n: [n > 0, None]}, ('a', \"'\\n\")[n % 2], t[:n]))"
+)
 def _repr(b: Builder, value: Value) -> Value:
     type_ = value.type
     if is_users(type_, "__repr__"):
@@ -96,8 +101,10 @@ def _repr(b: Builder, value: Value) -> Value:
         return _of_member(b, value, "repr")
     if p.sequence(type_) and class_of(type_) in (tuple, list):
         return _shown_items(b, value)
-    if getattr(method_of(type_, "__repr__"), "__globals__", {}).get("__name__") == "collections":
-        return _shown_fields(b, value)
+    if class_of(type_) is dict:
+        return joined(b, known("{"), b.call(formatting.listed_pairs, value), known("}"))
+    if (labels := _labels(b, type_)) is not None:
+        return _shown_fields(b, value, labels)
     _run_inner_methods(b, value)
     return Value(LABEL)
 
@@ -116,17 +123,25 @@ def _shown_items(b: Builder, items: Value) -> Value:
     return joined(b, known("("), body, b.choose(is_single, lambda: known(",)"), lambda: known(")")))
 
 
-def _shown_fields(b: Builder, record: Value) -> Value:
-    cls = class_of(record.type)
-    if not (isinstance(record.type, Record) and is_tuple_class(cls) and (names := fields(cls))):
-        _run_inner_methods(b, record)
-        return Value(LABEL)
+def _labels(b: Builder, type_: Type) -> tuple[str, Sequence[str]] | None:
+    """The class's name and the fields' names, if a standard ``__repr__`` shows all of those."""
+    cls, method = class_of(type_), method_of(type_, "__repr__")
+    if not isinstance(type_, Record | Object) or not isinstance(cls, type) or not fields(cls):
+        return None
+    if is_tuple_class(cls):
+        is_standard = getattr(method, "__globals__", {}).get("__name__") == "collections"
+        return (cls.__name__, fields(cls) or ()) if is_standard else None
+    is_standard = b.read_of(known(cls), "shows every field", is_constant=True).type == TRUE
+    return (cls.__qualname__, fields(cls) or ()) if is_standard else None
+
+
+def _shown_fields(b: Builder, record: Value, labels: tuple[str, Sequence[str]]) -> Value:
     pieces = [
         piece
-        for name, part in zip(names, b.parts(record), strict=True)
+        for name, part in zip(labels[1], instances.fields_of(b, record), strict=True)
         for piece in (known(", "), known(f"{name}="), b.call(repr, part))
     ]
-    return joined(b, known(f"{cls.__name__}("), *pieces[1:], known(")"))
+    return joined(b, known(f"{labels[0]}("), *pieces[1:], known(")"))
 
 
 def _has_users_repr(b: Builder, type_: Type) -> bool:

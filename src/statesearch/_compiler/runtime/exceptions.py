@@ -1,4 +1,4 @@
-"""What the runtime must do differently in a program that catches exceptions."""
+"""The parts of the runtime that catch exceptions."""
 
 from __future__ import annotations
 
@@ -14,3 +14,18 @@ def collect_early(items: Iterable[Any]) -> tuple[Any, ...]:
         return tuple(items)
     except BaseException:
         fail("catching an exception from a recursive generator")
+
+
+def attribute_or(owner: Any, name: str, default: Any) -> Any:
+    try:
+        return getattr(owner, name)
+    except AttributeError:
+        return default
+
+
+def has_attribute(owner: Any, name: str) -> bool:
+    try:
+        getattr(owner, name)
+    except AttributeError:
+        return False
+    return True

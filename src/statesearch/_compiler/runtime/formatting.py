@@ -106,6 +106,10 @@ def listed_plainly(items: Any) -> str:
     return listed(items)
 
 
+def listed_pairs(table: Any) -> str:
+    return ", ".join(f"{key!r}: {value!r}" for key, value in table.items())
+
+
 def show_all(items: Iterable[Any]) -> None:
     for item in items:
         repr(item)
