@@ -8,7 +8,7 @@ from helpers import define
 from statesearch import CompileError, Problem, census, layers, solve
 
 SOURCE = """
-import itertools, math
+import heapq, itertools, math
 from collections import Counter
 from statesearch import Problem
 
@@ -39,6 +39,10 @@ u = []|for x in s:|  if x == 7:|    return None|  u.append(x)|return frozenset(u
 marks = [0] * 5|for x in s:|  marks[x % 5] = 1|return tuple(marks)
 t = 0|for x in s:|  try:|    t += 9 // (x - 8)|  except ZeroDivisionError:|    t -= 1|return t
 u = set()|for x in s:|  u = u | {x % 5}|return frozenset(filter(None, u))
+marks = [0] * 5|for x in s:|  marks[x % 5] = n|return tuple(marks)
+d = dict.fromkeys(s, 9)|for x in s:|  d[x] = min(d[x], x)|return sum(d.values())
+h = []|for x in s:|  heapq.heappush(h, (x % 2, x))|return heapq.heappop(h), heapq.heappop(h)
+for _ in range(n % 3):|  s = [x + 1 for x in s]|return tuple(sorted(s))
 u = set()|for x in s:|  for y in s:|    u.add(x - y)|return frozenset(u)
 d = {x: x % 3 for x in s}|return d[3], tuple(sorted(d.items())), sum(d.values())
 out = []|for x in s:|  row = [0, 0]|  row[x % 2] = x|  out += [tuple(row)]|return frozenset(out)
@@ -75,6 +79,10 @@ best, at = 9, 0|for x in s:|  d = x % 2|  if d < best:|    best = d|    at = x|r
 u = set()|for x in s:|  if len(u) < 2:|    u.add(x)|return frozenset(u)
 u = set()|for x in s:|  u.add(x)|  u.discard(x + 5)|return frozenset(u)
 marks = [0]|for x in s:|  marks[0] = x|return marks[0]
+marks = [0]|for x in s:|  y = x + 1|  marks[0] = y|return marks[0]
+d = {3: 0, 8: 0}|for x in s:|  d[x] = d[3] + d[8] + 1|return d[8]
+h = []|for x in s:|  heapq.heappush(h, x)|return h[1]
+h = [frozenset({x}) for x in s]|heapq.heapify(h)|return heapq.heappop(h)
 rows = [[]]|for x in s:|  rows[0].append(x)|return tuple(rows[0])
 out = []|def keep(x):|  out.append(x)|for x in s:|  keep(x)|return tuple(list(out))
 def first():|  for x in s:|    yield x|    if x == 8:|      return|return sum(first())

@@ -6,7 +6,7 @@ from helpers import define, outcome
 from statesearch import CompileError, solve
 
 SOURCE = """
-import dataclasses, enum, hashlib, typing
+import dataclasses, enum, typing
 from statesearch import Problem
 
 class Side(enum.Enum):
@@ -66,7 +66,6 @@ STATES = {
         "b'abc'",
         "a = bytearray(s); a[0], a[2] = a[2], a[0]; yield 0, bytes(a); yield 1, s[1:] + s[:1]",
     ),
-    "digests": ("'a'", "yield 0, hashlib.md5(s.encode() * 30).hexdigest()[:2]"),
 }
 
 

@@ -97,7 +97,7 @@ def compile_program(
     for build in recent:
         if environment := fitting(build.manifest):
             layout = _layout(build.manifest, environment)
-            if not environment.has_columns:
+            if environment.is_simple:
                 build.last_fit = Shortcut(environment, roots), layout
             return _bind(build, layout, environment, monitor)
     for saved in cache.load(key):

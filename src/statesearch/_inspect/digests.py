@@ -9,6 +9,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from statesearch._inspect.records import (
+    HEAP_TYPE,
     fields,
     is_generated,
     lookup,
@@ -16,7 +17,6 @@ from statesearch._inspect.records import (
     uses_every_field,
 )
 
-_HEAP_TYPE = 1 << 9
 _COMPARISONS = "__eq__", "__lt__", "__le__", "__gt__", "__ge__"
 # Python adds these to a class when they are first asked for, or when an instance is copied.
 _LAZY = {"__annotations__", "__annotations_cache__", "__annotate_func__", "__slotnames__"}
@@ -60,12 +60,12 @@ def _plain(constant: object) -> object:
 
 def class_digest(cls: type) -> str:
     """A class's bases, its fields and who defines each special method, but not the methods."""
-    if not cls.__flags__ & _HEAP_TYPE:
+    if not cls.__flags__ & HEAP_TYPE:
         return qualified_name(cls)
     facts: list[object] = [qualified_name(type(cls))]
     for base in cls.__mro__:
         facts.append(qualified_name(base))
-        if base.__flags__ & _HEAP_TYPE:
+        if base.__flags__ & HEAP_TYPE:
             facts += sorted(
                 (name, type(value).__name__, _origin(value), is_generated(value))
                 for name, value in vars(base).items()
@@ -99,6 +99,6 @@ class _Version:
 
 def class_version(cls: type) -> object:
     """While this stays equal for a class and each of its bases, so does its digest."""
-    if not cls.__flags__ & _HEAP_TYPE:
+    if not cls.__flags__ & HEAP_TYPE:
         return None
     return _Version((type(cls), *cls.__bases__, *vars(cls), *vars(cls).values()))

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from statesearch._inspect.records import attribute_names, lookup, own_method
+from statesearch._inspect.records import attribute_names, is_plain_class, lookup, own_method
 from statesearch._inspect.source import NoSource, source_of
 
 _SELF = "_state_"
@@ -21,29 +21,34 @@ class _OtherForm(Exception):
     """The method does more than compare the same things of two instances."""
 
 
-def equality_key(cls: type) -> Callable[[Any], tuple[Any, ...]] | None:
+def equality_key(cls: type, *, by_eq_alone: bool = False) -> Callable[[Any], Any] | None:
     """A function whose results are equal just when ``==`` and ``hash`` agree on two instances.
 
     There is one if ``__eq__`` only tests the other's class, and compares like with like, as in
-    ``self.board == other.board and self.turn == other.turn``. It gives those parts.
+    ``self.board == other.board and self.turn == other.turn``. It gives those parts, and
+    whatever else ``__hash__`` looks at. With ``by_eq_alone`` there must be nothing else.
     """
     equals, hashes = own_method(cls, "__eq__"), lookup(cls, "__hash__")
-    if equals is None or not isinstance(hashes, FunctionType):
+    if equals is None or not isinstance(hashes, FunctionType) or not is_plain_class(cls):
         return None
     try:
-        return _key(equals, hashes, attribute_names(cls))
+        return _key(equals, hashes, attribute_names(cls), by_eq_alone)
     except (_OtherForm, NoSource):
         return None
 
 
 @functools.lru_cache(maxsize=64)
-def _key(equals: FunctionType, hashes: FunctionType, names: tuple[str, ...]) -> FunctionType:
+def _key(
+    equals: FunctionType, hashes: FunctionType, names: tuple[str, ...], by_eq_alone: bool
+) -> FunctionType:
     if equals.__closure__ or len(parameters := equals.__code__.co_varnames[:2]) < 2:
         raise _OtherForm
     compared = [part for test in _tests(equals) for part in _compared(test, *parameters)]
     if compared == [f"{_SELF}.__dict__"]:
         compared = [f"{_SELF}.{name}" for name in names]
-    parts = "".join(f"{part}, " for part in [*compared, *_hashed(hashes, equals, compared)])
+    if (hashed := _hashed(hashes, equals, compared)) and by_eq_alone:
+        raise _OtherForm
+    parts = "".join(f"{part}, " for part in [*compared, *hashed])
     # Python and the compiler both need source. The class is there for the sake of private names.
     owner = source_of(equals).class_name or "State"
     text = f"class {owner}:\n    def __eq__({_SELF}):\n        return ({parts})\n"

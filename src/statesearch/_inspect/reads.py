@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 import attrs
 
+from statesearch._inspect.equality import equality_key
 from statesearch._inspect.records import MISSING, attribute_names, fields, is_generated, lookup
 from statesearch._inspect.sharing import shares_parts
 
@@ -72,20 +73,31 @@ def _default(function: FunctionType, name: str) -> object:
     return (defaults | (function.__kwdefaults__ or {})).get(name, MISSING)
 
 
-def _field_default(cls: type, parameter: str) -> object:
-    maker = lookup(cls, "__new__" if issubclass(cls, tuple) else "__init__")
-    found = _default(getattr(maker, "__func__", maker), parameter)
-    is_made = found is attrs.NOTHING or type(found).__module__ == dataclasses.__name__
-    return MISSING if is_made else found
+def _declared(cls: Any, name: str) -> Any:
+    own = attrs.fields(cls) if attrs.has(cls) else dataclasses.fields(cls)
+    return next(field for field in own if field.name == name)
 
 
-def _field_factory(cls: Any, parameter: str) -> object:
-    if attrs.has(cls):
-        made: Any = next(field.default for field in attrs.fields(cls) if field.alias == parameter)
-        return made.factory if getattr(made, "takes_self", True) is False else MISSING
-    own = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
-    made = next((field.default_factory for field in own if field.name == parameter), MISSING)
-    return MISSING if made is dataclasses.MISSING else made
+def _field_default(cls: type, name: str) -> object:
+    if issubclass(cls, tuple):
+        maker = lookup(cls, "__new__")
+        return _default(getattr(maker, "__func__", maker), name)
+    found = _declared(cls, name).default
+    is_none = found is attrs.NOTHING or found is dataclasses.MISSING or hasattr(found, "takes_self")
+    return MISSING if is_none else found
+
+
+def _field_factory(cls: type, name: str) -> object:
+    """It gives ``None`` for one that takes the instance."""
+    if issubclass(cls, tuple):
+        return MISSING
+    field = _declared(cls, name)
+    if not attrs.has(cls):
+        return MISSING if field.default_factory is dataclasses.MISSING else field.default_factory
+    made = field.default
+    if getattr(made, "takes_self", False):
+        return None
+    return getattr(made, "factory", MISSING)
 
 
 def _shows_every_field(cls: type, _: str) -> bool:
@@ -149,6 +161,8 @@ READS: dict[str, Callable[[Any, str], object]] = {
         {*getattr(x, "__dict__", ())} <= {*attribute_names(type(x))}
     ),
     "shows every field": _shows_every_field,
+    "equality key": lambda cls, use: equality_key(cls, by_eq_alone=use == "table") or MISSING,
+    "converter": lambda cls, name: _declared(cls, name).converter if attrs.has(cls) else None,
     "shares parts": lambda value, _: shares_parts(value),
     "class attribute": lookup,
     "inherited": _inherited,

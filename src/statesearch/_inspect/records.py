@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import abc
 import dataclasses
 import dis
 import functools
 import itertools
 import weakref
+from collections import Counter
 from collections.abc import Sequence
 from types import CodeType, FunctionType, MemberDescriptorType
 from typing import Any
@@ -14,7 +16,9 @@ from typing import Any
 import attrs
 
 MISSING: Any = object()
-_CONTAINERS = str, bytes, set, frozenset, dict
+HEAP_TYPE = 1 << 9
+"""The flag of a class that was not written in C."""
+_CONTAINERS = str, bytes, set, frozenset, dict, Counter
 _field_names: weakref.WeakKeyDictionary[type, tuple[str, ...]] = weakref.WeakKeyDictionary()
 
 
@@ -49,6 +53,18 @@ def fields(cls: type) -> tuple[str, ...] | None:
         declared = attrs.fields(cls) if attrs.has(cls) else _dataclass_fields(cls)
         _field_names[cls] = tuple(field.name for field in declared)
     return _field_names.get(cls)
+
+
+def is_plain_class(cls: object) -> bool:
+    """Whether an instance is no more than its attributes."""
+    return (
+        isinstance(cls, type)
+        and type(cls) in (type, abc.ABCMeta)
+        and all(base.__flags__ & HEAP_TYPE for base in cls.__mro__[:-1])
+        and lookup(cls, "__new__") is object.__new__
+        and lookup(cls, "__del__") is MISSING
+        and not getattr(cls, "__abstractmethods__", ())
+    )
 
 
 def attribute_names(cls: type) -> tuple[str, ...]:
@@ -107,7 +123,7 @@ def parts(record: Any) -> list[Any]:
     if isinstance(record, list):
         return record
     if (cls := type(record)) in _CONTAINERS:
-        return list(record.items() if cls is dict else record)
+        return list(record.items() if issubclass(cls, dict) else record)
     if cls is complex:
         return [record.real, record.imag]
     return [getattr(record, name, MISSING) for name in attribute_names(cls)]
@@ -116,6 +132,8 @@ def parts(record: Any) -> list[Any]:
 def rebuild(cls: type, values: Sequence[Any]) -> object:
     """An instance with these parts. No converter or validator sees them a second time."""
     if cls is list or cls in _CONTAINERS:
+        if cls is Counter:
+            return Counter(dict(values))
         return "".join(map(str, values)) if cls is str else cls(values)
     if cls is complex:
         return complex(*values)
@@ -132,7 +150,7 @@ def rebuild(cls: type, values: Sequence[Any]) -> object:
 def parameters(cls: type) -> dict[str, str] | None:
     """The constructor's parameter for each field, or ``None`` if it does more than store them.
 
-    A post-init method is left to the caller.
+    Converters, a post-init method and the fields that have no parameter are left to the caller.
     """
     names = fields(cls)
     if names is None or own_method(type(cls), "__call__"):
@@ -148,10 +166,8 @@ def parameters(cls: type) -> dict[str, str] | None:
         return None
     if attrs.has(cls):
         own = attrs.fields(cls)
-        is_plain = all(f.init and f.converter is None and f.validator is None for f in own)
-        return {field.name: field.alias for field in own} if is_plain else None
+        is_plain = all(field.validator is None for field in own)
+        return {field.name: field.alias for field in own if field.init} if is_plain else None
     setter = lookup(cls, "__setattr__")
-    is_plain = all(field.init for field in _dataclass_fields(cls)) and (
-        setter is object.__setattr__ or is_generated(setter)
-    )
-    return dict(zip(names, names, strict=True)) if is_plain else None
+    is_plain = setter is object.__setattr__ or is_generated(setter)
+    return {f.name: f.name for f in _dataclass_fields(cls) if f.init} if is_plain else None

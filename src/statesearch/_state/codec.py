@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -23,12 +23,9 @@ class Codec:
     shape: Shape
     symbols: Symbols
     packing: Packing
-    reduce: Callable[[Any], object] | None = None
-    """If the values are objects with their own ``__eq__``, it gives the part that a row holds."""
 
     def flatten(self, value: object) -> list[int]:
         """The row for a value, or else ``DoesNotFit``."""
-        value = value if self.reduce is None else self.reduce(value)
         return flatten(value, self.shape, self.symbols)
 
     def laid_out_as(self, other: Codec) -> Codec | None:

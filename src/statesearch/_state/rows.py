@@ -11,7 +11,17 @@ from typing import Any
 
 from statesearch._inspect import parts, rebuild
 from statesearch._state.packing import HIGHEST, LOWEST, Column
-from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Real, Record, Shape, Symbol
+from statesearch._state.shapes import (
+    AnyTuple,
+    Array,
+    Choice,
+    Compared,
+    Integer,
+    Real,
+    Record,
+    Shape,
+    Symbol,
+)
 from statesearch._state.symbols import Symbols
 
 
@@ -58,7 +68,7 @@ def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
     elif isinstance(shape, Record):
         if shape.cls is complex and isinstance(value, numbers.Complex):
             value = complex(value)
-        if not is_like(value, shape.cls) or len(items := parts(value)) != len(shape.parts):
+        if not is_like(value, shape.cls) or len(items := shape.parts_of(value)) != len(shape.parts):
             raise DoesNotFit
         for item, part in zip(items, shape.parts, strict=True):
             _extend(row, item, part, symbols)
@@ -151,6 +161,8 @@ def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) 
         case Choice(options=options):
             chosen = next(columns)
             return map(tuple.__getitem__, _side_by_side(options, columns, count, symbols), chosen)
+        case Compared(parts=inner):
+            return _side_by_side(inner, columns, count, symbols)
         case Record(cls=cls, parts=inner):
             return _as_class(cls, _side_by_side(inner, columns, count, symbols))
         case Array(cls=cls, item=item, capacity=capacity, varies=varies):

@@ -7,7 +7,12 @@ open: compiled code reads them from ``sizes``, so a longer state needs no compil
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import attrs
+
+from statesearch._inspect import equality_key, parts
 
 
 class AnyTuple(tuple[object, ...]):
@@ -101,6 +106,19 @@ class Record(Shape):
     @property
     def sizes(self) -> tuple[int, ...]:
         return tuple(size for part in self.parts for size in part.sizes)
+
+    def parts_of(self, value: Any) -> Sequence[Any]:
+        """Those of an instance of the class."""
+        return parts(value)
+
+
+@attrs.frozen
+class Compared(Record):
+    """In a key, the parts that an object's own ``__eq__`` compares. They read back as a tuple."""
+
+    def parts_of(self, value: Any) -> Sequence[Any]:
+        key = equality_key(self.cls)
+        return key(value) if key else ()
 
 
 @attrs.frozen

@@ -49,11 +49,12 @@ def grown(shape: Shape, values: Sequence[Any]) -> Shape:
     if isinstance(shape, Choice):
         return Choice(tuple(grown(x, [v for v in values if _is_of(v, x)]) for x in shape.options))
     assert isinstance(shape, Record | Array)
-    listed = [parts(value) for value in values if is_like(value, shape.cls)]
+    split = shape.parts_of if isinstance(shape, Record) else parts
+    listed = [split(value) for value in values if is_like(value, shape.cls)]
     if isinstance(shape, Record):
         listed = [items for items in listed if len(items) == len(shape.parts)]
         columns = ([items[place] for items in listed] for place in range(len(shape.parts)))
-        return Record(shape.cls, tuple(map(grown, shape.parts, columns)))
+        return type(shape)(shape.cls, tuple(map(grown, shape.parts, columns)))
     lengths = {*map(len, listed), shape.capacity} - {-1}
     capacity = max(lengths, default=-1)
     if shape.varies and capacity > shape.capacity:
@@ -74,7 +75,7 @@ def _is_of(value: Any, shape: Shape) -> bool:
         case Choice(options=options):
             return any(_is_of(value, option) for option in options)
         case Record(cls=cls, parts=inner):
-            items = parts(value) if is_like(value, cls) else None
+            items = shape.parts_of(value) if is_like(value, cls) else None
             return items is not None and len(items) == len(inner) and all(map(_is_of, items, inner))
         case Array(cls=cls, item=item):
             return is_like(value, cls) and all(_is_of(each, item) for each in parts(value))
@@ -87,7 +88,7 @@ def unsized(shape: Shape) -> Shape:
         case Choice(options=options):
             return Choice(tuple(map(unsized, options)))
         case Record(cls=cls, parts=inner):
-            return Record(cls, tuple(map(unsized, inner)))
+            return type(shape)(cls, tuple(map(unsized, inner)))
         case Array(cls=cls, item=item):
             return Array(cls, unsized(item))
     return shape
@@ -116,7 +117,7 @@ def sized_as(shape: Shape, model: Shape) -> Shape | None:
     inner = tuple(filter(None, map(sized_as, _children(shape), theirs)))
     if not len(inner) == len(theirs) == len(_children(shape)):
         return None
-    return Choice(inner) if isinstance(shape, Choice) else Record(shape.cls, inner)
+    return Choice(inner) if isinstance(shape, Choice) else type(shape)(shape.cls, inner)
 
 
 def peers(shape: Shape, at: int = 0) -> list[int]:

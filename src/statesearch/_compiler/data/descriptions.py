@@ -22,6 +22,9 @@ from statesearch._compiler.ir import (
     Symbol,
     Type,
     Union,
+    class_of,
+    compared,
+    is_compared,
 )
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import MISSING, class_digest, code_digest, qualified_name
@@ -104,8 +107,11 @@ class Objects:
     def describe_row(self, type_: Type) -> Description:
         """A row's type, for :meth:`row_type`. Classes that have no number go by their names."""
         classes = list(type_.kinds) if isinstance(type_, Int) else [getattr(type_, "cls", None)]
+        classes = [class_of(type_)] if is_compared(type_) else classes
         references = [self.numbers.get(id(cls), qualified_name(cls)) for cls in classes if cls]
-        kind = "None" if type_ == NONE else type(type_).__name__
+        kind = (
+            "None" if type_ == NONE else "Compared" if is_compared(type_) else type(type_).__name__
+        )
         return kind, tuple(references), tuple(map(self.describe_row, type_.inner))
 
     def row_type(self, description: Description) -> Type:
@@ -120,6 +126,8 @@ class Objects:
                 return Symbol(classes[0])
             case "Record":
                 return Record(classes[0], inner)
+            case "Compared":
+                return compared(classes[0], inner)
             case "Seq":
                 return Seq(classes[0], inner[0])
             case "Union":

@@ -84,6 +84,7 @@ class Environment:
         self.width = self._digested = 0
         for root in roots:
             self.objects.note(root)
+        self._classes_under: dict[tuple[str, int], set[type]] = {}
         self._sharing: int | None = None
         self._sampled = [value for values in samples.values() for value in values]
         self.samples = sample_types(self._columns, samples)
@@ -111,6 +112,8 @@ class Environment:
                 owner: Any = self.objects.all[number] if number >= 0 else None
                 if how == "close":
                     self.close()
+                elif how == "classes under":
+                    self.classes_under(name)
                 elif how == "sharing":
                     self.sharing()
                 elif use == "column":
@@ -156,6 +159,15 @@ class Environment:
     def spellings(self) -> int:
         """The offset of an input with the address of each string's characters and their number."""
         return self.column(str, "characters", "").offset
+
+    def classes_under(self, name: str) -> set[type]:
+        """The classes of what the data holds under a name, in dicts with values of mixed kinds."""
+        mixed = self._finder.mixed
+        if (classes := self._classes_under.get((name, len(mixed)))) is None:
+            classes = {type(table[name]) for column in mixed for table in column if name in table}
+            self._classes_under[name, len(mixed)] = classes
+            self._step("classes under", -1, name, "", tuple(sorted(map(qualified_name, classes))))
+        return classes
 
     def sharing(self) -> int:
         """The offset of an input that says whether any of the data or samples ``shares_parts``."""
@@ -227,11 +239,7 @@ class Environment:
     @property
     def is_simple(self) -> bool:
         """Whether each input is the outcome of one read."""
-        return not self._tabulated and self._sharing is None
-
-    @property
-    def has_columns(self) -> bool:
-        return not self.is_simple
+        return not self._tabulated and self._sharing is None and not self._classes_under
 
     def types(self) -> list[Type]:
         """Those of all the data."""

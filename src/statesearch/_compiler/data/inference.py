@@ -29,6 +29,7 @@ from statesearch._compiler.ir import (
     Seq,
     Symbol,
     Type,
+    Union,
     family,
     general,
     is_constant,
@@ -215,6 +216,8 @@ class TypeFinder:
 
     def __init__(self, columns: Columns, short: int = SHORT) -> None:
         self._columns, self._short = columns, short
+        self.mixed: list[Sequence[Any]] = []
+        """The columns of dicts from names to values of several kinds."""
 
     def of_one(self, value: Any) -> Type:
         """The same as :meth:`of`, for one value."""
@@ -289,6 +292,8 @@ class TypeFinder:
         if cls in TABLES:
             keys = Seq(list, inner(columns.items(values, cls)))
             second = Seq(list, inner(columns.values(values))) if cls is dict else TRUE
+            if keys.item == STR and any(isinstance(each, Union) for each in second.inner):
+                self.mixed.append(values)
             return Record(cls, (keys, second, SLOTS))
         names = _PARTS.get(cls) or fields(cls)
         sizes = {len(names)} if not issubclass(cls, tuple) else set(columns.lengths(values, tuple))  # type: ignore[arg-type]

@@ -47,7 +47,15 @@ from statesearch._compiler.primitives import (
     objects,
 )
 from statesearch._compiler.runtime import exceptions
-from statesearch._inspect import MISSING, fields, is_frozen, is_generated, lookup, own_method
+from statesearch._inspect import (
+    MISSING,
+    fields,
+    is_frozen,
+    is_generated,
+    is_plain_class,
+    lookup,
+    own_method,
+)
 from statesearch._state import AnyTuple
 
 _SUPER = Form("super", super)
@@ -91,13 +99,19 @@ def set_attribute(b: Builder, owner: Value, name: Value, value: Value) -> Value:
     return b.split(owner, lambda option: _set(b, option, text, value))
 
 
-def _set(b: Builder, owner: Value, name: str, value: Value) -> Value:
+def set_stored(b: Builder, owner: Value, name: Value, value: Value) -> Value:
+    """``object.__setattr__``."""
+    text = _known_name("setattr", name)
+    return b.split(owner, lambda option: _set(b, option, text, value, is_direct=True))
+
+
+def _set(b: Builder, owner: Value, name: str, value: Value, *, is_direct: bool = False) -> Value:
     cls = class_of(owner.type)
-    if isinstance(owner.type, Record) and instances.is_plain_class(cls) and not is_frozen(cls):
+    if isinstance(owner.type, Record) and is_plain_class(cls) and (is_direct or not is_frozen(cls)):
         b.declare(instances.is_changed(cls))  # From now on, new ones are made as objects.
     if not isinstance(owner.type, Object):
         raise Refusal(*SIDE_EFFECTS)
-    if not slot_owner(cls, "__setattr__"):
+    if not (is_direct or slot_owner(cls, "__setattr__")):
         raise Refusal(
             f"setting an attribute of {describe(owner.type)}, which has its own __setattr__"
         )

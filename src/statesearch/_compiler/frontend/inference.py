@@ -8,6 +8,7 @@ again when one of them has. Types only grow, and their depth is bounded, so that
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from types import FunctionType
 
@@ -18,9 +19,11 @@ from statesearch._compiler.ir import (
     NEVER,
     TRUE,
     Function,
+    Mutable,
     Refusal,
     Site,
     Type,
+    Union,
     Value,
     join,
     join_rows,
@@ -96,6 +99,19 @@ class TypeInference:
         for callee in instance.callees:
             has_changed |= self._update(callee, seen)
         return instance.update() or has_changed
+
+
+def _depth(type_: Type, sites: frozenset[Site] = frozenset()) -> float:
+    if isinstance(type_, Mutable):
+        if type_.site.root in sites:
+            return math.inf
+        sites |= {type_.site.root}
+    inner = max((_depth(each, sites) for each in set(type_.inner)), default=0)
+    return inner + (not isinstance(type_, Union))
+
+
+def _is_shallower(types: Sequence[Type], others: Sequence[Type]) -> bool:
+    return max(map(_depth, types), default=0) < max(map(_depth, others), default=0)
 
 
 class Instance(Recovery):
@@ -184,7 +200,12 @@ class Instance(Recovery):
         if len(callers) > _DEEPEST_CALLS:
             raise Refusal("calls that nest this deeply, or recursion whose types keep changing")
         earlier = [caller for caller in callers if caller.definition == definition]
-        if len(earlier) > 1 and not definition.is_runtime:
+        # Recursion down the parts of a value comes to an end with no help.
+        if (
+            earlier[1:]
+            and not definition.is_runtime
+            and not _is_shallower(types, earlier[0]._signature)
+        ):
             types = list(map(join, earlier[0]._signature, types))
             for type_ in types:
                 refuse_if_deep(type_)

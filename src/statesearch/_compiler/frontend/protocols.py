@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import enum
 import operator
 from collections import defaultdict
@@ -10,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from statesearch._compiler import runtime
-from statesearch._compiler.frontend import attributes, operators
+from statesearch._compiler.frontend import attributes, operators, records
 from statesearch._compiler.frontend.classes import (
     BASES,
     call_special,
@@ -33,7 +34,7 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.primitives import Builder, apply_primitive, known, objects, tables
 from statesearch._compiler.primitives import patterns as p
-from statesearch._compiler.runtime import dicts, iteration
+from statesearch._compiler.runtime import dicts, intrinsics, iteration
 from statesearch._inspect import MISSING, builtin_base, is_value, lookup, own_method
 
 SPECIAL_METHODS: dict[str, Callable[..., object]] = {
@@ -190,6 +191,8 @@ def _digest(b: Builder, key: Value, seed: Value) -> Value:
         if lookup(cls, "__hash__") is None:
             raise Failure(raising(TypeError, f"hashing {describe(key.type)}"))
         tables.refuse_own_equality(key.type)
+        if own_method(cls, "__eq__"):
+            return b.call(intrinsics.digest_compared, tables.compared_parts(b, key, "table"), seed)
         base = slot_owner(cls, "__eq__")
         if base is object and isinstance(general(key.type), Symbol):
             return objects.digest_symbol(b, key, seed)
@@ -226,6 +229,8 @@ PROTOCOLS: dict[tuple[int, int], Any] = {
         (hash, 1, _hash),
         (getattr, 2, attributes.get_attribute),
         (getattr, 3, attributes.get_attribute_or),
+        (object.__setattr__, 3, attributes.set_stored),
+        (dataclasses.astuple, 1, records.as_tuple),
         (hasattr, 2, attributes.has_attribute),
         (setattr, 3, attributes.set_attribute),
         (super, 2, attributes.make_super),

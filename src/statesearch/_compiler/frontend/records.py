@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import copy
 import dataclasses
 import enum
 import operator
@@ -23,16 +24,26 @@ from statesearch._compiler.ir import (
     class_of,
     describe,
     is_sequence_class,
+    options_of,
     raising,
     with_article,
 )
 from statesearch._compiler.primitives import Builder, instances, known, sequences
 from statesearch._compiler.runtime import iteration
-from statesearch._inspect import MISSING, fields, is_frozen, lookup, own_method, parameters
+from statesearch._inspect import (
+    MISSING,
+    fields,
+    is_frozen,
+    is_plain_class,
+    lookup,
+    own_method,
+    parameters,
+)
 
 REPLACERS = dataclasses.replace, attrs.evolve
 REPLACE_CODE = collections.namedtuple("Example", "")._replace.__code__  # type: ignore[attr-defined]
 """That of every named tuple's ``_replace``."""
+_UNSET = Reason("a record that lacks one of its fields", "Set each in __post_init__.")
 _WRONG_ARGUMENTS = raising(TypeError, "arguments that do not fit the class")
 
 
@@ -55,7 +66,7 @@ def construct(
             return b.recast(Seq(cls, items.type.item), items)
         return b.pack(cls, b.parts(items))
     is_own = own_method(cls, "__init__") or lookup(cls, "__init__") is object.__init__
-    if is_own and instances.is_plain_class(cls) and not is_frozen(cls):
+    if is_own and is_plain_class(cls) and not is_frozen(cls):
         return _initialised(b, cls, arguments, keywords)
     names = _parameters(cls)
     maker = lookup(cls, "__new__" if issubclass(cls, tuple) else "__init__")
@@ -64,13 +75,37 @@ def construct(
     if len(given) < len(arguments) or not keywords.keys() <= {*names.values()} - given.keys():
         raise Failure(_WRONG_ARGUMENTS)
     given |= keywords
-    parts = [given.get(name) or _default(b, cls, name) for name in names.values()]
+    parts = [
+        _field(b, cls, name, given.get(names.get(name, "")), name in names)
+        for name in fields(cls) or ()
+    ]
+    hooks = [name for name in ("__post_init__", "__attrs_post_init__") if name in code.co_names]
+    # A frozen record's hook may set fields all the same, through `object.__setattr__`.
     is_changed = not issubclass(cls, tuple) and b.holds(instances.is_changed(cls))
     record = instances.new(b, cls, parts) if is_changed else b.pack(cls, list(map(b.shared, parts)))
-    for name in "__post_init__", "__attrs_post_init__":
-        if name in code.co_names:
-            b.call(b.call(getattr, record, known(name)))
+    for name in hooks:
+        b.call(b.call(getattr, record, known(name)))
+    if is_changed and is_frozen(cls):
+        return b.pack(cls, [b.present(part, _UNSET) for part in instances.fields_of(b, record)])
     return record
+
+
+def _field(b: Builder, cls: type, name: str, given: Value | None, is_parameter: bool) -> Value:
+    """A field's value after the standard ``__init__``. It may be absent, if it is no parameter."""
+
+    def read(how: str) -> Value:
+        return b.read_of(known(cls), how, name, is_constant=True)
+
+    value = given or read("field default")
+    if value.type == ABSENT and (factory := read("field factory")).type != ABSENT:
+        if factory.type == NONE:
+            raise Refusal(f"a default for {name} that takes the instance", f"Give {name}.")
+        value = b.call(factory)
+    if value.type == ABSENT and is_parameter:
+        raise Refusal(f"{cls.__name__}() without {name}", "Give every field that has no default.")
+    if value.type == ABSENT or not attrs.has(cls) or (converter := read("converter")).type == NONE:
+        return value
+    return b.call(converter, value)
 
 
 def _initialised(
@@ -97,7 +132,7 @@ def _flag(b: Builder, cls: type, value: Value) -> Value:
 def _parameters(cls: type) -> dict[str, str]:
     names = parameters(cls)
     if names is not None and not issubclass(cls, tuple):
-        held = [type(lookup(cls, name)) for name in names]
+        held = [type(lookup(cls, name)) for name in fields(cls) or ()]
         is_guarded = any(hasattr(k, "__set__") and k is not MemberDescriptorType for k in held)
         code = lookup(cls, "__init__").__code__
         takes_more = code.co_argcount + code.co_kwonlyargcount != len(names) + 1
@@ -110,14 +145,19 @@ def _parameters(cls: type) -> dict[str, str]:
     return names
 
 
-def _default(b: Builder, cls: type, name: str) -> Value:
-    value = b.read_of(known(cls), "field default", name, is_constant=True)
-    if value.type != ABSENT:
-        return value
-    factory = b.read_of(known(cls), "field factory", name, is_constant=True)
-    if factory.type == ABSENT:
-        raise Refusal(f"{cls.__name__}() without {name}", "Give every field that has no default.")
-    return b.call(factory)
+def as_tuple(b: Builder, record: Value) -> Value:
+    """``dataclasses.astuple``."""
+
+    def of_part(part: Value) -> Value:
+        if dataclasses.is_dataclass(class_of(part.type)):
+            return b.pack(tuple, [b.split(x, of_part) for x in instances.fields_of(b, part)])
+        if any(dataclasses.is_dataclass(class_of(inner)) for inner in part.type.walk()):
+            raise Refusal("astuple() of a container of dataclasses", "Name the fields.")
+        return b.call(copy.deepcopy, part)
+
+    if not all(dataclasses.is_dataclass(class_of(each)) for each in options_of(record.type)):
+        raise Refusal(f"astuple() of {describe(record.type)}", "Give it a dataclass.")
+    return b.split(record, of_part)
 
 
 def replace(

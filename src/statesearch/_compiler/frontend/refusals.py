@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from statesearch._compiler.ir import Fault, Function, Place, Reason, describe
 
+_WITHOUT = "Write a helper of your own, or make a table in __init__."
 Blockers = dict[tuple[Place | None, object], Reason]
 """By the user's line, and by what tells apart those on one line."""
 
@@ -31,18 +32,25 @@ def _blockers(entries: Sequence[Function]) -> Blockers:
     def users(place: Place | None) -> Place | None:
         return None if place is None or is_standard(place.filename) else place
 
-    def visit(function: Function, blamed: Place | None, is_speculative: bool) -> None:
+    def visit(
+        function: Function, blamed: Place | None, is_speculative: bool, standard: str = ""
+    ) -> None:
+        """``standard`` names the function of Python's library that the blamed line calls."""
         is_speculative &= function.is_library
         if (function, blamed, is_speculative) in seen:
             return
         seen.add((function, blamed, is_speculative))
         for callee, place, is_guess in callees(function):
-            visit(callee, users(place) or blamed, is_speculative or is_guess)
+            called = "" if users(place) else standard or (function.name if place else "")
+            visit(callee, users(place) or blamed, is_speculative or is_guess, called)
         for end in () if is_speculative else refusing(function):
             own = users(end.place)
             place = own or blamed or end.place or _source_of_value(function, end.reason)
+            reason = end.reason
+            if (called := standard or (function.name if end.place else "")) and not own:
+                reason = Reason(f"a call of {called}(), from Python's own library", _WITHOUT)
             # However much is wrong inside a library's function, the user has one call to change.
-            found.setdefault((place, end.reason if own or not blamed else None), end.reason)
+            found.setdefault((place, end.reason if own or not blamed else None), reason)
 
     for entry in entries:
         visit(entry, None, False)

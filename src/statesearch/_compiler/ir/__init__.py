@@ -38,7 +38,14 @@ from statesearch._compiler.ir.ops import (
     Variable,
 )
 from statesearch._compiler.ir.printer import format_function, reachable
-from statesearch._compiler.ir.rows import TABLES, join_rows, shape_of
+from statesearch._compiler.ir.rows import (
+    STORED_TABLES,
+    TABLES,
+    compared,
+    is_compared,
+    join_rows,
+    shape_of,
+)
 from statesearch._compiler.ir.types import (
     ABSENT,
     BOOL,
@@ -96,6 +103,7 @@ __all__ = [
     "PLACE_UNIT",
     "SCALARS",
     "SIDE_EFFECTS",
+    "STORED_TABLES",
     "STR",
     "TABLES",
     "TEXT",
@@ -135,10 +143,12 @@ __all__ = [
     "Value",
     "Variable",
     "class_of",
+    "compared",
     "describe",
     "family",
     "format_function",
     "general",
+    "is_compared",
     "is_constant",
     "is_sequence_class",
     "is_tuple_class",

@@ -7,6 +7,7 @@ A row's type is made of plain parts. A set or a dict is a ``Seq`` of that class,
 from __future__ import annotations
 
 import enum
+from collections import Counter
 
 from statesearch._compiler.ir.errors import Refusal
 from statesearch._compiler.ir.lattice import general, join, join_all, union
@@ -20,6 +21,7 @@ from statesearch._compiler.ir.types import (
     TEXT,
     Buffer,
     Float,
+    Form,
     Int,
     List,
     Object,
@@ -35,14 +37,28 @@ from statesearch._compiler.ir.types import (
 )
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import builtin_base, fields, is_value, lookup, own_method
-from statesearch._state import AnyTuple, Array, Choice, Integer, Nothing, Real, Shape
+from statesearch._state import AnyTuple, Array, Choice, Compared, Integer, Nothing, Real, Shape
 from statesearch._state import Record as RecordShape
 from statesearch._state import Symbol as SymbolShape
 
 TABLES = set, frozenset, dict
+STORED_TABLES = *TABLES, Counter
+_DEFINE_KEY = "Define state_key(), and return a tuple of what tells states apart."
 _REMEDY = "Build it of numbers, strings, None, enum members, tuples, frozensets and frozen records."
 _DEEPEST = 12
 _HARMLESS = "__new__", "__repr__", "__getnewargs__", "__replace__", "__reduce__"
+
+
+def compared(cls: type, parts: tuple[Type, ...]) -> Record:
+    """The type of what an object's own ``__eq__`` compares."""
+    return Record(Form(cls.__name__, cls, Compared), parts)
+
+
+def is_compared(type_: Type) -> bool:
+    """Whether :func:`compared` gave this type."""
+    return (
+        isinstance(type_, Record) and isinstance(type_.cls, Form) and type_.cls.detail is Compared
+    )
 
 
 def _refusal(part: str, remedy: str = _REMEDY) -> Refusal:
@@ -75,8 +91,12 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
             return BYTES
         case List():
             return Seq(list, items(type_))
-        case Record(cls, (keys, values, _)) if cls in TABLES:
-            pair = Record(tuple, (items(keys), items(values))) if cls is dict else None
+        case Record(form, parts) if is_compared(type_):
+            if any(class_of(each) in (dict, Counter) for each in type_.walk()):
+                raise _refusal(f"{describe(type_)}, whose __eq__ compares dicts", _DEFINE_KEY)
+            return Record(form, tuple(map(inner, parts)))
+        case Record(_, (keys, values, _)) if (cls := class_of(type_)) in STORED_TABLES:
+            pair = Record(tuple, (items(keys), items(values))) if issubclass(cls, dict) else None
             return Seq(cls, pair or items(keys))
         case Symbol(cls) if cls is str or not kind.is_compared or _equals_only_itself(cls):
             return type_
@@ -91,7 +111,7 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
     if isinstance(cls, type) and cls.__module__ not in ("builtins", "collections", "numpy"):
         raise _refusal(
             f"{describe(type_)}, whose equality is not that of all its fields",
-            "Define state_key(), and return a tuple of what tells states apart.",
+            _DEFINE_KEY,
         )
     raise _refusal(describe(type_))
 
@@ -105,7 +125,7 @@ def _equals_only_itself(cls: type) -> bool:
 def _is_storable(kind: RowType, cls: object) -> bool:
     if not isinstance(cls, type):
         return False
-    if cls in (tuple, list, str, bytes, complex, *TABLES):
+    if cls in (tuple, list, str, bytes, complex, *STORED_TABLES):
         return True
     if not kind.is_compared:
         return cls.__module__ not in ("builtins", "collections") or fields(cls) is not None
@@ -125,7 +145,9 @@ def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
     numbers = [o for o in others if isinstance(o, Int) or o in (FLOAT, COMPLEX)]
     bases = [builtin_base(class_of(o)) for o in others if isinstance(o, Symbol) or o == TEXT]
     has_both_sets = {set, frozenset} <= set(map(class_of, others))
-    if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1 or has_both_sets:
+    methods = [lookup(class_of(option), "__eq__") for option in others if is_compared(option)]
+    may_be_equal = has_both_sets or len(set(methods)) < len(methods)
+    if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1 or may_be_equal:
         raise _refusal(f"a part that is {describe(type_)}")
     if numbers[1:] and not kind.is_read:
         others = [o for o in others if o not in numbers] + [
@@ -152,6 +174,8 @@ def shape_of(type_: Type) -> Shape:
             return Real()
         case Symbol(cls):
             return SymbolShape(cls)
+        case Record(_, parts) if is_compared(type_):
+            return Compared(class_of(type_), tuple(map(shape_of, parts)))
         case Record(cls, parts):
             return RecordShape(cls, tuple(map(shape_of, parts)))
         case Seq(cls, item):

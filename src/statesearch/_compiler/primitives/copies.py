@@ -43,7 +43,7 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import copies, deques, view
-from statesearch._inspect import fields, is_frozen, own_method
+from statesearch._inspect import fields, is_frozen, is_plain_class, own_method
 
 _COPIES_DATA = "makes deep copies of data or of states"
 _SHARED = Reason(
@@ -67,7 +67,7 @@ def _can_change(type_: Type) -> bool:
         return cls is not bytes
     if not isinstance(cls, type) or issubclass(cls, enum.Enum | tuple):
         return False
-    is_object = instances.is_plain_class(cls) and not (isinstance(type_, Record) and is_frozen(cls))
+    is_object = is_plain_class(cls) and not (isinstance(type_, Record) and is_frozen(cls))
     return is_object or issubclass(cls, _CHANGING)
 
 
@@ -99,14 +99,16 @@ def _refusal(value: Value) -> Refusal:
 def _copy_of_object(b: Builder, value: Value, part_copier: object) -> Value:
     cls = class_of(value.type)
     is_special = any(own_method(cls, name) and not is_frozen(cls) for name in _PROTOCOL)
-    if not instances.is_plain_class(cls) or is_special:
+    if not is_plain_class(cls) or is_special:
         raise _refusal(value)
 
     def of_field(held: Value) -> Value:
         return held if held.type == ABSENT or part_copier is None else b.call(part_copier, held)
 
     parts = [b.split(each, of_field) for each in instances.fields_of(b, value)]
-    is_record = fields(cls) is not None and not b.holds(instances.is_changed(cls))
+    is_record = is_frozen(cls) or (
+        fields(cls) is not None and not b.holds(instances.is_changed(cls))
+    )
     return b.pack(cls, parts) if is_record else instances.new(b, cls, parts)
 
 

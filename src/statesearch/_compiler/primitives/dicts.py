@@ -8,7 +8,20 @@ from functools import partial
 from typing import Any
 
 from statesearch._compiler import runtime
-from statesearch._compiler.ir import NONE, Failure, Refusal, Seq, Value, class_of, describe, raising
+from statesearch._compiler.ir import (
+    NONE,
+    Failure,
+    Known,
+    Reason,
+    Refusal,
+    Seq,
+    Type,
+    Union,
+    Value,
+    class_of,
+    describe,
+    raising,
+)
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.table import expands, runs
@@ -21,6 +34,17 @@ KEYS, VALUES, ITEMS = type(_EMPTY.keys()), type(_EMPTY.values()), type(_EMPTY.it
 a_view = p.of_class(KEYS, VALUES, ITEMS)
 _set_view = p.of_class(KEYS, ITEMS)
 _set_like = p.any_of(_set_view, p.a_set)
+
+
+_OTHER_KIND = Reason(
+    "a dict with another kind of value under this name than others like it have",
+    "Use a NamedTuple.",
+)
+
+
+def _is_mixed(type_: Type) -> bool:
+    is_held = class_of(type_) is dict and p.a_dict(type_) and isinstance(type_.inner[1], Seq)
+    return is_held and isinstance(type_.inner[1].inner[0], Union)
 
 
 def _has_keys(value: Value) -> bool:
@@ -170,6 +194,24 @@ runs(
     body=iteration.contains,
     example="n in {1: 2}.values()",
 )
+
+
+@expands(operator.getitem, _is_mixed, p.constant)
+def _field(b: Builder, table: Value, name: Value) -> Value:
+    """A dict in the data that serves as a record has values of one kind under each name."""
+    value = b.call(dicts.get_item, table, name)
+    assert isinstance(name.type, Known)
+    is_in_data = any(table.type in type_.walk() for type_ in b.environment.types())
+    if not (is_in_data and isinstance(value.type, Union) and type(name.type.value) is str):
+        return value
+    classes = b.environment.classes_under(name.type.value)
+    hint = [n for n, option in enumerate(value.type.options) if class_of(option) in classes]
+    if not len(hint) == len(classes) == 1:
+        return value
+    b.check(b.has_option(value, hint[0]), _OTHER_KIND)
+    return b.convert(value, value.type.inner[hint[0]])
+
+
 runs(operator.getitem, p.a_dict, None, body=dicts.get_item, example=f"{_D}return d[n]")
 runs(
     operator.eq, p.a_dict, p.a_dict, body=dicts.equal_dicts, example="{1: n, 2: 3} == {2: 3, 1: 1}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import abc
 from collections.abc import Sequence
 
 from statesearch._compiler import backend
@@ -19,24 +18,11 @@ from statesearch._compiler.ir import (
     class_of,
 )
 from statesearch._compiler.primitives.builder import Builder, instruction, known
-from statesearch._inspect import MISSING, attribute_names, fields, lookup
+from statesearch._inspect import attribute_names, fields
 
-_HEAP_TYPE = 1 << 9
 _OTHER_ATTRIBUTES = Reason(
     "a copy of an object with attributes that its class does not set", "Set them in __init__."
 )
-
-
-def is_plain_class(cls: object) -> bool:
-    """Whether an instance is no more than its attributes."""
-    return (
-        isinstance(cls, type)
-        and type(cls) in (type, abc.ABCMeta)
-        and all(base.__flags__ & _HEAP_TYPE for base in cls.__mro__[:-1])
-        and lookup(cls, "__new__") is object.__new__
-        and lookup(cls, "__del__") is MISSING
-        and not getattr(cls, "__abstractmethods__", ())
-    )
 
 
 def names_of(b: Builder, cls: type) -> tuple[str, ...]:

@@ -10,28 +10,33 @@ from statesearch._compiler.backend import Code, Operand, Rows, Word
 from statesearch._compiler.ir import (
     BOOL,
     BYTES,
-    TABLES,
+    FALSE,
+    STORED_TABLES,
     TEXT,
     Buffer,
+    Form,
     Known,
     Object,
     Reason,
     Record,
     Seq,
     Site,
+    Symbol,
     Type,
     Value,
     class_of,
+    compared,
     join_rows,
     shape_of,
 )
 from statesearch._compiler.memory import RowType
 from statesearch._compiler.primitives import copies, instances, tables
 from statesearch._compiler.primitives import patterns as p
-from statesearch._compiler.primitives.builder import Builder, instruction
+from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.sets import unchanging
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import intrinsics, rows, sets, slots_for
+from statesearch._inspect import equality_key
 from statesearch._state import Shape
 
 _words = p.machine(memory.Words)
@@ -62,49 +67,70 @@ def _read(b: Builder, kind: Value, row: Value, sizes: Value) -> Value:
 
 
 @expands(memory.write_row, p.constant, _words, _words, None)
-def _write(b: Builder, kind: Value, row: Value, sizes: Value, value: Value) -> Value:
+def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> Value:
     b.observe_inside(value.type)
-    if isinstance(target := _constant(kind), Shape):
-        join_rows(_LOOKED_UP, value.type, value.type)
-    else:
-        target = b.row_site(target)
-        target.item = join_rows(_constant(kind), target.item, value.type)
-        if not _constant(kind).is_compared:
-            copies.check_row(b, value)
+    target = _constant(given)
+    kind = _LOOKED_UP if isinstance(target, Shape) else target
+    is_key = known(not kind.is_read and _has_own_equality(value.type))
+    if is_key.type == FALSE:
+        join_rows(kind, value.type, value.type)  # It refuses what has no stored form.
+    if not kind.is_compared:
+        copies.check_row(b, value)
+    stored = _as_stored(b, value, is_key)
+    if not isinstance(target, Shape):
+        target = b.row_site(kind)
+        target.item = join_rows(kind, target.item, stored.type)
         if TEXT in target.item.walk():
             b.environment.spellings()  # So that each character of the samples has a number.
-    return b.apply(_write_row, BOOL, row, sizes, _as_stored(b, value), to=target)
+    return b.apply(_write_row, BOOL, row, sizes, stored, to=target)
 
 
-def _is_plain(type_: Type) -> bool:
-    return not any(isinstance(t, Object | Buffer) or class_of(t) in TABLES for t in type_.walk())
+def _has_own_equality(type_: Type) -> bool:
+    return any(isinstance(cls := class_of(t), type) and equality_key(cls) for t in type_.walk())
+
+
+def _is_plain(type_: Type, is_key: bool = False) -> bool:
+    if is_key and _has_own_equality(type_):
+        return False
+    return not any(
+        isinstance(t, Object | Buffer)
+        or (class_of(t) in STORED_TABLES and not isinstance(t, Known | Symbol))
+        for t in type_.walk()
+    )
 
 
 def _as_class(b: Builder, cls: type, items: Value) -> Value:
     return b.recast(Seq(cls, items.type.inner[0]), items)
 
 
-@expands(intrinsics.as_stored, None)
-def _as_stored(b: Builder, value: Value) -> Value:
+@expands(intrinsics.as_stored, None, p.constant)
+def _as_stored(b: Builder, value: Value, is_key: Value) -> Value:
+    def stored(parts: Sequence[Value]) -> list[Value]:
+        return [_as_stored(b, part, is_key) for part in parts]
+
     def of_option(value: Value) -> Value:
         type_, cls = value.type, class_of(value.type)
-        if _is_plain(type_):
+        if _is_plain(type_, _constant(is_key)):
             return value
+        if _constant(is_key) and equality_key(cls):
+            parts = stored(b.parts(tables.compared_parts(b, value, "row")))
+            return b.recast(compared(cls, tuple(part.type for part in parts)), *parts)
         if isinstance(type_, Buffer):
-            return b.recast(BYTES, b.call(tuple, value))
+            return b.recast(BYTES, b.call(tuple, value)) if cls is bytes else value
         if isinstance(type_, Object):
-            parts = [b.present(part, _UNSET) for part in instances.fields_of(b, value)]
-            return b.pack(cls, [_as_stored(b, part) for part in parts])
-        if cls not in TABLES and isinstance(type_, Record):
-            return b.pack(cls, [_as_stored(b, part) for part in b.parts(value)])
-        if cls in TABLES:
-            value = b.call(dict.items if cls is dict else sets.members, value)
-        if cls is dict or not _is_plain(value.type):
-            value = b.call(rows.stored_items, value)
+            return b.pack(
+                cls, stored([b.present(x, _UNSET) for x in instances.fields_of(b, value)])
+            )
+        if cls not in STORED_TABLES and isinstance(type_, Record):
+            return b.pack(type_.cls, stored(b.parts(value)))
+        if cls in STORED_TABLES:
+            value = b.call(dict.items if p.a_dict(type_) else sets.members, value)
+        if p.a_dict(type_) or not _is_plain(value.type, _constant(is_key)):
+            value = b.call(rows.stored_items, value, is_key)
         return _as_class(b, cls, value)
 
     b.observe_inside(value.type)
-    return value if _is_plain(value.type) else b.split(value, of_option)
+    return value if _is_plain(value.type, _constant(is_key)) else b.split(value, of_option)
 
 
 @expands(intrinsics.as_live, None)
@@ -116,13 +142,13 @@ def _as_live(b: Builder, value: Value) -> Value:
         if isinstance(type_, Record):
             return b.pack(cls, [_as_live(b, part) for part in b.parts(value)])
         items = _as_class(b, tuple, value)
-        if cls is dict:
+        if issubclass(cls, dict):
             keys, values = b.parts(b.call(rows.live_columns, items))
-            parts = keys, values, b.call(slots_for, keys)
-            return b.pack(dict, [tables.frozen(b, part) for part in parts])
+            parts = [tables.frozen(b, part) for part in (keys, values, b.call(slots_for, keys))]
+            return b.pack(dict if cls is dict else Form(cls.__name__, cls), parts)
         if not _is_plain(items.type):
             items = b.call(rows.live_items, items)
-        if cls in TABLES:
+        if cls in STORED_TABLES:
             return unchanging(b, cls, items, b.call(slots_for, items))
         return _as_class(b, cls, items)
 

@@ -21,8 +21,8 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.table import expands, runs
-from statesearch._compiler.runtime import intrinsics, tables
-from statesearch._inspect import lookup, own_method
+from statesearch._compiler.runtime import intrinsics, sets, tables
+from statesearch._inspect import equality_key, lookup, own_method
 
 
 @expands(intrinsics.part, lambda type_: isinstance(type_, Record), p.constant)
@@ -44,7 +44,7 @@ def refuse_own_equality(type_: Type) -> None:
 
 def _own_method_of_key(cls: type) -> str | None:
     if own_method(cls, "__eq__"):
-        return "__eq__"
+        return None if equality_key(cls, by_eq_alone=True) else "__eq__"
     hasher, comparer = lookup(cls, "__hash__"), lookup(cls, "__eq__")
     owner = getattr(comparer, "__objclass__", None)
     if owner is None:
@@ -73,7 +73,9 @@ def check_hashable(b: Builder, key: Value) -> Value:
             return Value(NONE)
         if isinstance(cls, type) and cls.__hash__ is None:
             raise Failure(raising(TypeError, f"hashing {describe(key.type)}"))
-        if isinstance(key.type, Record) and isinstance(key.type.cls, type):
+        if isinstance(cls, type) and own_method(cls, "__eq__"):
+            b.call(intrinsics.digest, key, known(0))
+        elif isinstance(key.type, Record) and isinstance(key.type.cls, type):
             for part in b.parts(key):
                 check_hashable(b, part)
         elif any(getattr(class_of(t), "__hash__", 0) is None for t in key.type.walk()):
@@ -81,6 +83,26 @@ def check_hashable(b: Builder, key: Value) -> Value:
         return Value(NONE)
 
     return b.split(key, check)
+
+
+def compared_parts(b: Builder, instance: Value, use: str) -> Value:
+    """What an object's own ``__eq__`` compares, as a tuple. ``use`` is "table" or "row"."""
+    key = b.read_of(known(class_of(instance.type)), "equality key", use, is_constant=True)
+    return b.call(key, instance)
+
+
+@expands(intrinsics.digest_compared, lambda _: True, p.integer)
+def _digest_compared(b: Builder, value: Value, seed: Value) -> Value:
+    if p.a_set(value.type):
+        return b.call(sets.digest_members, value, seed)
+    if p.fixed(value.type):
+        for part in b.parts(value):
+            seed = b.call(intrinsics.digest_compared, part, seed)
+        return seed
+    if p.a_dict(value.type):
+        return seed
+    is_listed = p.a_list(value.type) or p.a_tuple(value.type)
+    return b.call(tables.digest_compared_items if is_listed else intrinsics.digest, value, seed)
 
 
 def frozen(b: Builder, items: Value) -> Value:

@@ -6,11 +6,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from statesearch._compiler.memory import refuse, shift_right
-from statesearch._compiler.runtime.intrinsics import changeable, fresh, is_totally_ordered
+from statesearch._compiler.memory import fail, order_is_arbitrary, refuse, shift_right
+from statesearch._compiler.runtime.intrinsics import changeable, effect, fresh, is_totally_ordered
 
 __unchecked__ = True
 
+_FROM_A_SET = "a heap that is filled from a set, of items with their own order"
 Key = Callable[[Any], Any] | None
 
 
@@ -30,12 +31,16 @@ def _sink(heap: list[Any], top: int) -> None:
     _rise(heap, top, place)
 
 
+@effect("append")
 def heappush(heap: list[Any], item: Any, /) -> None:
     heap.append(item)
     _rise(heap, 0, len(heap) - 1)
 
 
+@effect("write")
 def heappop(heap: list[Any], /) -> Any:
+    if not is_totally_ordered(heap) and order_is_arbitrary():
+        fail(_FROM_A_SET)
     last = heap.pop()
     return heapreplace(heap, last) if heap else last
 
@@ -52,6 +57,7 @@ def heappushpop(heap: list[Any], item: Any, /) -> Any:
     return heapreplace(heap, item) if changeable(heap) and heap[0] < item else item
 
 
+@effect("write")
 def heapify(heap: list[Any], /) -> None:
     for top in range((len(changeable(heap)) >> 1) - 1, -1, -1):
         _sink(heap, top)

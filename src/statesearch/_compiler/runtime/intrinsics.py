@@ -84,6 +84,11 @@ def digest(key: Any, seed: int) -> int:
     only_compiled()
 
 
+def digest_compared(value: Any, seed: int) -> int:
+    """The same for what an object's own ``__eq__`` compares, which may hold lists and sets."""
+    only_compiled()
+
+
 def part(record: Any, index: int) -> Any:
     """One of the parts that a dict, a set, a view or a range is made of."""
     only_compiled()
@@ -124,7 +129,7 @@ def is_totally_ordered(value: Any) -> bool:
     only_compiled()
 
 
-def as_stored(value: Any) -> Any:
+def as_stored(value: Any, is_key: bool) -> Any:
     """The value in the form that is written as a row."""
     only_compiled()
 
@@ -141,8 +146,12 @@ def effect(kind: str) -> Callable[[F], F]:
     ``read``    Reads it, and its other arguments, in a way that no order shows in.
     ``loop``    Yields a table's keys or values. They have no order, unless it is a dict's.
     ``store``   Sets a key's value. It must not overwrite one if ``order_is_arbitrary()``.
+    ``append``  Adds to a list.
+    ``write``   Changes it in a way that depends on what is there, but not on the order of that.
     Any other   Changes it. Changes of one kind give the same in any order, but for that of keys.
     ==========  ==================================================================================
+
+    In such a function ``order_is_arbitrary()`` is also true if the argument is an unordered list.
     """
 
     def mark(function: F) -> F:

@@ -15,6 +15,7 @@ from statesearch._compiler.memory import Context, Words, fail, shift_right
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     digest,
+    digest_compared,
     effect,
     fresh,
     indexed,
@@ -173,3 +174,9 @@ def item_at(table: Any, items: Any, place: int) -> Any:
 def column(table: Any, items: Any) -> Iterator[Any]:
     """Its keys, or its values."""
     return (item_at(table, items, place) for place in places(table))
+
+
+def digest_compared_items(items: Any, seed: int) -> int:
+    for item in items:
+        seed = digest_compared(item, seed)
+    return seed

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import enum
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -23,6 +24,7 @@ from statesearch._state import (
     Array,
     Choice,
     Codec,
+    Compared,
     Integer,
     Nothing,
     Packing,
@@ -152,11 +154,13 @@ class PackedEncoding:
                 return ["maybe", self._shape(inner, symbols)]
             case Choice(options=options):
                 return ["choice", *(self._shape(x, symbols) for x in options)]
+            case Compared():
+                pass
             case Real():
                 return ["float"]
             case Record(cls=cls, parts=parts) if cls in _OWN_NAMES or is_storable(cls):
                 return ["record", self._name(cls), *(self._shape(x, symbols) for x in parts)]
-            case Array(cls=cls, item=item, capacity=capacity, varies=varies):
+            case Array(cls=cls, item=item, capacity=capacity, varies=varies) if cls is not Counter:
                 listed = self._shape(item, symbols)
                 return ["array", self._name(cls), listed, max(capacity, 0), varies]
             case Nothing():

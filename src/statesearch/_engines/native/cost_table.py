@@ -9,9 +9,10 @@ from typing import Any
 import attrs
 
 from statesearch._compiler import LANES, Function, Words, allocate, write_row
+from statesearch._core import CompileError
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.storage import StateRegistry
-from statesearch._state import Codec, DoesNotFit, Shape, Symbol, inner_shapes, unsized
+from statesearch._state import Codec, Compared, DoesNotFit, Shape, Symbol, inner_shapes, unsized
 
 
 @attrs.frozen(eq=False)
@@ -57,11 +58,14 @@ class PackedTable:
             yield from zip(values, map(number_of, costs) if self._is_mixed else costs, strict=True)
 
     def for_compiler(self) -> Any:
-        if self._keys.reduce is not None:
-            return dict(self.items())
         shape = self._keys.shape
         # Each program numbers its symbols afresh, so keys that hold one cannot be used as they are.
         if any(isinstance(each, Symbol) for each in inner_shapes(shape)):
+            if any(isinstance(each, Compared) for each in inner_shapes(shape)):
+                raise CompileError(
+                    "A Distances has keys that hold both strings or enum members and objects with "
+                    "their own __eq__.\nGive its problem a state_key() that returns a tuple."
+                )
             return dict(self.items(keyed=True))
         return (_MixedCosts if self._is_mixed else _NativeCosts)(
             unsized(shape),

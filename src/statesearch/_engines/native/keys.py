@@ -2,45 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from statesearch._core import CompileError
-from statesearch._inspect import equality_key
-from statesearch._state import DoesNotFit, Shape, inner_shapes
-
-Key = Callable[[Any], Any]
+from statesearch._inspect import equality_key, is_value, parts
+from statesearch._state import Compared, Shape, inner_shapes
 
 
 def itself(state: Any) -> Any:
-    """The key of a state in which a number's class varies. A key's row leaves that out."""
+    """As a key, a state loses its numbers' classes, and what an object's ``__eq__`` ignores."""
     return state
 
 
-def by_equality(starts: Sequence[Any]) -> Key | None:
-    """The key of states that are objects with their own ``__eq__``, if that is plain enough."""
-    cls = type(starts[0]) if starts else object
-    if (compared := equality_key(cls)) is None:
-        return None
-
-    def state_key(state: Any) -> Any:
-        if type(state) is not cls:
-            raise DoesNotFit
-        return compared(state)
-
-    return state_key
+def has_own_equality(state: object) -> bool:
+    """Whether a state is, or holds, an object whose key is what its own ``__eq__`` compares."""
+    if type(state) in (int, str):
+        return False
+    if isinstance(state, tuple) or type(state) is frozenset or is_value(type(state)):
+        return any(map(has_own_equality, parts(state)))
+    return equality_key(type(state)) is not None
 
 
-def check_comparable(shape: Shape, *, is_hashed: bool) -> None:
-    """Refuse keys for which equal rows would not mean what Python's ``==`` and ``hash`` do."""
-    for inner in inner_shapes(shape):
-        cls = getattr(inner, "cls", tuple)
-        if cls is dict and not is_hashed:
-            raise CompileError(
-                "The states' __eq__ compares dicts.\n"
-                "Define state_key(), and return tuple(sorted(...items()))."
-            )
-        if cls.__hash__ is None and is_hashed:
+def check_hashable(shape: Shape) -> None:
+    """Rows would tell apart keys that Python refuses."""
+    shapes = list(inner_shapes(shape))
+    compared = {id(x) for each in shapes if isinstance(each, Compared) for x in inner_shapes(each)}
+    for inner in shapes:
+        if (cls := getattr(inner, "cls", tuple)).__hash__ is None and id(inner) not in compared:
             raise CompileError(
                 f"A state or its key may hold a {cls.__name__}, which is not hashable.\n"
                 "Use a tuple or a frozen class."

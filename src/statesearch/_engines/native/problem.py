@@ -12,7 +12,7 @@ import attrs
 from statesearch._compiler import Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
-from statesearch._engines.native.keys import by_equality, check_comparable, itself
+from statesearch._engines.native.keys import check_hashable, has_own_equality, itself
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
 from statesearch._state import (
@@ -80,10 +80,12 @@ class CompiledProblem:
         self._examples: list[tuple[Any, Any]] = []
         """States and their keys, which the codecs cover."""
         starts = [start for side in sides for start in side.starts]
-        self._reduce = None if self.rules.state_key else by_equality(starts)
         try:
             self._add_examples(starts, monitor.poll)
-            self._compile(starts, self.rules.state_key or self._reduce, kernels, monitor)
+            key = self.rules.state_key or (
+                itself if any(map(has_own_equality, starts[:1])) else None
+            )
+            self._compile(starts, key, kernels, monitor)
             if not self.is_keyed and mixes_numbers(self._shape):
                 self._compile(starts, itself, kernels, monitor)
             self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
@@ -92,7 +94,7 @@ class CompiledProblem:
                 "The states or the methods are nested too deeply for the compiled engine.\n"
                 'Use flat tuples, or engine="python".'
             ) from None
-        check_comparable(self.keys.shape, is_hashed=self._reduce is None)
+        check_hashable(self.keys.shape)
 
     def _compile(self, starts: list[Any], key: Any, kernels: Kernels, monitor: Monitor) -> None:
         self.is_keyed = key is not None
@@ -127,22 +129,14 @@ class CompiledProblem:
         for state in states:
             if poll is not None:
                 poll()
-            key = self.rules.checked_key(state)
-            try:
-                self._examples.append((state, self._reduce(key) if self._reduce else key))
-            except DoesNotFit:
-                raise CompileError(
-                    f"The states are of several classes, as {brief(state)} shows, and one has its "
-                    "own __eq__.\nDefine state_key()."
-                ) from None
+            self._examples.append((state, self.rules.checked_key(state)))
 
     def _fit(self, state: Shape, key: Shape | None, poll: Callable[[], None] | None = None) -> None:
         """Make codecs for the examples, from these shapes."""
         states, keys = zip(*self._examples, strict=True)
         self.states = self.keys = self._codec(state, states, "state", poll)
         if self.is_keyed:
-            codec = self._codec(key or state, keys, "key", poll)
-            self.keys = attrs.evolve(codec, reduce=self._reduce)
+            self.keys = self._codec(key or state, keys, "key", poll)
 
     def _codec(
         self, shape: Shape, values: Sequence[Any], what: str, poll: Callable[[], None] | None

@@ -12,6 +12,7 @@ from statesearch._compiler.frontend.order.effects import Effect, Effects, all_si
 from statesearch._compiler.frontend.order.variables import LoopVariables
 from statesearch._compiler.frontend.syntax import Block
 from statesearch._compiler.ir import (
+    NONE,
     Apply,
     BasicBlock,
     Call,
@@ -23,6 +24,8 @@ from statesearch._compiler.ir import (
     Reason,
     Site,
     Type,
+    Value,
+    Variable,
     class_of,
     join_all,
     options_of,
@@ -31,9 +34,15 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.primitives import machine
 
 _SORT = "Write sorted(...) around the set."
+_FILLING = "extend", "add", "set_item"
+_BY_KEY = "item", "get_item", "get", "contains", "set_item"
 _BY_POSITION = Reason(
     "a list or a tuple whose order comes from a set, which would not be Python's order", _SORT
 )
+
+
+def _name(value: Value) -> str:
+    return value.name if isinstance(value, Variable) else ""
 
 
 class _Loop:
@@ -77,6 +86,23 @@ class _Loop:
     def variables(self) -> LoopVariables:
         return LoopVariables(self._reached, self.instance.definition.outermost.__globals__)
 
+    def refined(self, operation: Apply | Call, found: set[Effect]) -> Iterator[Effect]:
+        """The effects of one of the loop's own operations, with what its operands add to them."""
+        target, *others = operation.operands or [Value(NONE)]
+        name = (
+            operation.instruction.name if isinstance(operation, Apply) else operation.function.name
+        )
+        is_ours = isinstance(operation, Apply) or operation.function.is_library
+        scope: object = None
+        if isinstance(target, Variable) and target.name.startswith("$") and name in _FILLING:
+            scope = effects.PRIVATE
+        elif is_ours and name in _BY_KEY and _name(others[0]) in self.variables.item_names:
+            scope = effects.OWN_KEY
+        elif is_ours and name == "set_item" and self.variables.is_steady(_name(others[1])):
+            scope = others[1]
+        sites = set(own_sites(target.type))
+        return (each._replace(scope=scope) if each.site in sites else each for each in found)
+
     def ends(self, kind: str) -> list[BasicBlock]:
         return [block for block in self.blocks if block.terminator.kind == kind]
 
@@ -88,20 +114,28 @@ class _Analysis:
         """The functions to look at, each with the nearest of the user's lines."""
         self._sources: list[Function] = []
         """The generators that go through a table."""
+        self._visited: set[tuple[Function, bool]] = set()
         for entry in entries:
             self._visit(entry, None)
         self._lists: set[Site] = set()
         self._generators: set[Function] = set()
         self._loops: dict[_Loop, set[Effect]] = {}
 
-    def _visit(self, function: Function, blamed: Place | None) -> None:
-        if function not in self._blamed:
-            if (kind := self._effects.declared(function)) == "loop":
-                self._sources.append(function)
+    def _visit(
+        self, function: Function, blamed: Place | None, is_vouched_for: bool = False
+    ) -> None:
+        """What a function with a declared effect calls is passed over, but for the user's code."""
+        is_vouched_for &= function.is_library
+        if (function, is_vouched_for) in self._visited:
+            return
+        self._visited.add((function, is_vouched_for))
+        kind = self._effects.declared(function)
+        if not is_vouched_for:
             self._blamed[function] = blamed
-            if kind is None:
-                for callee, place, _ in function.callees():
-                    self._visit(callee, place or blamed)
+            self._sources += [function] * (kind == "loop")
+        if kind != "loop":
+            for callee, place, _ in function.callees():
+                self._visit(callee, place or blamed, is_vouched_for or kind is not None)
 
     def _is_source_unordered(self, source: Function) -> bool:
         table = source.parameters[0].type
@@ -137,6 +171,9 @@ class _Analysis:
         for function, block, each in operations:
             if isinstance(each, Apply) and block not in looping and self._uses_position(each):
                 yield Fault(_BY_POSITION, str(each.place or self._blamed[function] or ""))
+            elif isinstance(each, Call) and self._effects.declared(each.function) == effects.WRITE:
+                is_unordered = not self._lists.isdisjoint(own_sites(each.operands[0].type))
+                each.function.is_order_arbitrary |= is_unordered
 
     def _uses_position(self, operation: Apply) -> bool:
         return any(
@@ -156,7 +193,12 @@ class _Analysis:
                     self._add(loop)
 
     def _add(self, loop: _Loop) -> None:
-        found = self._effects.of_blocks(loop.blocks)
+        found: set[Effect] = set()
+        for block in loop.blocks:
+            for operation in block.operations:
+                found.update(loop.refined(operation, self._effects.of_operation(operation)))
+            if (end := block.terminator).kind == "start" and end.loop is not None:
+                found |= self._effects.of_loop(end.loop.generator)
         if loop.generator is not None:
             found |= self._effects.of_loop(loop.generator)
         lasting = _lasting(list(loop.types.values()), found)
@@ -167,12 +209,16 @@ class _Analysis:
             for effect in found:
                 if effect.kind == effects.APPEND:
                     self._lists.add(effect.site)
-                elif effect.callee is not None:
+                elif effect.callee is not None and effect.kind != effects.WRITE:
                     table = effect.callee.parameters[0].type
                     self._lists.update(
                         own_sites(table.inner[0]) if class_of(table) is not set else ()
                     )
-                    effect.callee.is_order_arbitrary |= effect.kind == effects.STORE
+                    is_store = effect.kind == effects.STORE and effect.scope in (
+                        None,
+                        effects.PRIVATE,
+                    )
+                    effect.callee.is_order_arbitrary |= is_store
 
     def _objection(self, loop: _Loop, found: set[Effect]) -> str | None:
         """How the order of a loop's rounds could show."""
@@ -180,9 +226,13 @@ class _Analysis:
         if (name := loop.variables.culprit(loop.types)) is not None:
             return f"decides {'the result' if function.is_library else name.partition('.')[0]}"
         kinds: dict[Site, set[object]] = defaultdict(set)
+        changed = set()
         for effect in found:
-            kinds[effect.site].add(effects.READ if effect.is_read else effect.kind)
-        changed = {site for site, each in kinds.items() if each != {effects.READ}}
+            if effect.scope != effects.PRIVATE:
+                kinds[effect.site].add(
+                    effect.scope or (effects.READ if effect.is_read else effect.kind)
+                )
+                changed |= set() if effect.is_read else {effect.site}
         resumes = any(
             b.terminator.loop and b.terminator.loop.carries_on for b in loop.ends("start")
         )

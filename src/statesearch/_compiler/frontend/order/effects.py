@@ -21,6 +21,9 @@ from statesearch._compiler.ir import (
 READ, POSITION, APPEND, STORE, WRITE = "read", "position", "append", "store", "write"
 """A read that no order shows in, one that it does, and some kinds of change."""
 
+OWN_KEY, PRIVATE = "own key", "private"
+"""A read or a change of just the round's own item, and a change to a comprehension's result."""
+
 _MOVING = frozenset(
     {"convert", "pack", "part", "has_option", "select_part", "new_cell", "new_object"}
 )
@@ -35,6 +38,8 @@ class Effect(NamedTuple):
     """One of the kinds above, that of a function marked with ``effect``, or a constant stored."""
     site: Site
     callee: Function | None = None
+    scope: object = None
+    """``OWN_KEY``, ``PRIVATE``, or a variable that is stored and is the same in every round."""
 
     @property
     def is_read(self) -> bool:
@@ -102,9 +107,16 @@ class Effects:
         """Those of running a generator."""
         if (kind := self.declared(generator)) is not None:
             return set(_as_declared(kind, generator, generator.parameters))
-        return self.of_blocks(generator.blocks())
+        return self._of_blocks(generator.blocks())
 
-    def of_blocks(self, blocks: Iterable[BasicBlock]) -> set[Effect]:
+    def of_operation(self, operation: Apply | Call) -> set[Effect]:
+        if isinstance(operation, Apply):
+            return set(of_instruction(operation))
+        if (kind := self.declared(operation.function)) is not None:
+            return set(_as_declared(kind, operation.function, operation.operands))
+        return self._of_blocks(operation.function.blocks())
+
+    def _of_blocks(self, blocks: Iterable[BasicBlock]) -> set[Effect]:
         found: set[Effect] = set()
         waiting, seen = list(blocks), set[Function]()
 

@@ -33,6 +33,21 @@ class LoopVariables:
         ]
         self.breaks = [b for b in blocks[1:] if not set(b.successors).isdisjoint(self._exits)]
         """The blocks that leave the loop early, other than by ``return``."""
+        stored = Counter(step.detail for step in self._steps.values() if step.kind == "store")
+        self._stored, item = stored, blocks[0].end.target
+        firsts = [
+            s.detail for s in self._steps.values() if s.kind == "store" and s.operands == (item,)
+        ]
+        self.item_names = {
+            item,
+            f"{blocks[0].end.operands[0]}.item",
+            *(x for x in firsts if stored[x] == 1),
+        }
+        """The variables that hold the round's item."""
+
+    def is_steady(self, name: str) -> bool:
+        """Whether this is one of the user's variables, and the loop does not set it."""
+        return name.isidentifier() and name not in self._stored
 
     def culprit(self, types: Mapping[str, Type]) -> str | None:
         """A variable whose value depends on the order. ``types`` are those at the head."""
