@@ -71,14 +71,17 @@ def attribute_names(cls: type) -> tuple[str, ...]:
     """A record's fields, or else the attributes that a class has slots for or its methods set."""
     if (names := fields(cls)) is not None:
         return names
-    found = set()
+    found, computed = set(), set()
     for base in cls.__mro__[:-1]:
         for name, held in vars(base).items():
-            if isinstance(held, MemberDescriptorType):
+            if type(held) is property:
+                computed.add(name)
+                held = held.fset
+            if type(held) is MemberDescriptorType:
                 found.add(name)
-            elif isinstance(method := getattr(held, "fset", held), FunctionType):
-                found.update(_attributes_set(method.__code__))
-    return tuple(sorted(name for name in found if not isinstance(lookup(cls, name), property)))
+            elif type(held) is FunctionType:
+                found.update(_attributes_set(held.__code__))
+    return tuple(sorted(found - computed))
 
 
 @functools.lru_cache(maxsize=1024)

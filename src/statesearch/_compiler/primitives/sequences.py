@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from statesearch._compiler import backend, runtime
-from statesearch._compiler.backend import Code, Operand, Word
+from statesearch._compiler.backend import VECTOR, Code, Operand, Word
 from statesearch._compiler.ir import (
     FALSE,
     INT,
@@ -28,11 +29,12 @@ from statesearch._compiler.ir import (
     join_all,
     raising,
 )
+from statesearch._compiler.memory import LANES
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.numbers import COMPARISONS
 from statesearch._compiler.primitives.table import emits, expands, runs
-from statesearch._compiler.runtime import iteration, numbers, sequences
+from statesearch._compiler.runtime import intrinsics, iteration, numbers, sequences
 
 OUT_OF_RANGE = raising(IndexError, "an index out of range")
 _SELECTED = 4
@@ -300,6 +302,44 @@ def _first_difference(
     )
 
 
+def _is_word(a: Type, b: Type) -> bool:
+    """Whether values of these types are equal just when their one word is."""
+    return (p.plain_integer(a) and p.plain_integer(b)) or (p.string(a) and p.string(b))
+
+
+@instruction
+def _matching(code: Code, items: Operand, wanted: Operand) -> Word:
+    (address, count), [word] = items.words, backend.convert(code, wanted, general(wanted.type))
+    first = code.emit(f"insertelement {VECTOR} poison, i64 {word}, i32 0")
+    mask = f"<{LANES} x i32> zeroinitializer"
+    every, found = (
+        code.emit(f"shufflevector {VECTOR} {first}, {VECTOR} poison, {mask}"),
+        code.slot(),
+    )
+    code.lines.append(f"store i64 0, ptr {found}")
+
+    def compare(index: Word) -> None:
+        place, access = code.pointer(address, index), code.module.access(backend.ITEMS)
+        some = code.emit(f"load {VECTOR}, ptr {place}, align 8{access}")
+        answers = code.emit(f"icmp eq {VECTOR} {some}, {every}")
+        bits = code.emit(f"bitcast <{LANES} x i1> {answers} to i{LANES}")
+        moved = code.op("shl", code.emit(f"zext i{LANES} {bits} to i64"), index)
+        so_far = code.op("or", code.emit(f"load i64, ptr {found}"), moved)
+        code.lines.append(f"store i64 {so_far}, ptr {found}")
+
+    code.repeat(count, compare, LANES, once=True)
+    within = code.op("sub", code.op("shl", 1, count), 1)
+    return code.op("and", code.emit(f"load i64, ptr {found}"), within)
+
+
+@expands(intrinsics.matching, p.span, None)
+def _matching_words(b: Builder, items: Value, wanted: Value) -> Value:
+    items = view(b, items)
+    if not (items.type.inner[0].width and _is_word(items.type.inner[0], wanted.type)):
+        return Value(NONE)
+    return b.apply(_matching, INT, items, wanted)
+
+
 def _equal(b: Builder, x: Value, y: Value) -> Value:
     counts = [len(each.type.inner) for each in (x, y) if p.fixed(each.type)]
     if not counts or counts[0] > _LONGEST_RECORD:
@@ -308,6 +348,10 @@ def _equal(b: Builder, x: Value, y: Value) -> Value:
     def by_parts() -> Value:
         places = list(map(known, range(counts[0])))
         pairs = [(item(b, x, place), item(b, y, place)) for place in places]
+        if all(_is_word(x.type, y.type) for x, y in pairs):
+            # With no branches, for which part differs is hard to predict.
+            answers = [b.call(operator.eq, *pair) for pair in pairs]
+            return functools.reduce(functools.partial(b.call, operator.and_), answers, Value(TRUE))
         return _first_difference(b, pairs, lambda *_: Value(FALSE), Value(TRUE))
 
     is_as_long = b.call(operator.eq, b.call(len, x), b.call(len, y))

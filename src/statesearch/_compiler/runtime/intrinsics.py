@@ -89,6 +89,11 @@ def digest_compared(value: Any, seed: int) -> int:
     only_compiled()
 
 
+def matching(items: Any, wanted: Any) -> int | None:
+    """A bit for each of under 64 items that equals ``wanted``, if each is one plain word."""
+    only_compiled()
+
+
 def part(record: Any, index: int) -> Any:
     """One of the parts that a dict, a set, a view or a range is made of."""
     only_compiled()

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import Context, Words, fail, shift_right
+from statesearch._compiler.memory import Context, Words, fail, lowest_bit, shift_right
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     digest,
@@ -19,6 +19,7 @@ from statesearch._compiler.runtime.intrinsics import (
     effect,
     fresh,
     indexed,
+    matching,
     part,
     rare,
     resize,
@@ -42,6 +43,8 @@ def find(table: Any, key: Any) -> int:
     """The key's place, or -1."""
     keys, slots, slot = indexed(part(table, 0)), part(table, -1), _home(key)
     if len(slots) == 1:
+        if (found := matching(keys, key)) is not None:
+            return lowest_bit(found) if found else -1
         for place in range(len(keys)):
             if same(keys[place], key):
                 return place

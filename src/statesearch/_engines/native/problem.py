@@ -134,13 +134,16 @@ class CompiledProblem:
     def _fit(self, state: Shape, key: Shape | None, poll: Callable[[], None] | None = None) -> None:
         """Make codecs for the examples, from these shapes."""
         states, keys = zip(*self._examples, strict=True)
-        self.states = self.keys = self._codec(state, states, "state", poll)
+        self.states, telling = self._codec(state, states, "state", poll)
+        self.keys, more = self.states, telling
         if self.is_keyed:
-            self.keys = self._codec(key or state, keys, "key", poll)
+            self.keys, more = self._codec(key or state, keys, "key", poll)
+        self._examples = [self._examples[place] for place in sorted({0, *telling, *more})]
 
     def _codec(
         self, shape: Shape, values: Sequence[Any], what: str, poll: Callable[[], None] | None
-    ) -> Codec:
+    ) -> tuple[Codec, set[int]]:
+        """It also gives the places of the values that have some leaf's least or greatest."""
         shape, symbols, rows = grown(shape, values), self.program.symbols, []
         for value in values:
             if poll is not None:
@@ -152,7 +155,9 @@ class CompiledProblem:
                     f"The compiled engine cannot hold the {what} {brief(value)}.\nBuild it of "
                     "numbers, strings, None, enum members, tuples, frozensets and frozen records."
                 ) from None
-        return Codec(shape, symbols, self._packing(shape, Ranges.of_rows(rows), 0))
+        columns = list(zip(*rows, strict=True))
+        telling = {column.index(extreme(column)) for column in columns for extreme in (min, max)}
+        return Codec(shape, symbols, self._packing(shape, Ranges.of_columns(columns), 0)), telling
 
     def _packing(self, shape: Shape, ranges: Ranges, headroom: int) -> Packing:
         # So that a length which fits its array never outgrows its bits.
@@ -190,7 +195,8 @@ class CompiledProblem:
         shapes, state = (self.states.shape, self.keys.shape), self.states.read(failure.row)
         self._ask_python(failure, state)
         size = 8 * self.states.packing.words
-        self.cover(self.states.decode(failure.latest[-size * _MORE_EXAMPLES :]))
+        count = min(4 + found // 256, _MORE_EXAMPLES)
+        self.cover(self.states.decode(failure.latest[-size * count :]))
         if shapes == (self.states.shape, self.keys.shape):
             raise disagreement(failure.method, state, "only the machine code finds a new length")
 
