@@ -11,12 +11,18 @@ from statesearch._compiler.primitives import PRIMITIVES
 
 PAGE = Path(__file__).with_name("subset.md")
 TABLE = re.compile(r"(?<=<!-- Written by list_primitives.py -->\n\n)(\|.*\n)*")
+PUBLIC_NAMES = {
+    "_lru_cache_wrapper": "functools.cache",
+    "chain": "itertools.chain",
+    "dict_items": "dict.items()",
+    "dict_keys": "dict.keys()",
+}
 
 
 def owner_of(function):
     """The name of its class, or else of its module."""
     if cls := getattr(function, "__objclass__", None):
-        return cls.__name__
+        return PUBLIC_NAMES.get(cls.__name__, cls.__name__)
     holder, _, _ = function.__qualname__.rpartition(".")
     return holder or function.__module__.lstrip("_")
 

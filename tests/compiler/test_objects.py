@@ -66,6 +66,8 @@ REFUSED = {
     "self.tubes[n % 2].mark = n": "side effects",
     "Tube().extra = n": "setting the attribute extra",
     "return len(copy.deepcopy([[n]] * 2))": "same list or object twice",
+    "e = self.shelves['a']; return len(copy.deepcopy((e, e)))": "same list or object twice",
+    "return len(copy.deepcopy({Tube(): n}))": "objects that are keys",
     "a = Link(n); a.next = a; return copy.deepcopy(a).value": "may hold another like it",
 }
 
@@ -113,6 +115,19 @@ def test_rows_that_are_one_list_are_never_taken_for_several():
     for problem in Lamps([[0]] * 3), Lamps([[0], [0]], shares=True):
         with pytest.raises(CompileError, match="same list or object twice"):
             solve(problem, engine="compiled")
+
+
+def test_a_state_that_is_changed_after_it_is_yielded_is_refused():
+    def move_and_undo(state):
+        board = list(state)
+        for place in range(2):
+            board[place] += 1
+            yield place, board
+            board[place] -= 1
+
+    problem = Problem.from_functions([0, 0], move_and_undo, lambda s: s[0] > 1, state_key=tuple)
+    with pytest.raises(CompileError, match=r"(?s)yield place, board.*changed after it is yielded"):
+        solve(problem, engine="compiled")
 
 
 OWN_EQUALITY = """
@@ -167,12 +182,13 @@ def test_states_with_their_own_eq_are_told_apart_as_python_does(equals, hashes):
     [
         "return self.cells == other.cells or self.turns == other.turns",
         "return self.cells == other.cells[::-1]",
+        "return isinstance(other, Problem) and self.cells == other.cells",
         "return abs(self.turns - other.turns) < 2",
     ],
 )
 def test_any_other_eq_is_refused(equals):
     problem = define(OWN_EQUALITY.format(equals=equals, hashes="1"))["problem"]
-    with pytest.raises(CompileError, match="Define state_key"):
+    with pytest.raises(CompileError, match="state_key"):
         census(problem, engine="compiled")
 
 

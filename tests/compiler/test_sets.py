@@ -87,6 +87,11 @@ rows = [[]]|for x in s:|  rows[0].append(x)|return tuple(rows[0])
 out = []|def keep(x):|  out.append(x)|for x in s:|  keep(x)|return tuple(list(out))
 def first():|  for x in s:|    yield x|    if x == 8:|      return|return sum(first())
 t = 0|try:|  for x in s:|    t += 1 // (x - 8)|except ZeroDivisionError:|  pass|return t
+a, b = [0], [1]|for x in s:|  (a if n else b)[0] = x|return a[0]
+a = [0] * 3|for x in {-1, 2, n % 2}:|  a[x] = x|return a[2]
+return heapq.heappop(list(s))
+d = {}|return min(s, key=lambda x: d.setdefault(x, len(d)))
+return next(t for t in itertools.count() for x in s if t == x == 3)
 last = 0|def note(x):|  nonlocal last|  last = x|for x in s:|  note(x)|return last
 """
 

@@ -6,7 +6,7 @@
 - ``backend`` writes LLVM's text, and ``jit`` makes machine code of it.
 """
 
-from statesearch._compiler.ir import Fault
+from statesearch._compiler.ir import STORABLE, Fault
 from statesearch._compiler.memory import (
     CACHE_LINE,
     CANCELLED,
@@ -56,6 +56,7 @@ __all__ = [
     "FIRST_FAULT",
     "LANES",
     "OUT_OF_ARENA",
+    "STORABLE",
     "Address",
     "Array",
     "Bytes",

@@ -11,6 +11,8 @@ class Monitor:
 
     takes_draft = False
     """Whether to take slower code that is made sooner. See ``Program.optimize``."""
+    lists_every_blocker = True
+    """Whether to spend time on finding those that lie behind others."""
 
     def poll(self) -> None:
         """Called often during long work in Python."""
@@ -18,8 +20,8 @@ class Monitor:
     def reserve(self, size: int) -> None:
         """Called before copying this many bytes of data."""
 
-    def expect(self, seconds: float) -> None:
-        """Called before work on the data that will take about this long."""
+    def expect(self, items: int) -> None:
+        """Called before going through a long column of the data."""
 
     def compiling(self) -> AbstractContextManager[None]:
         """Surrounds making or loading machine code, but not copying data."""

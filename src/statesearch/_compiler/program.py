@@ -112,7 +112,8 @@ def compile_program(
 
         environment = Environment(roots, samples, monitor)
         with _as_compile_errors():
-            typed = translation.infer(entries, subject, environment, monitor.poll)
+            is_thorough = monitor.lists_every_blocker
+            typed = translation.infer(entries, subject, environment, monitor.poll, is_thorough)
             text, manifest = translation.generate(typed, monitor.poll)
     return _bind(Build(key, manifest, text), _layout(manifest, environment), environment, monitor)
 

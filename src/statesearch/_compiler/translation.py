@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
 from collections.abc import Callable, Sequence
 from types import FunctionType
@@ -14,6 +15,7 @@ from statesearch._compiler.cache import Manifest
 from statesearch._compiler.data import Environment
 from statesearch._compiler.frontend import (
     TypeInference,
+    changes_after_yield,
     drop_unused_strings,
     order_faults,
     refusals,
@@ -63,6 +65,7 @@ def infer(
     subject: object,
     environment: Environment,
     poll: Callable[[], None],
+    lists_every_blocker: bool = True,
 ) -> TypedProgram:
     """The program's IR, or a ``CompileError``."""
     try:
@@ -75,8 +78,9 @@ def infer(
     except Refusal as refusal:
         raise Fault(refusal.reason).error() from None
     roots = list(functions.values())
-    unordered = list(order_faults(roots, inference))
-    if faults := [*refusals(roots, lambda: inference.recover(roots)), *unordered]:
+    others = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
+    recover = functools.partial(inference.recover, roots if lists_every_blocker else ())
+    if faults := [*refusals(roots, recover), *others]:
         raise _error(list(dict.fromkeys(faults)))
     drop_unused_strings(roots, inference)
     return program

@@ -32,18 +32,19 @@ def equality_key(cls: type, *, by_eq_alone: bool = False) -> Callable[[Any], Any
     if equals is None or not isinstance(hashes, FunctionType) or not is_plain_class(cls):
         return None
     try:
-        return _key(equals, hashes, attribute_names(cls), by_eq_alone)
+        return _key(cls, equals, hashes, attribute_names(cls), by_eq_alone)
     except (_OtherForm, NoSource):
         return None
 
 
 @functools.lru_cache(maxsize=64)
 def _key(
-    equals: FunctionType, hashes: FunctionType, names: tuple[str, ...], by_eq_alone: bool
+    cls: type, equals: FunctionType, hashes: FunctionType, names: tuple[str, ...], by_eq_alone: bool
 ) -> FunctionType:
     if equals.__closure__ or len(parameters := equals.__code__.co_varnames[:2]) < 2:
         raise _OtherForm
-    compared = [part for test in _tests(equals) for part in _compared(test, *parameters)]
+    tests = [test for test in _tests(equals) if not _is_own_class(test, cls, equals)]
+    compared = [part for test in tests for part in _compared(test, *parameters)]
     if compared == [f"{_SELF}.__dict__"]:
         compared = [f"{_SELF}.{name}" for name in names]
     if (hashed := _hashed(hashes, equals, compared)) and by_eq_alone:
@@ -106,11 +107,20 @@ def _negated(test: ast.expr) -> ast.expr:
     raise _OtherForm
 
 
+def _is_own_class(test: ast.expr, cls: type, equals: FunctionType) -> bool:
+    """Whether this is a test by ``isinstance`` that any other instance of the class passes."""
+    own, other = equals.__code__.co_varnames[:2]
+    match test:
+        case ast.Call(ast.Name("isinstance"), [ast.Name(name), wanted]) if name == other:
+            text = ast.unparse(wanted)
+            is_base = any(equals.__globals__.get(text) is base for base in cls.__mro__)
+            return is_base or text in (f"type({own})", f"{own}.__class__")
+    return False
+
+
 def _compared(test: ast.expr, own: str, other: str) -> list[str]:
     """What a condition compares. One that any instance of the class meets compares nothing."""
     match test:
-        case ast.Call(ast.Name("isinstance"), [ast.Name(name), _]) if name == other:
-            return []
         case ast.Compare(ast.Name(name), [ast.IsNot()], [ast.Constant(None)]) if name == other:
             return []
         case ast.Compare(left, [ast.Eq() | ast.Is() as op], [right]):
@@ -141,7 +151,7 @@ def _hashed(hashes: FunctionType, equals: FunctionType, compared: list[str]) -> 
     whole = {
         _of(part, _SELF) for text in compared for part in _items(ast.parse(text, mode="eval").body)
     }
-    uses = sum(isinstance(node, ast.Name) and node.id == own for node in nodes)
+    uses = sum(isinstance(node, ast.Name) and node.id in (own, "super") for node in nodes)
     covered = sum(
         isinstance(node, ast.Attribute)
         and isinstance(node.value, ast.Name)

@@ -113,6 +113,8 @@ def _stored(instance: object, name: str) -> object:
     try:
         if isinstance(slot := lookup(type(instance), name), MemberDescriptorType):
             return slot.__get__(instance)
+        if slot is MISSING:  # Asking for `__dict__` would slow Python's use of the instance.
+            return object.__getattribute__(instance, name)
         return object.__getattribute__(instance, "__dict__").get(name, MISSING)
     except AttributeError:
         return MISSING

@@ -24,7 +24,7 @@ from statesearch._compiler.ir import (
     Union,
     class_of,
     compared,
-    is_compared,
+    is_compared_parts,
 )
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import MISSING, class_digest, code_digest, qualified_name
@@ -107,10 +107,14 @@ class Objects:
     def describe_row(self, type_: Type) -> Description:
         """A row's type, for :meth:`row_type`. Classes that have no number go by their names."""
         classes = list(type_.kinds) if isinstance(type_, Int) else [getattr(type_, "cls", None)]
-        classes = [class_of(type_)] if is_compared(type_) else classes
+        classes = [class_of(type_)] if is_compared_parts(type_) else classes
         references = [self.numbers.get(id(cls), qualified_name(cls)) for cls in classes if cls]
         kind = (
-            "None" if type_ == NONE else "Compared" if is_compared(type_) else type(type_).__name__
+            "None"
+            if type_ == NONE
+            else "Compared"
+            if is_compared_parts(type_)
+            else type(type_).__name__
         )
         return kind, tuple(references), tuple(map(self.describe_row, type_.inner))
 

@@ -49,7 +49,6 @@ _MOST_SYMBOLS = 4096
 """A column with more strings than this is spelt out, for numbering them would take too long."""
 _DEEPEST = 20
 _BATCH = 2**17
-_SECONDS_AN_ITEM = 3e-7
 _PARTS: dict[type, tuple[str, ...]] = {
     range: ("start", "stop", "step"),
     complex: ("real", "imag"),
@@ -148,7 +147,7 @@ class Columns:
         """A list of this many items."""
         if count <= _BATCH:
             return list(items)
-        self.monitor.expect(_SECONDS_AN_ITEM * count)
+        self.monitor.expect(count)
         self.monitor.reserve(8 * count)
         listed: list[Any] = []
         items = iter(items)

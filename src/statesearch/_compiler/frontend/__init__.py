@@ -4,9 +4,11 @@ from statesearch._compiler.frontend.inference import TypeInference
 from statesearch._compiler.frontend.order import order_faults
 from statesearch._compiler.frontend.refusals import refusals
 from statesearch._compiler.frontend.unused import drop_unused_strings
+from statesearch._compiler.frontend.yields import changes_after_yield
 
 __all__ = [
     "TypeInference",
+    "changes_after_yield",
     "drop_unused_strings",
     "order_faults",
     "refusals",

@@ -23,6 +23,7 @@ from statesearch._compiler.ir import (
     BOOL,
     Failure,
     Known,
+    Object,
     Reason,
     Refusal,
     Symbol,
@@ -194,7 +195,7 @@ def _digest(b: Builder, key: Value, seed: Value) -> Value:
         if own_method(cls, "__eq__"):
             return b.call(intrinsics.digest_compared, tables.compared_parts(b, key, "table"), seed)
         base = slot_owner(cls, "__eq__")
-        if base is object and isinstance(general(key.type), Symbol):
+        if base is object and isinstance(general(key.type), Symbol | Object):
             return objects.digest_symbol(b, key, seed)
         if base in BASES:
             return b.call(runtime.digest, contents(b, key), seed)

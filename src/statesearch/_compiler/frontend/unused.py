@@ -7,12 +7,22 @@ value to the part that is read, and all that lies beneath it counts as read too.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
 from statesearch._compiler.backend import Code, Word
 from statesearch._compiler.frontend.inference import TypeInference
-from statesearch._compiler.ir import Apply, Call, Function, List, Mutable, Record, Terminator, Value
+from statesearch._compiler.ir import (
+    Apply,
+    Call,
+    Function,
+    List,
+    Mutable,
+    Record,
+    Terminator,
+    Value,
+    reachable,
+)
 from statesearch._compiler.primitives import instruction, strings
 
 Path = tuple[int, ...]
@@ -127,15 +137,6 @@ class _Liveness:
             self._read_all(end.operands)
 
 
-def _reachable(entries: Sequence[Function]) -> Iterator[Function]:
-    waiting, seen = list(entries), set(entries)
-    for function in waiting:
-        yield function
-        new = {callee: None for callee, _, _ in function.callees() if callee not in seen}
-        seen.update(new)
-        waiting += new
-
-
 def drop_unused_strings(entries: Sequence[Function], inference: TypeInference) -> None:
     """Take out each operation that does nothing but spell a string which is never read."""
 
@@ -145,7 +146,7 @@ def drop_unused_strings(entries: Sequence[Function], inference: TypeInference) -
         definition = inference.instances[operation.function].definition
         return definition.is_runtime and hasattr(definition.outermost, "only_spells")
 
-    blocks = [(function, block) for function in _reachable(entries) for block in function.blocks()]
+    blocks = [(function, block) for function in reachable(entries) for block in function.blocks()]
     spelling = {each for _, block in blocks for each in block.operations if only_spells(each)}
     if not spelling:
         return

@@ -36,13 +36,15 @@ from statesearch._compiler.ir.ops import (
     Terminator,
     Value,
     Variable,
+    reachable,
 )
-from statesearch._compiler.ir.printer import format_function, reachable
+from statesearch._compiler.ir.printer import format_function
 from statesearch._compiler.ir.rows import (
+    STORABLE,
     STORED_TABLES,
     TABLES,
     compared,
-    is_compared,
+    is_compared_parts,
     join_rows,
     shape_of,
 )
@@ -103,6 +105,7 @@ __all__ = [
     "PLACE_UNIT",
     "SCALARS",
     "SIDE_EFFECTS",
+    "STORABLE",
     "STORED_TABLES",
     "STR",
     "TABLES",
@@ -148,7 +151,7 @@ __all__ = [
     "family",
     "format_function",
     "general",
-    "is_compared",
+    "is_compared_parts",
     "is_constant",
     "is_sequence_class",
     "is_tuple_class",

@@ -6,7 +6,7 @@ blocks. A :class:`Variable` carries a value along edges, which set several at on
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -169,3 +169,14 @@ class Function:
                     yield operation.function, operation.place, operation.is_speculative
             if (end := block.terminator).kind == "start" and end.loop is not None:
                 yield end.loop.generator, end.place, False
+
+
+def reachable(roots: Iterable[Function]) -> list[Function]:
+    """These functions, and all that they call."""
+    found = list(seen := dict.fromkeys(roots))
+    for function in found:
+        found += (
+            new := {callee: None for callee, _, _ in function.callees() if callee not in seen}
+        )
+        seen |= new
+    return found

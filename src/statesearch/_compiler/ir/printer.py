@@ -17,14 +17,6 @@ from statesearch._compiler.ir.ops import (
 from statesearch._compiler.ir.types import name_of
 
 
-def reachable(roots: Iterable[Function]) -> list[Function]:
-    """These functions, and all that they call."""
-    found = list(dict.fromkeys(roots))
-    for function in found:
-        found += dict.fromkeys(c for c, _, _ in function.callees() if c not in found)
-    return found
-
-
 def format_function(function: Function) -> str:
     """The function's signature and its blocks."""
     return _Printer(function).text()

@@ -43,8 +43,10 @@ from statesearch._state import Symbol as SymbolShape
 
 TABLES = set, frozenset, dict
 STORED_TABLES = *TABLES, Counter
-_DEFINE_KEY = "Define state_key(), and return a tuple of what tells states apart."
-_REMEDY = "Build it of numbers, strings, None, enum members, tuples, frozensets and frozen records."
+_DEFINE_KEY = "Have state_key() return a tuple of what tells states apart."
+STORABLE = (
+    "Build it of numbers, strings, None, enum members, tuples, frozensets and frozen records."
+)
 _DEEPEST = 12
 _HARMLESS = "__new__", "__repr__", "__getnewargs__", "__replace__", "__reduce__"
 
@@ -54,14 +56,14 @@ def compared(cls: type, parts: tuple[Type, ...]) -> Record:
     return Record(Form(cls.__name__, cls, Compared), parts)
 
 
-def is_compared(type_: Type) -> bool:
+def is_compared_parts(type_: Type) -> bool:
     """Whether :func:`compared` gave this type."""
     return (
         isinstance(type_, Record) and isinstance(type_.cls, Form) and type_.cls.detail is Compared
     )
 
 
-def _refusal(part: str, remedy: str = _REMEDY) -> Refusal:
+def _refusal(part: str, remedy: str = STORABLE) -> Refusal:
     return Refusal(f"a state or a key that holds {part}", remedy)
 
 
@@ -91,7 +93,7 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
             return BYTES
         case List():
             return Seq(list, items(type_))
-        case Record(form, parts) if is_compared(type_):
+        case Record(form, parts) if is_compared_parts(type_):
             if any(class_of(each) in (dict, Counter) for each in type_.walk()):
                 raise _refusal(f"{describe(type_)}, whose __eq__ compares dicts", _DEFINE_KEY)
             return Record(form, tuple(map(inner, parts)))
@@ -145,8 +147,7 @@ def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
     numbers = [o for o in others if isinstance(o, Int) or o in (FLOAT, COMPLEX)]
     bases = [builtin_base(class_of(o)) for o in others if isinstance(o, Symbol) or o == TEXT]
     has_both_sets = {set, frozenset} <= set(map(class_of, others))
-    methods = [lookup(class_of(option), "__eq__") for option in others if is_compared(option)]
-    may_be_equal = has_both_sets or len(set(methods)) < len(methods)
+    may_be_equal = has_both_sets or sum(map(is_compared_parts, others)) > 1
     if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1 or may_be_equal:
         raise _refusal(f"a part that is {describe(type_)}")
     if numbers[1:] and not kind.is_read:
@@ -174,7 +175,7 @@ def shape_of(type_: Type) -> Shape:
             return Real()
         case Symbol(cls):
             return SymbolShape(cls)
-        case Record(_, parts) if is_compared(type_):
+        case Record(_, parts) if is_compared_parts(type_):
             return Compared(class_of(type_), tuple(map(shape_of, parts)))
         case Record(cls, parts):
             return RecordShape(cls, tuple(map(shape_of, parts)))

@@ -37,6 +37,7 @@ from statesearch._compiler.ir import (
     class_of,
     describe,
     is_constant,
+    options_of,
 )
 from statesearch._compiler.primitives import instances
 from statesearch._compiler.primitives import patterns as p
@@ -73,9 +74,20 @@ def _can_change(type_: Type) -> bool:
 
 def _is_fixed(type_: Type) -> bool:
     """Whether nothing in the value can change, so that it is its own copy."""
-    if _can_change(type_):
+    if _can_change(type_) or _has_hook(type_):
         return False
-    return class_of(type_) is frozenset or all(map(_is_fixed, type_.inner))
+    return all(map(_is_fixed, _keys(type_) if class_of(type_) is frozenset else type_.inner))
+
+
+def _has_hook(type_: Type) -> bool:
+    is_class = isinstance(cls := class_of(type_), type) and not issubclass(cls, enum.Enum)
+    return is_class and own_method(cls, "__deepcopy__") is not None
+
+
+def _keys(table: Type) -> list[Type]:
+    """The types of a table's keys, but for those that compare by value and so may be shared."""
+    keys = [key for held in options_of(table.inner[0]) for key in options_of(held.inner[0])]
+    return [key for key in keys if not own_method(class_of(key) or object, "__eq__")]
 
 
 def _has_fixed_parts(b: Builder, type_: Type) -> bool:
@@ -122,12 +134,14 @@ def _copy(b: Builder, value: Value) -> Value:
 @expands(copies.copied, lambda _: True)
 def _copied(b: Builder, value: Value) -> Value:
     type_, cls = value.type, class_of(value.type)
-    if isinstance(cls, type) and not issubclass(cls, enum.Enum) and own_method(cls, "__deepcopy__"):
+    if _has_hook(type_):
         return b.call(b.call(getattr, value, known("__deepcopy__")), b.call(dict))
     b.observe_inside(type_)
     if _is_fixed(type_):
         return value
     _refuse_if_recursive(type_)
+    if p.table(type_) and not all(map(_is_fixed, _keys(type_))):
+        raise Refusal("a deep copy of objects that are keys, or in a set", "Use their names.")
     if not isinstance(type_, Mutable):
         b.declare(_COPIES_DATA)
     if cls is list:
@@ -154,7 +168,8 @@ def _copied(b: Builder, value: Value) -> Value:
 def _deep_copy(b: Builder, value: Value) -> Value:
     if isinstance(value.type, Known) and _can_change(value.type):
         b.check(b.call(operator.not_, b.read_of(value, "shares parts")), _SHARED)
-    if any(isinstance(inner, Mutable) for inner in value.type.walk()):
+    is_held = isinstance(value.type, Seq | Known | Symbol) and not p.a_tuple(value.type)
+    if not is_held:  # What the data or a state holds is checked once, and not at each copy.
         _check_unshared(b, value)
     result = b.call(copies.copied, value)
     if b.holds(_COPIES_DATA):
@@ -164,6 +179,9 @@ def _deep_copy(b: Builder, value: Value) -> Value:
 
 @expands(pickle.dumps, None, ..., example="pickle.loads(pickle.dumps(t, -1))")
 def _dumps(b: Builder, value: Value, protocol: Value | None = None) -> Value:
+    b.observe_inside(value.type)
+    if any(map(_has_hook, value.type.walk())):
+        raise Refusal("pickle of an object with its own __deepcopy__", "Use copy.deepcopy.")
     return b.pack(Form("pickle", _Pickled), [_deep_copy(b, value)])
 
 

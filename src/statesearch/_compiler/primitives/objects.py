@@ -273,7 +273,7 @@ def _mix(code: Code, word: Operand, seed: Operand) -> Word:
 
 
 def digest_symbol(b: Builder, symbol: Value, seed: Value) -> Value:
-    """Hash a string or an object by its number."""
+    """Hash a string or an object by its number, or by its address."""
     return b.call(runtime.digest, b.recast(INT, b.general(symbol)), seed)
 
 

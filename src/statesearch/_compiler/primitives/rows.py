@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from statesearch._compiler import memory
 from statesearch._compiler.backend import Code, Operand, Rows, Word
@@ -16,6 +16,7 @@ from statesearch._compiler.ir import (
     Buffer,
     Form,
     Known,
+    Mutable,
     Object,
     Reason,
     Record,
@@ -42,6 +43,17 @@ from statesearch._state import Shape
 _words = p.machine(memory.Words)
 _LOOKED_UP = RowType("looked up", is_read=False)
 _UNSET = Reason("an object in a state that lacks one of its attributes", "Set each in __init__.")
+
+
+class _Kept(NamedTuple):
+    """The fact that the values of a site are written as rows, to be read back later."""
+
+    site: Site
+
+
+def kept_sites(facts: Iterable[object]) -> set[Site]:
+    """The sites of which that holds."""
+    return {fact.site.root for fact in facts if isinstance(fact, _Kept)}
 
 
 @instruction
@@ -76,6 +88,9 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
         join_rows(kind, value.type, value.type)  # It refuses what has no stored form.
     if not kind.is_compared:
         copies.check_row(b, value)
+    for inner in value.type.walk() if kind.is_read else ():
+        if isinstance(inner, Mutable):
+            b.declare(_Kept(inner.site))
     stored = _as_stored(b, value, is_key)
     if not isinstance(target, Shape):
         target = b.row_site(kind)

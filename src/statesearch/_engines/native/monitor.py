@@ -10,8 +10,8 @@ from statesearch._compiler import Monitor
 from statesearch._core import Counts, Watch
 from statesearch._engines.workers import POLL_SECONDS
 
-_AFFORDABLE = 0.1
-"""The share of Python's time to risk on data, which may yet be refused."""
+_SECONDS_AN_ITEM = 1.5e-6
+"""About what Python takes to use an item of the data, and compiling takes to go through it."""
 
 
 class NotReady(Exception):
@@ -53,11 +53,11 @@ class Waiting(Monitor):
 class Background(Monitor):
     """Raises :class:`NotReady` in place of waiting. The limits cover everything."""
 
-    takes_draft = True
+    takes_draft, lists_every_blocker = True, False
 
     def __init__(self, watch: Watch, counts: Counts, spent: float, *, may_translate: bool) -> None:
         """Python has ``spent`` some seconds. Unless it ``may_translate``, only a cache will do."""
-        self._spent = spent
+        self._spent, self._items, self._is_translating = spent, 0, False
         self.due = 0.0
         """The seconds in Python that would make it worth going through the data."""
         self._watch, self._counts, self._may_translate = watch, counts, may_translate
@@ -74,9 +74,11 @@ class Background(Monitor):
     def reserve(self, size: int) -> None:
         self._watch.reserve(size)
 
-    def expect(self, seconds: float) -> None:
-        if seconds > _AFFORDABLE * (self._spent + 1):
-            self.due = seconds / _AFFORDABLE
+    def expect(self, items: int) -> None:
+        """Much data makes compiling dearer, so it must wait for a longer search."""
+        self._items += items * self._is_translating
+        if (seconds := _SECONDS_AN_ITEM * self._items) > self._spent:
+            self.due = max(seconds, 2 * self._spent)
             raise NotReady
 
     @contextmanager
@@ -87,8 +89,10 @@ class Background(Monitor):
     def before_translating(self) -> None:
         if not self._may_translate:
             raise NotReady
+        self._is_translating = True
 
     def wait(self, done: threading.Event) -> None:
+        self._is_translating = False
         if not done.is_set():
             self.pending.append(done)
             raise WithLLVM

@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from statesearch._compiler import Monitor, Program, compile_program
+from statesearch._compiler import STORABLE, Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
 from statesearch._engines.native.keys import check_hashable, has_own_equality, itself
@@ -152,8 +152,7 @@ class CompiledProblem:
                 rows.append(flatten(value, shape, symbols))
             except DoesNotFit:
                 raise CompileError(
-                    f"The compiled engine cannot hold the {what} {brief(value)}.\nBuild it of "
-                    "numbers, strings, None, enum members, tuples, frozensets and frozen records."
+                    f"The compiled engine cannot hold the {what} {brief(value)}.\n{STORABLE}"
                 ) from None
         columns = list(zip(*rows, strict=True))
         telling = {column.index(extreme(column)) for column in columns for extreme in (min, max)}

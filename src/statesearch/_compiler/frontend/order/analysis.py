@@ -2,109 +2,32 @@
 
 from __future__ import annotations
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from statesearch._compiler.frontend.inference import Instance, TypeInference
-from statesearch._compiler.frontend.order import effects
-from statesearch._compiler.frontend.order.effects import Effect, Effects, all_sites, own_sites
-from statesearch._compiler.frontend.order.variables import LoopVariables
-from statesearch._compiler.frontend.syntax import Block
+from statesearch._compiler.frontend import effects
+from statesearch._compiler.frontend.effects import Effect, Effects, all_sites, own_sites
+from statesearch._compiler.frontend.inference import TypeInference
+from statesearch._compiler.frontend.order.loop import Loop
 from statesearch._compiler.ir import (
-    NONE,
     Apply,
-    BasicBlock,
     Call,
     Fault,
     Function,
-    List,
     Mutable,
     Place,
     Reason,
     Site,
     Type,
-    Value,
-    Variable,
     class_of,
-    join_all,
-    options_of,
     reachable,
 )
 from statesearch._compiler.primitives import machine
 
 _SORT = "Write sorted(...) around the set."
-_FILLING = "extend", "add", "set_item"
-_BY_KEY = "item", "get_item", "get", "contains", "set_item"
 _BY_POSITION = Reason(
     "a list or a tuple whose order comes from a set, which would not be Python's order", _SORT
 )
-
-
-def _name(value: Value) -> str:
-    return value.name if isinstance(value, Variable) else ""
-
-
-class _Loop:
-    """A ``for`` loop of one function."""
-
-    def __init__(self, instance: Instance, head: Block) -> None:
-        self.instance, self.head = instance, head
-        lowered = list(instance.lowered())
-        inside = [
-            each for each in lowered if head.index <= each[0].index < head.successors[1].index
-        ]
-        self._reached = sorted({block for block, _, _ in inside}, key=lambda block: block.index)
-        self._starts = [start for _, start, _ in inside]
-        self._all_starts = {start for _, start, _ in lowered}
-        heads = [(start, types) for block, start, types in inside if block is head]
-        self.heads = self._run_on([start for start, _ in heads])
-        self.types = {name: join_all(types[name] for _, types in heads) for name in heads[0][1]}
-        ends = [block.terminator for block in self.heads]
-        self.generator = next((e.loop.generator for e in ends if e.kind == "next" and e.loop), None)
-        cursor = self.types[str(head.end.operands[0])]
-        items = options_of(cursor.inner[0]) if cursor.inner else ()
-        self.lists = {each.site.root for each in items if isinstance(each, List)}
-        self.place = instance.definition.place(head.end.line)
-
-    def _run_on(self, starts: Sequence[BasicBlock]) -> list[BasicBlock]:
-        """All the IR that the blocks of the graph which begin at these were lowered to."""
-        found = list(starts)
-        seen = self._all_starts.copy()
-        for block in found:
-            for target in *(edge.target for edge in block.terminator.edges), block.handler:
-                if target is not None and target not in seen:
-                    seen.add(target)
-                    found.append(target)
-        return found
-
-    @functools.cached_property
-    def blocks(self) -> list[BasicBlock]:
-        return self._run_on(self._starts)
-
-    @functools.cached_property
-    def variables(self) -> LoopVariables:
-        return LoopVariables(self._reached, self.instance.definition.outermost.__globals__)
-
-    def refined(self, operation: Apply | Call, found: set[Effect]) -> Iterator[Effect]:
-        """The effects of one of the loop's own operations, with what its operands add to them."""
-        target, *others = operation.operands or [Value(NONE)]
-        name = (
-            operation.instruction.name if isinstance(operation, Apply) else operation.function.name
-        )
-        is_ours = isinstance(operation, Apply) or operation.function.is_library
-        scope: object = None
-        if isinstance(target, Variable) and target.name.startswith("$") and name in _FILLING:
-            scope = effects.PRIVATE
-        elif is_ours and name in _BY_KEY and _name(others[0]) in self.variables.item_names:
-            scope = effects.OWN_KEY
-        elif is_ours and name == "set_item" and self.variables.is_steady(_name(others[1])):
-            scope = others[1]
-        sites = set(own_sites(target.type))
-        return (each._replace(scope=scope) if each.site in sites else each for each in found)
-
-    def ends(self, kind: str) -> list[BasicBlock]:
-        return [block for block in self.blocks if block.terminator.kind == kind]
 
 
 class _Analysis:
@@ -118,8 +41,11 @@ class _Analysis:
         for entry in entries:
             self._visit(entry, None)
         self._lists: set[Site] = set()
+        self._pushed: set[Site] = set()
+        self._appended: set[Site] = set()
+        """Those that were filled as a heap, and those that were filled in another way."""
         self._generators: set[Function] = set()
-        self._loops: dict[_Loop, set[Effect]] = {}
+        self._loops: dict[Loop, set[Effect]] = {}
 
     def _visit(
         self, function: Function, blamed: Place | None, is_vouched_for: bool = False
@@ -147,12 +73,14 @@ class _Analysis:
             return
         functions = [f for f in self._blamed if self._effects.declared(f) is None]
         loops = [
-            _Loop(instance, head)
+            Loop(instance, head)
             for instance in map(self._instances.__getitem__, functions)
             for head in dict.fromkeys(b for b, _, _ in instance.lowered() if b.end.kind == "next")
         ]
         operations = [(f, b, each) for f in functions for b in f.blocks() for each in b.operations]
-        self._spread(loops, [pair for *_, each in operations for pair in effects.copies(each)])
+        self._spread(
+            loops, [pair for *_, each in operations for pair in effects.copied_lists(each)]
+        )
         tried = _called_in_try(functions)
         for loop, found in self._loops.items():
             function = loop.instance.function
@@ -162,18 +90,23 @@ class _Analysis:
                     "a loop over a set inside `try`, for an exception may cut it short", _SORT
                 )
                 yield Fault(reason, str(loop.place or self._blamed[function] or ""))
-            elif _answers_for_order(function):
-                function.is_order_arbitrary = True
             elif (what := self._objection(loop, found)) is not None:
                 reason = Reason(f"a loop over a set, whose order {what}", _SORT)
                 yield Fault(reason, str(loop.place or self._blamed[function] or ""))
+            function.is_order_arbitrary = True
+        calls = [each for *_, each in operations if isinstance(each, Call)]
+        heaps = {
+            s for c in calls if c.function.name == "heapify" for s in own_sites(c.operands[0].type)
+        }
         looping = {block for loop in loops for block in loop.heads}
         for function, block, each in operations:
             if isinstance(each, Apply) and block not in looping and self._uses_position(each):
                 yield Fault(_BY_POSITION, str(each.place or self._blamed[function] or ""))
             elif isinstance(each, Call) and self._effects.declared(each.function) == effects.WRITE:
-                is_unordered = not self._lists.isdisjoint(own_sites(each.operands[0].type))
-                each.function.is_order_arbitrary |= is_unordered
+                sites = self._lists.intersection(own_sites(each.operands[0].type))
+                each.function.is_order_arbitrary |= bool(sites)
+                if not sites <= heaps | (self._pushed - self._appended):
+                    yield Fault(_BY_POSITION, str(each.place or self._blamed[function] or ""))
 
     def _uses_position(self, operation: Apply) -> bool:
         return any(
@@ -181,26 +114,32 @@ class _Analysis:
             for effect in effects.of_instruction(operation)
         )
 
-    def _spread(self, loops: Sequence[_Loop], copies: Sequence[tuple[Site, Site]]) -> None:
+    def _spread(self, loops: Sequence[Loop], copies: Sequence[tuple[Site, Site]]) -> None:
         """Find all that is unordered."""
         size = -1
-        while size < (size := len(self._lists) + len(self._generators) + len(self._loops)):
+        while size < (
+            size := len(self._lists)
+            + len(self._generators)
+            + len(self._loops)
+            + len(self._appended)
+        ):
             self._generators.update(filter(self._is_source_unordered, self._sources))
-            self._lists.update([target for source, target in copies if source in self._lists])
+            self._appended.update(target for source, target in copies if source in self._lists)
+            self._lists |= self._appended | self._pushed
             for loop in loops:
                 is_unordered = loop.generator in self._generators or loop.lists & self._lists
                 if is_unordered and loop not in self._loops:
                     self._add(loop)
 
-    def _add(self, loop: _Loop) -> None:
+    def _add(self, loop: Loop) -> None:
         found: set[Effect] = set()
         for block in loop.blocks:
             for operation in block.operations:
                 found.update(loop.refined(operation, self._effects.of_operation(operation)))
             if (end := block.terminator).kind == "start" and end.loop is not None:
-                found |= self._effects.of_loop(end.loop.generator)
+                found |= self._effects.of_function(end.loop.generator)
         if loop.generator is not None:
-            found |= self._effects.of_loop(loop.generator)
+            found |= self._effects.of_function(loop.generator)
         lasting = _lasting(list(loop.types.values()), found)
         self._loops[loop] = found = {effect for effect in found if effect.site in lasting}
         if loop.ends("yield"):
@@ -208,7 +147,7 @@ class _Analysis:
         if not _answers_for_order(loop.instance.function):
             for effect in found:
                 if effect.kind == effects.APPEND:
-                    self._lists.add(effect.site)
+                    (self._pushed if effect.callee else self._appended).add(effect.site)
                 elif effect.callee is not None and effect.kind != effects.WRITE:
                     table = effect.callee.parameters[0].type
                     self._lists.update(
@@ -220,9 +159,43 @@ class _Analysis:
                     )
                     effect.callee.is_order_arbitrary |= is_store
 
-    def _objection(self, loop: _Loop, found: set[Effect]) -> str | None:
+    def _beyond_its_reach(self, loop: Loop) -> str | None:
+        """A function that answers for its result cannot answer for what its callees change."""
+        function = loop.instance.function
+        given = set().union(*(all_sites(each.type) for each in function.parameters))
+        if any(
+            not each.is_read and each.site in given for each in self._effects.of_function(function)
+        ):
+            return "decides what its rounds change"
+        # `next` goes on past its item, to see that there is no other.
+        if (
+            loop.variables.breaks
+            and loop.generator is not None
+            and self._may_be_endless(loop.generator)
+        ):
+            return "decides which item comes first"
+        return None
+
+    def _may_be_endless(self, generator: Function) -> bool:
+        """Whether a generator does more than go through one set, or filter and map what does."""
+        if self._effects.declared(generator) is not None:
+            return False
+        instance = self._instances[generator]
+        blocks = [block for block, _, _ in instance.lowered()]
+        has_while = any(step.kind == "poll" for block in blocks for step in block.steps)
+        inner = [
+            b.terminator.loop.generator
+            for b in generator.blocks()
+            if b.terminator.kind == "next" and b.terminator.loop
+        ]
+        is_single = len({block for block in blocks if block.end.kind == "next"}) == 1
+        return has_while or not is_single or any(map(self._may_be_endless, inner))
+
+    def _objection(self, loop: Loop, found: set[Effect]) -> str | None:
         """How the order of a loop's rounds could show."""
         function = loop.instance.function
+        if _answers_for_order(function):
+            return self._beyond_its_reach(loop)
         if (name := loop.variables.culprit(loop.types)) is not None:
             return f"decides {'the result' if function.is_library else name.partition('.')[0]}"
         kinds: dict[Site, set[object]] = defaultdict(set)

@@ -1,6 +1,7 @@
 """From a function's syntax tree to a control-flow graph with no types."""
 
 from statesearch._compiler.frontend.syntax.graph import (
+    COLLECTING,
     Arguments,
     Block,
     Graph,
@@ -11,6 +12,7 @@ from statesearch._compiler.frontend.syntax.graph import (
 from statesearch._compiler.frontend.syntax.statements import graph_of
 
 __all__ = [
+    "COLLECTING",
     "Arguments",
     "Block",
     "Graph",

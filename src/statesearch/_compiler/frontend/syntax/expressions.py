@@ -9,7 +9,14 @@ from collections.abc import Callable, Sequence
 
 from statesearch._compiler import runtime
 from statesearch._compiler.frontend.syntax import scopes
-from statesearch._compiler.frontend.syntax.graph import Arguments, Block, Graph, Operand, Signature
+from statesearch._compiler.frontend.syntax.graph import (
+    COLLECTING,
+    Arguments,
+    Block,
+    Graph,
+    Operand,
+    Signature,
+)
 from statesearch._compiler.frontend.syntax.writer import GraphWriter
 from statesearch._compiler.ir import NONE, Known
 from statesearch._compiler.runtime import dicts, formatting, strings
@@ -326,22 +333,25 @@ class ExpressionWriter(GraphWriter):
         nest(0)
         self.names = outer
 
+    def _collection(self, cls: type) -> str:
+        return self.step("copy", self.call(cls), target=self.fresh(COLLECTING))
+
     def _listcomp(self, node: ast.ListComp) -> Operand:
-        first, made = self.iterated(node.generators[0].iter), self.call(list)
+        first, made = self.iterated(node.generators[0].iter), self._collection(list)
         self._comprehension(
             node.generators, first, lambda: self.call(list.append, made, self.value(node.elt))
         )
         return made
 
     def _setcomp(self, node: ast.SetComp) -> Operand:
-        first, made = self.iterated(node.generators[0].iter), self.call(set)
+        first, made = self.iterated(node.generators[0].iter), self._collection(set)
         self._comprehension(
             node.generators, first, lambda: self.call(set.add, made, self.value(node.elt))
         )
         return made
 
     def _dictcomp(self, node: ast.DictComp) -> Operand:
-        first, made = self.iterated(node.generators[0].iter), self.call(dict)
+        first, made = self.iterated(node.generators[0].iter), self._collection(dict)
         self._comprehension(
             node.generators,
             first,

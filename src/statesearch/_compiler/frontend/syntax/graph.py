@@ -36,6 +36,8 @@ from statesearch._compiler.ir import Known
 from statesearch._inspect import Source
 
 Operand = str | Known
+COLLECTING = "$collecting"
+"""How the name of a comprehension's result begins. Nothing else can reach that as yet."""
 
 
 class Step(NamedTuple):

@@ -60,7 +60,7 @@ def all_sites(type_: Type) -> set[Site]:
     return {inner.site.root for inner in type_.walk() if isinstance(inner, Mutable)}
 
 
-def copies(operation: Apply | Call) -> Iterator[tuple[Site, Site]]:
+def copied_lists(operation: Apply | Call) -> Iterator[tuple[Site, Site]]:
     """Each list whose items an operation copies in their order, and the list that gets them."""
     if isinstance(operation, Apply) and operation.instruction.name in _COPYING:
         source, target = operation.operands[-1], (operation.result, *operation.operands)[-2]
@@ -103,20 +103,20 @@ class Effects:
             else None
         )
 
-    def of_loop(self, generator: Function) -> set[Effect]:
-        """Those of running a generator."""
-        if (kind := self.declared(generator)) is not None:
-            return set(_as_declared(kind, generator, generator.parameters))
-        return self._of_blocks(generator.blocks())
+    def of_function(self, function: Function) -> set[Effect]:
+        """Those of running a function or a generator."""
+        if (kind := self.declared(function)) is not None:
+            return set(_as_declared(kind, function, function.parameters))
+        return self.of_blocks(function.blocks())
 
     def of_operation(self, operation: Apply | Call) -> set[Effect]:
         if isinstance(operation, Apply):
             return set(of_instruction(operation))
         if (kind := self.declared(operation.function)) is not None:
             return set(_as_declared(kind, operation.function, operation.operands))
-        return self._of_blocks(operation.function.blocks())
+        return self.of_blocks(operation.function.blocks())
 
-    def _of_blocks(self, blocks: Iterable[BasicBlock]) -> set[Effect]:
+    def of_blocks(self, blocks: Iterable[BasicBlock]) -> set[Effect]:
         found: set[Effect] = set()
         waiting, seen = list(blocks), set[Function]()
 
