@@ -10,7 +10,7 @@ from functools import partial
 
 from distributed import Client
 from measure import HERE, Trial, baseline, compare, in_new_process, timed
-from problems import Pancakes, ReversiblePackedSlide, ReversibleSlide
+from problems import ReversiblePackedSlide, ReversibleSlide, WordPancakes
 
 from statesearch import Disk, Problem, census
 
@@ -35,7 +35,7 @@ def disk() -> None:
     ):
         label = f"3x4 slide to depth 29, {name}: C++ in memory / Disk"
         compare(label, baseline("slide", 3, 4, 29), on_disk(problem, 29))
-    words = Pancakes("abcdefghi")
+    words = WordPancakes("abcdefghi")
     in_memory = timed(lambda: census(words, engine="python").total)
     compare("9 pancakes, str: Disk / Python engine", on_disk(words), in_memory, 3)
 
@@ -43,7 +43,7 @@ def disk() -> None:
 def cluster() -> None:
     workers = runpy.run_path(str(HERE.parent / "examples/on_a_cluster.py"))["local_cluster"]
     with workers(1) as one, Client(one) as alone, workers(2) as two, Client(two) as pair:
-        trials = (on_disk(Pancakes("abcdefghij"), 8, client) for client in (alone, pair))
+        trials = (on_disk(WordPancakes("abcdefghij"), 8, client) for client in (alone, pair))
         compare("10 pancakes to depth 8, str: 1 Dask worker / 2", *trials)
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
+from typing import Any
 
 import attrs
 
@@ -131,7 +133,7 @@ class GuidedSlide(Slide):
 
 @attrs.frozen
 class Pancakes(Problem[Tiles, int]):
-    """Prefix reversals, written with slices. With a str for a stack, it does not compile."""
+    """Prefix reversals, written with slices."""
 
     stack: Tiles
 
@@ -144,3 +146,11 @@ class Pancakes(Problem[Tiles, int]):
 
     def is_goal(self, state: Tiles) -> bool:
         return all(size == place for place, size in enumerate(state))
+
+
+class WordPancakes(Pancakes):
+    """The same on strings. It calls a function in C, and so does not compile."""
+
+    def successors(self, state: Any) -> Iterator[tuple[int, Any]]:
+        for count in range(2, len(state) + 1):
+            yield count, sys.intern(state[:count][::-1] + state[count:])

@@ -1,7 +1,6 @@
 """Count the ways to shuffle a word by turning round its first letters, on two Dask workers.
 
-The states are strings, so the methods do not compile, and worker processes are the way to use more
-than one core. Give a folder to keep the search in: stop it, run it again, and it carries on.
+Give a folder to keep the search in: stop it, run it again, and it carries on.
 
     python examples/on_a_cluster.py [WORD [FOLDER]]
 """

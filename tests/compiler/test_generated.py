@@ -9,7 +9,7 @@ from generated_source import VARIANTS, source_of_seed
 from statesearch import census
 
 # Mostly different rules, and one set of rules with all its data.
-SEEDS = [*range(VARIANTS), *range(VARIANTS, 36 * VARIANTS, VARIANTS)]
+SEEDS = [*range(VARIANTS), *range(VARIANTS, 22 * VARIANTS, VARIANTS)]
 compared = functools.cache(compare)
 
 

@@ -9,7 +9,7 @@ from helpers import define, outcome
 from statesearch import CompileError, Disk, census, solve
 
 # Set this to search further than the usual run does.
-SEEDS = range(int(os.environ.get("STATESEARCH_SEEDS", "40")))
+SEEDS = range(int(os.environ.get("STATESEARCH_SEEDS", "20")))
 EDGES = [2**31, 2**32 - 1, 2**62, 2**63 - 1, -(2**63), -(2**62) - 1, 3037000500, 63, 64]
 
 

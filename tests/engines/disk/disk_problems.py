@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import sys
 from pathlib import Path
 
 import attrs
@@ -64,14 +65,14 @@ class KeyedGraph(Graph):
 
 @attrs.frozen
 class NamedGraph(Graph):
-    """The same with str states. It does not compile."""
+    """The same with str states. It calls a function in C, and so does not compile."""
 
     def initial_state(self):
         return "0"
 
     def successors(self, state):
         for target in self.edges[int(state)]:
-            yield target, str(target)
+            yield target, sys.intern(str(target))
 
     def is_goal(self, state):
         return state == str(self.goal)
@@ -89,6 +90,9 @@ class Pancakes(everyday.Pancakes):
     """With a tuple it compiles, and with a str it does not."""
 
     is_declared: bool = False
+
+    def successors(self, state):
+        return super().successors(sys.intern(state) if isinstance(state, str) else state)
 
     def is_goal(self, state):
         return state == self.stack[1::2] + self.stack[::2]

@@ -179,9 +179,9 @@ def test_a_second_writer(tmp_path):
 def test_a_newer_format(tmp_path):
     census(Pancakes("ab"), engine=Disk(tmp_path))
     label = tmp_path / "statesearch.json"
-    label.write_text(json.dumps({"format": 2}))
+    label.write_text(json.dumps({"format": 3}))
     before = contents(tmp_path)
-    with pytest.raises(SearchError, match=r"format 2.*Upgrade"):
+    with pytest.raises(SearchError, match=r"format 3.*Upgrade"):
         census(Pancakes("ab"), engine=Disk(tmp_path))
     assert contents(tmp_path) == before
 

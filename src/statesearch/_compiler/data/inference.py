@@ -147,7 +147,6 @@ class Columns:
         """A list of this many items."""
         if count <= _BATCH:
             return list(items)
-        self.monitor.expect(count)
         self.monitor.reserve(8 * count)
         listed: list[Any] = []
         items = iter(items)
@@ -201,6 +200,8 @@ class Columns:
     @_once
     def classes(self, values: Sequence[Any]) -> set[type]:
         """The values' classes."""
+        if len(values) > _BATCH:
+            self.monitor.expect(len(values))
         return set().union(*[set(map(type, batch)) for batch in self.batches(values)])
 
     @_once
