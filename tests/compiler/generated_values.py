@@ -10,7 +10,7 @@ VALUES = [
         _WORD,
         """
         len(word($T) + str($I)); word($T).find('b'); word($T).count('a'); int(str($I % 99).zfill(4))
-        len(f'{$I % 500:03d}|{word($T):>4}'); word($T).rfind(word($T)[:1]); len(word($T).split('-'))
+        len(f'{a % 500:03d}|{word(t):>4}'); word($T).rfind(word($T)[:1]); len(word($T).split('-'))
         {word($T): 1, 'ab': 2}.get(word($T), 0); len(word($T).replace('a', 'bb').strip('b'))
         """,
         """

@@ -1,11 +1,12 @@
 """Cached functions remember their results, and those are Python's. So are spread arguments."""
 
+import functools
 import textwrap
 
 import pytest
-from helpers import define
+from helpers import define, outcome
 
-from statesearch import CompileError, Disk, census, solve
+from statesearch import CompileError, Disk, Problem, census, solve
 
 HEAD = """
 import collections, copy, dataclasses, functools, typing
@@ -274,3 +275,15 @@ def test_a_memo_grows_for_one_call_but_not_past_max_memory():
 def test_disk_has_a_memo_too(tmp_path):
     searched = problem("def answer(n): return fibonacci(80 + n)")
     assert census(searched, engine=Disk(tmp_path)).total == 7
+
+
+def test_the_first_key_may_be_an_empty_tuple():
+    @functools.cache
+    def weight(items):
+        return 1 + sum(weight(items[:place]) for place in range(len(items)))
+
+    def moves(n):
+        yield "on", n + weight(tuple(range(n % 5)))
+
+    problem = Problem.from_functions(0, moves, lambda n: n > 40)
+    assert outcome(problem, "compiled", max_depth=30) == outcome(problem, "python", max_depth=30)

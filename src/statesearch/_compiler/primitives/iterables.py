@@ -41,6 +41,11 @@ def _itself(_: Builder, items: Value) -> Value:
     return items
 
 
+@expands(runtime.iterable, p.number)
+def _not_iterable(_: Builder, number: Value) -> Value:
+    raise Failure(raising(TypeError, f"a loop over {describe(number.type)}"))
+
+
 @expands(runtime.iterable, p.enum_class)
 def _members(b: Builder, cls: Value) -> Value:
     return b.read_of(cls, "built-in", "list")

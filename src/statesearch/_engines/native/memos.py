@@ -45,7 +45,8 @@ class MemoLease:
     """One chunk's use of a memo."""
 
     def __init__(self, problem: object) -> None:
-        self._memo, self._size = Memo(), 0
+        # Its top is past its end, so that not even an empty tuple fits.
+        self._memo, self._size = Memo(start=1, top=1), 0
         self._pool = _pools.setdefault(problem, _Pool())
         self._give_back: Callable[[], object] = lambda: None
 
