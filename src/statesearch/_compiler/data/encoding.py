@@ -33,6 +33,8 @@ from statesearch._compiler.memory import LANES, Words
 from statesearch._compiler.runtime import LINEAR
 from statesearch._inspect import STAND_INS
 
+_FEW_KEYS = 2048
+
 Column = Sequence[int]
 """One word of each value."""
 
@@ -147,7 +149,7 @@ class Encoder:
         values = (
             self._spans(columns.values(tables), parts[1].inner[0], sizes) if cls is dict else []
         )
-        rooms = [1 if size <= LINEAR else 1 + (2 << (size - 1).bit_length()) for size in sizes]
+        rooms = [1 if size <= LINEAR else _slot_count(size) for size in sizes]
         slots = _cut(self._address(self._zeros(sum(rooms) + LANES)), 1, rooms)
         self.tables[parts[0]] += [row for row in zip(*keys, *slots, strict=True) if row[3] > 1]
         return [*keys, *values, *slots]
@@ -179,6 +181,11 @@ class Encoder:
                 for place, word in zip(places, column, strict=True):
                     target[place] = word
         return [tags, *words]
+
+
+def _slot_count(keys: int) -> int:
+    """A table that fits the processor's cache anyway is kept sparse, so that a miss is quick."""
+    return 1 + ((8 if keys <= _FEW_KEYS else 2) << (keys - 1).bit_length())
 
 
 def _cut(address: int, width: int, sizes: list[int]) -> list[Column]:

@@ -147,6 +147,7 @@ class Columns:
         """A list of this many items."""
         if count <= _BATCH:
             return list(items)
+        self.monitor.expect(count)
         self.monitor.reserve(8 * count)
         listed: list[Any] = []
         items = iter(items)
@@ -159,6 +160,8 @@ class Columns:
     def items(self, containers: Sequence[Any], cls: type) -> Sequence[Any]:
         """The items of all the containers, or a dict's keys."""
         if len(containers) == 1 and type(containers[0]) in (tuple, list):
+            if len(containers[0]) > _BATCH:
+                self.monitor.expect(len(containers[0]))
             return containers[0]  # type: ignore[no-any-return]
         each = map(cls.__iter__, containers)  # type: ignore[attr-defined]
         return self.collect(chain.from_iterable(each), sum(self.lengths(containers, cls)))
@@ -200,8 +203,6 @@ class Columns:
     @_once
     def classes(self, values: Sequence[Any]) -> set[type]:
         """The values' classes."""
-        if len(values) > _BATCH:
-            self.monitor.expect(len(values))
         return set().union(*[set(map(type, batch)) for batch in self.batches(values)])
 
     @_once

@@ -78,7 +78,7 @@ class Background(Monitor):
         """Much data makes compiling dearer, so it must wait for a longer search."""
         self._items += items * self._is_translating
         if (seconds := _SECONDS_AN_ITEM * self._items) > self._spent:
-            self.due = max(seconds, 2 * self._spent)
+            self.due = max(seconds, 4 * self._spent)
             raise NotReady
 
     @contextmanager
