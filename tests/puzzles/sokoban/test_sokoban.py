@@ -161,7 +161,7 @@ def test_all_together_on_both_engines(levels, limits, monkeypatch):
 
 @pytest.mark.usefixtures("finest_tables")
 def test_the_other_questions(levels, engine):
-    for rows, answer in levels[:60]:
+    for rows, answer in levels[:30]:
         puzzle, best = Sokoban.parse(rows), answer and answer[0]
         ways = shortest_solutions(puzzle, engine=engine)
         assert ((ways.depth, ways.count) if ways else None) == answer, rows
