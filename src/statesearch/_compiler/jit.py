@@ -16,8 +16,6 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-from statesearch._compiler.backend import as_final
-
 _LEVEL, _DRAFT_LEVEL = 2, 1
 _FIRST_PASSES = "always_inliner", "global_dead_code_eliminate", "sroa", "simplify_cfg"
 _DRAFT_PASSES = "instruction_combine", "jump_threading", "simplify_cfg"
@@ -49,6 +47,8 @@ def _machine(level: int) -> Any:
 
 def object_code(text: str, is_draft: bool) -> bytes:
     """The machine code for a module. Other threads run meanwhile."""
+    from statesearch._compiler.backend import as_final  # Loading cached code does without it.
+
     text = text if is_draft else as_final(text)
     level = _DRAFT_LEVEL if is_draft else _LEVEL
     with _lock, _machine(level) as machine, llvm.create_context() as context:

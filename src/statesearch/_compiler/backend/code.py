@@ -169,6 +169,14 @@ class Code:
         operands = ", ".join([*(f"i64 {word}" for word in words), *extra])
         return self.emit(f"call i64 @llvm.{name}.i64({operands})")
 
+    def splat(self, word: Word, lanes: int = LANES) -> str:
+        """A vector with the word in every lane."""
+        kind = f"<{lanes} x i64>"
+        first = self.emit(f"insertelement {kind} poison, i64 {word}, i32 0")
+        return self.emit(
+            f"shufflevector {kind} {first}, {kind} poison, <{lanes} x i32> zeroinitializer"
+        )
+
     def word(self, bit: str) -> str:
         """An ``i1`` as 0 or 1."""
         word = self.emit(f"zext i1 {bit} to i64")

@@ -10,6 +10,7 @@ from statesearch._compiler.backend.conversion import convert, length, view
 from statesearch._compiler.ir import (
     COMPLEX,
     FLOAT,
+    INEXACT,
     NEVER,
     NONE,
     STR,
@@ -44,7 +45,6 @@ from statesearch._state import Symbol as SymbolShape
 
 _MIXED = Reason("a member of an enum in place of an int or a string")
 _NARROWER = Reason("a float in place of an int, or a complex number in place of a float")
-_INEXACT = Reason("an integer too large to be a float exactly")
 
 
 def _is_flat(type_: Type) -> bool:
@@ -73,7 +73,7 @@ def _suits(type_: Type, shape: Shape) -> bool:
 def _as_number(code: Code, value: Operand, cls: type) -> Operand:
     """An int or a float, as the equal float or complex number."""
     if general(value.type) != FLOAT:
-        code.check("ule", code.op("add", value.word, 2**53), 2**54, _INEXACT)
+        code.check("ule", code.op("add", value.word, 2**53), 2**54, INEXACT)
         number = code.emit(f"sitofp i64 {value.word} to double")
         value = Operand(FLOAT, [code.emit(f"bitcast double {number} to i64")])
     words = convert(code, value, FLOAT)

@@ -2,6 +2,7 @@
 
 from statesearch._compiler.ir.errors import (
     IN_PYTHON,
+    INEXACT,
     OVERFLOW,
     PLACE_UNIT,
     SIDE_EFFECTS,
@@ -96,6 +97,7 @@ __all__ = [
     "COMPLEX",
     "FALSE",
     "FLOAT",
+    "INEXACT",
     "INT",
     "IN_PYTHON",
     "LABEL",

@@ -70,6 +70,7 @@ def raising(exception: type[BaseException], what: str, remedy: str = IN_PYTHON) 
 
 
 UNREACHABLE = Reason("a value that it took to be impossible")
+INEXACT = Reason("an integer too large to be a float exactly")
 OVERFLOW = Reason(
     "an integer that does not fit in 64 bits with its sign",
     'Split it into a tuple of smaller integers, or use engine="python".',

@@ -235,6 +235,14 @@ class Mutable(Type):
     def inner(self) -> tuple[Type, ...]:
         return (self.site.item,)
 
+    @property
+    def is_recursive(self) -> bool:
+        """Whether it may hold another of its own site."""
+        inside = self.site.item.walk()
+        return any(
+            isinstance(each, Mutable) and each.site.root is self.site.root for each in inside
+        )
+
     def __repr__(self) -> str:
         item = self.site.item
         is_nested = any(isinstance(inner, Mutable) for inner in item.walk())

@@ -5,7 +5,7 @@
 from statesearch._compiler.primitives import numbers, floats, complexes
 from statesearch._compiler.primitives import strings, formatting, binary
 from statesearch._compiler.primitives import deques, counters, heaps
-from statesearch._compiler.primitives import sequences, lists, tables, dicts
+from statesearch._compiler.primitives import sequences, ranges, lists, tables, dicts
 from statesearch._compiler.primitives import (
     sets,
     instances,
@@ -53,6 +53,7 @@ __all__ = [
     "numbers",
     "objects",
     "patterns",
+    "ranges",
     "rows",
     "sequences",
     "sets",

@@ -62,6 +62,12 @@ def known(value: object) -> Value:
     return Value(Known(value))
 
 
+def constant_of(value: Value) -> Any:
+    """What a value that is known holds."""
+    assert isinstance(value.type, Known)
+    return value.type.value
+
+
 @instruction
 def _convert(code: Code, value: Operand) -> Sequence[Word]:
     return backend.convert(code, value, code.result)

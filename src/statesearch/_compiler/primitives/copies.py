@@ -96,8 +96,7 @@ def _has_fixed_parts(b: Builder, type_: Type) -> bool:
 
 
 def _refuse_if_recursive(type_: Type) -> None:
-    inside = type_.site.item.walk() if isinstance(type_, Mutable) else ()
-    if any(isinstance(each, Mutable) and each.site.item is type_.inner[0] for each in inside):
+    if isinstance(type_, Mutable) and type_.is_recursive:
         raise Refusal(
             f"a deep copy of {describe(type_)} that may hold another like it",
             "Make a new one of its parts.",
@@ -124,14 +123,14 @@ def _copy_of_object(b: Builder, value: Value, part_copier: object) -> Value:
     return b.pack(cls, parts) if is_record else instances.new(b, cls, parts)
 
 
-@expands(copy.copy, lambda _: True, example="copy.copy(t), copy.copy('ab'), copy.copy(None)")
+@expands(copy.copy, p.anything, example="copy.copy(t), copy.copy('ab'), copy.copy(None)")
 def _copy(b: Builder, value: Value) -> Value:
     if isinstance(cls := class_of(value.type), type) and own_method(cls, "__copy__"):
         return b.call(b.call(getattr, value, known("__copy__")))
     return _copy_of_object(b, value, None) if _can_change(value.type) else value
 
 
-@expands(copies.copied, lambda _: True)
+@expands(copies.copied, p.anything)
 def _copied(b: Builder, value: Value) -> Value:
     type_, cls = value.type, class_of(value.type)
     if _has_hook(type_):
@@ -201,7 +200,7 @@ def check_row(b: Builder, value: Value) -> None:
         _check_unshared(b, value)
 
 
-@expands(copies.note_parts, lambda _: True, None)
+@expands(copies.note_parts, p.anything, None)
 def _note_parts(b: Builder, value: Value, seen: Value) -> Value:
     type_, cls = value.type, class_of(value.type)
     b.observe_inside(type_)

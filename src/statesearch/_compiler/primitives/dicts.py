@@ -63,7 +63,7 @@ def _as_dict(b: Builder, value: Value) -> Value:
     return b.read_of(value, "contents")
 
 
-@expands(dicts.merge, p.a_dict, lambda _: True)
+@expands(dicts.merge, p.a_dict, p.anything)
 def _merge(b: Builder, table: Value, other: Value) -> Value:
     other = _as_dict(b, other)
     if class_of(other.type) and not _has_keys(other):

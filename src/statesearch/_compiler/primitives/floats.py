@@ -13,6 +13,7 @@ from statesearch._compiler.backend import Code, Operand, Word, convert
 from statesearch._compiler.ir import (
     BOOL,
     FLOAT,
+    INEXACT,
     INT,
     NONE,
     OVERFLOW,
@@ -32,7 +33,6 @@ from statesearch._state import HIGHEST, LOWEST
 plain_number = p.any_of(p.plain_integer, p.real)
 
 _NAN = Reason("a float that is NaN")
-_INEXACT = Reason("an integer too large to be a float exactly")
 _MAKES_NUMPY_FLOATS = "makes NumPy floats"
 _NUMPY = Reason(
     "this operation where a float may be NumPy's",
@@ -80,7 +80,7 @@ def _rule_out_numpy(b: Builder) -> Value:
 def _operation(name: str, code: Code, a: Operand, b: Operand) -> Word:
     if name == "fdiv" and p.integer(a.type) and p.integer(b.type):
         # Python rounds the exact quotient of two ints.
-        code.check("ne", _are_small(code, a, b), 0, _INEXACT)
+        code.check("ne", _are_small(code, a, b), 0, INEXACT)
     return _unless_nan(code, code.emit(f"{name} double {_double(code, a)}, {_double(code, b)}"))
 
 
@@ -97,7 +97,7 @@ def _comparison(test: str, code: Code, a: Operand, b: Operand) -> Word:
     if (is_exact := _are_small(code, a, b)) != 1:
         # Rounding an integer keeps its order, but may make it equal.
         differ = code.word(code.emit(f"fcmp one double {x}, {y}"))
-        code.check("ne", code.op("or", differ, is_exact), 0, _INEXACT)
+        code.check("ne", code.op("or", differ, is_exact), 0, INEXACT)
     return code.word(code.emit(f"fcmp o{test} double {x}, {y}"))
 
 

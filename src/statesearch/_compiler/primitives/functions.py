@@ -27,7 +27,7 @@ _REDUCE = "functools.reduce(operator.sub, t[:n]), functools.reduce(lambda a, x: 
 runs(functools.reduce, ..., body=functions.reduce, example=_REDUCE)
 
 
-@expands(callable, lambda _: True, example="callable(n), callable(len), callable(lambda: n)")
+@expands(callable, p.anything, example="callable(n), callable(len), callable(lambda: n)")
 def _callable(_: Builder, value: Value) -> Value:
     if not isinstance(cls := class_of(value.type), type):
         raise Refusal(describe(value.type))
@@ -76,4 +76,4 @@ for _cls, _example in (
     (operator.attrgetter, "operator.attrgetter('stop', 'start')(range(n))"),
 ):
     expands(_cls, ..., example=_example)(partial(_make_getter, _cls))
-    expands(vars(_cls)["__call__"], lambda _: True, None, example=_example)(_get)
+    expands(vars(_cls)["__call__"], p.anything, None, example=_example)(_get)

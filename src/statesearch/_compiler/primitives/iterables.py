@@ -56,7 +56,7 @@ def _make_iterator(b: Builder, *parts: Value) -> Value:
     return b.pack(_ITERATOR, list(map(b.shared, parts)))
 
 
-@expands(iteration.is_iterator, lambda _: True)
+@expands(iteration.is_iterator, p.anything)
 def _is_iterator(_: Builder, value: Value) -> Value:
     return known(p.iterator(value.type))
 

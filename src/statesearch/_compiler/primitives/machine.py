@@ -16,7 +16,6 @@ from statesearch._compiler.ir import (
     NONE,
     Failure,
     Function,
-    Known,
     Machine,
     Reason,
     Refusal,
@@ -26,7 +25,7 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.memory import CACHE_LINE, LANES, Address, Array, Struct, Vector, Words
 from statesearch._compiler.primitives import patterns as p
-from statesearch._compiler.primitives.builder import Builder, instruction, known
+from statesearch._compiler.primitives.builder import Builder, constant_of, instruction, known
 from statesearch._compiler.primitives.table import emits, expands
 
 _WORDS, _VECTOR = Machine(Words), Machine(Vector)
@@ -42,20 +41,15 @@ def word_type(annotation: Any) -> Type | None:
     return INT if cls is int else None
 
 
-def _value(constant: Value) -> Any:
-    assert isinstance(constant.type, Known)
-    return constant.type.value
-
-
 @expands(vars(Address)["at"].__func__, p.constant, p.integer)
 @expands(vars(Struct)["at"].__func__, p.constant, p.integer)
 def _at(b: Builder, cls: Value, address: Value) -> Value:
-    return b.recast(Machine(_value(cls)), b.general(address))
+    return b.recast(Machine(constant_of(cls)), b.general(address))
 
 
 @expands(vars(Struct)["offset"].__func__, p.constant, p.constant)
 def _offset(_: Builder, cls: Value, name: Value) -> Value:
-    return known(_value(cls).offset(_value(name)))
+    return known(constant_of(cls).offset(constant_of(name)))
 
 
 @instruction
@@ -80,8 +74,8 @@ def field(b: Builder, owner: Value, name: str) -> Value | None:
 
 @expands(setattr, p.machine(Struct), p.constant, p.any_of(p.integer, _address))
 def _assign_field(b: Builder, struct: Value, name: Value, value: Value) -> Value:
-    index = class_of(struct.type).offset(_value(name))
-    return b.apply(_set_field, NONE, struct, value, index=index, name=_value(name))
+    index = class_of(struct.type).offset(constant_of(name))
+    return b.apply(_set_field, NONE, struct, value, index=index, name=constant_of(name))
 
 
 def _size(pointer: Operand) -> int:
@@ -145,12 +139,8 @@ def _store_vector(code: Code, words: Operand, vector: Operand) -> None:
 
 
 @emits(memory.splat, p.integer, result=_VECTOR)
-def _splat(code: Code, word: Operand, lanes: int = LANES) -> Word:
-    kind = f"<{lanes} x i64>"
-    first = code.emit(f"insertelement {kind} poison, i64 {word.word}, i32 0")
-    return code.emit(
-        f"shufflevector {kind} {first}, {kind} poison, <{lanes} x i32> zeroinitializer"
-    )
+def _splat(code: Code, word: Operand) -> Word:
+    return code.splat(word.word)
 
 
 def _lane_by_lane(name: str, code: Code, x: Operand, y: Operand) -> Word:
@@ -179,7 +169,7 @@ def _or_lanes(code: Code, vector: Operand) -> Word:
 def _matches(code: Code, words: Operand, word: Operand) -> Word:
     kind, access = f"<{CACHE_LINE} x i64>", code.module.access(ITEMS)
     line = code.emit(f"load {kind}, ptr {code.pointer(words.word)}, align 8{access}")
-    answers = code.emit(f"icmp eq {kind} {line}, {_splat(code, word, CACHE_LINE)}")
+    answers = code.emit(f"icmp eq {kind} {line}, {code.splat(word.word, CACHE_LINE)}")
     bits = code.emit(f"bitcast <{CACHE_LINE} x i1> {answers} to i{CACHE_LINE}")
     return code.emit(f"zext i{CACHE_LINE} {bits} to i64")
 
@@ -256,9 +246,9 @@ def _order_is_arbitrary(b: Builder) -> Value:
 
 @expands(memory.fail, p.constant)
 def _fail(_: Builder, why: Value) -> Value:
-    raise Failure(Reason(_value(why)))
+    raise Failure(Reason(constant_of(why)))
 
 
 @expands(memory.refuse, p.constant, p.constant, ...)
 def _refuse(b: Builder, what: Value, remedy: Value, culprit: Value | None = None) -> Value:
-    raise Refusal(_value(what), _value(remedy), b.place_of(culprit) if culprit else None)
+    raise Refusal(constant_of(what), constant_of(remedy), b.place_of(culprit) if culprit else None)

@@ -291,10 +291,7 @@ def _read_only(b: Builder, value: Value) -> Value:
         type_, cls = value.type, class_of(value.type)
         if _is_read_only(b, type_):
             return value
-        inside = [each for inner in type_.inner for each in inner.walk()]
-        if isinstance(type_, Mutable) and any(
-            isinstance(each, Mutable) and each.site.root is type_.site.root for each in inside
-        ):
+        if isinstance(type_, Mutable) and type_.is_recursive:
             raise Refusal(
                 f"a cached function that returns {describe(type_)} that may hold another like it",
                 "Return a flat tuple.",

@@ -64,10 +64,6 @@ _GROUPS: dict[object, str] = {
 }
 
 
-def _anything(_: Type) -> bool:
-    return True
-
-
 def _possible_classes(type_: Type) -> frozenset[type]:
     if isinstance(type_, Int):
         return type_.kinds
@@ -76,7 +72,7 @@ def _possible_classes(type_: Type) -> frozenset[type]:
     return frozenset({cls})
 
 
-@expands(operator.is_, _anything, _anything, example="(n, None)[n % 2] is None, (n > 0) is True")
+@expands(operator.is_, p.anything, p.anything, example="(n, None)[n % 2] is None, (n > 0) is True")
 def _is(b: Builder, x: Value, y: Value) -> Value:
     types = general(x.type), general(y.type)
     constants = [t.value for t in types if isinstance(t, Known) and is_constant(t.value)]
@@ -103,7 +99,7 @@ def _is_not(b: Builder, x: Value, y: Value) -> Value:
     return b.call(operator.not_, b.call(operator.is_, x, y))
 
 
-@expands(runtime.same, _anything, _anything)
+@expands(runtime.same, p.anything, p.anything)
 def _same(b: Builder, x: Value, y: Value) -> Value:
     def is_equal() -> Value:
         return b.call(bool, b.call(operator.eq, x, y))
@@ -114,7 +110,7 @@ def _same(b: Builder, x: Value, y: Value) -> Value:
     return is_equal()
 
 
-@expands(type, _anything, example="type(n) is int")
+@expands(type, p.anything, example="type(n) is int")
 def _type(_: Builder, value: Value) -> Value:
     classes = _possible_classes(value.type)
     if len(classes) > 1 or AnyTuple in classes:
@@ -124,8 +120,8 @@ def _type(_: Builder, value: Value) -> Value:
 
 @expands(
     isinstance,
-    _anything,
-    _anything,
+    p.anything,
+    p.anything,
     example="isinstance((n, t, None)[n % 3], (tuple, list | None))",
 )
 def _isinstance(b: Builder, value: Value, wanted: Value) -> Value:
@@ -153,7 +149,7 @@ def _is_subclass(b: Builder, cls: type, base: type) -> bool:
     return b.read_of(known(base), "accepts", name, is_constant=True).type == TRUE
 
 
-@expands(runtime.is_sequence, _anything)
+@expands(runtime.is_sequence, p.anything)
 def _is_sequence(_: Builder, value: Value) -> Value:
     [cls, *_others] = _possible_classes(value.type)
     is_text = issubclass(cls, str | bytes | bytearray)
@@ -205,7 +201,7 @@ def _member_count(b: Builder, cls: Value) -> Value:
     return b.call(len, b.call(runtime.iterable, cls))
 
 
-@expands(operator.contains, p.enum_class, _anything)
+@expands(operator.contains, p.enum_class, p.anything)
 def _is_member(b: Builder, cls: Value, value: Value) -> Value:
     if (answer := b.call(isinstance, value, cls)).type != TRUE:
         raise Refusal(f"looking for {describe(value.type)} in an enum", "Use isinstance().")
@@ -262,8 +258,8 @@ def _compare_hint(types: tuple[Type, Type]) -> str:
     return "Format only ints and strings." if is_text else "Compare their items in a loop."
 
 
-expands(operator.eq, _anything, _anything, example="n == t, None == n")(partial(_unrelated, True))
-expands(operator.ne, _anything, _anything, example="list(t) != t")(partial(_unrelated, False))
+expands(operator.eq, p.anything, p.anything, example="n == t, None == n")(partial(_unrelated, True))
+expands(operator.ne, p.anything, p.anything, example="list(t) != t")(partial(_unrelated, False))
 
 
 @emits(runtime.digest, p.integer, p.integer, result=INT)
@@ -296,7 +292,7 @@ def _digest_items(b: Builder, items: Value, seed: Value) -> Value:
     return seed
 
 
-@expands(runtime.digest, _anything, p.integer)
+@expands(runtime.digest, p.anything, p.integer)
 def _digest_other(b: Builder, key: Value, seed: Value) -> Value:
     if isinstance(_group(key.type), Known):
         return b.call(runtime.digest, known(-77), seed)

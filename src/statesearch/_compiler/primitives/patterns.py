@@ -31,6 +31,11 @@ def machine(cls: type) -> Pattern:
     return lambda type_: isinstance(type_, ir.Machine) and issubclass(type_.cls, cls)
 
 
+def anything(_: Type) -> bool:
+    """Any value. Unlike ``None`` in an entry, it has a union split into its options."""
+    return True
+
+
 def integer(type_: Type) -> bool:
     """An int, a bool or a NumPy integer."""
     return isinstance(general(type_), ir.Int)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from statesearch._compiler import memory
 from statesearch._compiler.backend import Code, Operand, Rows, Word
@@ -33,7 +33,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import RowType
 from statesearch._compiler.primitives import copies, instances, tables
 from statesearch._compiler.primitives import patterns as p
-from statesearch._compiler.primitives.builder import Builder, instruction, known
+from statesearch._compiler.primitives.builder import Builder, constant_of, instruction, known
 from statesearch._compiler.primitives.sets import unchanging
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import intrinsics, rows, sets, slots_for
@@ -67,21 +67,16 @@ def _write_row(code: Code, row: Operand, sizes: Operand, value: Operand, to: Sit
     return Rows(code, sizes.word).write(value, shape, row.word)
 
 
-def _constant(value: Value) -> Any:
-    assert isinstance(value.type, Known)
-    return value.type.value
-
-
 @expands(memory.read_row, p.constant, _words, _words)
 def _read(b: Builder, kind: Value, row: Value, sizes: Value) -> Value:
-    type_ = b.observe(b.row_site(_constant(kind)), "item")
+    type_ = b.observe(b.row_site(constant_of(kind)), "item")
     return _as_live(b, b.apply(_read_row, type_, row, sizes))
 
 
 @expands(memory.write_row, p.constant, _words, _words, None)
 def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> Value:
     b.observe_inside(value.type)
-    target = _constant(given)
+    target = constant_of(given)
     kind = _LOOKED_UP if isinstance(target, Shape) else target
     is_key = known(not kind.is_read and _has_own_equality(value.type))
     if is_key.type == FALSE:
@@ -125,9 +120,9 @@ def _as_stored(b: Builder, value: Value, is_key: Value) -> Value:
 
     def of_option(value: Value) -> Value:
         type_, cls = value.type, class_of(value.type)
-        if _is_plain(type_, _constant(is_key)):
+        if _is_plain(type_, constant_of(is_key)):
             return value
-        if _constant(is_key) and equality_key(cls):
+        if constant_of(is_key) and equality_key(cls):
             parts = stored(b.parts(tables.compared_parts(b, value, "row")))
             return b.recast(compared(cls, tuple(part.type for part in parts)), *parts)
         if isinstance(type_, Buffer):
@@ -140,12 +135,12 @@ def _as_stored(b: Builder, value: Value, is_key: Value) -> Value:
             return b.pack(type_.cls, stored(b.parts(value)))
         if cls in STORED_TABLES:
             value = b.call(dict.items if p.a_dict(type_) else sets.members, value)
-        if p.a_dict(type_) or not _is_plain(value.type, _constant(is_key)):
+        if p.a_dict(type_) or not _is_plain(value.type, constant_of(is_key)):
             value = b.call(rows.stored_items, value, is_key)
         return _as_class(b, cls, value)
 
     b.observe_inside(value.type)
-    return value if _is_plain(value.type, _constant(is_key)) else b.split(value, of_option)
+    return value if _is_plain(value.type, constant_of(is_key)) else b.split(value, of_option)
 
 
 @expands(intrinsics.as_live, None)

@@ -82,9 +82,7 @@ def _of_member(b: Builder, member: Value, function: str) -> Value:
     return b.present(found, Reason(f"{function}() of this member of an enum"))
 
 
-@expands(
-    repr, lambda _: True, example="repr((t, {n: [n > 0, None]}, ('a', \"'\\n\")[n % 2], t[:n]))"
-)
+@expands(repr, p.anything, example="repr((t, {n: [n > 0, None]}, ('a', \"'\\n\")[n % 2], t[:n]))")
 def _repr(b: Builder, value: Value) -> Value:
     type_ = value.type
     if is_users(type_, "__repr__"):
@@ -174,7 +172,7 @@ def _empty(_: Builder) -> Value:
     return known("")
 
 
-@expands(str, lambda _: True, example="str(n * 2**61), str(n > 0), str((None, 'a')[n]), str([n])")
+@expands(str, p.anything, example="str(n * 2**61), str(n > 0), str((None, 'a')[n]), str([n])")
 def _str(b: Builder, value: Value) -> Value:
     type_ = value.type
     if any_text(type_):

@@ -81,7 +81,7 @@ def numbers(b: Builder, text: Value) -> Value:
     return b.recast(NUMBERS, spelt(b, text, text))
 
 
-@expands(strings.is_label, lambda _: True)
+@expands(strings.is_label, p.anything)
 def _is_label(_: Builder, value: Value) -> Value:
     return known(value.type == LABEL)
 

@@ -91,7 +91,7 @@ def compared_parts(b: Builder, instance: Value, use: str) -> Value:
     return b.call(key, instance)
 
 
-@expands(intrinsics.digest_compared, lambda _: True, p.integer)
+@expands(intrinsics.digest_compared, p.anything, p.integer)
 def _digest_compared(b: Builder, value: Value, seed: Value) -> Value:
     if p.a_set(value.type):
         return b.call(sets.digest_members, value, seed)
