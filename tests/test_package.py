@@ -5,12 +5,38 @@ import subprocess
 import sys
 import sysconfig
 import textwrap
+import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 from helpers import run_python
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
+
+
+def brought_by(requirements):
+    """The names of all that pip installs for these, on this platform."""
+    for requirement in map(Requirement, requirements):
+        if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+            assert not requirement.extras
+            yield requirement.name
+            yield from brought_by(metadata.requires(requirement.name) or [])
+
+
+def test_a_plain_install_brings_four_packages():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    brought = set(brought_by(project["dependencies"]))
+    assert brought == {"attrs", "chardet", "psutil", "typing-extensions"}
+
+
+def test_importing_loads_neither_psutil_nor_chardet():
+    script = """
+        import sys, statesearch, statesearch.puzzles, statesearch.reachability
+        print([name for name in ("psutil", "chardet") if name in sys.modules])
+    """
+    assert run_python(script) == "[]"
 
 
 def test_importing_loads_no_extra():
@@ -85,7 +111,7 @@ def test_it_installs_elsewhere_and_solves_both_puzzles_with_no_extras(tmp_path, 
         pytest.skip("needs git")
     options = "--no-index", "--no-deps", "--no-build-isolation", "--target", site
     run(sys.executable, "-m", "pip", "install", *options, wanted)
-    for name in "attr", "attrs", "typing_extensions.py":
+    for name in "attr", "attrs", "chardet", "psutil", "typing_extensions.py":
         (site / name).symlink_to(Path(sysconfig.get_path("purelib")) / name)
     script = (
         "from statesearch.puzzles import *; print(min_pushes(['SB.T']), min_tilts(['B#.', 'R.O']))"
