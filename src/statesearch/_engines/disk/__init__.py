@@ -11,7 +11,7 @@ One line in the journal then makes the layer count. Files are never changed and 
 so a task may be killed, or run twice. No parents are stored: a path is found by expanding each
 layer again, backward from the goal. ``docs/disk-format.md`` describes the files.
 
-``records``, ``shards``, ``journal``, ``folder``
+``records``, ``shards``, ``journal``, ``folder``, ``lock``
     What is stored, from arrays in memory up to the folder and its lock.
 ``text``, ``encodings``
     How a state becomes bytes.

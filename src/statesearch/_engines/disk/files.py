@@ -6,10 +6,16 @@ import contextlib
 import errno
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from statesearch._core import SearchError
+
+# Some of Linux's drivers let out the kernel's own ENOTSUPP, 524, which Python has no name for.
+UNSUPPORTED = {errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.ENOTTY, errno.EINVAL, 524}
+"""The ways in which a file system says that it lacks an operation."""
 
 _START_AGAIN = "Restore it from a copy, or start again in an empty folder."
 
@@ -54,14 +60,49 @@ def new_name(prefix: str, suffix: str) -> str:
     return f"{prefix}-{secrets.token_hex(8)}.{suffix}"
 
 
+def sync(file: IO[bytes]) -> None:
+    """Make what has been written to a file last."""
+    file.flush()
+    _sync(file.fileno())
+
+
 def sync_names(folder: Path) -> None:
     """Make the folder's entries last, on systems that can be asked to."""
-    with contextlib.suppress(OSError):
+    try:
         handle = os.open(folder, os.O_RDONLY)
+    except PermissionError:  # Windows opens no folder.
+        return
+    try:
+        _sync(handle)
+    except OSError as error:
+        if error.errno not in {errno.EBADF, *UNSUPPORTED}:  # Some sync only what is open to write.
+            raise
+    finally:
+        os.close(handle)
+
+
+def _sync(handle: int) -> None:
+    if sys.platform == "darwin":  # There fsync leaves the data in the drive's cache.
+        import fcntl
+
         try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            # After a real failure, an fsync that succeeds would prove nothing.
+            if error.errno not in UNSUPPORTED:
+                raise
+    os.fsync(handle)
+
+
+def replace(path: Path, data: bytes, *, draft: Path) -> None:
+    """Give a file new contents that last. A crash leaves the old or the new, and maybe a draft."""
+    with writing(path):
+        with open(draft, "wb") as file:
+            file.write(data)
+            sync(file)
+        os.replace(draft, path)
+        sync_names(path.parent)
 
 
 def remove(path: Path) -> None:

@@ -6,16 +6,16 @@ import json
 import os
 import re
 import secrets
-import sys
 import zlib
 from pathlib import Path
-from typing import IO, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import attrs
 
 from statesearch._core import SearchError
 from statesearch._engines.disk import files, journal
 from statesearch._engines.disk.identity import VERSION, Identity
+from statesearch._engines.disk.lock import Lock
 
 FORMAT = 2
 
@@ -39,22 +39,12 @@ class Folder:
                 raise SearchError(f"{path} is a file. Disk needs a folder.")
             path.mkdir(parents=True, exist_ok=True)
         self._inspect()  # So that not even the lock is put among other people's files.
-        with files.writing(path / _LOCK):
-            self._lock = open(path / _LOCK, "ab")  # noqa: SIM115
+        self._lock = Lock(path / _LOCK)
         try:
-            self._take_lock()
             self._inspect()
         except BaseException:
             self.close()
             raise
-
-    def _take_lock(self) -> None:
-        with files.writing(self.path / _LOCK):
-            if not _try_lock(self._lock):
-                raise SearchError(
-                    f"Another search is using the folder {self.path}. Wait for it to end, drop "
-                    "its layers() iterator, or choose another folder."
-                )
 
     def _inspect(self) -> None:
         with files.reading(self.path):
@@ -122,17 +112,14 @@ class Folder:
 
     def _write_label(self, identity: Identity) -> None:
         label = {"format": FORMAT, "prefix": self._prefix, "identity": attrs.asdict(identity)}
-        with files.writing(self.path / _LABEL):
-            with open(self.path / _DRAFT, "wb") as file:
-                file.write(_label_text(label))
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(self.path / _DRAFT, self.path / _LABEL)
-            files.sync_names(self.path)
+        self._lock.check()
+        files.replace(self.path / _LABEL, _label_text(label), draft=self.path / _DRAFT)
 
     def journal(self, question: Question) -> journal.Journal:
         """The progress of a question, in a folder that has been claimed."""
-        return journal.Journal(self.path / question, self._prefix, forgets=question == "census")
+        return journal.Journal(
+            self.path / question, self._prefix, self._lock, forgets=question == "census"
+        )
 
     def close(self) -> None:
         """Give up the lock. The system does the same for a process that is killed."""
@@ -146,24 +133,3 @@ def _names(folder: Path) -> set[str]:
 def _label_text(label: dict[str, Any]) -> bytes:
     checksum = zlib.crc32(json.dumps(label, sort_keys=True).encode())
     return json.dumps(label | {"checksum": checksum}, sort_keys=True, indent=1).encode() + b"\n"
-
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _try_lock(file: IO[bytes]) -> bool:
-        try:
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        except PermissionError:
-            return False
-        return True
-
-else:
-    import fcntl
-
-    def _try_lock(file: IO[bytes]) -> bool:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True

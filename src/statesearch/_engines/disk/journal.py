@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from statesearch._engines.disk import files
+from statesearch._engines.disk.lock import Lock
 from statesearch._engines.disk.shards import Shard, Table, count
 
 NAME = "journal"
@@ -37,8 +38,8 @@ class Span(NamedTuple):
 class Journal:
     """The progress of one question. It deletes the shards that it stops needing."""
 
-    def __init__(self, path: Path, prefix: str, *, forgets: bool) -> None:
-        self.path, self.prefix = path, prefix
+    def __init__(self, path: Path, prefix: str, lock: Lock, *, forgets: bool) -> None:
+        self.path, self.prefix, self.lock = path, prefix, lock
         self.encoding: dict[str, Any] | None = None
         self.sizes: list[int] = []
         self.layers: dict[int, Table] = {}
@@ -129,14 +130,14 @@ class Journal:
 
     def record(self, **entry: Any) -> None:
         """Make a step count. Its shards must be lasting ones."""
+        self.lock.check()
         line = self._line(text := json.dumps(entry, separators=(",", ":")).encode())
         with files.writing(self._file), open(self._file, "r+b") as file:
             files.sync_names(self.path)
             file.truncate(self._length)
             file.seek(self._length)
             file.write(line + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+            files.sync(file)
         dropped = self._apply(json.loads(text))
         self._count_in(line)
         self.discard(dropped)
@@ -148,6 +149,10 @@ class Journal:
 
     def remove_unused_files(self) -> None:
         """Delete what was left by work that never came to count."""
+        if (
+            not self.lock.is_held
+        ):  # To a forked child, all that its parent has made since is unused.
+            return
         with contextlib.suppress(OSError):
             # A line that was interrupted may be whole in the file, and not taken in here.
             if b"\n" in _tail(self._file, self._length):

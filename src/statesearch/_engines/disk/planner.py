@@ -50,6 +50,7 @@ class Planner:
 
     def _size_tasks(self) -> None:
         """Ask for the executor's capacity again, since a cluster may grow or shrink."""
+        self._journal.lock.check()
         self._slots, together = self._executor.capacity(self._methods)
         journal, widths = self._journal, self._methods.encoding.widths
         self._store = Store(
@@ -57,6 +58,7 @@ class Planner:
         )
 
     def _run(self, task: Callable[..., T], jobs: Any) -> closing[Generator[T]]:
+        self._journal.lock.check()
         return closing(self._executor.run(self._store, self._methods, task, jobs))
 
     def seed(self, states: Sequence[str]) -> Table:

@@ -6,7 +6,6 @@ last hash, its number of records, its size, and its CRC-32. The journal has the 
 
 from __future__ import annotations
 
-import os
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -93,8 +92,7 @@ class Store:
                     rows.append([*ends, len(block), file.write(data), zlib.crc32(data)])
                 file.write(index := np.array(rows, _WORD).tobytes())
                 if is_lasting:
-                    file.flush()
-                    os.fsync(file.fileno())
+                    files.sync(file)
                 sizes = len(records), file.tell(), len(rows)
         except BaseException:
             files.remove(path)
