@@ -2,7 +2,6 @@ import itertools
 import math
 import pickle
 import random
-from collections import Counter
 
 import attrs
 import numpy as np
@@ -12,6 +11,7 @@ from statesearch import (
     ParseError,
     Problem,
     ProblemError,
+    Stopped,
     Unsolvable,
     check_problem,
     distances,
@@ -34,26 +34,31 @@ def squares(rows, symbols):
 
 def naive(rows):
     """The fewest pushes and the number of ways, with nothing pruned or merged, or else None."""
-    floor, goals = squares(rows, " .$*@+"), squares(rows, ".*+")
-    layer = Counter({(*squares(rows, "@+"), squares(rows, "$*")): 1})
-    seen = set(layer)
+    bits = {cell: 1 << n for n, cell in enumerate(squares(rows, " .$*@+"))}
+    ahead = {bit: [] for bit in bits.values()}
+    for (r, c), (dr, dc) in itertools.product(bits, STEPS.values()):
+        if near := bits.get((r + dr, c + dc)):
+            ahead[bits[r, c]].append((near, bits.get((r + 2 * dr, c + 2 * dc))))
+    start, boxes, goals = (sum(map(bits.get, squares(rows, x))) for x in ("@+", "$*", ".*+"))
+    layer, seen = {(start, boxes): 1}, set()
     for depth in itertools.count():
         if ways := sum(count for (_, boxes), count in layer.items() if boxes == goals):
             return depth, ways
         if not layer:
             return None
-        earlier, layer = layer, Counter()
-        for (player, boxes), count in earlier.items():
-            region = [player]
-            for r, c in region:
-                for dr, dc in STEPS.values():
-                    near, far = (r + dr, c + dc), (r + 2 * dr, c + 2 * dc)
-                    if near in boxes and far in floor - boxes:
-                        if (state := (near, boxes ^ {near, far})) not in seen:
-                            layer[state] += count
-                    elif near in floor - boxes and near not in region:
-                        region.append(near)
         seen.update(layer)
+        earlier, layer = layer, {}
+        for (player, boxes), count in earlier.items():
+            region, met = [player], player | boxes
+            for cell in region:
+                for near, far in ahead[cell]:
+                    if not near & met:
+                        met |= near
+                        region.append(near)
+                    elif near & boxes and far and not far & boxes:
+                        state = near, boxes - near + far
+                        if state not in seen:
+                            layer[state] = layer.get(state, 0) + count
 
 
 def pushes_of(rows, lurd):
@@ -105,7 +110,7 @@ def random_level(seed):
 
 @pytest.fixture(scope="module")
 def levels():
-    made = [(rows, naive(rows)) for rows in map(random_level, range(240))]
+    made = [(rows, naive(rows)) for rows in map(random_level, range(3, 243))]
     assert sum(answer is None for _, answer in made) > 10
     assert sum(answer is not None and answer[0] > 5 for _, answer in made) > 30
     return made
@@ -138,7 +143,8 @@ def test_each_pruning_keeps_the_fewest_pushes(levels, alone, monkeypatch):
         plain = puzzle.initial_state(), puzzle.successors, puzzle.is_goal
         result = solve(Problem.from_functions(*plain, **{hook: getattr(puzzle, hook)}))
         assert depth(result) == (answer and answer[0]), rows
-        saved += result.stats.states < solve(Problem.from_functions(*plain)).stats.states
+        unpruned = solve(Problem.from_functions(*plain), max_states=result.stats.states)
+        saved += isinstance(unpruned, Stopped)
     assert saved > 50
 
 
