@@ -38,6 +38,8 @@ pytest_collect_file = (pages + docstrings).pytest()
 
 def pytest_configure(config):
     """Keep the run out of the user's own cache. Sybil's examples ignore autouse fixtures."""
+    if hasattr(config, "workerinput"):  # The workers of xdist inherit the folder, and share it.
+        return
     folder = tempfile.TemporaryDirectory(prefix="statesearch-", ignore_cleanup_errors=True)
     config.add_cleanup(folder.cleanup)
     os.environ["STATESEARCH_CACHE"] = folder.name

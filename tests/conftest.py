@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The collector would otherwise go through every imported module, over and over."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(params=["python", "compiled"], scope="session")
