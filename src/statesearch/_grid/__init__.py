@@ -5,6 +5,7 @@ where they came from. Then ``plain`` takes those rows at face value, for a grid 
 or ``pasted`` uses a puzzle's known symbols to tell its cells from the clutter around them.
 """
 
+from statesearch._grid.decoding import decode
 from statesearch._grid.grid import NO_CELL, Grid, floor_bytes, sides
 from statesearch._grid.pasted import Legend, read_pasted
 from statesearch._grid.sheet import (
@@ -16,7 +17,7 @@ from statesearch._grid.sheet import (
     describe,
     no_board,
 )
-from statesearch._grid.source import Board, decode, load, plain_text, read_sheet
+from statesearch._grid.source import Board, load, plain_text, read_sheet
 
 __all__ = [
     "MAX_CELLS",

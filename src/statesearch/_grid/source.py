@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import codecs
+import functools
 import os
 import re
-from collections.abc import Iterable, Mapping, Set, Sized
+from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from itertools import islice
 from typing import IO, Any, Literal, TypeAlias
 
 from statesearch._core import ParseError, brief
+from statesearch._grid.decoding import decode
 from statesearch._grid.list_text import find_list
 from statesearch._grid.sheet import (
     BYTE_ORDER_MARK,
@@ -26,14 +27,6 @@ Board: TypeAlias = str | bytes | os.PathLike[str] | IO[str] | IO[bytes] | Iterab
 
 # Room for the largest board as a list of quoted cells in UTF-16.
 _MAX_FILE = 12 * MAX_CELLS
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 
 
@@ -72,24 +65,6 @@ def plain_text(text: str) -> str:
     for line_end in ("\r\r\n", "\r\n", "\r", "\x85", "\u2028", "\u2029"):
         text = text.replace(line_end, "\n")
     return _plain_spaces(text)
-
-
-def decode(data: bytes) -> str:
-    """The text of a file in UTF-8, UTF-16 or UTF-32, or failing those in Windows-1252."""
-    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data:
-        # Without a mark, UTF-16 shows in the zero half of each ASCII character.
-        even, odd = data[0::2].count(0), data[1::2].count(0)
-        if 4 * max(even, odd) > len(data):
-            encoding = "utf-16-be" if even > odd else "utf-16-le"
-    try:
-        return data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding is None:
-            return data.decode("cp1252", errors="replace")
-        lines = error.object[: error.start].decode(error.encoding, errors="replace").split("\n")
-        message = f"the file is not valid {error.encoding.upper()}: {error.reason}"
-        raise ParseError(message, len(lines), len(lines[-1].lstrip(BYTE_ORDER_MARK)) + 1) from None
 
 
 def _read_file(file: Any) -> str | bytes:
@@ -151,10 +126,11 @@ def _from_rows(board: Any, sized: bool, place: Place = count_from_one) -> Sheet:
     rows: list[str] = []
     form: Literal["rows", "cells"] = "rows"
     size = 0
+    text_of = functools.cache(decode)  # An array of bytes has millions of cells, but few kinds.
     for number, given in enumerate(board):
         row = _as_lists(given)
         if isinstance(row, bytes | bytearray):
-            row = decode(bytes(row))
+            row = text_of(bytes(row))
         elif not isinstance(row, str):
             if not _is_ordered(row):
                 message = f"a row is a string or a list of characters, not {brief(row)}"
@@ -163,7 +139,7 @@ def _from_rows(board: Any, sized: bool, place: Place = count_from_one) -> Sheet:
             if sized and _is_size(cells):
                 row = f"{cells[0]} {cells[1]}"
             else:
-                row = _join(cells, number, place)
+                row = _join(cells, number, place, text_of)
             form = "cells"
         row = _plain_spaces(row).rstrip("\r\n")
         size += _count_roughly(row) or 1
@@ -173,7 +149,7 @@ def _from_rows(board: Any, sized: bool, place: Place = count_from_one) -> Sheet:
     return Sheet(rows, form, place)
 
 
-def _join(cells: list[Any], row: int, place: Place) -> str:
+def _join(cells: list[Any], row: int, place: Place, text_of: Callable[[bytes], str]) -> str:
     """A row of cells as a string with one character for each."""
     if len(cells) > MAX_CELLS:
         raise too_large()
@@ -192,7 +168,7 @@ def _join(cells: list[Any], row: int, place: Place) -> str:
         cells.pop()
     for index, cell in enumerate(cells):
         if isinstance(cell, bytes):
-            cell = decode(cell)
+            cell = text_of(cell)
         elif has_text and type(cell) is int and 0 <= cell <= 9:
             cell = str(cell)
         if not isinstance(cell, str):

@@ -19,7 +19,8 @@ from statesearch.puzzles._sokoban.formats.xsb import Entry, Origin, RowReader
 _PROLOG = re.compile(r"\s*+<(?:\?xml|!DOCTYPE|SokobanLevels)\b")
 _ENCODING = re.compile(
     rb"""\s*+<\?xml[^>]{0,100}encoding=["']"""
-    rb"""((?:windows-|cp)12\d\d|iso-8859-(?!1\b)\d++|koi8-.|shift_jis|gb\w++|big5|euc-\w++)["']""",
+    rb"""((?:windows-|cp)125[0-8]|iso-8859-(?:[2-9]|1[013-6])|koi8-[rtu]"""
+    rb"""|shift_jis|gb(?:k|2312|18030)|big5|euc-(?:jp|kr))["']""",
     re.IGNORECASE,
 )
 _MARKUP = re.compile(
@@ -39,17 +40,9 @@ def is_slc(text: str) -> bool:
 
 
 def decode_levels(data: bytes) -> str:
-    """The text of a level file, in the encoding that an XML declaration names if it is needed."""
-    # An editor that saves a file as UTF-8 leaves the declaration as it was.
-    if declared := _ENCODING.match(data):
-        try:
-            return data.decode()
-        except UnicodeDecodeError:
-            try:
-                return data.decode(declared[1].decode("latin-1"), errors="replace")
-            except (LookupError, ValueError):
-                pass
-    return decode(data)
+    """The text of a level file, which may be in an encoding that its XML declaration names."""
+    declared = _ENCODING.match(data)
+    return decode(data, declared[1].decode()) if declared else decode(data)
 
 
 @attrs.define
