@@ -268,13 +268,12 @@ def test_a_negative_cost_on_the_compiled_engine():
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize(
     ("cost", "total"),
-    [(np.uint8(200), 600), (Fraction(1, 3), 1), (math.inf, math.inf), (0.1, 0.1 * 3)],
+    [(np.uint8(200), 600), (Fraction(1, 3), 1), (0.1, 0.1 * 3)],
 )
 def test_kinds_of_cost(strategy, cost, total):
     problem = Weighted([(n, n + 1, cost) for n in range(3)], 0, [3])
     assert solve(problem, strategy=strategy, max_cost=total).cost == total
-    if total < math.inf:
-        assert solve(problem, strategy=strategy, max_cost=total * (1 - 1e-13)).lower_bound == total
+    assert solve(problem, strategy=strategy, max_cost=total * (1 - 1e-13)).lower_bound == total
 
 
 def test_costs_past_64_bits_are_never_wrapped():

@@ -6,12 +6,13 @@ import contextlib
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import attrs
 
 from statesearch._api.distances import distances
+from statesearch._api.missed_hooks import missed_hooks
 from statesearch._api.snapshots import Snapshotter
 from statesearch._core import (
     LimitReached,
@@ -46,8 +47,8 @@ class Finding(Generic[State_co]):
     kind: str
     """What is at fault: ``"mutation"``, ``"nondeterminism"``, ``"identity"``, ``"state_key"``,
     ``"step_cost"``, ``"heuristic"``, ``"goal_states"``, ``"predecessors"``, ``"is_reversible"``,
-    ``"search_successors"``, or ``"contract"`` for what stops any search, such as a state that is
-    not hashable."""
+    ``"search_successors"``, ``"hook"`` for a method that looks like a hook but that no search
+    calls, or ``"contract"`` for what stops any search, such as a state that is not hashable."""
     message: str
     """What is wrong, and what to do."""
     state: State_co
@@ -63,8 +64,9 @@ def check_problem(
     """Look for mistakes that would give a wrong answer with no error. A sound problem has none.
 
     It walks up to ``max_states`` real states, nearest to the start first, and gives the first
-    :class:`Finding` of each kind. It is a test and not a proof: a mistake further out is missed.
-    The walk is shorter where states are huge.
+    :class:`Finding` of each kind, after one for each hook that is misspelt or on a plain object.
+    It is a test and not a proof: a mistake further out is missed. The walk takes no closed move,
+    and is shorter where states are huge.
     An exception in one of the problem's methods reaches the caller as itself.
 
     :raises ProblemError: A required method is missing, or takes the wrong arguments.
@@ -83,7 +85,8 @@ def check_problem(
     walk = _Walk(request.rules.with_hooks("step_cost", "heuristic"), request.limits.max_states)
     with contextlib.suppress(_Unsound):
         walk.run()
-    return list(walk.findings.values())
+    missed = [Finding("hook", text, request.rules.starts[0]) for text in missed_hooks(problem)]
+    return [*missed, *walk.findings.values()]
 
 
 class _Unsound(Exception):
@@ -188,6 +191,7 @@ class _Walk:
             )
 
     def _visit(self, move: _Move) -> list[_Move]:
+        """Check a state, and give its moves that are not closed."""
         rules, state = self._rules, move.state
         assert rules.is_goal is not None
         self._check_unchanged(move, "A state changed after successors() gave it")
@@ -200,12 +204,14 @@ class _Walk:
             self._estimates.append((state, move.key, rules.estimate(state)))
         self._check_unchanged(move, "is_goal(), step_cost() or heuristic() changed its argument")
         self._goals += [move.key] * is_goal
-        for child, cost in zip(children, costs, strict=True):
+        priced = [each for each in zip(children, costs, strict=True) if each[1] != math.inf]
+        open_moves = [child for child, _ in priced]
+        for child, cost in priced:
             self._moves_into[child.key].append((cost, move.key))
         if is_goal and self._goal_keys is not None and move.key not in self._goal_keys:
             self._note("goal_states", state, f"goal_states() leaves out the goal {brief(state)}.")
         if rules.state_key is not None:
-            self._check_key(move, is_goal, Counter(map(_priced, children, costs)))
+            self._check_key(move, is_goal, Counter(starmap(_priced, priced)))
         if self._fewer is not None:
             with self._noting("search_successors", state):
                 self._check_fewer(self._fewer, move, children)
@@ -215,8 +221,8 @@ class _Walk:
             backward = attrs.evolve(rules, successors=self._predecessors, mover="predecessors")
             with self._noting("predecessors", state):
                 backward.check_pairs(state)
-                self._check_predecessors(self._predecessors, move, children)
-        return children
+                self._check_predecessors(self._predecessors, move, open_moves)
+        return open_moves
 
     def _check_repeatable(self, state: Any, first: list[_Move], second: list[_Move]) -> None:
         if len(first) == len(second):

@@ -37,8 +37,9 @@ def distances(
 ) -> Distances[State, Action]:
     """The least cost from the start to every reachable state, as a :class:`Distances`.
 
-    It uses ``step_cost``, and ignores the heuristic. On the compiled engine the states stay packed
-    until they are asked for. The other arguments mean what they do in :func:`solve`.
+    It uses ``step_cost``, so a state that only closed moves lead to is absent. It ignores the
+    heuristic. On the compiled engine the states stay packed until they are asked for. The other
+    arguments mean what they do in :func:`solve`.
 
     :param backward: Give each state's least cost to a goal instead. This needs ``predecessors`` or
         ``is_reversible``, and ``goal_states``.

@@ -14,6 +14,7 @@ from statesearch._core.errors import (
 from statesearch._core.limits import Counts, LimitReached, Limits, Watch
 from statesearch._core.memory import resident_memory, spare_memory
 from statesearch._core.problem import (
+    HOOKS,
     Problem,
     ProblemLike,
     Space,
@@ -37,6 +38,7 @@ from statesearch._core.rules import BARE_PAIRS, Rules, ask
 
 __all__ = [
     "BARE_PAIRS",
+    "HOOKS",
     "Action_co",
     "Census",
     "CompileError",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Hashable, Iterable
+from types import FunctionType
 from typing import Any, Generic, Protocol
 
 from typing_extensions import TypeVar
@@ -80,7 +81,10 @@ class Problem(ABC, Generic[State, Action]):
         return state
 
     def step_cost(self, state: State, action: Action, next_state: State, /) -> float:
-        """Override this to give moves a cost other than 1: an int or a float, at least 0."""
+        """Override this to give moves a cost other than 1: an int or a float, at least 0.
+
+        ``math.inf`` closes the move: no call that uses costs takes it.
+        """
         return 1
 
     def heuristic(self, state: State, /) -> float:
@@ -177,6 +181,14 @@ class Problem(ABC, Generic[State, Action]):
             render=render,
         )
 
+
+HOOKS = tuple(
+    name
+    for name, member in vars(Problem).items()
+    if isinstance(member, FunctionType) and name[0] != "_"
+    if name not in Problem.__abstractmethods__
+)
+"""The names of the optional methods."""
 
 _S = TypeVar("_S")
 _A = TypeVar("_A")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import numbers
 import traceback
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -111,7 +112,7 @@ class Rules:
         return has_hook(self.problem, "is_reversible") and bool(ask(self.problem, "is_reversible"))
 
     def cost(self, state: Any, action: Any, child: Any) -> float:
-        """The cost of a move, checked."""
+        """The cost of a move, checked. It is ``math.inf`` if the move is closed."""
         if self.step_cost is None:
             return 1
         given = self.step_cost(state, action, child)
@@ -120,8 +121,15 @@ class Rules:
             return cost
         raise ProblemError(
             f"step_cost() gave {brief(given)} for a move between {brief(state)} and "
-            f"{brief(child)}. A cost must be an int or a float, and not negative or NaN."
+            f"{brief(child)}. A cost must be an int or a float, and not negative or NaN. "
+            "math.inf closes a move."
         )
+
+    def open_moves(self, state: Any) -> Iterator[tuple[Any, Any, float]]:
+        """The action, the next state and the cost of each move that is not closed."""
+        for action, child in self.successors(state):
+            if (cost := self.cost(state, action, child)) != math.inf:
+                yield action, child, cost
 
     def estimate(self, state: Any) -> float:
         """The heuristic, checked. One below 0 would let a dearer goal be taken first."""
@@ -237,7 +245,10 @@ def _number(value: Any) -> float | None:
         if isinstance(value, numbers.Integral):
             return int(value)
         if not isinstance(value, numbers.Real):
-            return None
+            from decimal import Decimal
+
+            # A finite Decimal cannot be added to a float, but an infinite one is never added.
+            return float(value) if isinstance(value, Decimal) and value.is_infinite() else None
         if not isinstance(value, numbers.Rational):
             value = float(value)
     return value if value == value else None

@@ -147,8 +147,7 @@ def _check_first_moves(rules: Rules, start: Any) -> None:
     """Raise ``ProblemError`` if that, and not the compiler's limits, is why it was refused."""
     try:
         with rules.explaining(start):
-            for action, child in islice(rules.successors(start), _MOVES_CHECKED):
-                rules.cost(start, action, child)
+            for _, child, _ in islice(rules.open_moves(start), _MOVES_CHECKED):
                 rules.checked_key(child)
         rules.estimate(start)
     except ProblemError as error:

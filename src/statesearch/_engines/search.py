@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from statesearch._core import Counts, ProblemError, Rules, SizedStates, Solution, Stats, brief
+
+_Move = TypeVar("_Move", bound=tuple[Any, ...])
+"""An action and the next state, perhaps with more after them."""
 
 _MOST_SCANNED = 1000
 ROUNDING = 1e-9
@@ -133,9 +136,8 @@ def replay(
             if rules.step_cost is None:
                 cost, (action, state) = 1, _first_move(rules, before, step)
             else:
-                moves = _moves_to(rules, rules.successors(before), step, before)
-                priced = [(rules.cost(before, *move), move) for move in moves]
-                cost, (action, state) = min(priced, key=lambda each: each[0])
+                moves = _moves_to(rules, rules.open_moves(before), step, before)
+                action, state, cost = min(moves, key=lambda move: move[2])
         except Exception as error:
             rules.explain(error, before)
             raise
@@ -158,16 +160,14 @@ def _first_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any]:
     return next(_moves_to(rules, rules.successors(source), target, source))
 
 
-def _moves_to(
-    rules: Rules, moves: Iterable[tuple[Any, Any]], target: Any, source: Any
-) -> Iterator[tuple[Any, Any]]:
+def _moves_to(rules: Rules, moves: Iterable[_Move], target: Any, source: Any) -> Iterator[_Move]:
     """The moves to states with the key of ``target``. There must be one."""
     key_of, wanted, is_found = rules.key, rules.key(target), False
-    for action, state in moves:
-        key = key_of(state)
+    for move in moves:
+        key = key_of(move[1])
         if key is wanted or key == wanted:
             is_found = True
-            yield action, state
+            yield move
     if not is_found:
         raise ProblemError(
             f"A second call of successors() did not give the state {brief(target)} after "

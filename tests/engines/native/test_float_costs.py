@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from statesearch import CompileError, Problem, ProblemError, distances, solve
+from statesearch import CompileError, Problem, ProblemError, Stopped, distances, solve
 
 SIZE = 12
 COSTS = {
@@ -55,7 +55,9 @@ class Informed(Terrain):
 
 def summary(problem, engine, **limits):
     result = solve(problem, engine=engine, **limits)
-    found = (result.states, result.cost) if result else (result.reason, result.lower_bound)
+    found = (result.states, result.cost) if result else (None, math.inf)
+    if isinstance(result, Stopped):
+        found = result.reason, result.lower_bound
     return found, result.stats.expanded, result.stats.states
 
 

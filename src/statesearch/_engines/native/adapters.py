@@ -72,7 +72,8 @@ def successors(
 ) -> int:
     """Write a row for each move after the first ``skip``, and give their number.
 
-    A word follows each row: the move's cost if moves have costs, and otherwise ``tag``.
+    A word follows each row: the move's cost if moves have costs, and otherwise ``tag``. A closed
+    move has no row, and is not counted.
     """
     moves, step_cost = methods.successors, methods.step_cost
     return _write_moves(moves, step_cost, methods.state, call, row, rows, room, skip, tag)
@@ -104,7 +105,10 @@ def _write_moves(
         if count >= room:
             return FULL
         if step_cost is not None:
-            tag = _cost(call, step_cost(state, action, child))
+            given = step_cost(state, action, child)
+            if isinstance(given, float) and float(given) == math.inf:
+                continue
+            tag = _cost(call, given)
             if tag < 0:
                 return tag
         # A row that is being skipped is written where the first real one will go.

@@ -135,8 +135,8 @@ class _Comparison:
         rules, state, states = self.rules, self.state, self.problem.states
 
         def moves() -> list[tuple[Any, list[int] | None, float]]:
-            first = islice(rules.successors(state), len(answers.moves) + answers.are_all)
-            return [(x, _row(x, states), rules.cost(state, action, x)) for action, x in first]
+            first = islice(rules.open_moves(state), len(answers.moves) + answers.are_all)
+            return [(child, _row(child, states), cost) for _, child, cost in first]
 
         if not (answers.are_ordered or answers.are_all):
             return

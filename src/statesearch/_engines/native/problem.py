@@ -212,13 +212,11 @@ class CompiledProblem:
     def _ask_python(self, fault: Faulted, state: Any) -> None:
         """Run the method that faulted in Python, which raises or shows states of a new length."""
         rules = self.sides[fault.method == "predecessors"]
-        found, moves = [state], iter(list[tuple[Any, Any]]())
+        found, moves = [state], iter(list[tuple[Any, Any, float]]())
         with rules.explaining(state):
             if fault.method in ("successors", "predecessors"):
-                moves = iter(rules.successors(state))
-                for action, child in islice(moves, fault.yielded + 1):
-                    rules.cost(state, action, child)
-                    found.append(child)
+                moves = rules.open_moves(state)
+                found += [child for _, child, _ in islice(moves, fault.yielded + 1)]
             elif fault.method == "heuristic":
                 rules.estimate(state)
             elif fault.method == "is_goal" and rules.is_goal:
@@ -230,6 +228,6 @@ class CompiledProblem:
                 raise self.program.fault(fault.status).error()
         # Seeing the state's other successors now may save another restart.
         with contextlib.suppress(Exception):
-            for _, child in islice(moves, _MORE_EXAMPLES):
+            for _, child, _ in islice(moves, _MORE_EXAMPLES):
                 flatten(child, grown(self.states.shape, [child]), self.states.symbols)
                 self._add_examples([child])

@@ -95,7 +95,9 @@ class BestFirstBase(PythonBase):
             try:
                 for action, child in successors(state):
                     if is_weighted:
-                        cost = so_far + rules.cost(state, action, child)
+                        if (step := rules.cost(state, action, child)) == inf:
+                            continue
+                        cost = so_far + step
                     key = child if state_key is None else state_key(child)
                     if (known := best.get(key)) is not None:
                         if known[COST] <= cost:

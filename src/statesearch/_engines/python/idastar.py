@@ -60,7 +60,10 @@ class PythonIDAStar(PythonBase):
             while stack:
                 state, so_far, moves = stack[-1]
                 for action, child in moves:
-                    cost = 0 if state is ROOT else so_far + rules.cost(state, action, child)
+                    step = 0 if state is ROOT else rules.cost(state, action, child)
+                    if step == math.inf:
+                        continue
+                    cost = so_far + step
                     key = child if rules.state_key is None else rules.state_key(child)
                     if key in on_path or not self._visit(key, cost, bound, len(stack)):
                         continue
