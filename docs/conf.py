@@ -1,6 +1,5 @@
 """Sphinx settings. The build fetches nothing, and `make docs` treats warnings as errors."""
 
-import importlib.metadata
 import re
 
 from docutils import nodes
@@ -8,9 +7,14 @@ from sphinx import addnodes
 
 import statesearch
 from statesearch import puzzles, reachability
+from statesearch._core.names import DEFINED_IN
 
 project = "statesearch"
-release = importlib.metadata.version(project)
+release = statesearch.__version__
+
+# Autodoc reads the docstrings of attributes from the file of a class's __module__.
+for cls, module in DEFINED_IN.items():
+    cls.__module__ = module
 
 extensions = ["myst_parser", "sphinx.ext.autodoc"]
 myst_heading_anchors = 3

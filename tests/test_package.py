@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-import sysconfig
 import textwrap
 import tomllib
 from importlib import metadata
@@ -13,7 +12,10 @@ import pytest
 from helpers import run_python
 from packaging.requirements import Requirement
 
+import statesearch
+
 ROOT = Path(__file__).parents[1]
+BROUGHT = {"attrs", "chardet", "psutil", "typing-extensions"}
 
 
 def brought_by(requirements):
@@ -27,8 +29,7 @@ def brought_by(requirements):
 
 def test_a_plain_install_brings_four_packages():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    brought = set(brought_by(project["dependencies"]))
-    assert brought == {"attrs", "chardet", "psutil", "typing-extensions"}
+    assert set(brought_by(project["dependencies"])) == BROUGHT
 
 
 def test_importing_loads_neither_psutil_nor_chardet():
@@ -111,12 +112,14 @@ def test_it_installs_elsewhere_and_solves_both_puzzles_with_no_extras(tmp_path, 
         pytest.skip("needs git")
     options = "--no-index", "--no-deps", "--no-build-isolation", "--target", site
     run(sys.executable, "-m", "pip", "install", *options, wanted)
-    for name in "attr", "attrs", "chardet", "psutil", "typing_extensions.py":
-        (site / name).symlink_to(Path(sysconfig.get_path("purelib")) / name)
+    for package in map(metadata.distribution, BROUGHT):
+        for name in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
+            (site / name).symlink_to(package.locate_file(name))
     script = (
         "from statesearch.puzzles import *; print(min_pushes(['SB.T']), min_tilts(['B#.', 'R.O']))"
     )
     assert subprocess.check_output([sys.executable, "-S", "-c", script], cwd=site) == b"2 1\n"
     assert (site / "statesearch/py.typed").exists()
+    assert (site / f"statesearch-{statesearch.__version__}.dist-info").exists()
     command = [sys.executable, "-S", site / "bin/statesearch", "box"]
     assert subprocess.check_output(command, input=b"SB.T", env={"PYTHONPATH": site}) == b"2\n"

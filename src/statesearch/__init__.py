@@ -24,10 +24,13 @@ from statesearch._core import (
     Stats,
     Stopped,
     Unsolvable,
+    publish,
 )
 from statesearch._engines import Disk, Distances
 from statesearch._grid import Grid
 from statesearch._moved import keep_old_pickles_loading
+
+__version__ = "0.1.0"
 
 __all__ = [
     "Census",
@@ -56,5 +59,6 @@ __all__ = [
     "solve",
 ]
 
+publish(__name__)
 keep_old_pickles_loading()
-del keep_old_pickles_loading
+del keep_old_pickles_loading, publish

@@ -1,7 +1,7 @@
 """The modules that pickles made by release 0.1.0 name, and where their contents are now.
 
-A pickle names each class by the private module that defines it. So when a class that can be pickled
-moves, its old module goes into this table.
+Those pickles name each class by the private module that defined it, as today's still do for a
+private class. So when a class that can be pickled moves, its old module goes into this table.
 """
 
 from __future__ import annotations

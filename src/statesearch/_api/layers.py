@@ -13,6 +13,7 @@ from statesearch._core import (
     Request,
     Space,
     Watch,
+    counted_states,
 )
 from statesearch._engines import Disk, ReversibilityChecks, Search, open_search
 
@@ -57,7 +58,7 @@ def _layers(search: Search, checks: ReversibilityChecks) -> Iterator[Layer[State
             except LimitReached:
                 raise MemoryError(
                     f"There is no memory left for the layer at depth {depth}, after "
-                    f"{search.states:,} states."
+                    f"{counted_states(search.states)}."
                 ) from None
             if search.exhausted:
                 return

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from statesearch._cli.streams import write_aside
-from statesearch._core import Report, Stats
+from statesearch._core import Report, Stats, counted_states
 
 _LENGTH = 20
 
@@ -34,7 +34,7 @@ def progress_bar(done: int, total: int, label: str) -> Iterator[Report | None]:
         write_aside(f"\r{line}\r")
 
     def report(stats: Stats) -> None:
-        draw(f"{bar}: {stats.states:,} states, {stats.seconds:.1f} s")
+        draw(f"{bar}: {counted_states(stats.states)}, {stats.seconds:.1f} s")
 
     try:
         draw(bar)

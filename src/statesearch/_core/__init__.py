@@ -8,11 +8,13 @@ from statesearch._core.errors import (
     SearchError,
     brief,
     counted,
+    counted_states,
     missing_extra,
     one_line,
 )
 from statesearch._core.limits import Counts, LimitReached, Limits, Watch
 from statesearch._core.memory import resident_memory, spare_memory
+from statesearch._core.names import publish
 from statesearch._core.problem import (
     HOOKS,
     Problem,
@@ -68,10 +70,12 @@ __all__ = [
     "ask",
     "brief",
     "counted",
+    "counted_states",
     "depth_or_minus_one",
     "has_hook",
     "missing_extra",
     "one_line",
+    "publish",
     "resident_memory",
     "spare_memory",
 ]

@@ -2,12 +2,37 @@
 
 from __future__ import annotations
 
+import importlib
 import re
 import reprlib
+from typing import Any, cast
 
 
 class SearchError(Exception):
     """The base of every error that is the library's own."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A private error of ours shows in a traceback as the public one that catches it."""
+        super().__init_subclass__(**options)
+        if cls.__module__.startswith("statesearch.") and cls.__module__ != __name__:
+            _PRIVATE[cls] = cls.__module__, cls.__name__
+            public = next(base for base in cls.__bases__ if issubclass(base, SearchError))
+            cls.__module__ = "statesearch"
+            cls.__name__ = cls.__qualname__ = public.__name__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        cls, arguments, *state = cast("tuple[Any, ...]", super().__reduce__())
+        if type(self) in _PRIVATE:
+            return _private_error, (*_PRIVATE[type(self)], *arguments), *state
+        return cls, arguments, *state
+
+
+_PRIVATE: dict[type, tuple[str, str]] = {}
+"""The module and the name under which each private error is defined."""
+
+
+def _private_error(module: str, name: str, *arguments: object) -> Any:
+    return getattr(importlib.import_module(module), name)(*arguments)
 
 
 class ProblemError(SearchError, TypeError):
@@ -64,9 +89,14 @@ def brief(value: object) -> str:
         return f"<{type(value).__name__}>"
 
 
-def counted(number: int, one: str, many: str) -> str:
+def counted(number: float, one: str, many: str) -> str:
     """A number with its noun."""
     return f"{number} {one if number == 1 else many}"
+
+
+def counted_states(number: int) -> str:
+    """A number of states, with its thousands marked."""
+    return "1 state" if number == 1 else f"{number:,} states"
 
 
 _BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")

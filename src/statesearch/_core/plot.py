@@ -8,6 +8,8 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from statesearch._core.errors import counted_states
+
 # Past this many, bars are thinner than a pixel and slow to draw.
 _MOST_BARS = 300
 
@@ -22,7 +24,9 @@ def plot_sizes(sizes: Sequence[int], reason: str | None, ax: Axes | None) -> Axe
         ax.plot(sizes, drawstyle="steps-mid")
         ax.set_ylim(bottom=0)
     ending = "" if reason is None else f", stopped by {reason}"
-    title = f"{sum(sizes):,} states, to depth {len(sizes) - 1:,}" if sizes else "No whole layer"
+    title = "No whole layer"
+    if sizes:
+        title = f"{counted_states(sum(sizes))}, to depth {len(sizes) - 1:,}"
     ax.set(xlabel="Depth", ylabel="States", title=title + ending)
     for axis in ax.xaxis, ax.yaxis:
         axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))

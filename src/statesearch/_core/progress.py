@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -20,7 +21,10 @@ def reporter(progress: bool | Report | None) -> Iterator[Report | None]:
         yield None
     elif progress is True:
         try:
-            from tqdm.auto import tqdm
+            with warnings.catch_warnings():
+                # A notebook without ipywidgets gets the text bar, which needs no apology.
+                warnings.filterwarnings("ignore", "IProgress not found")
+                from tqdm.auto import tqdm
         except ImportError as error:
             raise missing_extra("progress", "progress=True") from error
 

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, Protocol, Sel
 import attrs
 from typing_extensions import TypeVar
 
-from statesearch._core.errors import NoSolutionError, ProblemError, brief, missing_extra
+from statesearch._core.errors import (
+    NoSolutionError,
+    ProblemError,
+    brief,
+    counted,
+    counted_states,
+    missing_extra,
+)
 from statesearch._core.problem import Problem, has_hook
 
 if TYPE_CHECKING:
@@ -119,6 +126,8 @@ class Unsolvable:
 
     def unwrap(self) -> NoReturn:
         """Raise :class:`NoSolutionError`."""
+        if self.stats.states == 1:
+            raise NoSolutionError("There is no solution: the only reachable state is not a goal.")
         raise NoSolutionError(
             f"There is no solution: none of the {self.stats.states:,} reachable states is a goal."
         )
@@ -142,7 +151,7 @@ class Stopped:
     def unwrap(self) -> NoReturn:
         """Raise :class:`NoSolutionError`."""
         raise NoSolutionError(
-            f"The search was stopped by {self.reason} after {self.stats.states:,} states. "
+            f"The search was stopped by {self.reason} after {counted_states(self.stats.states)}. "
             f"There may still be a solution, of cost {self.lower_bound} or more."
         )
 
@@ -170,7 +179,7 @@ class Layer(Generic[State_co]):
         return iter(self._states)
 
     def __repr__(self) -> str:
-        return f"<Layer at depth {self.depth}: {len(self):,} states>"
+        return f"<Layer at depth {self.depth}: {counted_states(len(self))}>"
 
 
 @attrs.frozen
@@ -208,7 +217,7 @@ def depth_or_minus_one(result: Solution[Any, Any] | Unsolvable | Stopped) -> int
         return result.depth
     if isinstance(result, Stopped) and result.reason != "max_depth":
         raise MemoryError(
-            f"memory ran out after {result.stats.states:,} states, so the answer is unknown; "
-            f"no solution has fewer than {result.lower_bound} moves"
+            f"memory ran out after {counted_states(result.stats.states)}, so the answer is "
+            f"unknown; no solution has fewer than {counted(result.lower_bound, 'move', 'moves')}"
         )
     return -1

@@ -8,7 +8,7 @@ from typing import Any, Generic, NoReturn, overload
 import attrs
 from typing_extensions import TypeVar
 
-from statesearch._core import Rules, Solution, Stats
+from statesearch._core import Rules, Solution, Stats, counted_states
 from statesearch._engines.search import CostTable, replay
 from statesearch._inspect import compiled_as
 
@@ -105,7 +105,7 @@ class Distances(Mapping[State, float], Generic[State, Action]):
 
     def __repr__(self) -> str:
         ending = "" if self.complete else f", stopped by {self.reason}"
-        return f"<Distances of {len(self):,} states{ending}>"
+        return f"<Distances of {counted_states(len(self))}{ending}>"
 
 
 class _CompiledDistances:

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 import attrs
 
-from statesearch._core import ParseError
+from statesearch._core import ParseError, counted
 
 MAX_CELLS = 16_000_000
 
@@ -60,8 +60,8 @@ def usual_length(rows: Iterable[str]) -> int:
 
 
 def unequal_rows(length: int, width: int) -> str:
-    cells = "1 cell" if length == 1 else f"{length} cells"
-    return f"rows of unequal length: this one has {cells}, where {width} were expected"
+    cells, wanted = counted(length, "cell", "cells"), counted(width, "was", "were")
+    return f"rows of unequal length: this one has {cells}, where {wanted} expected"
 
 
 def describe(character: str) -> str:
