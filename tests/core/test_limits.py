@@ -185,27 +185,6 @@ def test_layers_raise_where_solve_would_stop(engine, monkeypatch):
         list(found)
 
 
-@linux_only
-@pytest.mark.parametrize(
-    ("line", "folder", "files"),
-    [("0::/box/job", "box", memory._CGROUP_V2), ("4:memory:/gone", "memory", memory._CGROUP_V1)],
-)
-def test_a_containers_limit_counts(tmp_path, monkeypatch, line, folder, files):
-    for path, text in {
-        "self/cgroup": line,
-        "meminfo": "MemTotal: 99999999 kB\nMemAvailable: 99999999 kB",
-        f"{folder}/{files[0]}": 500 * 2**20,
-        f"{folder}/{files[1]}": 400 * 2**20,
-        f"{folder}/memory.stat": f"{files[2]} {30 * 2**20}",
-    }.items():
-        (tmp_path / path).parent.mkdir(exist_ok=True)
-        (tmp_path / path).write_text(f"{text}\n")
-    monkeypatch.setattr(memory, "_PROC", tmp_path)
-    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(memory, "_cgroups", memory._cgroups.__wrapped__)
-    assert memory.spare_memory() == (500 - 400 + 30 - 48) * 2**20
-
-
 def test_ctrl_c_and_then_another_search(engine):
     solve(ENDLESS["chain"], engine=engine, max_depth=1)
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))

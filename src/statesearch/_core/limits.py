@@ -21,6 +21,8 @@ _REPORT_SECONDS = 0.1
 # machine's margin is tens of megabytes and takes longer to read.
 _MAX_MEMORY_SECONDS = 0.00025
 _MACHINE_SECONDS = 0.01
+# A process's first reading imports psutil, which a search shorter than this is spared.
+_FIRST_MACHINE_SECONDS = 0.05
 _BYTES_A_SECOND = 8 * 2**30
 _NEGLIGIBLE_BYTES = 4 * 2**20
 
@@ -127,7 +129,8 @@ class Watch:
         self.counts: Counts | None = None
         """What to report in place of the counts of whichever search calls :meth:`check`."""
         self._report_due = self._began + _REPORT_SECONDS
-        self._machine_due = self._began + _MACHINE_SECONDS
+        wait = _MACHINE_SECONDS if memory.is_loaded() else _FIRST_MACHINE_SECONDS
+        self._machine_due = self._began + wait
         self._interval = _MAX_MEMORY_SECONDS if self._has_max_memory else _MACHINE_SECONDS
         self.due = self._began + min(self._interval, limits.timeout)
         self.is_strict = report is not None or min(limits.timeout, limits.max_memory) < math.inf
@@ -208,6 +211,7 @@ class Watch:
             self.setup_seconds += spent
             if not is_limited:
                 self._deadline += spent
+                self._machine_due += spent
                 self._baseline += self._added() - added
 
     def stats(self, search: Counts, depth: int | None = None) -> Stats:

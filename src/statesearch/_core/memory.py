@@ -1,115 +1,109 @@
 """How much memory this process holds, and how much more it can safely take.
 
-Linux is asked about the machine, the container and the process's own limits. Other systems are
-asked about the machine alone.
+psutil tells of the process and the machine, and is imported when it is first asked. It knows
+nothing of containers, whose limits are in Linux's control groups.
 """
 
 from __future__ import annotations
 
 import functools
-import mmap
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-_PROC = Path("/proc")
+if TYPE_CHECKING:
+    import psutil
+
+_MEMBERSHIP = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 _MIB = 2**20
 
-# The files that hold a control group's limit and its use, and the reclaimable part of that use.
-_CGROUP_V1 = "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"
-_CGROUP_V2 = "memory.max", "memory.current", "inactive_file"
+
+class _Names(NamedTuple):
+    """Where a version of control groups keeps its figures."""
+
+    limit: str
+    used: str
+    cache: tuple[str, str]
+    """The rows of ``memory.stat`` that the kernel can take back. They leave out tmpfs."""
+
+
+_V1 = _Names(
+    "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_active_file", "total_inactive_file")
+)
+_V2 = _Names("memory.max", "memory.current", ("active_file", "inactive_file"))
+
+
+def is_loaded() -> bool:
+    """Whether asking is cheap. The first time takes longer than a small search."""
+    return "psutil" in sys.modules
+
+
+def resident_memory() -> int:
+    """The bytes of memory that this process holds now."""
+    return _process(os.getpid()).memory_info().rss
 
 
 def spare_memory() -> float:
     """The bytes that a search may still take, leaving a margin for everything else."""
-    margins = (
+    return min(
         free - min(max(capacity // 20, 48 * _MIB), 1024 * _MIB) for free, capacity in _pools()
     )
-    return min(margins, default=float("inf"))
 
 
-if sys.platform == "win32":
-    import ctypes
+@functools.lru_cache(1)
+def _process(pid: int) -> psutil.Process:
+    import psutil
 
-    def resident_memory() -> int:
-        """The bytes of memory that this process holds."""
-        counters = (ctypes.c_size_t * 10)()  # PROCESS_MEMORY_COUNTERS: two DWORDs, then sizes
-        ctypes.windll.psapi.GetProcessMemoryInfo(
-            ctypes.c_void_p(-1), counters, ctypes.sizeof(counters)
-        )
-        return int(counters[8 // ctypes.sizeof(ctypes.c_size_t) + 1])
+    return psutil.Process(pid)
 
-    def _pools() -> Iterator[tuple[int, int]]:
-        status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX, which starts with its own length
-        ctypes.windll.kernel32.GlobalMemoryStatusEx(status)
-        yield status[2], status[1]
 
-else:
-    import resource
+def _pools() -> Iterator[tuple[int, int]]:
+    """The free bytes and the capacity of each thing that can run out."""
+    import psutil
 
-    def resident_memory() -> int:
-        """The bytes of memory that this process holds; without /proc, the most it has held."""
-        if pages := _statm():
-            return pages[1] * mmap.PAGESIZE
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        return peak if sys.platform == "darwin" else peak * 1024
-
-    def _pools() -> Iterator[tuple[int, int]]:
-        """The free bytes and the capacity of each thing that can run out."""
-        machine = _table(_PROC / "meminfo")
-        if "MemAvailable:" in machine:
-            yield machine["MemAvailable:"] * 1024, machine["MemTotal:"] * 1024
-        else:
-            # What other programs hold is unknown, so leave them half.
-            share = os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE // 2
-            yield share - resident_memory(), share
+    machine = psutil.virtual_memory()
+    yield machine.available, machine.total
+    if sys.platform == "linux":
         yield from _cgroup_pools()
-        for kind, column in (resource.RLIMIT_AS, 0), (resource.RLIMIT_DATA, 5):
-            limit = resource.getrlimit(kind)[0]
-            if limit != resource.RLIM_INFINITY and (pages := _statm()):
-                yield limit - pages[column] * mmap.PAGESIZE, limit
+        process = _process(os.getpid())
+        for kind, field in (psutil.RLIMIT_AS, "vms"), (psutil.RLIMIT_DATA, "data"):
+            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                yield limit - getattr(process.memory_info(), field), limit
 
 
 def _cgroup_pools() -> Iterator[tuple[int, int]]:
-    for folder, (limit_file, used_file, reclaimable) in _cgroups():
-        limit, used = _read(folder / limit_file).strip(), _read(folder / used_file).strip()
-        if limit.isdigit() and used.isdigit() and int(limit) < 2**62:
-            cache = _table(folder / "memory.stat").get(reclaimable, 0)
-            yield int(limit) - int(used) + cache, int(limit)
+    for folder, names in _cgroups():
+        limit = _read(folder / names.limit)
+        # For no limit, version 2 says "max" and version 1 a number near 2**63.
+        if limit.isdigit() and int(limit) < 2**62 and (used := _read(folder / names.used)):
+            rows = map(str.split, _read(folder / "memory.stat").splitlines())
+            cache = sum(int(row[1]) for row in rows if row[0] in names.cache)
+            yield int(limit) - max(int(used) - cache, 0), int(limit)
 
 
 @functools.cache
-def _cgroups() -> list[tuple[Path, tuple[str, str, str]]]:
+def _cgroups() -> list[tuple[Path, _Names]]:
     """This process's memory control group and those above it, any of which may hold the limit."""
     found = []
-    for line in _read(_PROC / "self/cgroup").splitlines():
+    for line in _read(_MEMBERSHIP).splitlines():
         _, controllers, name = line.split(":", 2)
         if not controllers:
-            root, files = _CGROUPS, _CGROUP_V2
+            root, names = _CGROUPS, _V2
         elif "memory" in controllers.split(","):
-            root, files = _CGROUPS / "memory", _CGROUP_V1
+            root, names = _CGROUPS / "memory", _V1
         else:
             continue
         own = Path(name.lstrip("/"))
         folders = (root / part for part in (own, *own.parents))
-        found += [(folder, files) for folder in folders if _read(folder / files[0])]
+        found += [(folder, names) for folder in folders if _read(folder / names.limit)]
     return found
 
 
-def _statm() -> list[int]:
-    return [int(pages) for pages in _read("/proc/self/statm").split()]
-
-
-def _table(path: Path) -> dict[str, int]:
-    rows = (line.split() for line in _read(path).splitlines())
-    return {row[0]: int(row[1]) for row in rows if len(row) > 1 and row[1].isdigit()}
-
-
-def _read(path: Path | str) -> str:
+def _read(path: Path) -> str:
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read(16384).decode(errors="replace")
+        return os.fsdecode(path.read_bytes()).strip()
     except OSError:
         return ""
