@@ -1,24 +1,38 @@
 """The disk engine on a real cluster of worker processes, on loopback."""
 
+import logging
+import os
 import runpy
+import signal
+import subprocess
+import sys
 import threading
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 from compiler import everyday
 from disk_problems import PANCAKES, Fatal, NamedGraph, Pancakes, WideGraph, random_graph
-from distributed import Client
+from distributed import Client, default_client
 from helpers import define
 from test_disk import agree, kind
 
 from statesearch import Disk, Problem, SearchError, census, solve
+from statesearch._engines.disk import cluster
 
 
 @pytest.fixture(scope="module")
 def client():
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples/on_a_cluster.py"))
-    with example["local_cluster"](2) as cluster, Client(cluster) as client:
+    with example["local_cluster"](2) as local, Client(local, set_as_default=False) as client:
         yield client
+
+
+def test_a_census_on_a_client_that_is_not_the_default(client, tmp_path):
+    with pytest.raises(ValueError, match="No clients found"):
+        default_client()
+    assert census(Pancakes("abcdefg"), engine=Disk(tmp_path, client=client)).sizes == PANCAKES[7]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +117,91 @@ def test_a_client_that_is_closed_in_the_middle(client, tmp_path):
         with pytest.raises(SearchError, match="client was closed"):
             census(Pancakes("abcdefgh"), engine=disk, progress=lambda _: other.close())
     assert census(Pancakes("abcdefgh"), engine=Disk(tmp_path)).sizes == PANCAKES[8]
+
+
+@pytest.fixture
+def paused(client, monkeypatch):
+    """Dask's own monitor pauses every worker, until this fixture's value is called."""
+
+    def pause_above(fraction, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = fraction
+
+    def become(status, fraction):
+        client.run(pause_above, fraction)
+        while any(each["status"] != status for each in workers(client).values()):
+            time.sleep(0.02)
+
+    monkeypatch.setattr(cluster, "_SURVEY_SECONDS", 0.05)
+    become("paused", 1e-9)
+    yield lambda: become("running", 0.8)
+    become("running", 0.8)
+
+
+def workers(client):
+    return client.scheduler_info(n_workers=-1)["workers"]
+
+
+def test_paused_workers_are_named_and_the_search_can_be_stopped(client, paused, tmp_path, caplog):
+    problem, disk = Pancakes("abcd"), Disk(tmp_path, client=client)
+    assert census(problem, engine=disk, timeout=0.3).reason == "timeout"
+
+    def once_warned(act):
+        """A progress function that acts when both workers have been named."""
+        caplog.clear()
+        acts = [act]
+        return lambda _: acts and caplog.text.count("Dask has paused") == 2 and acts.pop()()
+
+    interrupt = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            census(problem, engine=disk, progress=once_warned(interrupt), timeout=60)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert census(problem, engine=disk, progress=once_warned(paused), timeout=60).total == 24
+    warnings = [x.message for x in caplog.records if x.levelno == logging.WARNING]
+    for address, worker in workers(client).items():
+        assert sum(f"worker {worker['name']!r} at {address}," in x for x in warnings) == 1
+
+
+def test_a_timeout_ends_the_wait_for_a_frozen_worker(client, tmp_path):
+    worker = psutil.Process(min(client.run(os.getpid).values()))
+    worker.suspend()
+    try:
+        count = census(Pancakes("abc"), engine=Disk(tmp_path, client=client), timeout=0.3)
+    finally:
+        worker.resume()
+    assert count.reason == "timeout"
+
+
+def test_a_scheduler_without_the_package(tmp_path):
+    script = """
+import asyncio, sys
+from distributed import Scheduler
+sys.modules["statesearch"] = None
+async def serve():
+    async with Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0") as scheduler:
+        print(scheduler.address, flush=True)
+        await asyncio.to_thread(sys.stdin.read)
+asyncio.run(serve())
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, "-c", script], **pipes) as scheduler,
+        Client(scheduler.stdout.readline().strip(), set_as_default=False) as other,
+        pytest.raises(SearchError, match=r"scheduler cannot load.*same release of statesearch"),
+    ):
+        census(Pancakes("abc"), engine=Disk(tmp_path, client=other), timeout=60)
+
+
+def test_a_worker_without_the_package(client, tmp_path):
+    address, name = min(workers(client)), cluster.__name__
+    client.run(lambda: sys.modules.update({name: None}), workers=[address])
+    try:
+        with pytest.raises(SearchError, match=f"worker {address} cannot load.*same release"):
+            census(Pancakes("abc"), engine=Disk(tmp_path, client=client))
+    finally:
+        client.run(lambda: sys.modules.pop(name), workers=[address])
 
 
 @pytest.mark.parametrize("deaths", [1, 4])

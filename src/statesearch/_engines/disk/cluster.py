@@ -2,6 +2,9 @@
 
 Dask cannot stop a task that has begun. So each round has an empty *live* file, and its tasks end
 when that is gone. A worker that does not see it at the outset does not see the folder.
+
+The client's calls block for as long as the cluster is stuck. They are made on another thread, so
+that the search's own can keep its limits.
 """
 
 from __future__ import annotations
@@ -11,11 +14,13 @@ import io
 import linecache
 import logging
 import marshal
+import os
 import secrets
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from types import CodeType
@@ -34,13 +39,20 @@ from statesearch._engines.disk.methods import Methods, PythonMethods, TaskContex
 from statesearch._engines.disk.shards import Store
 from statesearch._engines.native import GuardFailure
 from statesearch._engines.reversal import NOTHING_YET
-from statesearch._engines.workers import POLL_SECONDS, Cancelled, in_order
+from statesearch._engines.workers import Cancelled, Task, WorkerPool, in_order
 
 T = TypeVar("T")
 
+_log = logging.getLogger("statesearch")
+
 _LIVE_SECONDS = 0.2
+_SURVEY_SECONDS = 1.0
 _MOST_KEPT = 4
 _SHARE_IT = "Put it on storage that they all mount at the same path, and may write."
+_INSTALL_IT = (
+    "The scheduler and every worker need the same release of statesearch as the client, with the "
+    "extra 'cluster'."
+)
 
 _kept: dict[str, Methods] = {}
 """On a worker, the methods of the latest searches."""
@@ -65,7 +77,11 @@ class DaskExecutor:
         self, client: Any, rules: Rules, snapshot: ProblemSnapshot, check: Callable[[], None]
     ) -> None:
         self._client, self._check, self._token = client, check, secrets.token_hex(8)
-        self._is_shared = self._has_waited = False
+        self._is_shared = False
+        self._pool = WorkerPool(2)  # One thread waits for an answer, and one surveys the workers.
+        self._survey: Task[None] | None = None
+        self._survey_due = perf_counter() + _SURVEY_SECONDS
+        self._warned: set[str] = set()
         self._slots = 1
         # A worker compiles from source, and has no file for a notebook's cell.
         names = snapshot.fingerprint.filenames
@@ -77,6 +93,7 @@ class DaskExecutor:
             raise SearchError(
                 f"The problem cannot be sent to the workers, because it does not pickle: {error}."
             ) from error
+        self._ask(self._check_scheduler)
         with self._asking():
             self._payload = client.submit(bytes, payload.getvalue(), pure=False)
 
@@ -85,24 +102,73 @@ class DaskExecutor:
         """Explain the cluster's own failures."""
         try:
             yield
+        except SearchError:
+            raise
         except Exception as error:
             raise self._failed(error) from error
 
-    def capacity(self, methods: Methods) -> tuple[int, int]:
-        with self._asking():
-            threads = list(self._client.nthreads().values())
-        if not threads and not self._has_waited:
-            self._has_waited = True
-            logging.getLogger("statesearch").warning("Disk is waiting for the cluster's workers.")
-        self._slots = sum(threads) or 1
-        return self._slots, max(threads, default=1)
+    def _ask(self, call: Callable[[], T]) -> T:
+        """The cluster's answer to a call that runs none of the problem's methods."""
+        return self._pool.submit(self._asking()(call)).result(self._while_waiting)
 
-    def _check_sharing(self, store: Store, live: Path) -> None:
-        with self._asking():
-            replies = self._client.run(_reply, store, live, on_error="ignore")
+    def _while_waiting(self) -> None:
+        self._check()
+        if self._client.status == "closed":  # Its loop may have stopped, and will never answer.
+            raise self._failed(concurrent.futures.CancelledError())
+        if perf_counter() > self._survey_due and (self._survey is None or self._survey.wait(0)):
+            self._survey_due = perf_counter() + _SURVEY_SECONDS
+            self._survey = self._pool.submit(self._survey_workers)
+
+    def _survey_workers(self) -> None:
+        """Say what the search may be waiting for. A failure here shows in the tasks too."""
+        self._note_absence(self._client.nthreads())
+        for address, worker in self._client.scheduler_info(n_workers=-1)["workers"].items():
+            if worker["status"] == "paused":
+                self._warn_once(
+                    f"Dask has paused the worker {worker['name']!r} at {address}, which is short "
+                    "of memory. Disk may have to wait until it resumes. Raise the workers' "
+                    "memory_limit, or lower max_memory."
+                )
+
+    def _note_absence(self, workers: dict[str, int]) -> None:
+        if not workers:
+            self._warn_once("Disk is waiting for the cluster's workers.")
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            _log.warning(message)
+
+    def capacity(self, methods: Methods) -> tuple[int, int]:
+        threads: dict[str, int] = self._ask(self._client.nthreads)
+        self._note_absence(threads)
+        self._slots = sum(threads.values()) or 1
+        return self._slots, max(threads.values(), default=1)
+
+    def _check_scheduler(self) -> None:
+        """The scheduler unpickles every task, though it runs none."""
+        try:
+            self._client.run_on_scheduler(_nothing)
+        except ImportError as error:
+            raise SearchError(
+                f"The Dask scheduler cannot load Disk's tasks: {error}. {_INSTALL_IT}"
+            ) from error
+
+    def _check_workers(self, store: Store, live: Path) -> None:
+        answers = self._ask(partial(self._client.run, _reply, store, live, on_error="return"))
+        # One that cannot be reached is most likely leaving, and Dask deals with that.
+        replies = {w: answer for w, answer in answers.items() if not isinstance(answer, OSError)}
+        # A worker that is sent a task which it cannot unpickle shuts down for good.
+        failures = {w: reply for w, reply in replies.items() if isinstance(reply, Exception)}
+        replies = {w: reply for w, reply in replies.items() if w not in failures}
         blind = [w for w, name in replies.items() if not (name and (store.path / name).exists())]
         for name in filter(None, replies.values()):
             files.remove(store.path / name)
+        if failures:
+            worker, error = failures.popitem()
+            raise SearchError(
+                f"The worker {worker} cannot load Disk's tasks: {error}. {_INSTALL_IT}"
+            ) from error
         if blind:
             raise SearchError(
                 f"The folder {store.path.parent} is not shared with {len(blind)} of the "
@@ -115,6 +181,7 @@ class DaskExecutor:
     ) -> Generator[T]:
         live, pending = store.path / files.new_name(store.prefix, "live"), deque[Any]()
         spec = _TaskSpec(self._token, store, methods.encoding.describe(), live, task)
+        process = os.getpid()
 
         def start(job: Sequence[Any]) -> Any:
             name = f"statesearch-{task.__name__}-{secrets.token_hex(8)}"
@@ -127,31 +194,38 @@ class DaskExecutor:
             with files.writing(live):
                 live.touch()
             if not self._is_shared:
-                self._check_sharing(store, live)
+                self._check_workers(store, live)
             for future in in_order(map(start, jobs), pending, max(16 * self._slots, 256)):
                 yield self._result(future)
         finally:
-            files.remove(live)
-            if pending:
-                with suppress(Exception):
-                    self._client.cancel(list(pending))
+            if process == os.getpid():  # A forked child that exits must not call off the round.
+                files.remove(live)
+                if pending:
+                    with suppress(Exception):
+                        self._client.cancel(list(pending))
 
     def _result(self, future: Any) -> Any:
         self._check()
-        while not future.done():
-            with self._asking(), suppress(TimeoutError):
-                distributed.wait(future, POLL_SECONDS)
-            self._check()
-        try:
-            result = future.result()
-        except (distributed.KilledWorker, concurrent.futures.CancelledError) as error:
-            raise self._failed(error) from error
+        result = self._pool.submit(partial(self._fetch, future)).result(self._while_waiting)
         if isinstance(result, Exception):
             raise result
         return result
 
+    def _fetch(self, future: Any) -> Any:
+        """A task's result. What the task itself raised is passed on as it is."""
+        try:
+            return future.result()
+        except Exception as error:
+            is_lost = isinstance(
+                error, distributed.KilledWorker | concurrent.futures.CancelledError
+            )
+            if is_lost or self._client.status != "running":
+                raise self._failed(error) from error
+            raise
+
     def close(self) -> None:
         self._payload.release()
+        self._pool.close(wait=False)
 
     def _failed(self, error: Exception) -> SearchError:
         cause = f"The cluster failed: {str(error) or type(error).__name__}"
@@ -173,6 +247,10 @@ class _TaskSpec:
     live: Path
     task: Callable[..., Any]
     job: Sequence[Any] = ()
+
+
+def _nothing() -> None:
+    """Whoever unpickles this imports what the tasks need."""
 
 
 def _reply(store: Store, live: Path) -> str | None:
