@@ -63,6 +63,9 @@ class Journal:
             if not os.listdir(self.path):
                 self._file.touch()
                 files.sync_names(self.path.parent)
+                for above in self.path.parent.parents:  # The search may have just made any of them.
+                    with contextlib.suppress(OSError):
+                        files.sync_names(above)
 
     def _load(self) -> None:
         with files.reading(self._file):
