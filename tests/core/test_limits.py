@@ -142,7 +142,7 @@ MEASURE = """
         return next(int(x.split()[1]) * 1024 for x in open("/proc/self/status") if field in x)
 
     for problem in ENDLESS.values():
-        solve(problem, engine=sys.argv[1], max_states=10)
+        solve(problem, engine=sys.argv[1], max_states=10, max_memory=2**30)  # Imports are done.
 """
 
 
