@@ -31,7 +31,7 @@ import cloudpickle
 import distributed
 import numpy as np
 
-from statesearch._core import CompileError, Limits, Rules, SearchError, Watch
+from statesearch._core import CompileError, Limits, Rules, SearchError, Watch, counted
 from statesearch._engines.disk import files
 from statesearch._engines.disk.encodings import Description, TextEncoding, described
 from statesearch._engines.disk.identity import ProblemSnapshot
@@ -172,7 +172,7 @@ class DaskExecutor:
         if blind:
             raise SearchError(
                 f"The folder {store.path.parent} is not shared with {len(blind)} of the "
-                f"{len(replies)} workers, such as {blind[0]}. {_SHARE_IT}"
+                f"{counted(len(replies), 'worker', 'workers')}, such as {blind[0]}. {_SHARE_IT}"
             )
         self._is_shared = True
 
