@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from statesearch._api.prepare import prepare
 from statesearch._core import (
     Census,
     Engine,
     LimitReached,
     Request,
+    Rules,
     Space,
     Stats,
+    Watch,
 )
-from statesearch._engines import Disk, ReversibilityChecks, open_search
+from statesearch._engines import Disk, ReversibilityChecks, Search, open_search
 
 State = TypeVar("State")
 
@@ -62,19 +65,23 @@ def census(
         max_memory=max_memory,
         max_cost=max_cost,
     )
-    rules, limits, reason = request.rules.forgetting(), request.limits, None
-    with (
-        request.watching() as watch,
-        closing(open_search(rules, watch, engine, request.threads)) as search,
-    ):
-        checks = ReversibilityChecks(search, rules, watch)
-        try:
-            while not search.exhausted:
-                if len(search.sizes) > limits.most_moves:
-                    raise limits.out_of_reach()
-                checks.grow(limits.most_moves)
-        except LimitReached as stop:
-            reason = stop.reason
-        sizes, farthest = tuple(search.sizes), tuple(search.last_layer(_FARTHEST))
-        watch.report(stats := watch.stats(search))
-        return Census(sizes, sum(sizes), farthest, reason is None, reason, stats)
+    rules = request.rules.forgetting()
+    with request.watching() as watch:
+        if (stopped := prepare(request, watch)) is not None:
+            return Census((), 0, (), False, stopped.reason, stopped.stats)
+        with closing(open_search(rules, watch, engine, request.threads)) as search:
+            return _count(search, rules, watch)
+
+
+def _count(search: Search, rules: Rules, watch: Watch) -> Census[Any]:
+    checks, limits, reason = ReversibilityChecks(search, rules, watch), watch.limits, None
+    try:
+        while not search.exhausted:
+            if len(search.sizes) > limits.most_moves:
+                raise limits.out_of_reach()
+            checks.grow(limits.most_moves)
+    except LimitReached as stop:
+        reason = stop.reason
+    sizes, farthest = tuple(search.sizes), tuple(search.last_layer(_FARTHEST))
+    watch.report(stats := watch.stats(search))
+    return Census(sizes, sum(sizes), farthest, reason is None, reason, stats)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import attrs
 
+from statesearch._api.prepare import prepare
 from statesearch._core import Engine, LimitReached, Request, Space, Stats
 from statesearch._engines import (
     BestFirst,
@@ -76,7 +77,9 @@ def distances(
         rules.refuse_costs("max_depth", "Use max_cost.")
     with request.watching() as watch:
         searched, reason = rules, None
-        if backward:
+        if (stopped := prepare(request, watch)) is not None:
+            searched, reason = attrs.evolve(rules, starts=()), stopped.reason
+        elif backward:
             goals = None if starts is None else rules.starts
             try:
                 searched = backward_rules(rules, "distances(backward=True)", watch, goals)

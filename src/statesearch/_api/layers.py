@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import TypeVar
 
+from statesearch._api.prepare import prepare
 from statesearch._core import (
     Engine,
     Layer,
@@ -45,6 +46,8 @@ def layers(
     """
     request = Request.read(problem, goals=False, starts=starts, engine=engine, threads=threads)
     rules, watch = request.rules.forgetting(), Watch(request.limits)
+    if prepare(request, watch) is not None:
+        raise MemoryError("There is no memory left for what search_prepare() builds.")
     search = open_search(rules, watch, engine, request.threads, keeps_layers=True)
     return _layers(search, ReversibilityChecks(search, rules, watch))
 

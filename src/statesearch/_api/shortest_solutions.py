@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, Self, final
 import attrs
 from typing_extensions import TypeVar
 
+from statesearch._api.prepare import prepare
 from statesearch._api.snapshots import Snapshotter
 from statesearch._core import (
     Action_co,
@@ -123,17 +124,17 @@ def shortest_solutions(
     rules = attrs.evolve(rules, starts=_distinct(rules))
     result: ShortestSolutions[State, Action] | Unsolvable | Stopped
     search: PathSearch
-    with (
-        request.watching() as watch,
-        closing(open_path_search("all_shortest", rules, None, watch, engine)) as search,
-    ):
-        try:
-            layers = search.run()
-            result = (
-                _count(layers, rules, watch, search) if layers else Unsolvable(watch.stats(search))
-            )
-        except LimitReached as stop:
-            result = Stopped(stop.reason, search.lower_bound, watch.stats(search))
+    with request.watching() as watch:
+        if (stopped := prepare(request, watch)) is not None:
+            return stopped
+        with closing(open_path_search("all_shortest", rules, None, watch, engine)) as search:
+            try:
+                if layers := search.run():
+                    result = _count(layers, rules, watch, search)
+                else:
+                    result = Unsolvable(watch.stats(search))
+            except LimitReached as stop:
+                result = Stopped(stop.reason, search.lower_bound, watch.stats(search))
         watch.report(result.stats)
         return result
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 import attrs
 
+from statesearch._api.prepare import prepare
 from statesearch._core import (
     BARE_PAIRS,
     Counts,
@@ -134,12 +135,16 @@ def solve(
             f"A*, which a problem with {'step_cost' if rules.step_cost else 'heuristic'}() gets,"
         )
         strategy = "astar" if rules.step_cost or rules.heuristic else "bfs"
+    if strategy != "bfs":
+        refuse_disk(engine, asker, "" if rules.step_cost else 'On Disk, pass strategy="bfs".')
     with request.watching() as watch:
+        if (stopped := prepare(request, watch)) is not None:
+            return stopped
         if strategy == "bfs":
             result = _breadth_first(rules, watch, engine, request.threads)
         else:
-            instead = "" if rules.step_cost else 'On Disk, pass strategy="bfs".'
-            result = _otherwise(strategy, rules, watch, refuse_disk(engine, asker, instead))
+            assert not isinstance(engine, Disk)
+            result = _otherwise(strategy, rules, watch, engine)
         watch.report(result.stats)
     if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
         warnings.warn(f"No solution was found, but {BARE_PAIRS}", stacklevel=2)

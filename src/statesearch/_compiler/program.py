@@ -107,10 +107,10 @@ def compile_program(
             if is_loaded:
                 return _bind(build, _layout(saved.manifest, environment), environment, monitor)
     monitor.before_translating()
+    environment = Environment(roots, samples, monitor)
     with monitor.compiling():
         from statesearch._compiler import translation
 
-        environment = Environment(roots, samples, monitor)
         with _as_compile_errors():
             is_thorough = monitor.lists_every_blocker
             typed = translation.infer(entries, subject, environment, monitor.poll, is_thorough)

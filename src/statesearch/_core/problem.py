@@ -131,6 +131,14 @@ class Problem(ABC, Generic[State, Action]):
         It is called for each of a caller's ``starts``, before the search.
         """
 
+    def search_prepare(self, check: Callable[..., None], /) -> None:
+        """Override this to build large tables within a search's ``timeout`` and ``max_memory``.
+
+        Every search calls it first, before it asks for a move, a key, a goal or an estimate. Call
+        ``check()`` often, and ``check(size)`` before taking ``size`` bytes at once. At a limit that
+        raises an exception, which you must let pass, so store a table only once it is whole.
+        """
+
     def search_ignored_hooks(self) -> Container[str]:
         """Override this to name hooks that searches must do without, though the class has them.
 
@@ -157,6 +165,7 @@ class Problem(ABC, Generic[State, Action]):
         is_reversible: Callable[[], bool] | None = None,
         search_successors: Callable[[_S], Iterable[tuple[_A, _S]]] | None = None,
         search_check_start: Callable[[_S], object] | None = None,
+        search_prepare: Callable[[Callable[..., None]], object] | None = None,
         render: Callable[[_S], str] | None = None,
     ) -> Problem[_S, _A]:
         """A problem made of a start state and plain functions, one for each method.
@@ -178,6 +187,7 @@ class Problem(ABC, Generic[State, Action]):
             is_reversible=is_reversible,
             search_successors=search_successors,
             search_check_start=search_check_start,
+            search_prepare=search_prepare,
             render=render,
         )
 

@@ -28,6 +28,7 @@ _WRITE = {
     "predecessors": "def predecessors(self, state), yielding (action, earlier_state) pairs",
     "search_successors": "def search_successors(self, state), yielding (action, next_state) pairs",
     "search_check_start": "def search_check_start(self, state), raising ValueError for a bad one",
+    "search_prepare": "def search_prepare(self, check), calling check() as it builds its tables",
     "is_reversible": "def is_reversible(self), returning True or False",
 }
 _ARGUMENTS = {"initial_state": 0, "goal_states": 0, "is_reversible": 0, "step_cost": 3}

@@ -5,7 +5,7 @@ into words, and a ``Codec`` holds both.
 """
 
 from statesearch._state.codec import Codec, PackedStates
-from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges
+from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges, extremes
 from statesearch._state.rows import DoesNotFit, flatten, is_unordered, number_class
 from statesearch._state.shapes import (
     AnyTuple,
@@ -51,6 +51,7 @@ __all__ = [
     "Shape",
     "Symbol",
     "Symbols",
+    "extremes",
     "flatten",
     "grown",
     "inner_shapes",

@@ -47,6 +47,23 @@ class Ranges:
         return Ranges(*(tuple(map(each.__getitem__, labels)) for each in (least, greatest)))
 
 
+def extremes(rows: Iterable[Sequence[int]]) -> tuple[Ranges, set[int]]:
+    """The ranges of one row or more, and the places of the first rows to have their ends.
+
+    It holds one row at a time.
+    """
+    rest = iter(rows)
+    least = list(next(rest))
+    greatest, at_least, at_greatest = least.copy(), [0] * len(least), [0] * len(least)
+    for place, row in enumerate(rest, 1):
+        for leaf, value in enumerate(row):
+            if value < least[leaf]:
+                least[leaf], at_least[leaf] = value, place
+            elif value > greatest[leaf]:
+                greatest[leaf], at_greatest[leaf] = value, place
+    return Ranges(tuple(least), tuple(greatest)), {*at_least, *at_greatest}
+
+
 @attrs.frozen
 class Packing:
     """Where each leaf goes. A lone leaf is its own word."""

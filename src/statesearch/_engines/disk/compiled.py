@@ -89,7 +89,7 @@ class CompiledMethods:
 
     def encode(self, states: Iterable[Any], context: TaskContext) -> Iterator[Records]:
         with self._stream(context) as stream:
-            yield from self._records(stream.pack(states), context)
+            yield from self._records(stream.pack(_ticking(states, context)), context)
 
     def recode(self, batch: Records, old: Encoding, context: TaskContext) -> Iterator[Records]:
         own = self._expander.states
@@ -98,12 +98,19 @@ class CompiledMethods:
             if isinstance(old, PackedEncoding) and same and same.shape == own.shape:
                 yield from self._records(stream.repack(old.packed(batch), same.packing), context)
             else:
-                yield from self._records(stream.pack(old.decode(batch)), context)
+                states = _ticking(old.decode(batch), context)
+                yield from self._records(stream.pack(states), context)
 
     def _records(self, found: Iterable[Found], context: TaskContext) -> Iterator[Records]:
         for states, keys, _ in map(_arrays, found):
             context.tick()
             yield self.encoding.records(keys, states)
+
+
+def _ticking(states: Iterable[Any], context: TaskContext) -> Iterator[Any]:
+    for state in states:
+        context.tick()
+        yield state
 
 
 def _arrays(found: Found) -> tuple[Rows, Rows, Any]:

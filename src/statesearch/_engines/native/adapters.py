@@ -29,6 +29,8 @@ __unchecked__ = True
 
 STATE, KEYED_STATE = RowType("state"), RowType("state with a key", is_compared=False)
 KEY = RowType("key", is_read=False)
+_CLOSED = NOT_WHOLE - 1
+"""Stands for a cost of ``math.inf``. It is no status, and no kernel sees it."""
 
 
 @attrs.frozen
@@ -105,11 +107,10 @@ def _write_moves(
         if count >= room:
             return FULL
         if step_cost is not None:
-            given = step_cost(state, action, child)
-            if isinstance(given, float) and float(given) == math.inf:
-                continue
-            tag = _cost(call, given)
+            tag = _cost(call, step_cost(state, action, child))
             if tag < 0:
+                if tag == _CLOSED:
+                    continue
                 return tag
         # A row that is being skipped is written where the first real one will go.
         written = rows + (width + 1) * max(count, 0)
@@ -122,10 +123,12 @@ def _write_moves(
 
 
 def _cost(call: Call, given: Any) -> int:
-    """The word for a number, or a status."""
+    """The word for a number, a status, or ``_CLOSED``."""
     if isinstance(given, float):
         if (number := float(given)) < 0.0:
             fail("a negative cost")
+        if number == math.inf:
+            return _CLOSED
         return word_of(number) if call.is_mixed else NOT_WHOLE
     cost = operator.index(given)
     if is_below(cost, FIRST_FLOAT):

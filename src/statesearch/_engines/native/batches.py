@@ -8,6 +8,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -148,8 +149,11 @@ class BatchExpander:
     def __init__(self, rules: Rules, watch: Watch, counts: Counts) -> None:
         """It raises ``CompileError``, or ``ImportError`` without the compiler."""
         kernels = expand_batch, keep_pending, repack, find_goal, sort_words, rank_words
-        self._problem = problem = CompiledProblem([rules], kernels, Waiting(watch, counts))
-        self.cover, self.adopt, self.widen = problem.cover, problem.adopt, problem.widen
+        monitor = Waiting(watch, counts)
+        self._problem = problem = CompiledProblem([rules], kernels, monitor)
+        self.cover = partial(problem.cover, poll=monitor.poll)
+        self.widen = partial(problem.widen, poll=monitor.poll)
+        self.adopt = problem.adopt
         self.cross_check = CrossCheck(problem, watch)
 
     @property

@@ -21,6 +21,7 @@ from statesearch._state import (
     Packing,
     Ranges,
     Shape,
+    extremes,
     flatten,
     grown,
     longest,
@@ -29,6 +30,8 @@ from statesearch._state import (
 )
 
 Kernels = tuple[Callable[..., int], ...]
+Poll = Callable[[], None]
+"""Called for each example. It raises at a limit."""
 
 _FIRST_ARENA = 2**14
 _MORE_EXAMPLES = 64
@@ -43,6 +46,10 @@ def _load(kernels: Kernels, monitor: Monitor) -> Program:
         entries: Any = kernels
         _loaded[key] = compile_program(entries, monitor=monitor)
     return _loaded[key]
+
+
+def _go_on() -> None:
+    pass
 
 
 class Disagreement(CompileError):
@@ -125,13 +132,12 @@ class CompiledProblem:
         self.program.optimize()
         self._kernels.optimize()
 
-    def _add_examples(self, states: Iterable[Any], poll: Callable[[], None] | None = None) -> None:
+    def _add_examples(self, states: Iterable[Any], poll: Poll = _go_on) -> None:
         for state in states:
-            if poll is not None:
-                poll()
+            poll()
             self._examples.append((state, self.rules.checked_key(state)))
 
-    def _fit(self, state: Shape, key: Shape | None, poll: Callable[[], None] | None = None) -> None:
+    def _fit(self, state: Shape, key: Shape | None, poll: Poll) -> None:
         """Make codecs for the examples, from these shapes."""
         states, keys = zip(*self._examples, strict=True)
         self.states, telling = self._codec(state, states, "state", poll)
@@ -141,22 +147,22 @@ class CompiledProblem:
         self._examples = [self._examples[place] for place in sorted({0, *telling, *more})]
 
     def _codec(
-        self, shape: Shape, values: Sequence[Any], what: str, poll: Callable[[], None] | None
+        self, shape: Shape, values: Sequence[Any], what: str, poll: Poll
     ) -> tuple[Codec, set[int]]:
         """It also gives the places of the values that have some leaf's least or greatest."""
-        shape, symbols, rows = grown(shape, values), self.program.symbols, []
-        for value in values:
-            if poll is not None:
-                poll()
+        shape, symbols = grown(shape, values), self.program.symbols
+
+        def row(value: Any) -> list[int]:
+            poll()
             try:
-                rows.append(flatten(value, shape, symbols))
+                return flatten(value, shape, symbols)
             except DoesNotFit:
                 raise CompileError(
                     f"The compiled engine cannot hold the {what} {brief(value)}.\n{STORABLE}"
                 ) from None
-        columns = list(zip(*rows, strict=True))
-        telling = {column.index(extreme(column)) for column in columns for extreme in (min, max)}
-        return Codec(shape, symbols, self._packing(shape, Ranges.of_columns(columns), 0)), telling
+
+        ranges, telling = extremes(map(row, values))
+        return Codec(shape, symbols, self._packing(shape, ranges, 0)), telling
 
     def _packing(self, shape: Shape, ranges: Ranges, headroom: int) -> Packing:
         # So that a length which fits its array never outgrows its bits.
@@ -167,10 +173,10 @@ class CompiledProblem:
         ranges = attrs.evolve(ranges, greatest=tuple(greatest))
         return Packing.fit(ranges.shared(peers(shape)), headroom, self._small_bits)
 
-    def cover(self, states: Iterable[Any]) -> None:
+    def cover(self, states: Iterable[Any], poll: Poll) -> None:
         """Make new codecs, for these states too."""
-        self._add_examples(states)
-        self._fit(self.states.shape, self.keys.shape)
+        self._add_examples(states, poll)
+        self._fit(self.states.shape, self.keys.shape, poll)
 
     def adopt(self, states: Codec, keys: Codec) -> bool:
         """Take on stored codecs, if they lay out this program's values. Returns whether they do."""
@@ -180,7 +186,7 @@ class CompiledProblem:
         self.states, self.keys = adopted[0], adopted[1] if self.is_keyed else adopted[0]
         return True
 
-    def widen(self, failure: GuardFailure, found: int) -> None:
+    def widen(self, failure: GuardFailure, found: int, poll: Poll = _go_on) -> None:
         """Get ready for a search that gets further, or raise the user's exception.
 
         The last search had ``found`` this many states.
@@ -189,13 +195,13 @@ class CompiledProblem:
         if isinstance(failure, TooWide):
             return self._widen_packing(failure)
         if isinstance(failure, Uncovered):
-            return self.cover([failure.state])
+            return self.cover([failure.state], poll)
         assert isinstance(failure, Faulted)
         shapes, state = (self.states.shape, self.keys.shape), self.states.read(failure.row)
         self._ask_python(failure, state)
         size = 8 * self.states.packing.words
         count = min(4 + found // 256, _MORE_EXAMPLES)
-        self.cover(self.states.decode(failure.latest[-size * count :]))
+        self.cover(self.states.decode(failure.latest[-size * count :]), poll)
         if shapes == (self.states.shape, self.keys.shape):
             raise disagreement(failure.method, state, "only the machine code finds a new length")
 

@@ -86,8 +86,16 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
 
     @functools.cached_property
     def _level(self) -> WalkingRules | PlugInRules:
+        return self._make_level(lambda size=0: None)
+
+    def search_prepare(self, check: Callable[..., None]) -> None:
+        """Work out the level's tables, unless that has been done."""
+        if "_level" not in vars(self):
+            vars(self)["_level"] = self._make_level(check)
+
+    def _make_level(self, check: Callable[..., None]) -> WalkingRules | PlugInRules:
         grid, walker = self._grid, self._walker
-        tables = make_tables(grid, self._start, self._goals, walks=walker is None)
+        tables = make_tables(grid, self._start, self._goals, check, walks=walker is None)
         if walker is None:
             return WalkingRules(grid, tables, FloodFill(grid), BitFlood(grid))
         return PlugInRules(grid, tables, walker)

@@ -1,0 +1,29 @@
+"""Having a problem build its tables, within a search's limits."""
+
+from __future__ import annotations
+
+from statesearch._core import LimitReached, Request, Stats, Stopped, Watch
+
+
+def prepare(request: Request, watch: Watch) -> Stopped | None:
+    """Call ``search_prepare``, if the problem has it. Gives the result if a limit ends that."""
+    if (hook := request.rules.hook("search_prepare")) is None:
+        return None
+    if isinstance(request.engine, str):
+        engine = "compiled" if request.engine == "compiled" else "python"
+    else:
+        engine = "disk"
+        watch.take_max_memory()  # To a Disk it is the working size, and no reason to stop.
+    nothing_yet = Stats(states=0, expanded=0, depth=0, seconds=0, engine=engine)
+
+    def check(size: int = 0) -> None:
+        watch.check_when_due(nothing_yet)
+        if size:
+            watch.reserve(size)
+
+    try:
+        hook(check)
+    except LimitReached as stop:
+        watch.report(stats := watch.stats(nothing_yet))
+        return Stopped(stop.reason, 0, stats)
+    return None
