@@ -98,7 +98,7 @@ def test_a_sokoban_whose_tables_were_cut_short_can_be_searched_again(monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(limits, "perf_counter", itertools.count().__next__)
         patch.setattr(memory, "resident_memory", itertools.count(0, 2**20).__next__)
-        stopped = solve(puzzle, max_memory=2**21)
+        stopped = solve(puzzle, max_memory=2**19)
     assert (stopped.reason, stopped.lower_bound, stopped.stats.states) == ("max_memory", 0, 0)
     assert "_level" not in vars(puzzle)
     assert solve(puzzle).depth == 3

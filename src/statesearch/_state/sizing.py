@@ -49,19 +49,18 @@ def grown(shape: Shape, values: Sequence[Any]) -> Shape:
     if isinstance(shape, Choice):
         return Choice(tuple(grown(x, [v for v in values if _is_of(v, x)]) for x in shape.options))
     assert isinstance(shape, Record | Array)
-    split = shape.parts_of if isinstance(shape, Record) else parts
-    listed = [split(value) for value in values if is_like(value, shape.cls)]
+    alike = [value for value in values if is_like(value, shape.cls)]
     if isinstance(shape, Record):
-        listed = [items for items in listed if len(items) == len(shape.parts)]
+        listed = [items for items in map(shape.parts_of, alike) if len(items) == len(shape.parts)]
         columns = ([items[place] for items in listed] for place in range(len(shape.parts)))
         return type(shape)(shape.cls, tuple(map(grown, shape.parts, columns)))
-    lengths = {*map(len, listed), shape.capacity} - {-1}
+    lengths = {*map(len, map(parts, alike)), shape.capacity} - {-1}
     capacity = max(lengths, default=-1)
     if shape.varies and capacity > shape.capacity:
         capacity = max(capacity, shape.capacity * 3 // 2)  # Each growth restarts the search.
     item = shape.item
     if item.sizes:
-        item = grown(item, [each for items in listed for each in items])
+        item = grown(item, [each for value in alike for each in parts(value)])
     return Array(shape.cls, item, capacity, shape.varies or len(lengths) > 1)
 
 

@@ -114,17 +114,19 @@ def make_tables(
     return tables
 
 
-def _checked(items: Sequence[int], check: Check) -> Iterable[int]:
-    """The items of a sequence, which may grow meanwhile, with a check before each run of them."""
+def _checked(items: Sequence[int], check: Check, most: int = 0) -> Iterable[int]:
+    """The items, with checks among them if they are many. They may grow to ``most`` meanwhile."""
+    if (most or len(items)) <= _BETWEEN_CHECKS:
+        return items
+    return chain.from_iterable(_runs(items, check))
 
-    def runs() -> Iterator[Iterable[int]]:
-        rest, done = iter(items), 0
-        while done < len(items):
-            check()
-            yield islice(rest, _BETWEEN_CHECKS)
-            done += _BETWEEN_CHECKS
 
-    return chain.from_iterable(runs())
+def _runs(items: Sequence[int], check: Check) -> Iterator[Iterable[int]]:
+    rest, done = iter(items), 0
+    while done < len(items):
+        check()
+        yield islice(rest, _BETWEEN_CHECKS)
+        done += _BETWEEN_CHECKS
 
 
 def _zeros(count: int, check: Check) -> array[int]:
@@ -179,10 +181,11 @@ class _Places:
 
 
 def _pushes_to(targets: list[int], pulls: list[list[int]], check: Check) -> list[int]:
+    check()
     pushes, queue = [FAR] * len(pulls), targets
     for place in queue:
         pushes[place] = 0
-    for place in _checked(queue, check):
+    for place in _checked(queue, check, len(pulls)):
         for earlier in pulls[place]:
             if pushes[earlier] == FAR:
                 pushes[earlier] = pushes[place] + 1
