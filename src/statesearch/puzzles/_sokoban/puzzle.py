@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterator
 from itertools import pairwise
 from typing import Any, Self
 
-from statesearch._core import Problem, Solution, brief
+from statesearch._core import Problem, Solution, brief, counted
 from statesearch._grid import Board, Grid
 from statesearch.puzzles._answers import MovesError, check_solution
 from statesearch.puzzles._pictures import push_picture
@@ -206,8 +206,9 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
             if fault:
                 raise MovesError(f"step {number}, {letter!r}, is illegal: it {fault}")
         if astray := len(boxes.difference(self._goals)):
+            total = counted(len(boxes), "box", "boxes")
             raise MovesError(
-                f"the level is left unsolved: {astray} of its {len(boxes)} boxes "
+                f"the level is left unsolved: {astray} of its {total} "
                 f"{'is' if astray == 1 else 'are'} not on a goal"
             )
         return pushes
