@@ -1,5 +1,9 @@
 import gc
+import os
+import re
+import zlib
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -23,6 +27,31 @@ def pytest_collection_finish():
 @pytest.fixture(params=["python", "compiled"], scope="session")
 def engine(request):
     return request.param
+
+
+@pytest.fixture
+def mostly_unoptimized(request, monkeypatch):
+    """Three tests in four, chosen by name, run LLVM at level 0, which takes a fifth of the time.
+
+    It is for tests of what a construct means. Their code is cached as if it were optimized, so no
+    other test should use the same problem. The kernels, which all tests share, stay optimized.
+    """
+    if os.environ.get("STATESEARCH_OPTIMIZE") or zlib.crc32(request.node.name.encode()) % 4 == 0:
+        return
+    from statesearch._compiler import jit
+
+    def unoptimized(text, is_draft, object_code=jit.object_code):
+        is_kernel = not re.search(r"@entry\.(successors|evaluate)\(", text)
+        with jit._lock, mock.patch.object(jit, "_LEVEL", jit._LEVEL if is_kernel else 0):
+            return object_code(text, is_draft)
+
+    monkeypatch.setattr(jit, "object_code", unoptimized)
+
+
+@pytest.fixture
+def no_fsync(monkeypatch):
+    """For tests of a ``Disk`` search's answers, which need not wait for the drive."""
+    monkeypatch.setattr(os, "fsync", lambda handle: None)
 
 
 @pytest.fixture(scope="session")

@@ -120,6 +120,7 @@ def test_the_engines_agree(seed):
         assert compiled == [outcome(problem, "python", **options)] * 3, source
 
 
+@pytest.mark.usefixtures("no_fsync")
 @pytest.mark.parametrize("seed", SEEDS[::4])
 def test_a_resumed_disk_search_agrees(seed, tmp_path):
     source = Writer(seed).problem()

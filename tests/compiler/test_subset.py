@@ -5,7 +5,9 @@ import textwrap
 import pytest
 from helpers import define, outcome
 
-from statesearch import CompileError, solve
+from statesearch import CompileError, census, solve
+
+pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
 
 HEADER = """
 import array, dataclasses, enum, functools, itertools, math, operator, random
@@ -320,12 +322,10 @@ def case(body, constant=False):
 
 @pytest.mark.parametrize("body", [*EXACT.strip().splitlines(), *BLOCKS])
 def test_pythons_answer(body):
-    problem = case(body)
-    expected = outcome(problem, "python")
-    assert expected[0][0] == (1, 9)
-    assert outcome(problem, "compiled") == expected
-    problem = case(body, constant=True)
-    assert outcome(problem, "compiled") == outcome(problem, "python")
+    for problem, count in (case(body), 9), (case(body, constant=True), 1):
+        expected, found = (census(problem, engine=name) for name in ("python", "compiled"))
+        assert found.sizes == expected.sizes == (1, count)
+        assert found.farthest == expected.farthest
 
 
 @pytest.mark.parametrize(("body", "error"), RAISES.items())

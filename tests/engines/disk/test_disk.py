@@ -33,6 +33,8 @@ from statesearch import (
 from statesearch._engines.disk import encodings, planner
 from statesearch.puzzles import MarbleTilt, PushBox, Sokoban
 
+pytestmark = pytest.mark.usefixtures("no_fsync")
+
 GRAPHS = [Graph, WideGraph, KeyedGraph, NamedGraph]
 STACKS = [tuple(range(7)), "abcdefg"]
 
