@@ -20,7 +20,19 @@ PUBLIC = {
 ALONE = Problem.from_functions(0, lambda n: [], lambda n: False)
 
 
-@pytest.mark.parametrize("name", PUBLIC)
+EXTENDED = [
+    name
+    for name, public in PUBLIC.items()
+    if "reachability" in name or (isinstance(public, type) and issubclass(public, Problem))
+]
+
+
+@pytest.mark.parametrize("name", EXTENDED)
+def test_a_class_that_people_extend_has_its_source(name):
+    assert f"class {name.rpartition('.')[2]}" in inspect.getsource(PUBLIC[name])
+
+
+@pytest.mark.parametrize("name", sorted(PUBLIC.keys() - EXTENDED))
 def test_each_public_name_is_shown_and_pickled_as_it_is_imported(name):
     public = PUBLIC[name]
     assert f"{public.__module__}.{public.__qualname__}" == name

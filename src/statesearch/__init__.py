@@ -59,6 +59,6 @@ __all__ = [
     "solve",
 ]
 
-publish(__name__)
+publish(__name__, but=[Problem])
 keep_old_pickles_loading()
 del keep_old_pickles_loading, publish

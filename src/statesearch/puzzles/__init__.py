@@ -7,5 +7,5 @@ from statesearch.puzzles._sokoban import Level, Sokoban, read_levels
 
 __all__ = ["Level", "MarbleTilt", "PushBox", "Sokoban", "min_pushes", "min_tilts", "read_levels"]
 
-publish(__name__)
+publish(__name__, but=[MarbleTilt, PushBox, Sokoban])
 del publish

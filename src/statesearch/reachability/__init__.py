@@ -3,13 +3,9 @@
 The three give the same answers and differ only in what they cost.
 """
 
-from statesearch._core import publish
 from statesearch.reachability._bit_flood import BitFlood
 from statesearch.reachability._cut_vertices import CutVertices
 from statesearch.reachability._flood_fill import FloodFill
 from statesearch.reachability._protocol import Reachability
 
 __all__ = ["BitFlood", "CutVertices", "FloodFill", "Reachability"]
-
-publish(__name__)
-del publish

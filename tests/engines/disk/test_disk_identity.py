@@ -4,9 +4,11 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
+import nested_data
 import pytest
-from helpers import define
+from helpers import define, run_python
 from test_disk_resume import contents
 
 from statesearch import Disk, Problem, SearchError, census, layers, solve
@@ -202,3 +204,179 @@ def test_another_board_is_another_problem(tmp_path):
     census(PushBox.parse("SB...........T"), engine=Disk(tmp_path))
     with pytest.raises(SearchError, match="the field board"):
         census(PushBox.parse("SB..........#T"), engine=Disk(tmp_path))
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("STATESEARCH_SEEDS", "80"))))
+def test_one_edit_to_nested_data_is_always_refused(seed, tmp_path, monkeypatch):
+    def walk(**options):
+        return define(nested_data.source(seed, **options))["Walk"]()
+
+    # A search only compiles once it has been let into the folder.
+    monkeypatch.setitem(sys.modules, "statesearch._engines.disk.compiled", None)
+
+    problem, disk = walk(), Disk(tmp_path)
+    totals = [census(each, engine="python").total for each in (walk(), walk(is_edited=True))]
+    assert totals == [21, 31]
+    census(problem, engine=disk, max_depth=1)
+    with pytest.raises(SearchError, match="belongs to another problem"):
+        census(walk(is_edited=True), engine=disk)
+    for same in problem, walk():
+        assert census(same, engine=disk, max_depth=2).total == 3
+
+
+PRINT_PARTS = """
+import nested_data
+from helpers import define, run_python
+from statesearch._inspect import digest, take_fingerprint
+for seed in range(120):
+    problem = define(nested_data.source(seed))["Walk"]()
+    parts = take_fingerprint(problem, {"moves": problem.successors}, {}, int).parts
+    print(seed, digest(map(str, sorted(parts.items()))))
+"""
+
+
+def test_nested_data_has_the_same_digests_under_any_hash_seed():
+    here = Path(__file__).parent
+    folders = [here, here.parents[1], *sys.path]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+    first, second = (run_python(PRINT_PARTS, env=env | {"PYTHONHASHSEED": x}) for x in "12")
+    assert first == second
+
+
+def counting(body, top="", start="0"):
+    """A problem that goes on from n while the body gives true."""
+    return define(f"""
+import collections, os, sys, threading
+from statesearch import Problem
+{top}
+class Walk(Problem):
+    def initial_state(self):
+        return {start}
+    def is_open(self, n):
+        {body}
+    def successors(self, n):
+        return [("on", n + 1)] if n < 12 or self.is_open(n) else []
+    def is_goal(self, n):
+        return False
+""")["Walk"]()
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "reason"),
+    [
+        ("M = {'top': 20}", "M[n] = 1; return n < M['top']", r"M\['top'\]"),
+        ("M = {20: False}", "return M.setdefault(n, n < 40)", "M .the methods change it"),
+        (
+            "import collections.abc as c\nclass T(c.Sequence):\n  def __len__(s): return 0\n"
+            "  def __getitem__(s, i): return range(20)[i]\nt = T()",
+            "return n in t",
+            "__getitem__",
+        ),
+        (
+            "import ast\nclass V(ast.NodeVisitor):\n  def visit_Load(s, _): return 20\nv = V()",
+            "return n < v.visit(ast.Load())",
+            "visit_Load",
+        ),
+        (
+            "class A:\n  def __init__(s): s.top = 20\na = A()\na.top = 0",
+            "return n < type(a)().top",
+            "__init__",
+        ),
+        ("class A:\n  'Up to 20'", "return n < int(A.__doc__[-2:])", "__doc__"),
+        ("os.environ['TOP'] = '20'", "return n < int(os.getenv('TOP'))", "variable TOP"),
+        ("sys.argv = ['walk', '20']", "return n < int(sys.argv[1])", "is_open"),
+    ],
+)
+def test_more_ways_for_rules_to_change(top, body, reason, tmp_path, monkeypatch):
+    monkeypatch.setenv("TOP", "")
+    monkeypatch.setattr(sys, "argv", [])
+    census(counting(body, top), engine=Disk(tmp_path), max_depth=14)
+    census(counting(body, top), engine=Disk(tmp_path), max_depth=14)
+    with pytest.raises(SearchError, match=reason):
+        census(counting(body, top.replace("20", "30")), engine=Disk(tmp_path))
+
+
+def test_the_methods_of_states_count(tmp_path):
+    source = """
+    import typing
+    from statesearch import Problem
+    class Place(typing.NamedTuple):
+        n: int
+        def moves(self):
+            return [("on", self._replace(n=self.n + 1))] * (self.n < 20)
+    class Walk(Problem):
+        def initial_state(self):
+            return Place(0)
+        def successors(self, state):
+            return state.moves()
+        def is_goal(self, state):
+            return False
+    """
+    census(define(source)["Walk"](), engine=Disk(tmp_path), max_depth=1)
+    with pytest.raises(SearchError, match="the method moves"):
+        census(define(source.replace("20", "30"))["Walk"](), engine=Disk(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "body"),
+    [
+        ("T = dict.fromkeys('abcdefghij')", "T = dict.fromkeys('jihgfedcba')", "return 'a' in T"),
+        ("T = {1: {2: 0, 3: 0}}", "T = {1: {3: 0, 2: 0}}", "return T[1].get(n)"),
+        ("T = collections.defaultdict(list)", "T = collections.defaultdict(list); T[4]", "T[n]"),
+    ],
+)
+def test_what_code_cannot_see_of_a_dict_may_differ(first, second, body, tmp_path):
+    for top in first, second:
+        assert census(counting(body, top), engine=Disk(tmp_path), max_depth=1).total == 2
+
+
+def test_a_memo_must_be_as_a_search_on_the_folder_left_it(tmp_path):
+    problem, disk = counting("return M.setdefault(n, n < 20)", "M = {}"), Disk(tmp_path)
+    for depth in 14, 16:
+        assert census(problem, engine=disk, max_depth=depth).total == depth + 1
+    memo = problem.is_open.__globals__["M"]
+    memo[20] = True
+    with pytest.raises(SearchError, match="the global M"):
+        census(problem, engine=disk)
+    memo.clear()
+    assert census(problem, engine=disk).total == 21
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "named"),
+    [
+        ("G = (x for x in [1])", "return next(G, 0)", "the global G, which holds a generator"),
+        ("", "return open('rules.txt').read()", "the method is_open, which uses open"),
+        ("import json", "return json.load(n)", "which uses load"),
+        ("", "return os.environ[str(n)]", "which uses environ"),
+        ("", "return globals()[str(n)]", "which uses globals"),
+    ],
+)
+def test_what_cannot_be_seen_into_is_named(top, body, named, tmp_path):
+    with pytest.warns(UserWarning, match=f"Disk cannot see into .*{named}"):
+        assert census(counting(body, top), engine=Disk(tmp_path), max_depth=1).total == 2
+
+
+def test_no_warning_for_what_the_methods_only_write_or_never_name(tmp_path):
+    problem = counting("print(n, file=sys.stderr); open('log', 'a').close()")
+    problem.spare = (x for x in [1])
+    assert census(problem, engine=Disk(tmp_path), max_depth=1).total == 2
+
+
+def test_an_installed_package_counts_by_its_file(tmp_path, monkeypatch):
+    (folder := tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(folder)
+    for top in 20, 300:
+        (folder / "house_limits.py").write_text(f"def allows(n): return n < {top}")
+        monkeypatch.delitem(sys.modules, "house_limits", raising=False)
+        problem = counting("return house_limits.allows(n)", "import house_limits")
+        if top == 20:
+            census(problem, engine=Disk(tmp_path / "search"), max_depth=1)
+    with pytest.raises(SearchError, match="the package house_limits"):
+        census(problem, engine=Disk(tmp_path / "search"))
+
+
+def test_the_timeout_covers_the_comparison(tmp_path):
+    problem = counting("return T[n]", "T = [[] for _ in range(1000)]")
+    count = census(problem, engine=Disk(tmp_path), timeout=0)
+    assert (count.reason, [path.name for path in tmp_path.glob("*.json")]) == ("timeout", [])

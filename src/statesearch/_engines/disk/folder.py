@@ -8,14 +8,15 @@ import re
 import secrets
 import zlib
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NoReturn, get_args
 
 import attrs
 
 from statesearch._core import SearchError
 from statesearch._engines.disk import files, journal
-from statesearch._engines.disk.identity import VERSION, Identity
+from statesearch._engines.disk.identity import Identity
 from statesearch._engines.disk.lock import Lock
+from statesearch._inspect import IDENTITY_VERSION
 
 FORMAT = 2
 
@@ -32,7 +33,7 @@ class Folder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._identity: Identity | None = None
+        self.identity: Identity | None = None
         self._prefix, self._format = "", FORMAT
         with files.writing(path):
             if path.exists() and not path.is_dir():
@@ -82,33 +83,28 @@ class Folder:
             del label["checksum"]
             if text != _label_text(label) or not re.fullmatch("[0-9a-f]{8}", label["prefix"]):
                 raise files.damaged(path)
-            if label["identity"]["version"] > VERSION:
+            if label["identity"]["version"] > IDENTITY_VERSION:
                 raise SearchError(f"{path} was written by a newer release of statesearch. Upgrade.")
-            self._prefix, self._identity = label["prefix"], Identity(**label["identity"])
+            self._prefix, self.identity = label["prefix"], Identity(**label["identity"])
             self._format = label["format"]
         except (ValueError, TypeError, LookupError, RecursionError):
             raise files.damaged(path, "it is not the label of a search") from None
 
-    def differences(self, identity: Identity) -> list[str]:
-        """What shows a problem not to be the folder's own."""
-        return self._identity.differences(identity) if self._identity else []
+    def refuse(self, changes: list[str]) -> NoReturn:
+        """Raise the error for a problem that is not the folder's own."""
+        more = f", and {len(changes) - 3} more" if len(changes) > 3 else ""
+        raise SearchError(
+            f"The folder {self.path} belongs to another problem. What has changed: "
+            f"{', '.join(changes[:3])}{more}. Undo that to carry on. To start again, "
+            "delete the folder or choose another."
+        )
 
     def claim(self, identity: Identity) -> None:
-        """Refuse a problem that is not the folder's own. Otherwise keep what is new about it."""
-        known = self._identity
-        if known is not None:
-            if changes := self.differences(identity):
-                more = f", and {len(changes) - 3} more" if len(changes) > 3 else ""
-                raise SearchError(
-                    f"The folder {self.path} belongs to another problem. What has changed: "
-                    f"{', '.join(changes[:3])}{more}. Undo that to carry on. To start again, "
-                    "delete the folder or choose another."
-                )
-            identity = known.joined(identity)
-        if identity != known or self._format < FORMAT:
+        """Keep what is new about the folder's own problem."""
+        if identity != self.identity or self._format < FORMAT:
             self._prefix = self._prefix or secrets.token_hex(4)
             self._write_label(identity)
-            self._identity, self._format = identity, FORMAT
+            self.identity, self._format = identity, FORMAT
 
     def _write_label(self, identity: Identity) -> None:
         label = {"format": FORMAT, "prefix": self._prefix, "identity": attrs.asdict(identity)}

@@ -92,7 +92,7 @@ class Journal:
             with files.reading(path := self.path / shard.name):
                 size = path.stat().st_size
             if size != shard.size:
-                raise files.damaged(path, f"it has {size:,} bytes, and not {shard.size:,}")
+                raise files.damaged(path, f"its size is {size:,}, and not {shard.size:,}")
 
     def _shards(self) -> Iterator[Shard]:
         yield from (shard for table in self.layers.values() for shard in table)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import accumulate, groupby, islice
@@ -45,6 +45,8 @@ _log = logging.getLogger("statesearch")
 _MERGED_TOGETHER = 8
 _THIN = 2**14
 _READ_AT_ONCE = 2**20
+_SLACK = 0.1
+"""If closing will take longer than this, the search leaves time for it."""
 
 
 @attrs.frozen(eq=False)
@@ -93,6 +95,7 @@ class DiskSearch:
         self._keeps_layers = keeps_layers
         self._memory = watch.take_max_memory()
         self._closers = ExitStack()
+        self._closing_seconds = 0.0
         self._journal: Journal | None = None
         self._methods: Methods | None = None
         self._compiled: CompiledMethods | None = None
@@ -124,18 +127,26 @@ class DiskSearch:
 
     def _check(self) -> None:
         self._watch.check_when_due(self)
+        if self._closing_seconds > _SLACK and self._watch.time_left() < self._closing_seconds:
+            raise LimitReached("timeout")
 
     def _open(self) -> Journal:
-        self._folder = folder = Folder(self._disk.folder)
+        folder = Folder(self._disk.folder)
         self._closers.callback(folder.close)
-        self._snapshot = ProblemSnapshot(self._rules, self._watch, self._check)
-        identity = self._snapshot.identity
-        if self._keeps_layers or folder.differences(identity):
-            identity = self._snapshot.refreshed()  # The trials may show which parts are caches.
-        # Between layers the caller may change the problem, which must not pass for a cache.
-        self._may_vary = identity.varying if self._keeps_layers else None
-        folder.claim(identity)
-        self._closers.callback(self._note_caches)
+        self._snapshot = snapshot = ProblemSnapshot(self._rules, folder.identity, self._check)
+        self._closing_seconds = snapshot.seconds
+        if snapshot.has_caches and (changes := snapshot.differences()):
+            folder.refuse(changes)  # Before a trial fills the caches in a way that nothing notes.
+        try:
+            snapshot.try_methods()
+        finally:  # Even if it was cut short, the trial may have filled a cache.
+            if changes := snapshot.differences():
+                folder.refuse(changes)
+            folder.claim(snapshot.identity())
+            # Between layers the caller may change the problem, which must not pass for a cache.
+            may_vary = snapshot.left_changed() if self._keeps_layers else None
+            self._closers.callback(self._note_caches, folder, may_vary)
+        snapshot.warn_of_unseen_parts()
         journal = folder.journal(self._question)
         if self._question == "census" and self._is_past_the_limits(journal):
             self._question = "layers"
@@ -150,15 +161,13 @@ class DiskSearch:
         fitting = sum(total <= limits.max_states for total in accumulate(journal.sizes))
         return min(fitting - 1, limits.most_moves) < min(journal.layers, default=-1)
 
-    def _note_caches(self) -> None:
+    def _note_caches(self, folder: Folder, may_vary: Container[str] | None) -> None:
         """What the methods changed while they ran must not count against them next time."""
-        if self._methods is None or not self._methods.is_compiled:
-            identity = self._snapshot.refreshed()
-            if self._may_vary is not None:
-                varying = {k: v for k, v in identity.varying.items() if k in self._may_vary}
-                identity = attrs.evolve(identity, varying=varying)
-            with suppress(SearchError):
-                self._folder.claim(identity)
+        assert folder.identity is not None
+        left = self._snapshot.left_changed()
+        left = {name: left[name] for name in left if may_vary is None or name in may_vary}
+        with suppress(SearchError):
+            folder.claim(folder.identity.learning(left))
 
     def _catch_up(self, journal: Journal, max_depth: float) -> bool:
         """Take in what the journal has that the limits allow. Returns whether there was any."""
@@ -185,13 +194,14 @@ class DiskSearch:
         rules, text = self._rules, self._snapshot.text
         if not journal.sizes and rules.is_goal is not None:
             for start in rules.starts:
+                self._check()
                 with rules.explaining(start):
                     is_goal = bool(rules.is_goal(start))
                 if is_goal:
                     return journal.record(trail=[text.exact(start)])
         planner = self._planner or self._prepare(journal)
         if not journal.sizes:
-            journal.record(layer=planner.seed([text.exact(start) for start in rules.starts]))
+            journal.record(layer=planner.seed(self._snapshot.start_texts))
         elif journal.trail:
             self._step_back(journal, planner)
         elif not self._merge_thin_layers(journal, planner):

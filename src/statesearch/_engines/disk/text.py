@@ -38,7 +38,11 @@ class Classes:
 
     def __init__(self, known: Iterable[type]) -> None:
         self._named: dict[str, type] = {}
-        for cls in known:
+        self.know(known)
+
+    def know(self, classes: Iterable[type]) -> None:
+        """Look among these first, for the names that are not yet taken."""
+        for cls in classes:
             self._named.setdefault(cls.__qualname__, cls)
 
     def name(self, cls: type) -> str:

@@ -1,15 +1,14 @@
 """Telling whether a problem is the one that a folder belongs to.
 
-``code``, ``objects``
-    What one function says, and what one object holds.
-``fingerprint``
-    Digests of everything that the rules can reach through those.
+``identity``
+    The digests that a label holds, and how two sets of them compare.
 ``snapshot``
-    The fingerprint, the starts and a trial of the methods, and how two of them compare.
-
-Stored folders hold the digests. A change to what goes into them needs a new ``snapshot.VERSION``.
+    Making them: the fingerprint, the starts and a trial of the methods.
+``version_1``
+    The earlier kind of fingerprint.
 """
 
-from statesearch._engines.disk.identity.snapshot import VERSION, Identity, ProblemSnapshot
+from statesearch._engines.disk.identity.identity import Identity
+from statesearch._engines.disk.identity.snapshot import ProblemSnapshot
 
-__all__ = ["VERSION", "Identity", "ProblemSnapshot"]
+__all__ = ["Identity", "ProblemSnapshot"]

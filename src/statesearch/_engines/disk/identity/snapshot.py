@@ -2,118 +2,145 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import logging
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from time import perf_counter
 from typing import Any
 
 import attrs
 
-from statesearch._core import LimitReached, Rules, Watch
-from statesearch._engines.disk.identity.fingerprint import BLANK, Fingerprint, digest
+from statesearch._core import LimitReached, Rules, has_hook
+from statesearch._engines.disk.identity import version_1
+from statesearch._engines.disk.identity.identity import ABSENT, Identity
 from statesearch._engines.disk.text import Classes, Text, is_storable
-from statesearch._inspect import fields, parts
+from statesearch._inspect import (
+    IDENTITY_VERSION,
+    Fingerprint,
+    digest,
+    fields,
+    parts,
+    take_fingerprint,
+)
 
-VERSION = 1
-"""Of the way that ``parts`` are made. The other digests are fixed by the folder's format."""
+_log = logging.getLogger("statesearch")
 
 _STATES_TRIED = 8
 _MOST_MOVES = 1000
+_FEWEST_EXAMPLES = 8
+_EXAMPLES_TEXT = 2**14
 _TRIED = "what the methods give for the first few states"
 
 
-@attrs.frozen
-class Identity:
-    """Digests, each under the name that a message gives it."""
-
-    version: int
-    parts: dict[str, str]
-    """As they were before any method ran."""
-    varying: dict[str, str]
-    """The parts that the methods themselves change, as they were left. Absent ones are blank."""
-    trials: dict[str, str]
-    """The starts, and what the methods gave for a few states. Only those in common are compared."""
-
-    def differences(self, other: Identity) -> list[str]:
-        """The names of whatever shows a later problem to be a different one."""
-        allowed = {name for name in {*self.varying, *other.varying} if self._allows(name, other)}
-        shared = self.parts.keys() & other.parts.keys()
-        changed = [name for name in shared - allowed if self.parts[name] != other.parts[name]]
-        inside = tuple(name + mark for name in allowed for mark in ".[")
-        lone = [
-            x
-            for x in (self.parts.keys() ^ other.parts.keys()) - allowed
-            if not x.startswith(inside)
-        ]
-        # A part that only one of them has is mostly the result of another change.
-        parts = sorted(changed or lone)
-        trials = self.trials.keys() & other.trials.keys()
-        failed = {
-            name.partition(":")[0] for name in trials if self.trials[name] != other.trials[name]
-        }
-        return parts + sorted(failed - {_TRIED} if parts else failed)
-
-    def _allows(self, name: str, other: Identity) -> bool:
-        """A part that began full, and is full in another way, may hold rules as well as a cache."""
-        first, now = self.parts.get(name, BLANK), other.parts.get(name, BLANK)
-        is_blank = first.startswith(BLANK) or now.startswith(BLANK)
-        return is_blank or now in (first, self.varying.get(name))
-
-    def joined(self, other: Identity) -> Identity:
-        """This identity, with what a later one of the same problem has learnt."""
-        varying, trials = self.varying | other.varying, other.trials | self.trials
-        return attrs.evolve(self, varying=varying, trials=trials)
-
-
 class ProblemSnapshot:
-    """A problem as a search first finds it."""
+    """A problem as a search first finds it, beside the identity that its folder has, if any."""
 
-    def __init__(self, rules: Rules, watch: Watch, tick: Callable[[], None]) -> None:
-        self._rules, self._watch = rules, watch
-        self.fingerprint = self._take_fingerprint()
-        known = [*_classes_in(rules.starts), *filter(is_storable, self.fingerprint.classes)]
-        self.text = Text(Classes(known))
+    def __init__(self, rules: Rules, stored: Identity | None, tick: Callable[[], None]) -> None:
+        self._rules, self._stored, self._tick = rules, stored, tick
+        self.text = Text(Classes(_classes_in(self._ticking(rules.starts))))
+        by_text = {self.text.exact(start): start for start in self._ticking(rules.starts)}
+        self.start_texts = list(by_text)
+        self._starts = [by_text[text] for text in sorted(by_text)]
+        is_old = stored is not None and stored.version == 1
+        self._old_parts = version_1.Fingerprint(rules.problem).parts if is_old else None
+        self.has_caches = stored is not None and not is_old and bool(stored.varying)
+        """Whether the methods are known to change some part."""
+        began = perf_counter()
+        self.fingerprint = self._take_fingerprint(tick)
+        self.seconds = perf_counter() - began
+        """About how long :meth:`left_changed` takes."""
+        self.text.classes.know(filter(is_storable, self.fingerprint.classes))
         self.examples: list[Any] = []
         """Some states near the starts."""
-        starts = {self._key(start): start for start in rules.starts}
         self._trials = {
-            "the starts": digest(sorted(set(map(self.text.exact, rules.starts)))),
+            "the starts": digest(sorted(by_text)),
             "is_reversible()": str(rules.is_reversible()),
         }
-        self._try([starts[key] for key in sorted(starts)[:_STATES_TRIED]], tick)
-        self.identity = Identity(VERSION, self.fingerprint.parts, {}, self._trials)
 
-    def refreshed(self) -> Identity:
-        """The identity, with whatever has changed since taken to vary."""
-        first, now = self.identity.parts, self._take_fingerprint().parts
-        changed = sorted(name for name in {*first, *now} if first.get(name) != now.get(name))
-        return attrs.evolve(self.identity, varying={name: now.get(name, BLANK) for name in changed})
+    def _ticking(self, items: Iterable[Any]) -> Iterator[Any]:
+        for item in items:
+            self._tick()
+            yield item
 
-    def _take_fingerprint(self) -> Fingerprint:
-        with self._watch.compiling():  # It cannot be cut short, and is the same work each time.
-            return Fingerprint(self._rules.problem)
+    def _take_fingerprint(self, tick: Callable[[], None]) -> Fingerprint:
+        problem = self._rules.problem
+        hooks = (name for name in ("state_key", "search_successors") if has_hook(problem, name))
+        methods = {
+            f"the method {name}": getattr(problem, name, None)
+            for name in ("successors", "is_goal", *hooks)
+        }
+        return take_fingerprint(problem, methods, {"the starts": self._starts}, tick)
+
+    def left_changed(self) -> dict[str, str]:
+        """The digests of the parts that have changed since the search began."""
+        first, now = self.fingerprint.parts, self._take_fingerprint(lambda: None).parts
+        return {x: now.get(x, ABSENT) for x in sorted({*first, *now}) if first.get(x) != now.get(x)}
+
+    def differences(self) -> list[str]:
+        """The names of whatever shows that the problem is not the folder's own."""
+        if (stored := self._stored) is None:
+            return []
+        if self._old_parts is not None:
+            after = version_1.Fingerprint(self._rules.problem).parts
+            changed = version_1.changed_parts(stored.parts, stored.varying, self._old_parts, after)
+        else:
+            changed = stored.changed_parts(self.fingerprint.parts, self.fingerprint.tallies)
+            changed = [
+                f"{name} (the methods change it, but not to this)"
+                if name in stored.varying
+                else name
+                for name in changed
+            ]
+        return list(dict.fromkeys(changed + stored.failed_trials(self._trials)))
+
+    def identity(self) -> Identity:
+        """What the label is to hold, if there are no differences."""
+        stored = self._stored
+        trials = self._trials | (stored.trials if stored else {})
+        if stored is not None and stored.version == IDENTITY_VERSION:
+            return attrs.evolve(stored, trials=trials)
+        if stored is not None:
+            _log.info("The folder has identity version 1, which misses some changes to a problem.")
+        return Identity(IDENTITY_VERSION, self.fingerprint.parts, {}, trials)
+
+    def warn_of_unseen_parts(self) -> None:
+        """Say where a change to the problem would go unnoticed."""
+        if unseen := self.fingerprint.unseen:
+            warnings.warn(
+                f"Disk cannot see into {'; or '.join(unseen)}. If the rules come from there and "
+                "they change, the folder will give the old problem's answer: use a new one. To be "
+                "safe, read such data into a field before the search.",
+                stacklevel=1,
+            )
 
     def _key(self, state: Any) -> str:
         return self.text.key(self._rules.checked_key(state))
 
-    def _try(self, queue: list[Any], tick: Callable[[], None]) -> None:
-        rules, tried = self._rules, set[str]()
-        for state in queue:
-            if len(tried) == _STATES_TRIED:
+    def try_methods(self) -> None:
+        """Try a few states, in the order of their keys' texts, which every process shares."""
+        rules, queue = self._rules, dict[str, Any]()
+
+        def enqueue(states: list[tuple[str, Any]]) -> None:
+            for key, state in states:
+                if len(queue) < _STATES_TRIED:
+                    queue.setdefault(key, state)
+
+        starts = {self._key(start): start for start in self._ticking(rules.starts)}
+        enqueue([(key, starts[key]) for key in sorted(starts)[:_STATES_TRIED]])
+        for index in range(_STATES_TRIED):
+            if index == len(queue):
                 return
+            key, state = list(queue.items())[index]
+            name = digest([key])
             try:
-                if (name := digest([self._key(state)])) in tried:
-                    continue
-                tried.add(name)
                 if rules.is_goal is not None:
-                    self._trials[f"{_TRIED}: is_goal {name}"] = str(
-                        is_goal := bool(rules.is_goal(state))
-                    )
+                    is_goal = bool(rules.is_goal(state))
+                    self._trials[f"{_TRIED}: is_goal {name}"] = str(is_goal)
                     if is_goal:
                         return
-                children = []
-                for _, child in islice(rules.successors(state), _MOST_MOVES):
-                    tick()
-                    children.append((self._key(child), child))
+                moves = self._ticking(islice(rules.successors(state), _MOST_MOVES))
+                children = [(self._key(child), child) for _, child in moves]
             except LimitReached:
                 raise
             except Exception:  # The search will report it, if it gets that far.
@@ -121,18 +148,21 @@ class ProblemSnapshot:
             if len(children) < _MOST_MOVES:  # Otherwise they are a sample, perhaps from a set.
                 children.sort(key=lambda pair: pair[0])
                 self._trials[f"{_TRIED}: {rules.mover} {name}"] = digest(key for key, _ in children)
-                queue += [child for _, child in children]
-            self.examples += [child for _, child in children]
+                enqueue(children)
+            size = sum(len(key) for key, _ in children)
+            step = min(size // _EXAMPLES_TEXT, len(children) // _FEWEST_EXAMPLES) + 1
+            self.examples += [child for _, child in children[::step]]
 
 
-def _classes_in(value: Any) -> list[type]:
+def _classes_in(values: Iterable[Any]) -> list[type]:
     found: dict[type, None] = {}
-    waiting = [value]
-    for each in waiting:
-        if is_storable(cls := type(each)):
-            found[cls] = None
-        if cls in (tuple, list, frozenset, set):
-            waiting += [item for item in each if type(item) not in (int, str)]
-        elif fields(cls) is not None:
-            waiting += parts(each)
+    for value in values:
+        waiting = [value]
+        for each in waiting:
+            if is_storable(cls := type(each)):
+                found[cls] = None
+            if cls in (tuple, list, frozenset, set):
+                waiting += [item for item in each if type(item) not in (int, str)]
+            elif fields(cls) is not None:
+                waiting += parts(each)
     return list(found)

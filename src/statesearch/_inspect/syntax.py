@@ -1,16 +1,17 @@
-"""A function's code as text, without its comments, docstrings, annotations or layout."""
+"""A function's code as text, without its comments, docstrings, annotations or layout.
+
+Stored folders hold digests of this text, so it must stay as it is.
+"""
 
 from __future__ import annotations
 
 import ast
-import contextlib
 import dis
 from collections.abc import Iterator
-from importlib.util import resolve_name
 from types import CodeType, FunctionType
 from typing import Any
 
-from statesearch._inspect import NoSource, nested, source_of
+from statesearch._inspect.source import NoSource, nested, source_of
 
 _UNUSED_SYNTAX = {"annotation", "returns", "type_comment", "type_params", "kind"}
 
@@ -33,7 +34,7 @@ def names_in(function: FunctionType) -> set[str]:
 
 def globals_in(function: FunctionType) -> Iterator[str]:
     """The names that it looks up in its module, other than for annotations."""
-    names = _operands(function, "LOAD_GLOBAL", "LOAD_NAME")
+    names = operands(function, "LOAD_GLOBAL", "LOAD_NAME")
     try:
         used = set(_variables(source_of(function).node))
     except NoSource:
@@ -41,26 +42,19 @@ def globals_in(function: FunctionType) -> Iterator[str]:
     return (name for name in names if name in used or "__" in name)  # Some are mangled.
 
 
-def imports_in(function: FunctionType) -> Iterator[str]:
-    """The full names of what it imports for itself."""
-    with contextlib.suppress(NoSource, ImportError):
-        for node in ast.walk(source_of(function).node):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                name = "." * node.level + (node.module or "")
-                yield (name := resolve_name(name, function.__globals__.get("__package__")))
-                yield from (f"{name}.{alias.name}" for alias in node.names)
-
-
-def assigns(function: FunctionType, variable: str) -> bool:
-    """Whether it changes a variable of its closure."""
-    return variable in _operands(function, "STORE_DEREF")
-
-
-def _operands(function: FunctionType, *operations: str) -> Iterator[str]:
+def operands(function: FunctionType, *operations: str) -> Iterator[str]:
+    """What these instructions name, in its bytecode."""
     for code in nested(function.__code__):
         yield from (x.argval for x in dis.get_instructions(code) if x.opname in operations)
+
+
+def children(node: Any) -> Iterator[ast.AST]:
+    """The nodes right inside a node, or in a list, that count toward the text."""
+    for each in node if isinstance(node, list) else [value for _, value in _fields(node)]:
+        if isinstance(each, list):
+            yield from children(each)
+        elif isinstance(each, ast.AST) and not _is_docstring(each):
+            yield each
 
 
 def _fields(node: ast.AST) -> list[tuple[str, Any]]:
@@ -74,9 +68,8 @@ def _fields(node: ast.AST) -> list[tuple[str, Any]]:
 def _variables(node: Any) -> Iterator[str]:
     if isinstance(node, ast.Name):
         yield node.id
-    elif isinstance(node, ast.AST | list):
-        for each in node if isinstance(node, list) else [value for _, value in _fields(node)]:
-            yield from _variables(each)
+    for each in children(node):
+        yield from _variables(each)
 
 
 def _syntax(node: Any) -> str:

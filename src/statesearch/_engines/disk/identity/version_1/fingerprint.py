@@ -8,15 +8,15 @@ The code of Python, of other installed packages and of this library counts by na
 from __future__ import annotations
 
 import argparse
+import ast
 import contextlib
 import enum
 import hashlib
 import importlib.util
 import logging
 import os
-import sys
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterator
 from itertools import islice
 from types import (
     FunctionType,
@@ -29,14 +29,26 @@ from types import (
 from typing import Any
 
 from statesearch._core import Problem, has_hook
-from statesearch._engines.disk.identity import code, objects
-from statesearch._engines.disk.identity.objects import LIBRARY, package
-from statesearch._inspect import fields, is_generated, is_value
+from statesearch._engines.disk.identity.version_1 import objects
+from statesearch._inspect import (
+    LIBRARY,
+    NoSource,
+    Origins,
+    digest,
+    fields,
+    globals_in,
+    is_generated,
+    is_value,
+    names_in,
+    operands,
+    package,
+    source_of,
+    text_of,
+)
 
 BLANK = "blank "
 """Comes before the digest of what a counter or a new cache would be."""
 
-_NEVER_USERS = sys.stdlib_module_names | {LIBRARY, "attr", "attrs"}
 _ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...)})
 _COLLECTIONS = frozenset({tuple, list, set, frozenset, dict})
 _NAMESPACES = ModuleType, SimpleNamespace, argparse.Namespace
@@ -49,20 +61,11 @@ _MOST_KEYS_SPLIT = 8
 _ITEMS_AT_ONCE = 4096
 
 
-def digest(texts: Iterable[str]) -> str:
-    """A short digest of some lines."""
-    data = "\n".join(texts).encode(errors="surrogatepass")
-    return hashlib.blake2b(data, digest_size=12).hexdigest()
-
-
 class Fingerprint:
     """Everything that the methods of a breadth-first search can reach, as it is now."""
 
     def __init__(self, problem: object) -> None:
-        self.classes: dict[type, None] = {}
-        """The classes that were met, in order."""
-        self.filenames: dict[str, dict[str, Any]] = {}
-        """The files of the functions that were met, each with its module's globals."""
+        self._classes: set[type] = set()
         self._problem, self._names = problem, set[str]()
         self._texts: dict[str, set[str]] = defaultdict(set)
         self._waiting: deque[tuple[str, Any, int, str]] = deque()
@@ -73,8 +76,8 @@ class Fingerprint:
         roots = {name: getattr(problem, name, None) for name in ("successors", "is_goal")}
         for name in "state_key", "search_successors":
             roots[name] = getattr(problem, name) if has_hook(problem, name) else None
-        self._packages = {package(each) for each in (type(problem), *roots.values()) if each}
-        self._packages -= _NEVER_USERS
+        self._origins = Origins([type(problem), *roots.values()])
+        self._is_users = self._origins.is_users
         for name, method in roots.items():
             self._add(f"the method {name}", method)
         self._class(type(problem))
@@ -218,8 +221,8 @@ class Fingerprint:
         return f"{self._class(type(value))}{self._collection(part, (held, attributes), reach)}"
 
     def _class(self, cls: type) -> str:
-        if cls not in self.classes:
-            self.classes[cls] = None
+        if cls not in self._classes:
+            self._classes.add(cls)
             for base in filter(self._is_users, cls.__mro__):
                 self._owners[id(base)] = base
             is_declared = self._is_users(cls) and not isinstance(self._problem, cls)
@@ -243,21 +246,21 @@ class Fingerprint:
                 self._add(f"a default value in {part}", default, splits=0)
         if self._is_first("function", function):
             self._add_surroundings(function, closure)
-        fixed = [value for name, value in closure.items() if not code.assigns(function, name)]
+        assigned = set(operands(function, "STORE_DEREF"))
+        fixed = [value for name, value in closure.items() if name not in assigned]
         fixed = [each for each in (*defaults, *fixed) if _is_constant(each)]
-        return digest([code.text_of(function), self._collection(part, fixed, 0)])
+        return digest([text_of(function), self._collection(part, fixed, 0)])
 
     def _add_surroundings(self, function: FunctionType, closure: dict[str, Any]) -> None:
-        self.filenames[function.__code__.co_filename] = namespace = function.__globals__
-        self._names |= code.names_in(function)
-        for name in code.globals_in(function):
+        namespace = function.__globals__
+        self._names |= names_in(function)
+        for name in globals_in(function):
             if name in namespace and self._is_first(f"global {name}", namespace):
                 self._add(f"the global {name}", namespace[name])
-        for name in code.imports_in(function):
+        for name in _imports_in(function):
             # It may not have been imported yet, and must count the same either way.
             with contextlib.suppress(Exception):
-                spec = importlib.util.find_spec(top := name.partition(".")[0])
-                if spec and self._is_users_package(top, spec.origin):
+                if self._origins.is_users_import(name):
                     self._text("", importlib.import_module(name), 0)
         for name, value in closure.items():
             if self._is_first(f"variable {name}", value):
@@ -266,16 +269,23 @@ class Fingerprint:
             if not name.startswith("__"):
                 self._add(f"the attribute {name}", value, owner=function.__name__)
 
-    def _is_users(self, definition: Any) -> bool:
-        name = package(definition)
-        return self._is_users_package(name, getattr(sys.modules.get(name), "__file__", None))
 
-    def _is_users_package(self, name: str, filename: str | None) -> bool:
-        if name in self._packages or name == "__main__":
-            return True
-        if name in _NEVER_USERS or name.startswith("namedtuple_"):
-            return False
-        return not any(folder in (filename or "") for folder in ("site-packages", "dist-packages"))
+def changed_parts(
+    first: dict[str, str], varying: dict[str, str], before: dict[str, str], after: dict[str, str]
+) -> list[str]:
+    """Compare a label's parts with a problem's, from before and after a trial of its methods."""
+
+    def is_allowed(name: str) -> bool:
+        """A part that began full, and is full in another way, may hold rules as well as a cache."""
+        old, now = first.get(name, BLANK), before.get(name, BLANK)
+        return old.startswith(BLANK) or now.startswith(BLANK) or now in (old, varying.get(name))
+
+    varied = {name for name in {*before, *after} if before.get(name) != after.get(name)}
+    allowed = set(filter(is_allowed, {*varying, *varied}))
+    changed = [x for x in (first.keys() & before.keys()) - allowed if first[x] != before[x]]
+    inside = tuple(name + mark for name in allowed for mark in ".[")
+    lone = [x for x in (first.keys() ^ before.keys()) - allowed if not x.startswith(inside)]
+    return sorted(changed or lone)
 
 
 def _is_blank(value: Any) -> bool:
@@ -299,3 +309,19 @@ def _contents(cell: Any) -> object:
         return cell.cell_contents
     except ValueError:
         return None
+
+
+def _imports_in(function: FunctionType) -> Iterator[str]:
+    """The full names of what it imports for itself."""
+    with contextlib.suppress(NoSource, ImportError):
+        for node in ast.walk(source_of(function).node):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                name = "." * node.level + (node.module or "")
+                yield (
+                    name := importlib.util.resolve_name(
+                        name, function.__globals__.get("__package__")
+                    )
+                )
+                yield from (f"{name}.{alias.name}" for alias in node.names)

@@ -15,16 +15,14 @@ import sys
 import warnings
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Mapping, Set, ValuesView
-from types import FunctionType, MemberDescriptorType, ModuleType
+from types import MemberDescriptorType
 from typing import Any
 
 import attrs
 import numpy as np
 
-from statesearch._engines.disk.identity import code
-from statesearch._inspect import fields, lookup
+from statesearch._inspect import LIBRARY, fields, lookup, package, private_names
 
-LIBRARY = "statesearch"
 _BYTES_AT_ONCE = 2**18
 _OWNERS_OF_KNOWN = sys.stdlib_module_names | {LIBRARY, "numpy"}
 _KNOWN = (
@@ -32,17 +30,6 @@ _KNOWN = (
     *(functools.cached_property, functools.partial, staticmethod, classmethod),
 )
 """Classes with attributes that add nothing to their :func:`contents`."""
-
-
-def package(definition: Any) -> str:
-    """A function's is that of its globals, since a decorator copies another's ``__module__``."""
-    definition = getattr(definition, "__func__", definition)
-    if isinstance(definition, FunctionType):
-        name = definition.__globals__.get("__name__")
-    else:
-        is_module = isinstance(definition, ModuleType)
-        name = getattr(definition, "__name__" if is_module else "__module__", "")
-    return str(name).partition(".")[0]
 
 
 def attributes(value: object) -> dict[str, Any]:
@@ -64,20 +51,13 @@ def attributes(value: object) -> dict[str, Any]:
     hidden = {"_attrs_cached_hash", *(x for x in found if x[:2] == "__" and x != "__wrapped__")}
     for base in cls.__mro__:
         if package(base) == LIBRARY and "_identity" in vars(base):
-            hidden |= _private_names(base)
+            hidden |= private_names(base)
             found["board"] = [found.get("board"), vars(base)["_identity"](value)]
     return {
         name: found[name]
         for name in sorted(found.keys() - hidden)
         if not isinstance(lookup(cls, name), functools.cached_property)
     }
-
-
-@functools.cache
-def _private_names(cls: type) -> set[str]:
-    methods = (each for each in vars(cls).values() if isinstance(each, FunctionType))
-    names = {name for method in methods for name in code.names_in(method) if name[:1] == "_"}
-    return names.union(fields(cls) or ())
 
 
 def contents(value: Any) -> Any:

@@ -1,0 +1,90 @@
+"""Whose a function, a class or a module is: the user's, Python's, ours or another package's."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import importlib.util
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+LIBRARY = "statesearch"
+_NEVER_USERS = sys.stdlib_module_names | {LIBRARY, "attr", "attrs"}
+_STABLE = _NEVER_USERS | {"numpy", "typing_extensions"}
+"""Packages whose releases are trusted to keep their meaning."""
+_INERT = LIBRARY, "builtins", "enum"
+
+
+def _module_name(definition: Any) -> str:
+    definition = getattr(definition, "__func__", definition)
+    if isinstance(definition, FunctionType):
+        return str(definition.__globals__.get("__name__"))
+    is_module = isinstance(definition, ModuleType)
+    return str(getattr(definition, "__name__" if is_module else "__module__", ""))
+
+
+def package(definition: Any) -> str:
+    """A function's is that of its globals, since a decorator copies another's ``__module__``."""
+    return _module_name(definition).partition(".")[0]
+
+
+def is_stable(definition: Any) -> bool:
+    """Whether its name says all about it."""
+    return package(definition) in _STABLE
+
+
+def is_mixin(cls: type) -> bool:
+    """Whether this is one of Python's classes that add no data."""
+    return cls is object or cls.__module__ in ("abc", "typing", "collections.abc")
+
+
+def public_name(definition: Any) -> str:
+    """A name that survives a move between a package's private modules, or from Python to C."""
+    return f"{package(definition).lstrip('_')}.{definition.__name__}"
+
+
+def release_of(definition: Any) -> str:
+    """The version of an installed package, and a digest of the file that defines this."""
+    version = vars(sys.modules.get(package(definition), sys)).get("__version__")
+    filename = getattr(sys.modules.get(_module_name(definition)), "__file__", None) or ""
+    with contextlib.suppress(OSError):
+        if filename.endswith(".py"):
+            return f"{version} {hashlib.sha256(Path(filename).read_bytes()).hexdigest()}"
+    return str(version)
+
+
+class Origins:
+    """Tells the user's code, which is followed, from what is installed."""
+
+    def __init__(self, own: Iterable[Any]) -> None:
+        """The packages of the ``own`` definitions are the user's even if they are installed."""
+        self._packages = {package(each) for each in own if each} - _NEVER_USERS
+        self._classes: dict[type, bool] = {}
+
+    def is_users(self, definition: Any) -> bool:
+        name = package(definition)
+        return self._is_users(name, getattr(sys.modules.get(name), "__file__", None))
+
+    def is_all_users(self, cls: type) -> bool:
+        """Whether it has no base whose code could use its attributes without being followed."""
+        if cls not in self._classes:
+            self._classes[cls] = self.is_users(cls) and all(
+                self.is_users(base) or is_mixin(base) or package(base) in _INERT
+                for base in cls.__mro__
+            )
+        return self._classes[cls]
+
+    def is_users_import(self, name: str) -> bool:
+        """The same for a module's name. It may not have been imported yet."""
+        spec = importlib.util.find_spec(top := name.partition(".")[0])
+        return spec is not None and self._is_users(top, spec.origin)
+
+    def _is_users(self, name: str, filename: str | None) -> bool:
+        if name in self._packages or name == "__main__":
+            return True
+        if name in _NEVER_USERS or name.startswith("namedtuple_"):
+            return False
+        return not any(folder in (filename or "") for folder in ("site-packages", "dist-packages"))
