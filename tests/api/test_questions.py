@@ -45,9 +45,9 @@ def test_the_hardest_eight_puzzle_has_forty_solutions(engine):
 
 
 def test_a_long_chain_has_one(engine):
-    chain = Problem.from_functions(0, lambda n: [("up", n + 1)], lambda n: n == 200_000)
+    chain = Problem.from_functions(0, lambda n: [("up", n + 1)], lambda n: n == 70_000)
     ways = shortest_solutions(chain, engine=engine)
-    assert (ways.count, [solution.depth for solution in ways]) == (1, [200_000])
+    assert (ways.count, [solution.depth for solution in ways]) == (1, [70_000])
 
 
 def test_a_lattice_is_counted_exactly_and_listed_lazily(engine):

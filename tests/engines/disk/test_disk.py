@@ -98,7 +98,7 @@ def test_everyday_problems_run_compiled(name, tmp_path):
     assert kind(tmp_path, "solve") == "packed"
 
 
-@pytest.mark.parametrize("name", ["rush hour", "river crossing", "knight", "peterson", "bridge"])
+@pytest.mark.parametrize("name", ["hanoi stacks", "river crossing", "knight", "peterson", "bridge"])
 def test_without_llvmlite_they_run_in_python(name, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
     agree(everyday.PROBLEMS[name], tmp_path)
