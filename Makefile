@@ -8,9 +8,8 @@ demo: $(READY)
 	$(BIN)/python examples/quickstart.py python
 	$(BIN)/python examples/quickstart.py compiled
 
-# The files go out in order, so the many short ones in docs and src come last and fill the gaps.
 test: $(READY)
-	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
