@@ -1,11 +1,12 @@
 """The shapes of states, and packing them into words.
 
 A value becomes a *row* of integer leaves, laid out by its ``Shape``. A ``Packing`` squeezes the row
-into words, and a ``Codec`` holds both.
+into words, and a ``Codec`` holds both. A ``Ranking`` numbers rows, to index an array.
 """
 
 from statesearch._state.codec import Codec, PackedStates
 from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges, extremes
+from statesearch._state.ranking import Arrangement, Interval, Ranking
 from statesearch._state.rows import DoesNotFit, flatten, is_unordered, number_class
 from statesearch._state.shapes import (
     AnyTuple,
@@ -35,17 +36,20 @@ __all__ = [
     "HIGHEST",
     "LOWEST",
     "AnyTuple",
+    "Arrangement",
     "Array",
     "Choice",
     "Codec",
     "Compared",
     "DoesNotFit",
     "Integer",
+    "Interval",
     "Nothing",
     "PackedStates",
     "Packing",
     "Pool",
     "Ranges",
+    "Ranking",
     "Real",
     "Record",
     "Shape",

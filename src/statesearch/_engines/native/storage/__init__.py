@@ -12,6 +12,7 @@ interpreter's lock. States are told apart by their packed *keys*.
 from statesearch._engines.native.storage.open_list import OPEN_ENTRY_BYTES, OpenList, pop, push
 from statesearch._engines.native.storage.packer import Packer, pack, packer_for, unpack
 from statesearch._engines.native.storage.pages import MEMORY_SHARE, Pages, carve, may_be_huge
+from statesearch._engines.native.storage.ranker import Ranker, rank, ranker_for, unrank
 from statesearch._engines.native.storage.state_log import StateLog, parent_of
 from statesearch._engines.native.storage.state_registry import (
     COST,
@@ -53,6 +54,7 @@ __all__ = [
     "OpenList",
     "Packer",
     "Pages",
+    "Ranker",
     "StateLog",
     "StateRegistry",
     "VisitedSet",
@@ -72,7 +74,10 @@ __all__ = [
     "pop",
     "prefetch_slot",
     "push",
+    "rank",
+    "ranker_for",
     "route",
     "settled_cost",
     "unpack",
+    "unrank",
 ]
