@@ -12,6 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import attrs
 
 from statesearch._api.distances import distances
+from statesearch._api.dominance_check import DominanceCheck
 from statesearch._api.missed_hooks import missed_hooks
 from statesearch._api.prepare import prepare
 from statesearch._api.snapshots import Snapshotter
@@ -48,8 +49,9 @@ class Finding(Generic[State_co]):
     kind: str
     """What is at fault: ``"mutation"``, ``"nondeterminism"``, ``"identity"``, ``"state_key"``,
     ``"step_cost"``, ``"heuristic"``, ``"goal_states"``, ``"predecessors"``, ``"is_reversible"``,
-    ``"search_successors"``, ``"hook"`` for a method that looks like a hook but that no search
-    calls, or ``"contract"`` for what stops any search, such as a state that is not hashable."""
+    ``"search_successors"``, ``"search_dominance"``, ``"hook"`` for a method that looks like a hook
+    but that no search calls, or ``"contract"`` for what stops any search, such as a state that is
+    not hashable."""
     message: str
     """What is wrong, and what to do."""
     state: State_co
@@ -112,6 +114,7 @@ class _Walk:
         self._rules, self._most = rules, most
         self._predecessors = rules.hook("predecessors")
         self._fewer = rules.hook("search_successors")
+        self._dominance = DominanceCheck(rules) if rules.hook("search_dominance") else None
         self._is_reversible = rules.is_reversible()
         self._snapshotter = Snapshotter()
         self._is_cut_short = False
@@ -157,6 +160,10 @@ class _Walk:
                     queue.append(child)
         if rules.heuristic and not self.findings.keys() - {"is_reversible", "predecessors"}:
             self._check_heuristic()
+        if self._dominance and not self.findings.keys() - {"is_reversible", "predecessors"}:
+            with contextlib.suppress(ProblemError):  # It lies beyond the walk.
+                if broken := self._dominance.broken_promise(_PROBE_STATES_A_STATE * self._most):
+                    self._note("search_dominance", *broken)
 
     def _real(self, move: _Move) -> Hashable:
         return move.key if self._rules.state_key is None else (move.key, move.look)
@@ -218,6 +225,11 @@ class _Walk:
         if self._fewer is not None:
             with self._noting("search_successors", state):
                 self._check_fewer(self._fewer, move, children)
+        if self._dominance is not None:
+            ways = [(cost, child.key) for child, cost in priced]
+            with self._noting("search_dominance", state):
+                self._dominance.add(state, move.key, is_goal, ways, len(children) < _MOST_MOVES)
+            self._check_unchanged(move, "search_dominance() changed its argument")
         if self._is_reversible:
             self._check_undoable(move, children)
         if self._predecessors is not None:

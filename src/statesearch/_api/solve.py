@@ -41,9 +41,10 @@ from statesearch._engines import (
 
 State = TypeVar("State")
 Action = TypeVar("Action")
-Strategy = Literal["auto", "bfs", "bidirectional", "astar", "idastar"]
+Strategy = Literal["auto", "bfs", "bidirectional", "astar", "idastar", "anytime"]
 Result = Solution[Any, Any] | Unsolvable | Stopped
 
+_ASK_FOR_ASTAR = "step_cost", "heuristic", "search_dominance"
 # A solution that is found just in time is not given up for the sake of this much.
 _GRACE_SECONDS = 0.1
 
@@ -89,13 +90,17 @@ def solve(
         core that this process may use. Every other search uses one.
     :param strategy: ``"bfs"``; ``"astar"``, which is Dijkstra's search without a ``heuristic``;
         ``"bidirectional"``, which needs ``goal_states`` and either ``predecessors`` or
-        ``is_reversible``; ``"idastar"``, whose memory is linear in the depth; or ``"auto"``, which
-        is A* if the problem has ``step_cost`` or ``heuristic``, and otherwise breadth-first.
+        ``is_reversible``; ``"idastar"``, whose memory is linear in the depth; ``"anytime"``,
+        which finds some solution early and improves it, so that a limit leaves one in
+        :attr:`Stopped.best`; or ``"auto"``, which is A* if the problem has ``step_cost``,
+        ``heuristic`` or ``search_dominance``, and otherwise breadth-first.
     :param max_cost: Look for no solution that costs more than this.
     :raises ProblemError: The problem breaks the contract of :class:`Problem`.
     :raises CompileError: ``engine="compiled"`` cannot give Python's answer, or lacks the strategy.
     :raises SearchError: A :class:`Disk` cannot use its folder, or lacks the strategy.
     :raises ValueError: A limit or another argument makes no sense.
+    :raises KeyboardInterrupt: Ctrl-C. From an anytime search the exception has the attributes
+        ``best`` and ``lower_bound``, as a :class:`Stopped` would.
 
     >>> from statesearch import Problem, solve
     >>> def moves(n):
@@ -127,14 +132,14 @@ def solve(
         rules.refuse_costs('strategy="bfs"', 'Use strategy="astar" for the cheapest solution.')
     else:
         rules = rules.with_hooks("step_cost", *["heuristic"] * (strategy != "bidirectional"))
+    if strategy in ("auto", "astar", "anytime"):
+        rules = rules.with_hooks("search_dominance")
     if max_depth is not None:
         rules.refuse_costs("max_depth", "Use max_cost.")
     asker = f'strategy="{strategy}"'
     if strategy == "auto":
-        asker = (
-            f"A*, which a problem with {'step_cost' if rules.step_cost else 'heuristic'}() gets,"
-        )
-        strategy = "astar" if rules.step_cost or rules.heuristic else "bfs"
+        hook = next((name for name in _ASK_FOR_ASTAR if getattr(rules, name)), None)
+        asker, strategy = f"A*, which a problem with {hook}() gets,", "astar" if hook else "bfs"
     if strategy != "bfs":
         refuse_disk(engine, asker, "" if rules.step_cost else 'On Disk, pass strategy="bfs".')
     with request.watching() as watch:
@@ -144,7 +149,7 @@ def solve(
             result = _breadth_first(rules, watch, engine, request.threads)
         else:
             assert not isinstance(engine, Disk)
-            result = _otherwise(strategy, rules, watch, engine)
+            result = _otherwise(strategy, rules, watch, engine, request.threads)
         watch.report(result.stats)
     if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
         warnings.warn(f"No solution was found, but {BARE_PAIRS}", stacklevel=2)
@@ -167,10 +172,11 @@ def _breadth_first(rules: Rules, watch: Watch, engine: Engine | Disk, threads: i
 
 
 def _otherwise(
-    strategy: Literal["astar", "bidirectional", "idastar"],
+    strategy: Literal["astar", "bidirectional", "idastar", "anytime"],
     rules: Rules,
     watch: Watch,
     engine: Engine,
+    threads: int,
 ) -> Result:
     backward = None
     if strategy == "bidirectional":
@@ -178,23 +184,50 @@ def _otherwise(
             backward = backward_rules(rules, 'strategy="bidirectional"', watch)
         except LimitReached as stop:
             return Stopped(stop.reason, 0, watch.stats(NOTHING_YET))
-    search: PathSearch
-    with closing(open_path_search(strategy, rules.pruned(), backward, watch, engine)) as search:
+    search: PathSearch = open_path_search(
+        strategy, rules.pruned(), backward, watch, engine, threads
+    )
+    with closing(search):
         try:
             if (path := search.run()) is None:
                 return Unsolvable(watch.stats(search))
             solution, bound = _solution(rules, path, watch, search), search.lower_bound
+            if strategy == "anytime":
+                stats = attrs.evolve(solution.stats, best_cost=solution.cost)
+                solution = attrs.evolve(solution, stats=stats)
         except LimitReached as stop:
-            bound = search.lower_bound
-            if rules.step_cost is None:  # A solution has a whole number of moves.
-                bound = math.floor(bound) + is_above(bound, math.floor(bound))
-            return Stopped(stop.reason, bound, watch.stats(search))
+            return _stopped(stop.reason, rules, watch, search)
+        except KeyboardInterrupt as interrupt:
+            if strategy == "anytime":
+                _hand_back(_stopped("", rules, watch, search), interrupt)
+            raise
     if solution.cost > watch.limits.reach:
         return Stopped(watch.limits.out_of_reach().reason, solution.cost, solution.stats)
     # The bound is at least the cost plus the estimate of each state on the way.
     if rules.heuristic and bound > solution.cost and (doubt := _overestimate(rules, solution)):
         warnings.warn(doubt, stacklevel=3)
     return solution
+
+
+def _stopped(reason: str, rules: Rules, watch: Watch, search: PathSearch) -> Stopped:
+    bound, best = search.lower_bound, None
+    if rules.step_cost is None:  # A solution has a whole number of moves.
+        bound = math.floor(bound) + is_above(bound, math.floor(bound))
+    if watch.incumbent is not None:
+        best = replay(rules, watch.incumbent[1], watch.stats(search))
+        best = attrs.evolve(best, stats=watch.stats(search, best.depth))
+        bound = min(bound, best.cost)
+    return Stopped(reason, bound, watch.stats(search), best)
+
+
+def _hand_back(stopped: Stopped, interrupt: KeyboardInterrupt) -> None:
+    """Ctrl-C must end the program, so what was found goes with the exception."""
+    vars(interrupt).update(best=stopped.best, lower_bound=stopped.lower_bound)
+    if stopped.best is not None:
+        interrupt.add_note(
+            f"This exception's best is a solution of cost {stopped.best.cost}. None costs less "
+            f"than its lower_bound, {stopped.lower_bound}."
+        )
 
 
 def _solution(rules: Rules, path: list[Any], watch: Watch, search: Counts) -> Solution[Any, Any]:

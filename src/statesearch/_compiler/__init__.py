@@ -49,6 +49,7 @@ from statesearch._compiler.memory import (
 )
 from statesearch._compiler.monitor import Monitor
 from statesearch._compiler.program import Program, compile_program, format_ir
+from statesearch._compiler.runtime import digest
 
 __all__ = [
     "CACHE_LINE",
@@ -75,6 +76,7 @@ __all__ = [
     "allocate",
     "bits_float",
     "compile_program",
+    "digest",
     "fail",
     "fetch_add",
     "float_bits",

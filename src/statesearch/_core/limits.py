@@ -128,6 +128,8 @@ class Watch:
         self._alarm_due = math.inf
         self.counts: Counts | None = None
         """What to report in place of the counts of whichever search calls :meth:`check`."""
+        self.incumbent: tuple[float, list[Any]] | None = None
+        """The cost and the states of the best solution so far. Here it outlasts any one engine."""
         self._report_due = self._began + _REPORT_SECONDS
         wait = _MACHINE_SECONDS if memory.is_loaded() else _FIRST_MACHINE_SECONDS
         self._machine_due = self._began + wait
@@ -140,6 +142,11 @@ class Watch:
         """The limit, for an engine that keeps within it. From now on it ends no search."""
         self._has_max_memory, self._interval = False, _MACHINE_SECONDS
         return self.limits.max_memory
+
+    def offer(self, cost: float, path: list[Any]) -> None:
+        """Make this solution the incumbent, if it is cheaper."""
+        if self.incumbent is None or cost < self.incumbent[0]:
+            self.incumbent = cost, path
 
     def time_left(self) -> float:
         """The seconds until the timeout."""
@@ -225,6 +232,7 @@ class Watch:
             seconds=now - self._began - setup,
             engine=search.engine,
             setup_seconds=setup,
+            best_cost=self.incumbent[0] if self.incumbent else None,
         )
 
     def report(self, stats: Stats) -> None:

@@ -125,6 +125,16 @@ class Problem(ABC, Generic[State, Action]):
         """
         return self.successors(state)
 
+    def search_dominance(self, state: State, /) -> tuple[Hashable, tuple[float, ...]]:
+        """Override this to let :func:`solve` drop states that others beat: ``(group, measures)``.
+
+        ``group`` is any hashable value, and ``measures`` a tuple of numbers, less being better. A
+        state is dropped when another of its group was reached at no more cost, and is no worse in
+        any measure. You promise that the other can then do all that it can, as cheaply, and
+        without passing through it. A* and the anytime search use this, and nothing else does.
+        """
+        raise NotImplementedError
+
     def search_check_start(self, state: State, /) -> None:
         """Override this to raise ``ValueError`` if ``state`` is no state of this problem.
 
@@ -164,6 +174,7 @@ class Problem(ABC, Generic[State, Action]):
         predecessors: Callable[[_S], Iterable[tuple[_A, _S]]] | None = None,
         is_reversible: Callable[[], bool] | None = None,
         search_successors: Callable[[_S], Iterable[tuple[_A, _S]]] | None = None,
+        search_dominance: Callable[[_S], tuple[Hashable, tuple[float, ...]]] | None = None,
         search_check_start: Callable[[_S], object] | None = None,
         search_prepare: Callable[[Callable[..., None]], object] | None = None,
         render: Callable[[_S], str] | None = None,
@@ -186,6 +197,7 @@ class Problem(ABC, Generic[State, Action]):
             predecessors=predecessors,
             is_reversible=is_reversible,
             search_successors=search_successors,
+            search_dominance=search_dominance,
             search_check_start=search_check_start,
             search_prepare=search_prepare,
             render=render,

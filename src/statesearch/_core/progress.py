@@ -12,6 +12,12 @@ from statesearch._core.results import Stats
 Report = Callable[[Stats], object]
 
 
+def _describe(stats: Stats) -> str:
+    if (best := stats.best_cost) is None:
+        return f"depth {stats.depth}"
+    return f"cost {min(stats.depth, int(best))} to {float(best):.10g}"
+
+
 @contextmanager
 def reporter(progress: bool | Report | None) -> Iterator[Report | None]:
     """The function to give stats to during a search, or ``None`` if nobody is watching."""
@@ -31,7 +37,7 @@ def reporter(progress: bool | Report | None) -> Iterator[Report | None]:
         with tqdm(unit=" states", unit_scale=True) as bar:
 
             def show(stats: Stats) -> None:
-                bar.set_description_str(f"depth {stats.depth}", refresh=False)
+                bar.set_description_str(_describe(stats), refresh=False)
                 bar.update(stats.states - bar.n)
 
             yield show

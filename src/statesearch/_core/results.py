@@ -25,6 +25,16 @@ State_co = TypeVar("State_co", covariant=True, default=Any)
 Action_co = TypeVar("Action_co", covariant=True, default=Any)
 
 
+def _get_fields(result: Any) -> dict[str, Any]:
+    return attrs.asdict(result, recurse=False)
+
+
+def _set_fields(result: Any, state: dict[str, Any]) -> None:
+    # A pickle from an earlier release lacks the later fields, which have defaults.
+    for field in attrs.fields(type(result)):
+        object.__setattr__(result, field.name, state.get(field.name, field.default))
+
+
 @attrs.frozen
 class Stats:
     """How much work a search has done. Counts may differ between engines."""
@@ -44,14 +54,10 @@ class Stats:
     """The engine that ran last: ``"python"``, ``"compiled"`` or ``"disk"``."""
     setup_seconds: float = 0.0
     """Time spent compiling. With :attr:`seconds` it makes the call's whole time."""
+    best_cost: float | None = None
+    """With ``strategy="anytime"``, the cost of the best solution so far, once there is one."""
 
-    def __getstate__(self) -> dict[str, Any]:
-        return attrs.asdict(self, recurse=False)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle from an earlier release lacks the later fields, which have defaults.
-        for field in attrs.fields(Stats):
-            object.__setattr__(self, field.name, state.get(field.name, field.default))
+    __getstate__, __setstate__ = _get_fields, _set_fields
 
 
 @final
@@ -59,7 +65,7 @@ class Stats:
 class Solution(Generic[State_co, Action_co]):
     """A way from a start to a goal. It is true, even with no moves.
 
-    No other is shorter or, with ``step_cost``, cheaper.
+    No other is shorter or, with ``step_cost``, cheaper, unless it is a :attr:`Stopped.best`.
     """
 
     actions: tuple[Action_co, ...]
@@ -144,15 +150,25 @@ class Stopped:
     """No solution costs less than this."""
     stats: Stats
     """The work done before the stop."""
+    best: Solution[Any, Any] | None = None
+    """With ``strategy="anytime"``, the best solution found, if any. It is not proved best."""
+
+    __getstate__, __setstate__ = _get_fields, _set_fields
 
     def __bool__(self) -> Literal[False]:
         return False
 
     def unwrap(self) -> NoReturn:
         """Raise :class:`NoSolutionError`."""
+        outlook = f"There may still be a solution, of cost {self.lower_bound} or more."
+        if self.best is not None:
+            outlook = (
+                f"The result's best is a solution of cost {self.best.cost}, which is not proved "
+                f"best: none costs less than {self.lower_bound}."
+            )
         raise NoSolutionError(
             f"The search was stopped by {self.reason} after {counted_states(self.stats.states)}. "
-            f"There may still be a solution, of cost {self.lower_bound} or more."
+            + outlook
         )
 
 

@@ -27,6 +27,7 @@ _WRITE = {
     "goal_states": "def goal_states(self), returning a list of the goals",
     "predecessors": "def predecessors(self, state), yielding (action, earlier_state) pairs",
     "search_successors": "def search_successors(self, state), yielding (action, next_state) pairs",
+    "search_dominance": "def search_dominance(self, state), returning (group, measures)",
     "search_check_start": "def search_check_start(self, state), raising ValueError for a bad one",
     "search_prepare": "def search_prepare(self, check), calling check() as it builds its tables",
     "is_reversible": "def is_reversible(self), returning True or False",
@@ -59,6 +60,7 @@ class Rules:
     """Whether no move leads more than one layer back, and no path will be asked for."""
     mover: str = "successors"
     """What the user calls the method that gives the moves."""
+    search_dominance: Callable[[Any], Any] | None = None
 
     @classmethod
     def read(cls, problem: object, starts: Iterable[Any] | None, *, goals: bool) -> Rules:
@@ -98,7 +100,7 @@ class Rules:
         return attrs.evolve(self, forgets=self.is_reversible())
 
     def with_hooks(self, *names: str) -> Rules:
-        """The rules with ``step_cost``, ``heuristic`` or both, where the problem has them."""
+        """The rules with these hooks, such as ``step_cost``, where the problem has them."""
         hooks: dict[str, Any] = {name: self.hook(name) for name in names}
         return attrs.evolve(self, **hooks)
 
@@ -143,6 +145,34 @@ class Rules:
         raise ProblemError(
             f"heuristic() gave {brief(given)} for the state {brief(state)}. It must give an int "
             "or a float that is not NaN. math.inf marks a dead end."
+        )
+
+    def dominance(self, state: Any) -> tuple[Hashable, tuple[float, ...]]:
+        """The state's group and its measures, checked."""
+        assert self.search_dominance is not None
+        given = self.search_dominance(state)
+        if not isinstance(given, tuple) or len(given) != 2:
+            fault = "It must give a pair, (group, measures)"
+        elif not isinstance(given[1], tuple):
+            fault = "The measures must be a tuple, even of one: write (group, (measure,))"
+        elif None in (measures := tuple([x if type(x) is int else _number(x) for x in given[1]])):
+            fault = "Each measure must be an int or a float that is not NaN"
+        else:
+            try:
+                hash(given[0])
+                return given[0], measures  # type: ignore[return-value]
+            except TypeError as error:
+                fault = f"The group must be hashable ({error}): use a tuple or a frozenset"
+        raise ProblemError(
+            f"search_dominance() gave {brief(given)} for the state {brief(state)}. {fault}."
+        )
+
+    def unlike_measures(self, state: Any, other: Any) -> ProblemError:
+        """The error for two states of one group whose measures cannot be compared."""
+        return ProblemError(
+            f"search_dominance() gave the measures {brief(self.dominance(state)[1])} for the state "
+            f"{brief(state)}, and {brief(self.dominance(other)[1])} for {brief(other)}. The states "
+            "of a group must have as many measures as each other."
         )
 
     def key(self, state: Any) -> Hashable:

@@ -380,7 +380,8 @@ class AutoPathSearch(_Auto):
 
     @property
     def lower_bound(self) -> float:
-        return self._leader.lower_bound  # type: ignore[no-any-return]
+        bounds: list[float] = [each.lower_bound for each in (self._leader, *self._searches())]
+        return max(bounds)
 
     def run(self) -> list[Any] | None:
         self._run()

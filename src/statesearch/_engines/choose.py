@@ -22,6 +22,7 @@ from statesearch._engines.auto import AutoPathSearch, AutoSearch, log_staying
 from statesearch._engines.disk import Disk, open_disk_search
 from statesearch._engines.python import (
     PythonAllShortestPaths,
+    PythonAnytime,
     PythonBestFirst,
     PythonBidirectionalDijkstra,
     PythonBidirectionalSearch,
@@ -30,7 +31,7 @@ from statesearch._engines.python import (
 )
 from statesearch._engines.search import PathSearch, Search
 
-Method = Literal["astar", "bidirectional", "idastar", "all_shortest"]
+Method = Literal["astar", "bidirectional", "idastar", "anytime", "all_shortest"]
 
 _MOVES_CHECKED = 64
 
@@ -84,7 +85,12 @@ def open_search(
 
 
 def open_path_search(
-    method: Method, rules: Rules, backward: Rules | None, watch: Watch, engine: Engine
+    method: Method,
+    rules: Rules,
+    backward: Rules | None,
+    watch: Watch,
+    engine: Engine,
+    threads: int = 1,
 ) -> Any:
     """A :class:`PathSearch` that has found nothing yet. For ``"astar"`` it is a ``BestFirst``."""
     python = partial(_python_path_search, method, rules, backward, watch)
@@ -98,7 +104,7 @@ def open_path_search(
         log_staying(rules, lack)
         return python()
     sides = [rules] if backward is None else [rules, backward]
-    native = partial(_native, method, sides, watch, 1)
+    native = partial(_native, method, sides, watch, threads)
     if engine == "compiled":
         return _compiled(native, sides, watch)
     hands_back_states = method == "all_shortest" or rules.is_goal is None
@@ -112,6 +118,8 @@ def _python_path_search(
         return (PythonBidirectionalDijkstra if rules.step_cost else PythonBidirectionalSearch)(
             rules, backward, watch
         )
+    if method == "anytime":
+        return PythonAnytime(rules, watch)
     if method == "all_shortest":
         return PythonAllShortestPaths(rules, watch)
     return (PythonIDAStar if method == "idastar" else PythonBestFirst)(rules, watch)
@@ -123,6 +131,7 @@ def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, t
     searches = {
         "bfs": native.NativeBreadthFirst,
         "astar": native.NativeBestFirst,
+        "anytime": native.NativeAnytime,
         "bidirectional": native.NativeBidirectional,
         "all_shortest": native.NativeAllShortestPaths,
     }
@@ -150,6 +159,8 @@ def _check_first_moves(rules: Rules, start: Any) -> None:
             for _, child, _ in islice(rules.open_moves(start), _MOVES_CHECKED):
                 rules.checked_key(child)
         rules.estimate(start)
+        if rules.search_dominance:
+            rules.dominance(start)
     except ProblemError as error:
         raise error from None
     except Exception:

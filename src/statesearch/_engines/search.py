@@ -95,7 +95,10 @@ def code_key(sides: Sequence[Rules]) -> Hashable:
     methods = [
         getattr(method, "__func__", method)
         for x in sides
-        for method in (x.successors, x.is_goal, x.state_key, x.step_cost, x.heuristic)
+        for method in (
+            *(x.successors, x.is_goal, x.state_key),
+            *(x.step_cost, x.heuristic, x.search_dominance),
+        )
     ]
     codes = [getattr(method, "__code__", None) or type(method).__qualname__ for method in methods]
     return type(sides[0].problem).__qualname__, *codes

@@ -9,6 +9,8 @@
 ``breadth_first``, ``best_first``, ``bidirectional``, ``all_shortest``
     The algorithms. The first has ``layer_kernels``, and the rest share ``frontier`` and
     ``path_search``.
+``anytime``, ``beam``, ``dominance``
+    Beam search beside A*, and the fronts by which a frontier drops dominated states.
 ``costs``, ``cost_table``
     Costs as words, and those that a search has settled.
 ``batches``, ``sorting``
@@ -19,6 +21,7 @@ and that gives the user's exception, a longer shape, or a ``CompileError``.
 """
 
 from statesearch._engines.native.all_shortest import NativeAllShortestPaths
+from statesearch._engines.native.anytime import NativeAnytime
 from statesearch._engines.native.batches import BatchExpander, Found, Stream
 from statesearch._engines.native.best_first import NativeBestFirst
 from statesearch._engines.native.bidirectional import NativeBidirectional
@@ -35,6 +38,7 @@ __all__ = [
     "Found",
     "GuardFailure",
     "NativeAllShortestPaths",
+    "NativeAnytime",
     "NativeBestFirst",
     "NativeBidirectional",
     "NativeBreadthFirst",

@@ -16,14 +16,23 @@ from statesearch._compiler import (
     Context,
     RowType,
     Words,
+    digest,
     fail,
+    float_bits,
     is_below,
     order_is_arbitrary,
     read_row,
     write_row,
 )
 from statesearch._engines.native.costs import FIRST_FLOAT, word_of
-from statesearch._engines.native.status import COST_OVERFLOW, DEAD_END, FULL, NOT_WHOLE, TOO_LONG
+from statesearch._engines.native.status import (
+    COST_OVERFLOW,
+    DEAD_END,
+    FULL,
+    NO_LABEL_ROOM,
+    NOT_WHOLE,
+    TOO_LONG,
+)
 
 __unchecked__ = True
 
@@ -44,6 +53,7 @@ class Methods:
     is_goal: Any
     heuristic: Any
     state_key: Any
+    search_dominance: Any = None
 
     @property
     def state(self) -> RowType:
@@ -52,7 +62,9 @@ class Methods:
     def entries(self) -> list[FunctionType]:
         """The adapter for each method that there is."""
         adapters: Any = successors, predecessors, is_goal, heuristic, state_key
-        return [each for each in adapters if getattr(self, each.__name__) is not None]
+        found = [each for each in adapters if getattr(self, each.__name__) is not None]
+        for_dominance: Any = search_dominance, is_same_group
+        return found if self.search_dominance is None else [*found, *for_dominance]
 
 
 class Call(Context):
@@ -67,6 +79,11 @@ class Call(Context):
     """How many moves the last call for them has given, even if it ended early."""
     is_unordered: int
     """Whether they come from a loop over a set, and so in another order than Python's."""
+    group_hash: int
+    measures: Words
+    most_measures: int
+    """Where ``search_dominance`` leaves its answer, and how much room there is."""
+    other_row: Words
 
 
 def successors(
@@ -160,3 +177,34 @@ def state_key(methods: Methods, call: Call, row: Words, key_row: Words) -> int:
     """Write the row of a state's key, and give 0."""
     key = methods.state_key(read_row(methods.state, row, call.state_sizes))
     return 0 if write_row(KEY, key_row, call.key_sizes, key) else TOO_LONG
+
+
+def search_dominance(methods: Methods, call: Call, row: Words) -> int:
+    """Write the hash of a state's group, and a word for each measure. Gives their number."""
+    given = methods.search_dominance(read_row(methods.state, row, call.state_sizes))
+    group, measures = given
+    if not isinstance(given, tuple) or not isinstance(measures, tuple):
+        fail("a result of search_dominance() that is not (group, measures)")
+    if len(measures) > call.most_measures:
+        return NO_LABEL_ROOM
+    call.group_hash = digest(group, 0)
+    for place, measure in enumerate(measures):
+        call.measures[place] = _measure(measure)
+    return len(measures)
+
+
+def _measure(given: Any) -> int:
+    """A word that sorts as the numbers do."""
+    if not isinstance(given, float) and not -FIRST_FLOAT <= operator.index(given) <= FIRST_FLOAT:
+        fail("a measure that is an int of more than 53 bits")
+    number = float(given) + 0.0
+    if math.isnan(number):
+        fail("a measure that is NaN")
+    return float_bits(number) if number >= 0.0 else -float_bits(-number)
+
+
+def is_same_group(methods: Methods, call: Call, row: Words) -> int:
+    """1 if ``search_dominance`` puts a state with that of ``other_row``, and otherwise 0."""
+    group, _ = methods.search_dominance(read_row(methods.state, row, call.state_sizes))
+    other, _ = methods.search_dominance(read_row(methods.state, call.other_row, call.state_sizes))
+    return 1 if (group,) == (other,) else 0

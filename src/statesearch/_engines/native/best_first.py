@@ -21,7 +21,9 @@ from statesearch._engines.native.storage import settled_cost
 from statesearch._engines.search import CostTable, is_above
 
 
-class _BestFirstAttempt(FrontierAttempt):
+class BestFirstAttempt(FrontierAttempt):
+    """After ``PAUSED``, its ``search`` may be called again to go on."""
+
     def search(self) -> int:
         [frontier] = self.sides
         frontier.limit = self.reach
@@ -34,7 +36,7 @@ class _BestFirstAttempt(FrontierAttempt):
         return self.path(0)
 
 
-class _MixedAttempt(_BestFirstAttempt):
+class MixedAttempt(BestFirstAttempt):
     """For costs and estimates of which some are floats."""
 
     def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
@@ -75,11 +77,11 @@ class NativeBestFirst(NativePathSearch):
     """A ``BestFirst``."""
 
     kernels = (*FRONTIER_KERNELS, settled_cost)
-    attempt_class = _BestFirstAttempt
+    attempt_class = BestFirstAttempt
 
     def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
         if isinstance(failure, NotWhole):
-            self.attempt_class = _MixedAttempt
+            self.attempt_class = MixedAttempt
         else:
             super()._widen(problem, failure, found)
 

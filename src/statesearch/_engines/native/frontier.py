@@ -20,6 +20,7 @@ from statesearch._engines.native.chunk import (
     pack_pending,
 )
 from statesearch._engines.native.costs import add_mixed, rank_of
+from statesearch._engines.native.dominance import DOMINATED, ParetoFronts, admit, propose
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
     COST_OVERFLOW,
@@ -29,6 +30,7 @@ from statesearch._engines.native.status import (
     NO_ROOM,
     NOT_WHOLE,
     OUT_OF_REACH,
+    PAUSED,
     TOO_LONG,
     TOO_MANY_STATES,
     NotWhole,
@@ -84,6 +86,10 @@ class Frontier(Struct):
     found: int
     other: Frontier
     """The side to look for in place of a goal, if there is one."""
+    fronts: ParetoFronts
+    """With ``search_dominance``."""
+    pause: int
+    """The number of expansions at which a kernel gives ``PAUSED``."""
 
     def __init__(self, problem: CompiledProblem, watch: Watch, cancel: Words, side: int) -> None:
         limits = watch.limits
@@ -98,7 +104,10 @@ class Frontier(Struct):
             registry=registry,
             open_list=OpenList(registry),
             most_states=int(min(limits.max_states, HIGHEST)),
+            pause=HIGHEST,
         )
+        if problem.rules.search_dominance:
+            self.fronts = ParetoFronts(problem, chunk, registry)
         self._kernels, self._watch, self._codec = problem.kernels, watch, problem.states
 
     def seed(self, starts: Sequence[Any]) -> int:
@@ -120,6 +129,8 @@ class Frontier(Struct):
         chunk = self.chunk
         chunk.is_usable(status)
         chunk.raise_fault(status)
+        if self.fronts:
+            self.fronts.resume(status, self._watch.reserve)
         if status == NO_ROOM:
             self._make_room(chunk.used)
         elif status == FULL:
@@ -213,9 +224,16 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
             return cost
         if slot[0]:
             known = node_at(registry, slot[0] & NODE_MASK)[COST]
-            if _rank(is_mixed, known) <= _rank(is_mixed, cost):
+            if known >= 0 and _rank(is_mixed, known) <= _rank(is_mixed, cost):
                 continue
-        elif registry.states + (other.registry.states if other else 0) >= frontier.most_states:
+        if frontier.fronts:
+            status = propose(frontier.fronts, row, _rank(is_mixed, cost))
+            if status == DOMINATED:
+                continue
+            if status:
+                return status
+        states = registry.states + (other.registry.states if other else 0)
+        if states >= frontier.most_states and not slot[0]:
             return TOO_MANY_STATES
         estimate = ask(chunk, chunk.heuristic, row) if chunk.heuristic else 0
         if estimate < 0:
@@ -228,6 +246,8 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
             return promise
         state = chunk.states + registry.state_words * index
         number = add_node(registry, slot, frontier.current, cost, state, key)
+        if frontier.fronts:
+            admit(frontier.fronts, number, frontier.current)
         if estimate != DEAD_END:
             push(frontier.open_list, _rank(is_mixed, promise), _rank(is_mixed, estimate), number)
         if is_goal:
@@ -245,19 +265,30 @@ def open_pending(frontier: Frontier) -> int:
     return _pack(frontier) or _relax(frontier)
 
 
+def expand_current(frontier: Frontier) -> int:
+    """Deal with the current node's next successors. After the last, no node is current."""
+    chunk = frontier.chunk
+    status = gather(frontier) or _relax(frontier)
+    if status:
+        return status
+    if chunk.status == FULL:
+        chunk.skip = chunk.yielded
+    else:
+        chunk.skip, frontier.current = 0, 0
+    return 0
+
+
 def expand_best(frontier: Frontier) -> int:
     """Expand the most promising node, until that is a goal or past the limit, or there is none."""
     chunk, queue = frontier.chunk, frontier.open_list
     while frontier.current or queue.size:
         if frontier.current:
-            status = gather(frontier) or _relax(frontier)
+            status = expand_current(frontier)
             if status:
                 return status
-            if chunk.status == FULL:
-                chunk.skip = chunk.yielded
-            else:
-                chunk.skip, frontier.current = 0, 0
             continue
+        if frontier.expanded >= frontier.pause:
+            return PAUSED
         priority, number = queue.heap[0], queue.heap[2]
         node = node_at(frontier.registry, number)
         if node[COST] >= 0:

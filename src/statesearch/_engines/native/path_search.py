@@ -7,6 +7,7 @@ from typing import Any
 
 from statesearch._compiler import Address
 from statesearch._core import Rules, Watch
+from statesearch._engines.native.dominance import move_fronts
 from statesearch._engines.native.frontier import Frontier, expand_best, open_pending
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
@@ -16,7 +17,7 @@ from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
 
-FRONTIER_KERNELS: Kernels = open_pending, move_slots, expand_best
+FRONTIER_KERNELS: Kernels = open_pending, move_slots, move_fronts, expand_best
 
 
 class FrontierAttempt(Attempt):
@@ -44,7 +45,9 @@ class FrontierAttempt(Attempt):
             yield from ((number, each) for each in side.some_expanded(FIRST_SAMPLES * with_first))
 
     def seed(self) -> int:
-        """Open each side's starts. Gives ``GOAL`` if the sides meet, and otherwise 0."""
+        """Open each side's starts, once. Gives ``GOAL`` if the sides meet, and otherwise 0."""
+        if self.states:
+            return 0
         pairs = zip(self.sides, self.problem.sides, strict=True)
         return any(side.seed(rules.starts) for side, rules in pairs) * GOAL
 

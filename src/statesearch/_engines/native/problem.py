@@ -114,6 +114,7 @@ class CompiledProblem:
             None if backward else rules.is_goal,
             rules.heuristic,
             key,
+            rules.search_dominance,
         )
         try:
             samples = {methods.state: starts}
@@ -225,6 +226,8 @@ class CompiledProblem:
                 found += [child for _, child, _ in islice(moves, fault.yielded + 1)]
             elif fault.method == "heuristic":
                 rules.estimate(state)
+            elif fault.method == "search_dominance":
+                rules.dominance(state)
             elif fault.method == "is_goal" and rules.is_goal:
                 bool(rules.is_goal(state))
         shape = self.states.shape

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 GOAL = 1
 OUT_OF_REACH = 2
+PAUSED = 3
 FULL = -3
 """There are more successors than rows for them."""
 STATE_TOO_WIDE = -4
@@ -26,6 +27,8 @@ TOO_MANY_STATES = -7
 COST_OVERFLOW = -8
 NOT_WHOLE = -9
 """A cost or an estimate is a float, in a search that has taken them for ints."""
+NO_LABEL_ROOM = -13
+UNLIKE_MEASURES = -14
 TOO_LONG = FIRST_FAULT + 1
 """A value has a length that its shape does not allow. This status and all below it are faults."""
 

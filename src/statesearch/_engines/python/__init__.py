@@ -1,6 +1,7 @@
 """The searches in plain Python: the reference for the other engines."""
 
 from statesearch._engines.python.all_shortest import PythonAllShortestPaths
+from statesearch._engines.python.anytime import PythonAnytime
 from statesearch._engines.python.base import explain
 from statesearch._engines.python.best_first import PythonBestFirst
 from statesearch._engines.python.bidirectional import (
@@ -12,6 +13,7 @@ from statesearch._engines.python.layered import PythonSearch
 
 __all__ = [
     "PythonAllShortestPaths",
+    "PythonAnytime",
     "PythonBestFirst",
     "PythonBidirectionalDijkstra",
     "PythonBidirectionalSearch",

@@ -33,6 +33,8 @@ class PythonBase:
         self._tables: list[dict[Hashable, Any]] = []
         self._queues: list[list[Any]] = []
         self._forgotten = 0
+        self.found_elsewhere = 0
+        """The states of a search that shares ``max_states`` with this one."""
 
     @property
     def states(self) -> int:
@@ -48,7 +50,8 @@ class PythonBase:
 
     def _make_room(self, table: dict[Hashable, Any]) -> int:
         """Check the limits before adding a state. Returns the size at which to do so again."""
-        count, spare = len(table), self._watch.limits.max_states - self.states
+        count = len(table)
+        spare = self._watch.limits.max_states - self.found_elsewhere - self.states
         if spare <= 0:
             raise LimitReached("max_states")
         self._check_when_due()
@@ -116,7 +119,7 @@ def explain(rules: Rules, error: Exception, state: Any, child: Any, key: object)
     """Deal with an exception that came while ``child`` was the latest successor of ``state``."""
     rules.check_key(key, child)
     callee = error.__traceback__ and error.__traceback__.tb_next
-    of_child = rules.is_goal, rules.state_key, Keyed.__contains__, Rules.estimate
+    of_child = rules.is_goal, rules.state_key, Keyed.__contains__, Rules.estimate, Rules.dominance
     codes = [getattr(function, "__code__", None) for function in of_child]
     is_about_child = state is ROOT or (callee is not None and callee.tb_frame.f_code in codes)
     rules.explain(error, child if is_about_child else state)

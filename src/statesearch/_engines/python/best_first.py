@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, islice
 from math import inf
 from typing import Any, Final
 
@@ -16,6 +16,7 @@ import attrs
 
 from statesearch._core import Rules, Watch
 from statesearch._engines.python.base import ROOT, Moves, PythonBase, explain
+from statesearch._engines.python.dominance import ParetoFronts
 from statesearch._engines.search import is_above, whole_part
 
 Node = tuple[float, float, int, float, Hashable, Any, Any]
@@ -29,6 +30,8 @@ KEY: Final = 4
 STATE: Final = 5
 PARENT: Final = 6
 _BEFORE_THE_STARTS: Any = 0, 0, 0, 0, None, ROOT, None
+_DROPPED: Any = 0, 0, 0, inf, None, None, None
+"""In place of the node of a dominated state, which may yet be reached more cheaply."""
 
 
 @attrs.define
@@ -43,6 +46,7 @@ class Side:
     """The serial numbers of nodes that cheaper ones have replaced."""
     room: int = 0
     """The size of ``best`` at which the limits must next be checked."""
+    fronts: ParetoFronts[Node] = attrs.Factory(ParetoFronts)
 
     def first(self) -> Node | None:
         """The head of the queue, after dropping nodes that cheaper ones have replaced."""
@@ -50,6 +54,12 @@ class Side:
         while queue and queue[0][SERIAL] in self.replaced:
             self.replaced.remove(heappop(queue)[SERIAL])
         return queue[0] if queue else None
+
+    def drop(self, node: Node) -> None:
+        """Keep a dominated node from being expanded."""
+        if self.best[node[KEY]] is node:
+            self.best[node[KEY]] = _DROPPED
+            self.replaced.add(node[SERIAL])
 
 
 def states_to(node: Node) -> list[Any]:
@@ -69,6 +79,7 @@ class BestFirstBase(PythonBase):
         self.lower_bound: float = 0
         self._expanded = 0
         self._serials = count(1)
+        self._fronts: list[dict[Hashable, Any]] = []
 
     @property
     def expanded(self) -> int:
@@ -81,13 +92,15 @@ class BestFirstBase(PythonBase):
     def _open(self, side: Side) -> None:
         self._tables.append(side.best)
         self._queues.append(side.queue)
+        self._fronts.append(side.fronts.groups)
         starts = ((None, start) for start in side.rules.starts)
         self._expand(side, [_BEFORE_THE_STARTS], lambda _: starts)
 
     def _expand(self, side: Side, nodes: Iterable[Node], successors: Moves) -> None:
-        """Queue each successor of these nodes that is new, or cheaper than it was."""
+        """Queue each successor of these nodes that is new or cheaper, and not dominated."""
         rules, best, queue, on_node = side.rules, side.best, side.queue, side.on_node
         state_key, estimate_of, serials = rules.state_key, rules.estimate, self._serials
+        fronts = side.fronts if rules.search_dominance else None
         for parent in nodes:
             state, so_far = parent[STATE], parent[COST]
             is_weighted = rules.step_cost is not None and state is not ROOT
@@ -99,9 +112,15 @@ class BestFirstBase(PythonBase):
                             continue
                         cost = so_far + step
                     key = child if state_key is None else state_key(child)
-                    if (known := best.get(key)) is not None:
-                        if known[COST] <= cost:
+                    if (known := best.get(key)) is not None and known[COST] <= cost:
+                        continue
+                    if fronts is not None:
+                        group, measures = rules.dominance(child)
+                        if rival := fronts.unlike(group, measures):
+                            raise rules.unlike_measures(child, rival[STATE])
+                        if fronts.dominates(group, cost, measures):
                             continue
+                    if known is not None:
                         side.replaced.add(known[SERIAL])
                     elif len(best) >= side.room:
                         side.room = self._make_room(best)
@@ -110,11 +129,20 @@ class BestFirstBase(PythonBase):
                     best[key] = node
                     if estimate != inf:
                         heappush(queue, node)
+                    if fronts is not None:
+                        for beaten in fronts.add(group, cost, measures, node):
+                            if beaten is not parent:
+                                side.drop(beaten)
                     if on_node is not None:
                         on_node(node)
             except Exception as error:
                 explain(rules, error, state, child, key)
                 raise
+
+    def close(self) -> None:
+        self._tables += self._fronts
+        self._fronts = []
+        super().close()
 
 
 class PythonBestFirst(BestFirstBase):
@@ -127,8 +155,20 @@ class PythonBestFirst(BestFirstBase):
         self._goal: Node | None = None
 
     def run(self) -> list[Any] | None:
-        self._open(self._side)
-        self._expand(self._side, self._until_a_goal(), self._moves(self._side.rules))
+        self.advance(None)
+        return self.path()
+
+    def advance(self, most: int | None) -> bool:
+        """Expand up to this many more states. Returns whether the search is over."""
+        side, before = self._side, self._expanded
+        side.room = 0
+        if not side.best:
+            self._open(side)
+        self._expand(side, islice(self._until_a_goal(), most), self._moves(side.rules))
+        return self._expanded - before != most
+
+    def path(self) -> list[Any] | None:
+        """The states from a start to the goal that ended the search, if one did."""
         return self._goal and states_to(self._goal)
 
     def _until_a_goal(self) -> Iterator[Node]:

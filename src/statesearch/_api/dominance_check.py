@@ -1,0 +1,111 @@
+"""Testing the promise of ``search_dominance`` on the states that ``check_problem`` has walked."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from operator import le
+from typing import Any, NamedTuple
+
+from statesearch._api.distances import distances
+from statesearch._core import LimitReached, Limits, Problem, Rules, Stats, Watch, brief
+from statesearch._engines import PythonBestFirst, is_above, replay
+
+Moves = list[tuple[float, Hashable]]
+"""Each move's cost, and the key at its other end."""
+
+_MOST_PAIRS = 10**6
+
+
+class _Member(NamedTuple):
+    state: Any
+    key: Hashable
+    measures: tuple[float, ...]
+
+
+class DominanceCheck:
+    """It reports only what the walk proves, so a promise that is kept gives no finding."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._plain, self._rules = rules, rules.with_hooks("search_dominance")
+        self._groups: dict[Hashable, list[_Member]] = defaultdict(list)
+        self._moves: dict[Hashable, Moves] = defaultdict(list)
+        self._moves_into: dict[Hashable, Moves] = defaultdict(list)
+        self._goals: list[Hashable] = []
+        self._explored: set[Hashable] = set()
+
+    def add(self, state: Any, key: Hashable, is_goal: bool, moves: Moves, are_all: bool) -> None:
+        """Note a state of the walk, or raise ``ProblemError`` if the hook's result is bad."""
+        group, measures = self._rules.dominance(state)
+        members = self._groups[group]
+        if members and len(members[0].measures) != len(measures):
+            raise self._rules.unlike_measures(state, members[0].state)
+        members.append(_Member(state, key, measures))
+        self._moves[key] += moves
+        for cost, child in moves:
+            self._moves_into[child].append((cost, key))
+        self._goals += [key] * is_goal
+        if are_all:
+            self._explored.add(key)
+
+    def broken_promise(self, most_states: float) -> tuple[Any, str] | None:
+        """A state that shows it, and what to say. Two searches may each find this many states."""
+        return self._wrongly_dropped() or self._lost_solution(most_states)
+
+    def _wrongly_dropped(self) -> tuple[Any, str] | None:
+        """Look for a state that is nearer to a goal than one that dominates it."""
+        if not self._goals:
+            return None
+        so_far = _least_costs(self._moves, [self._rules.key(self._rules.starts[0])])
+        at_most = _least_costs(self._moves_into, self._goals)
+        # A goal may lie just past any state whose moves were not seen.
+        unexplored = [key for key in so_far if key not in self._explored]
+        at_least, pairs = _least_costs(self._moves_into, [*self._goals, *unexplored]), 0
+        for members in self._groups.values():
+            members.sort(key=lambda member: -at_least.get(member.key, math.inf))
+            for worse in (member for member in members if member.key in at_most):
+                for better in members:
+                    left = at_least.get(better.key, math.inf)
+                    if not is_above(left, at_most[worse.key]) or (pairs := pairs + 1) > _MOST_PAIRS:
+                        break
+                    is_as_cheap = so_far[better.key] <= so_far[worse.key]
+                    if is_as_cheap and all(map(le, better.measures, worse.measures)):
+                        return worse.state, _dropped(worse, at_most[worse.key], better, left)
+        return None
+
+    def _lost_solution(self, most_states: float) -> tuple[Any, str] | None:
+        """Compare A* with the hook and without, which gets further than the walk."""
+        with contextlib.suppress(LimitReached):
+            least = _cost(self._plain, most_states)
+            if least < math.inf and is_above(cost := _cost(self._rules, most_states), least):
+                found = "none" if cost == math.inf else f"one of cost {cost}"
+                return self._rules.starts[0], (
+                    f"There is a solution of cost {least}, but with search_dominance() the search "
+                    f"finds {found}. A state must be able to do all that one which it dominates "
+                    "can, as cheaply, and without passing through that one."
+                )
+        return None
+
+
+def _dropped(worse: _Member, its_cost: float, better: _Member, cost: float) -> str:
+    outlook = "none can be reached" if cost == math.inf else f"one costs at least {cost}"
+    return (
+        f"search_dominance() lets {brief(better.state)}, with the measures "
+        f"{brief(better.measures)}, drop {brief(worse.state)}, with {brief(worse.measures)}. But "
+        f"from the second a goal costs only {its_cost}, and from the first {outlook}. Put what "
+        "tells them apart in the group or in the measures, where less must be better."
+    )
+
+
+def _least_costs(moves: dict[Hashable, Moves], starts: Iterable[Hashable]) -> Mapping[Any, float]:
+    graph: Problem[Any, float] = Problem.from_functions(
+        None, moves.__getitem__, bool, step_cost=lambda _, cost, __: cost
+    )
+    return distances(graph, starts=starts, engine="python")
+
+
+def _cost(rules: Rules, most_states: float) -> float:
+    path = PythonBestFirst(rules, Watch(Limits(max_states=most_states))).run()
+    return math.inf if path is None else replay(rules, path, Stats(0, 0, 0, 0, "python")).cost

@@ -1,0 +1,136 @@
+"""Beam search and A*, in turns, which two threads take side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from statesearch._core import Rules, Watch
+from statesearch._engines.anytime import take_turns
+from statesearch._engines.native.beam import NativeBeam, expand_beam
+from statesearch._engines.native.best_first import BestFirstAttempt, MixedAttempt
+from statesearch._engines.native.path_search import FRONTIER_KERNELS
+from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.runner import Attempt, NativeSearch
+from statesearch._engines.native.status import GOAL, OUT_OF_REACH, PAUSED, GuardFailure, NotWhole
+from statesearch._engines.search import whole_part
+from statesearch._engines.workers import WorkerPool
+from statesearch._state import HIGHEST
+
+_WORTH_A_THREAD = 32
+"""The expansions in a turn."""
+_AMPLE_STATES = 2**16
+
+
+class _AnytimeAttempt(Attempt):
+    """Both searches, with one packing. Only the dual one is compared with Python."""
+
+    def __init__(
+        self, problem: CompiledProblem, watch: Watch, pool: WorkerPool, *, is_mixed: bool
+    ) -> None:
+        super().__init__(problem, watch)
+        self._dual = _Dual((MixedAttempt if is_mixed else BestFirstAttempt)(problem, watch))
+        self.cancel, self.samples = self._dual.attempt.cancel, self._dual.attempt.samples
+        self._primal = NativeBeam(problem, watch, self.cancel, is_mixed=is_mixed)
+        self._pool = pool
+
+    @property
+    def states(self) -> int:
+        return self._dual.attempt.states + self._primal.beam.states
+
+    @property
+    def expanded(self) -> int:
+        return self._dual.expanded + self._primal.beam.frontier.expanded
+
+    @property
+    def lower_bound(self) -> float:
+        return self._dual.lower_bound
+
+    def latest(self, most: int) -> bytes:
+        registry = self._primal.beam.frontier.registry
+        deepest = registry.packed(range(1, registry.count + 1)[-most:])
+        return self._dual.attempt.latest(most) + deepest
+
+    def _some_expanded(self, *, with_first: bool) -> Iterable[tuple[int, bytes]]:
+        return self._dual.attempt._some_expanded(with_first=with_first)
+
+    def search(self) -> list[Any] | None:
+        return take_turns(self._primal, self._dual, self._turn)
+
+    def _turn(self, count: int) -> bool:
+        primal, dual = self._primal, self._dual
+        most = int(min(self.watch.limits.max_states, HIGHEST))
+        spare = most - self.states
+        # Side by side, each may use only half of what is left of max_states.
+        if self._pool.size == 1 or count < _WORTH_A_THREAD or spare < self.states + _AMPLE_STATES:
+            primal.most_states = primal.beam.states + spare
+            primal.advance(count)
+            return dual.advance(count, most - primal.beam.states)
+        primal.most_states = primal.beam.states + spare // 2
+        task = self._pool.submit(partial(primal.advance, count))
+        try:
+            return dual.advance(count, most - primal.most_states)
+        finally:  # If both fail, the primal search's exception is the one that Python would raise.
+            task.run()
+            task.result(lambda: None)
+
+
+class _Dual:
+    """A*, as a ``DualSearch``."""
+
+    def __init__(self, attempt: BestFirstAttempt) -> None:
+        self.attempt, self._status = attempt, PAUSED
+
+    @property
+    def expanded(self) -> int:
+        return self.attempt.expanded
+
+    @property
+    def lower_bound(self) -> float:
+        return self.attempt.lower_bound()
+
+    def advance(self, count: int, most_states: int) -> bool:
+        [frontier] = self.attempt.sides
+        frontier.pause, frontier.most_states = frontier.expanded + count, most_states
+        self._status = self.attempt.search()
+        if self._status == OUT_OF_REACH:
+            raise self.attempt.watch.limits.out_of_reach()
+        return self._status != PAUSED
+
+    def path(self) -> list[Any] | None:
+        return self.attempt.result() if self._status == GOAL else None
+
+
+class NativeAnytime(NativeSearch[_AnytimeAttempt]):
+    """A ``PathSearch``, whose counts are the sums of the two searches'."""
+
+    kernels = (*FRONTIER_KERNELS, expand_beam)
+
+    def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
+        super().__init__(sides, watch, min(threads, 2))
+        self.lower_bound: float = 0
+        self._is_mixed = False
+
+    @property
+    def depth(self) -> int:
+        return whole_part(self.lower_bound)
+
+    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> _AnytimeAttempt:
+        return _AnytimeAttempt(problem, self._watch, pool, is_mixed=self._is_mixed)
+
+    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
+        if isinstance(failure, NotWhole):
+            self._is_mixed = True
+        else:
+            super()._widen(problem, failure, found)
+
+    def _catch_up(self, attempt: _AnytimeAttempt) -> None:
+        super()._catch_up(attempt)
+        self.lower_bound = max(self.lower_bound, attempt.lower_bound)
+
+    def run(self) -> list[Any] | None:
+        attempt, path = self._run(_AnytimeAttempt.search)
+        if path is None:
+            self._confirm_the_end(attempt)
+        return path

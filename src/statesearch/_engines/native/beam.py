@@ -1,0 +1,148 @@
+"""Beam search, again and again with twice the width, in the same order as Python's."""
+
+from __future__ import annotations
+
+import math
+import sys
+from typing import Any
+
+from statesearch._compiler import Halves, Struct, Words, float_bits
+from statesearch._core import Watch
+from statesearch._engines.anytime import BeamSize
+from statesearch._engines.native.chunk import ask_is_goal
+from statesearch._engines.native.costs import number_of
+from statesearch._engines.native.frontier import Frontier, expand_current
+from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.status import GOAL, PAUSED
+from statesearch._engines.native.storage import COST, STATE, Pages, node_at, pop
+from statesearch._state import HIGHEST
+
+__unchecked__ = True
+
+
+class Beam(Struct):
+    """One search. The frontier's open list holds the successors of a layer."""
+
+    frontier: Frontier
+    width: int
+    layers_left: int
+    layer: Halves
+    size: int
+    place: int
+    """The layer's nodes, their number, and the next to expand, or -1 while they are chosen."""
+    has_cut: int
+
+    def __init__(self, frontier: Frontier, size: BeamSize, earlier: Beam | None) -> None:
+        pages = Pages(4 * size.width)
+        layer = Halves(pages.address, pages)
+        super().__init__(frontier=frontier, width=size.width, layers_left=size.depth, layer=layer)
+        self.earlier_states = earlier.states if earlier else 0
+        frontier.expanded = earlier.frontier.expanded if earlier else 0
+
+    @property
+    def states(self) -> int:
+        """Those of this search, and of all the earlier ones."""
+        states: int = self.earlier_states + self.frontier.registry.states
+        return states
+
+
+class NativeBeam:
+    """A ``PrimalSearch``. A state counts once in each search that finds it."""
+
+    def __init__(
+        self, problem: CompiledProblem, watch: Watch, cancel: Words, *, is_mixed: bool
+    ) -> None:
+        self.best_cost: float = math.inf
+        self.best_path: list[Any] = []
+        self.most_states = HIGHEST
+        self._problem, self._watch, self._cancel, self._is_mixed = problem, watch, cancel, is_mixed
+        self._codec, self._size, self._is_over = problem.states, BeamSize(), False
+        self.beam = self._new_beam(None)
+
+    def _new_beam(self, earlier: Beam | None) -> Beam:
+        frontier = Frontier(self._problem, self._watch, self._cancel, 0)
+        frontier.chunk.is_mixed = self._is_mixed
+        return Beam(frontier, self._size, earlier)
+
+    def _limit(self) -> int:
+        """The highest priority that is within reach, and below the best cost."""
+        reach, best = self._watch.limits.reach, self.best_cost
+        if self._is_mixed:
+            return min(float_bits(min(reach, sys.float_info.max) + 0.0), float_bits(best) - 1)
+        return int(min(reach, HIGHEST, best - 1))
+
+    def advance(self, count: int) -> None:
+        pause = self.beam.frontier.expanded + count
+        while not self._is_over:
+            beam, frontier = self.beam, self.beam.frontier
+            frontier.pause, frontier.limit = pause, self._limit()
+            frontier.most_states = self.most_states - beam.earlier_states
+            if not frontier.registry.count:
+                frontier.seed(self._problem.rules.starts)
+            status = self._problem.kernels["expand_beam"](beam)
+            if status == PAUSED:
+                return
+            if status == GOAL:
+                self._note_solution(frontier)
+            elif status:
+                frontier.resume(status)
+            elif beam.size or beam.has_cut:
+                self._size = self._size.doubled(was_too_deep=beam.size > 0)
+                self.beam = self._new_beam(beam)
+            else:
+                self._is_over = True
+
+    def _note_solution(self, frontier: Frontier) -> None:
+        cost = frontier.registry.cost(frontier.found)
+        self.best_cost = number_of(cost) if self._is_mixed else cost
+        self.best_path = list(self._codec.decode(frontier.registry.path(frontier.found)))
+        self._watch.offer(self.best_cost, self.best_path)
+
+
+def _select(beam: Beam) -> int:
+    """Empty the open list. Its best nodes make the next layer, and any of them may be a goal."""
+    frontier, queue = beam.frontier, beam.frontier.open_list
+    while queue.size:
+        priority, number = queue.heap[0], queue.heap[2]
+        node, status = node_at(frontier.registry, number), 0
+        if node[COST] >= 0 and priority <= frontier.limit:
+            status = ask_is_goal(frontier.chunk, node + STATE)
+            if status < 0:
+                return status
+            if status:
+                frontier.found = number
+            elif beam.size < beam.width:
+                beam.layer[beam.size] = number
+                beam.size += 1
+            else:
+                beam.has_cut = 1
+        pop(queue)
+        if status:
+            return GOAL
+    return 0
+
+
+def expand_beam(beam: Beam) -> int:
+    """Expand layer after layer, up to a pause or a better solution. Gives 0 at the search's end."""
+    frontier = beam.frontier
+    while True:
+        if frontier.current:
+            status = expand_current(frontier)
+            if status:
+                return status
+        elif frontier.expanded >= frontier.pause:
+            return PAUSED
+        elif beam.place == beam.size:
+            beam.place, beam.size = -1, 0
+        elif beam.place < 0:
+            status = _select(beam)
+            if status or beam.size == 0 or beam.layers_left == 0:
+                return status
+            beam.place = 0
+            beam.layers_left -= 1
+        else:
+            number = beam.layer[beam.place]
+            beam.place += 1
+            if node_at(frontier.registry, number)[COST] >= 0:
+                frontier.current = number
+                frontier.expanded += 1
