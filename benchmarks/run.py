@@ -19,6 +19,7 @@ from peers import by_hand, nographs_astar, nographs_bidirectional, with_nographs
 from plain_call import programs, protocols
 from problems import GuidedSlide, Hanoi, PackedSlide, Pancakes, ReversibleSlide, Slide
 from processes import Unavailable, require_numba
+from routing import routing
 
 from statesearch import Problem, census, solve
 
@@ -163,6 +164,7 @@ if __name__ == "__main__":
         stopping,
         push_box,
         sokoban,
+        routing,
         disk,
         cluster,
     ]
