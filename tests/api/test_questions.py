@@ -2,7 +2,6 @@
 
 import gc
 import math
-import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, pairwise
@@ -89,8 +88,6 @@ def test_a_plain_tuple_finds_a_named_one_in_a_packed_table():
         heuristic=lambda n: table.get((n, 1), 9),
     )
     assert solve(problem, engine="compiled").stats.expanded == 5
-    with pytest.raises(TypeError, match="Use dict"):
-        pickle.dumps(table)
 
 
 def test_a_start_that_is_a_goal_is_one_solution(engine):

@@ -11,10 +11,12 @@ import attrs
 from statesearch._api.prepare import prepare
 from statesearch._core import Engine, LimitReached, Request, Space, Stats
 from statesearch._engines import (
-    BestFirst,
     Distances,
+    Origin,
+    Witness,
     backward_rules,
-    open_path_search,
+    kept,
+    open_exhaustive,
     refuse_disk,
 )
 
@@ -56,7 +58,7 @@ def distances(
     >>> table.path(7).actions
     ('add 3', 'add 3')
     """
-    refuse_disk(engine, "distances()")
+    engine = refuse_disk(engine, "distances()")
     if not isinstance(backward, bool):
         raise ValueError(f"backward must be True or False, not {backward!r}.")
     request = Request.read(
@@ -77,7 +79,9 @@ def distances(
         rules.refuse_costs("max_depth", "Use max_cost.")
     with request.watching() as watch:
         searched, reason = rules, None
-        if (stopped := prepare(request, watch)) is not None:
+        stopped = prepare(request, watch)
+        witness = Witness(rules, backward, watch)
+        if stopped is not None:
             searched, reason = attrs.evolve(rules, starts=()), stopped.reason
         elif backward:
             goals = None if starts is None else rules.starts
@@ -85,11 +89,16 @@ def distances(
                 searched = backward_rules(rules, "distances(backward=True)", watch, goals)
             except LimitReached as stop:
                 searched, reason = attrs.evolve(rules, starts=()), stop.reason
-        search: BestFirst
-        with closing(open_path_search("astar", searched, None, watch, engine)) as search:
+        origin = Origin(
+            problem, backward, searched.starts, starts is not None, engine, request.threads
+        )
+        origin.rules = rules
+        with closing(open_exhaustive(searched, watch, engine, request.threads)) as search:
             try:
                 search.run()
             except LimitReached as stop:
                 reason = stop.reason
-            watch.report(stats := watch.stats(search))
-            return Distances(search.table(), rules, backward, reason, stats)
+            counts = watch.stats(search)
+            table, identity = kept(search, origin, reason, watch), witness.identity(counts.seconds)
+            watch.report(stats := watch.stats(counts))
+            return Distances(table, origin, identity, reason, stats)

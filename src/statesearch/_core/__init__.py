@@ -23,7 +23,7 @@ from statesearch._core.problem import (
     has_hook,
 )
 from statesearch._core.progress import Report
-from statesearch._core.request import ConfiguredEngine, Engine, Request
+from statesearch._core.request import ConfiguredEngine, Engine, Request, thread_count
 from statesearch._core.results import (
     Action_co,
     Census,
@@ -78,4 +78,5 @@ __all__ = [
     "publish",
     "resident_memory",
     "spare_memory",
+    "thread_count",
 ]

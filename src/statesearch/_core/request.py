@@ -57,7 +57,7 @@ class Request:
             raise ValueError(
                 f'engine must be "auto", "python", "compiled" or Disk(folder), not {brief(engine)}.'
             )
-        count = _thread_count(threads)
+        count = thread_count(threads)
         return cls(Rules.read(problem, starts, goals=goals), limits, engine, count, progress)
 
     @contextmanager
@@ -67,7 +67,8 @@ class Request:
             yield Watch(self.limits, report)
 
 
-def _thread_count(threads: object) -> int:
+def thread_count(threads: object = None) -> int:
+    """How many threads a search may use."""
     if threads is None:
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))

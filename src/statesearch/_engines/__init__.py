@@ -3,9 +3,9 @@
 ``search`` says what every engine provides, and ``choose`` opens the one that a caller asked for.
 """
 
-from statesearch._engines.choose import open_path_search, open_search, refuse_disk
+from statesearch._engines.choose import open_exhaustive, open_path_search, open_search, refuse_disk
 from statesearch._engines.disk import Disk
-from statesearch._engines.distances import Distances
+from statesearch._engines.distances import Distances, Origin, Witness, kept
 from statesearch._engines.python import PythonBestFirst
 from statesearch._engines.reversal import (
     NOTHING_YET,
@@ -21,14 +21,18 @@ __all__ = [
     "BestFirst",
     "Disk",
     "Distances",
+    "Origin",
     "PathSearch",
     "PythonBestFirst",
     "ReversibilityChecks",
     "Search",
+    "Witness",
     "backward_rules",
     "goal_states",
     "is_above",
+    "kept",
     "not_undoable",
+    "open_exhaustive",
     "open_path_search",
     "open_search",
     "refuse_disk",

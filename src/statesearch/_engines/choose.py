@@ -29,7 +29,7 @@ from statesearch._engines.python import (
     PythonIDAStar,
     PythonSearch,
 )
-from statesearch._engines.search import PathSearch, Search
+from statesearch._engines.search import BestFirst, PathSearch, Search
 
 Method = Literal["astar", "bidirectional", "idastar", "anytime", "all_shortest"]
 
@@ -92,7 +92,7 @@ def open_path_search(
     engine: Engine,
     threads: int = 1,
 ) -> Any:
-    """A :class:`PathSearch` that has found nothing yet. For ``"astar"`` it is a ``BestFirst``."""
+    """A :class:`PathSearch` that has found nothing yet."""
     python = partial(_python_path_search, method, rules, backward, watch)
     if engine == "python" or not rules.starts:
         return python()
@@ -109,6 +109,23 @@ def open_path_search(
         return _compiled(native, sides, watch)
     hands_back_states = method == "all_shortest" or rules.is_goal is None
     return AutoPathSearch(sides, watch, python, native, hands_back_states=hands_back_states)
+
+
+def open_exhaustive(rules: Rules, watch: Watch, engine: Engine, threads: int) -> BestFirst:
+    """A search that settles every state's cost. The rules have no goal and no heuristic."""
+
+    def native() -> Any:
+        from statesearch._engines import native
+
+        return native.open_exhaustive([rules], watch, threads)
+
+    python = partial(PythonBestFirst, rules, watch)
+    if engine == "python" or not rules.starts:
+        return python()
+    if engine == "compiled":
+        search: BestFirst = _compiled(native, [rules], watch)
+        return search
+    return AutoPathSearch([rules], watch, python, native, hands_back_states=True)
 
 
 def _python_path_search(

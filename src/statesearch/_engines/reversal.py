@@ -25,7 +25,7 @@ def backward_rules(
 ) -> Rules:
     """Rules that start from the goals, and whose successors are the problem's predecessors."""
     goals = goal_states(rules, asker) if goals is None else goals
-    turned, starts = _turned(rules, asker), _checked(rules, goals, watch)
+    turned, starts = turned_round(rules, asker), _checked(rules, goals, watch)
     if not has_hook(rules.problem, "predecessors"):
         for ends in rules.starts, starts:
             _check_near(rules, ends, watch)
@@ -51,7 +51,8 @@ def _lacks(rules: Rules, asker: str, hook: str) -> ProblemError:
     )
 
 
-def _turned(rules: Rules, asker: str) -> Rules:
+def turned_round(rules: Rules, asker: str) -> Rules:
+    """Rules with the same starts, whose successors are the problem's predecessors."""
     step_cost, predecessors = rules.step_cost, rules.hook("predecessors")
     turned = attrs.evolve(rules, is_goal=None, heuristic=None)
     if predecessors is not None:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from statesearch._core import Counts, ProblemError, Rules, SizedStates, Solution, Stats, brief
+from statesearch._engines.tables import Rows
 
 _Move = TypeVar("_Move", bound=tuple[Any, ...])
 """An action and the next state, perhaps with more after them."""
@@ -78,6 +79,9 @@ class CostTable(Protocol):
 
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
         """Each state, or else its key, and its cost."""
+
+    def rows(self) -> Rows | None:
+        """The keys as rows of ints, if they and the costs are whole numbers."""
 
     def for_compiler(self) -> Any:
         """An object that compiled code can read, whose ``get(key)`` is :meth:`cost`."""

@@ -7,7 +7,7 @@ into words, and a ``Codec`` holds both. A ``Ranking`` numbers rows, to index an 
 from statesearch._state.codec import Codec, PackedStates
 from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges, extremes
 from statesearch._state.ranking import Arrangement, Interval, Ranking
-from statesearch._state.rows import DoesNotFit, flatten, is_unordered, number_class
+from statesearch._state.rows import DoesNotFit, flatten, is_unordered, number_class, read
 from statesearch._state.shapes import (
     AnyTuple,
     Array,
@@ -65,5 +65,6 @@ __all__ = [
     "mixes_numbers",
     "number_class",
     "peers",
+    "read",
     "unsized",
 ]

@@ -28,10 +28,21 @@ layer again, backward from the goal. ``docs/disk-format.md`` describes the files
 from __future__ import annotations
 
 from statesearch._core import Rules, Watch, missing_extra
+from statesearch._engines.disk.files import sync, sync_names
 from statesearch._engines.disk.option import Disk
+from statesearch._engines.disk.text import Classes, Text, classes_in, is_storable
 from statesearch._engines.search import Search
 
-__all__ = ["Disk", "open_disk_search"]
+__all__ = [
+    "Classes",
+    "Disk",
+    "Text",
+    "classes_in",
+    "is_storable",
+    "open_disk_search",
+    "sync",
+    "sync_names",
+]
 
 
 def open_disk_search(

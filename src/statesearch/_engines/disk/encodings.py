@@ -18,7 +18,7 @@ import numpy as np
 from statesearch._core import CompileError
 from statesearch._engines.disk.records import HASHES, Column, Records
 from statesearch._engines.disk.shards import TEXT
-from statesearch._engines.disk.text import NUMPY_INTEGERS, Text, is_storable, unknown
+from statesearch._engines.disk.text import NUMPY_INTEGERS, Text, is_storable, numpy_integer, unknown
 from statesearch._state import (
     AnyTuple,
     Array,
@@ -47,7 +47,7 @@ _INVERSES = pow(_MULTIPLIERS[1], -1, HASHES), pow(_MULTIPLIERS[0], -1, HASHES)
 _OWN_CLASSES: dict[str, type] = {
     **{f"<{cls.__name__}>": cls for cls in (int, bool, complex, str, bytes, tuple, list)},
     **{f"<{cls.__name__}>": cls for cls in (set, frozenset, dict)},
-    **{f"<{name}>": cls for name, cls in NUMPY_INTEGERS.items()},
+    **{f"<{name}>": numpy_integer(name) for name in NUMPY_INTEGERS},
     "<bool_>": np.bool_,
     "<any tuple>": AnyTuple,
 }

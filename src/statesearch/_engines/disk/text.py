@@ -11,23 +11,19 @@ import dataclasses
 import enum
 import functools
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from json.encoder import encode_basestring as _quoted
 from typing import Any
 
 import attrs
-import numpy as np
 
-from statesearch._core import ProblemError, SearchError, brief
+from statesearch._core import ProblemError, SearchError, brief, missing_extra
 from statesearch._inspect import fields, is_generated, is_value, lookup, own_method, parts, rebuild
 
 # Python refuses to write or read very long ints in decimal.
 _LONG = 2**256
-NUMPY_INTEGERS = {
-    f"{sign}int{bits}": np.dtype(f"{sign}int{bits}").type
-    for sign in ("", "u")
-    for bits in (8, 16, 32, 64)
-}
+NUMPY_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 
 
 class Classes:
@@ -60,7 +56,7 @@ class Classes:
             found = {cls for cls in _loaded() if cls.__qualname__ == name and is_storable(cls)}
             if len(found) != 1:
                 raise SearchError(
-                    f"The folder has states of the class {name}, but {len(found)} classes of that "
+                    f"The stored states have the class {name}, but {len(found)} classes of that "
                     "name are loaded. Import it at the top of the problem's module."
                 )
             self._named[name] = found.pop()
@@ -70,6 +66,21 @@ class Classes:
 def is_storable(cls: type) -> bool:
     """Whether this is an enum or a record class."""
     return issubclass(cls, enum.Enum) or fields(cls) is not None
+
+
+def classes_in(values: Iterable[Any]) -> list[type]:
+    """The enums and record classes in some values."""
+    found: dict[type, None] = {}
+    for value in values:
+        waiting = [value]
+        for each in waiting:
+            if is_storable(cls := type(each)):
+                found[cls] = None
+            if cls in (tuple, list, frozenset, set):
+                waiting += [item for item in each if type(item) not in (int, str)]
+            elif fields(cls) is not None:
+                waiting += parts(each)
+    return list(found)
 
 
 def _loaded() -> Iterable[type]:
@@ -124,7 +135,7 @@ class Text:
             return "null"
         if cls is bool:
             return f'{{"bool":{value:d}}}'
-        if cls is bytes or (cls in (float, np.float64) and value == value):
+        if cls is bytes or (_is_float(cls) and value == value):
             return f'{{"{"bytes" if cls is bytes else "float"}":"{value.hex()}"}}'
         if cls is complex:
             return _tagged("complex", map(exact, (value.real, value.imag)))
@@ -132,9 +143,9 @@ class Text:
             return _tagged(cls.__name__, sorted(map(exact, value)))
         if cls in (list, dict):
             return _tagged(cls.__name__, map(exact, value if cls is list else value.items()))
-        if isinstance(value, np.integer):
+        if isinstance(value, _numpy("integer")):
             return _tagged("numpy", [_quoted(value.dtype.name), str(value)])
-        if cls in (np.bool_, np.str_):
+        if cls in _numpy("bool_", "str_"):
             return exact(value.item())
         if isinstance(value, enum.Enum):
             member = value._value_ if isinstance(value, enum.Flag) else value._name_
@@ -168,9 +179,9 @@ class Text:
                 self._ordinary_enums.add(cls)
             if isinstance(value, int | str | float | bytes | tuple):
                 return key(value._value_)
-        if cls in (bool, np.bool_) or isinstance(value, np.integer):
+        if cls is bool or isinstance(value, _numpy("bool_", "integer")):
             return str(int(value))
-        if cls in (float, np.float64) and value.is_integer():
+        if _is_float(cls) and value.is_integer():
             return self._exact(int(value))
         if cls in (int, bytes) or fields(cls) is None:
             return self._exact(value)
@@ -205,8 +216,29 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "bytes": bytes.fromhex,
     "float": float.fromhex,
     "complex": lambda pair: complex(*pair),
-    "numpy": lambda pair: NUMPY_INTEGERS[pair[0]](pair[1]),
+    "numpy": lambda pair: numpy_integer(pair[0])(pair[1]),
 }
+
+
+def _numpy(*names: str) -> tuple[Any, ...]:
+    """Some of NumPy's classes. If it has not been imported, no value is of any."""
+    numpy = sys.modules.get("numpy")
+    return tuple([getattr(numpy, name) for name in names]) if numpy else ()
+
+
+def _is_float(cls: type) -> bool:
+    return cls is float or cls in _numpy("float64")
+
+
+def numpy_integer(name: str) -> Any:
+    """The class for one of ``NUMPY_INTEGERS``."""
+    if name not in NUMPY_INTEGERS:
+        raise unknown("kind of integer", name)
+    try:
+        import numpy
+    except ImportError as error:
+        raise missing_extra("fast", "Reading NumPy's integers") from error
+    return numpy.dtype(name).type
 
 
 def _tagged(tag: str, items: Iterable[str]) -> str:

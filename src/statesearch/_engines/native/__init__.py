@@ -11,8 +11,10 @@
     ``path_search``.
 ``anytime``, ``beam``, ``dominance``
     Beam search beside A*, and the fronts by which a frontier drops dominated states.
-``costs``, ``cost_table``
-    Costs as words, and those that a search has settled.
+``costs``
+    Costs as words.
+``exhaustive``, ``cost_table``, ``packed_rows``, ``dense_lookup``
+    For ``distances``: its searches, what they leave, and how dense tables are filled and read.
 ``batches``, ``sorting``
     For the disk engine.
 
@@ -26,6 +28,8 @@ from statesearch._engines.native.batches import BatchExpander, Found, Stream
 from statesearch._engines.native.best_first import NativeBestFirst
 from statesearch._engines.native.bidirectional import NativeBidirectional
 from statesearch._engines.native.breadth_first import NativeBreadthFirst
+from statesearch._engines.native.dense_lookup import dense_lookup
+from statesearch._engines.native.exhaustive import open_exhaustive
 from statesearch._engines.native.monitor import Background, NotReady
 from statesearch._engines.native.problem import Disagreement
 from statesearch._engines.native.runner import NativeSearch
@@ -45,5 +49,7 @@ __all__ = [
     "NativeSearch",
     "NotReady",
     "Stream",
+    "dense_lookup",
+    "open_exhaustive",
     "restarting",
 ]

@@ -8,7 +8,6 @@ from typing import Any
 
 from statesearch._compiler import bits_float, float_bits
 from statesearch._core import Watch
-from statesearch._engines.native.cost_table import PackedTable
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.path_search import (
     FRONTIER_KERNELS,
@@ -17,8 +16,7 @@ from statesearch._engines.native.path_search import (
 )
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import OUT_OF_REACH, GuardFailure, NotWhole
-from statesearch._engines.native.storage import settled_cost
-from statesearch._engines.search import CostTable, is_above
+from statesearch._engines.search import is_above
 
 
 class BestFirstAttempt(FrontierAttempt):
@@ -74,9 +72,9 @@ class MixedAttempt(BestFirstAttempt):
 
 
 class NativeBestFirst(NativePathSearch):
-    """A ``BestFirst``."""
+    """A ``PathSearch``."""
 
-    kernels = (*FRONTIER_KERNELS, settled_cost)
+    kernels = FRONTIER_KERNELS
     attempt_class = BestFirstAttempt
 
     def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
@@ -84,31 +82,3 @@ class NativeBestFirst(NativePathSearch):
             self.attempt_class = MixedAttempt
         else:
             super()._widen(problem, failure, found)
-
-    def table(self) -> CostTable:
-        if (attempt := self._attempt) is None:
-            return _NoCosts()
-        [frontier], problem = attempt.sides, attempt.problem
-        look_up, is_mixed = problem.kernels["settled_cost"], bool(frontier.chunk.is_mixed)
-        return PackedTable(
-            frontier.registry, frontier.expanded, look_up, attempt.codec, problem.keys, is_mixed
-        )
-
-
-class _NoCosts:
-    """The table of a search that a limit ended before it had a state."""
-
-    def __len__(self) -> int:
-        return 0
-
-    def cost(self, key: object) -> None:
-        hash(key)
-
-    def path(self, key: object) -> list[Any]:
-        raise KeyError(key)
-
-    def items(self, *, keyed: bool = False) -> Any:
-        return iter(())
-
-    def for_compiler(self) -> dict[Any, int]:
-        return {}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import sub
 from time import perf_counter
-from typing import Any
+from typing import Any, ClassVar
 
 from statesearch._compiler import CACHE_LINE, Array, Words
 from statesearch._core import LimitReached, Rules, SizedStates, Watch
@@ -18,7 +18,7 @@ from statesearch._engines.native.layer_kernels import (
     LayerChunk,
     Layers,
 )
-from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
 from statesearch._engines.native.status import FULL, GOAL
 from statesearch._engines.native.storage import (
@@ -292,7 +292,7 @@ class LayeredAttempt(Attempt):
 class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
     """A ``Search``."""
 
-    kernels = KERNELS
+    kernels: ClassVar[Kernels] = KERNELS
     small_bits = BITMAP_BITS
 
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:

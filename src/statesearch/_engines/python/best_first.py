@@ -18,6 +18,7 @@ from statesearch._core import Rules, Watch
 from statesearch._engines.python.base import ROOT, Moves, PythonBase, explain
 from statesearch._engines.python.dominance import ParetoFronts
 from statesearch._engines.search import is_above, whole_part
+from statesearch._engines.tables import ListedRows
 
 Node = tuple[float, float, int, float, Hashable, Any, Any]
 """Cost plus estimate, estimate, serial number, cost, key, state, and the parent's node.
@@ -223,6 +224,10 @@ class _Table:
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
         for node in filter(self._is_settled, self._best.values()):
             yield node[KEY] if keyed else node[STATE], node[COST]
+
+    def rows(self) -> ListedRows | None:
+        nodes = list(filter(self._is_settled, self._best.values()))
+        return ListedRows.of([node[KEY] for node in nodes], [node[COST] for node in nodes])
 
     def for_compiler(self) -> dict[Hashable, float]:
         return dict(self.items(keyed=True))

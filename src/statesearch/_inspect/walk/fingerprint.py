@@ -62,6 +62,8 @@ class Fingerprint:
     """A digest for each field, method, global and so on, under the name that a message gives it."""
     tallies: frozenset[str]
     """The parts that the methods only count in, or add to."""
+    unreached: frozenset[str]
+    """The parts that they cannot get at, such as a field that no code names."""
     unseen: list[str]
     """What the methods can read that could not be seen into."""
     classes: list[type]
@@ -132,9 +134,12 @@ class _Walk(Graph):
         written = {part for part, each in uses.items() if all(x and not x.is_read for x in each)}
         unreached = {part for part, each in uses.items() if not any(each)} - self.shared
         inside = tuple(part + mark for part in unreached for mark in ".[")
+        digests = self.digests()
+        unreached |= {part for part in digests if part.startswith(inside)} - self.shared
         return Fingerprint(
-            self.digests(),
+            digests,
             frozenset(written - self._not_tallies - self.shared),
+            frozenset(unreached),
             [
                 f"{part}, {why}"
                 for part, why in self._unseen

@@ -14,13 +14,11 @@ import attrs
 from statesearch._core import LimitReached, Rules, has_hook
 from statesearch._engines.disk.identity import version_1
 from statesearch._engines.disk.identity.identity import ABSENT, Identity
-from statesearch._engines.disk.text import Classes, Text, is_storable
+from statesearch._engines.disk.text import Classes, Text, classes_in, is_storable
 from statesearch._inspect import (
     IDENTITY_VERSION,
     Fingerprint,
     digest,
-    fields,
-    parts,
     take_fingerprint,
 )
 
@@ -38,7 +36,7 @@ class ProblemSnapshot:
 
     def __init__(self, rules: Rules, stored: Identity | None, tick: Callable[[], None]) -> None:
         self._rules, self._stored, self._tick = rules, stored, tick
-        self.text = Text(Classes(_classes_in(self._ticking(rules.starts))))
+        self.text = Text(Classes(classes_in(self._ticking(rules.starts))))
         by_text = {self.text.exact(start): start for start in self._ticking(rules.starts)}
         self.start_texts = list(by_text)
         self._starts = [by_text[text] for text in sorted(by_text)]
@@ -152,17 +150,3 @@ class ProblemSnapshot:
             size = sum(len(key) for key, _ in children)
             step = min(size // _EXAMPLES_TEXT, len(children) // _FEWEST_EXAMPLES) + 1
             self.examples += [child for _, child in children[::step]]
-
-
-def _classes_in(values: Iterable[Any]) -> list[type]:
-    found: dict[type, None] = {}
-    for value in values:
-        waiting = [value]
-        for each in waiting:
-            if is_storable(cls := type(each)):
-                found[cls] = None
-            if cls in (tuple, list, frozenset, set):
-                waiting += [item for item in each if type(item) not in (int, str)]
-            elif fields(cls) is not None:
-                waiting += parts(each)
-    return list(found)

@@ -9,6 +9,7 @@ interpreter's lock. States are told apart by their packed *keys*.
     For the searches that go a state at a time: a node for each state, and those still to expand.
 """
 
+from statesearch._engines.native.storage.layer_index import LayerIndex, index_states, logged_cost
 from statesearch._engines.native.storage.open_list import OPEN_ENTRY_BYTES, OpenList, pop, push
 from statesearch._engines.native.storage.packer import Packer, pack, packer_for, unpack
 from statesearch._engines.native.storage.pages import MEMORY_SHARE, Pages, carve, may_be_huge
@@ -51,6 +52,7 @@ __all__ = [
     "STATE",
     "TAKEN",
     "KeyBatch",
+    "LayerIndex",
     "OpenList",
     "Packer",
     "Pages",
@@ -62,9 +64,11 @@ __all__ = [
     "carve",
     "count_crowded",
     "find_slot",
+    "index_states",
     "insert",
     "insert_few",
     "links_of",
+    "logged_cost",
     "may_be_huge",
     "move_slots",
     "node_at",
