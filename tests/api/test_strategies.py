@@ -106,7 +106,7 @@ def replayed(problem, solution, first, lasts):
 
 
 def strategies(engine, weighted):
-    return STRATEGIES if engine == "python" else STRATEGIES[: 1 if weighted else 2]
+    return ["astar", "idastar"] if weighted and engine == "compiled" else STRATEGIES
 
 
 def random_case(seed, costs):
@@ -284,8 +284,8 @@ def test_costs_past_64_bits_are_never_wrapped():
 
 
 @pytest.mark.parametrize("problem", [Jugs(2, 4, 1), SlidingTiles(2, 3, (0, 2, 1, 3, 4, 5))])
-def test_idastar_proves_a_finite_problem_unsolvable(problem):
-    result = solve(problem, strategy="idastar")
+def test_idastar_proves_a_finite_problem_unsolvable(engine, problem):
+    result = solve(problem, strategy="idastar", engine=engine)
     assert isinstance(result, Unsolvable)
     assert result.stats.states == census(problem).total
 
@@ -308,7 +308,7 @@ def test_a_perfect_heuristic_goes_straight_there(engine):
         lambda at: at == (40_000, 40_000),
         heuristic=lambda at: 80_000 - sum(at) if max(at) <= 40_000 else math.inf,
     )
-    for strategy in ["astar", "idastar"][: 1 + (engine == "python")]:
+    for strategy in ["astar", "idastar"]:
         result = solve(problem, engine=engine, strategy=strategy)
         assert result.depth == result.stats.expanded == 80_000
 
@@ -351,7 +351,6 @@ def test_auto_follows_the_hooks():
         (solve, {"max_cost": -1}, "max_cost must be"),
         (solve, {"max_cost": math.nan}, "max_cost must be"),
         (distances, {"backward": [0]}, "backward must be"),
-        (solve, {"strategy": "idastar", "engine": "compiled"}, "has no strategy"),
         (solve, {"strategy": "bidirectional", "engine": "compiled"}, "has no bidirectional"),
     ],
 )

@@ -75,7 +75,7 @@ CALLS = {
 @pytest.mark.parametrize("name", ENDLESS)
 @pytest.mark.parametrize("limit", [{"max_states": 600}, {"timeout": 0.05}])
 def test_a_limit_ends_every_other_call(engine, name, limit):
-    for call in CALLS.keys() - {"bfs", "idastar" if engine == "compiled" else ""}:
+    for call in CALLS.keys() - {"bfs"}:
         result = CALLS[call](ENDLESS[name], engine=engine, **limit)
         assert [result.reason] == list(limit)
         assert result.stats.states == limit.get("max_states", result.stats.states)
@@ -92,7 +92,7 @@ def test_a_limit_ends_endless_goal_states(engine, limit):
 
 def test_a_timeout_ends_successors_that_are_never_new(engine):
     same = endless(lambda n: ((0, n) for _ in itertools.count()))
-    for call in CALLS.keys() - {"idastar" if engine == "compiled" else ""}:
+    for call in CALLS:
         assert CALLS[call](same, timeout=0.1, engine=engine).reason == "timeout"
 
 

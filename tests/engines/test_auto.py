@@ -219,13 +219,17 @@ def test_a_traced_search_stays(reasons):
     assert "tracer" in reasons.text
 
 
-@pytest.mark.parametrize(
-    ("options", "reason"),
-    [({"max_memory": 2**26}, "max_memory"), ({"strategy": "idastar"}, "idastar")],
-)
-def test_options_that_keep_it_in_python(options, reason, reasons):
-    assert solve(ring_of(20), **options).stats.engine == "python"
-    assert reason in reasons.text
+def test_little_memory_keeps_it_in_python(reasons):
+    assert solve(ring_of(20), max_memory=2**26).stats.engine == "python"
+    assert "max_memory" in reasons.text
+
+
+def test_idastar_moves_too():
+    result, expected = (
+        solve(ring_of(300), strategy="idastar", engine=x) for x in ("auto", "python")
+    )
+    assert (result.stats.engine, type(result)) == ("compiled", type(expected))
+    assert result.stats.states == expected.stats.states
 
 
 def test_without_llvmlite_it_stays(monkeypatch, reasons):

@@ -244,6 +244,7 @@ class Vector:
 
     __add__: Callable[[Vector, Vector], Vector]
     __sub__: Callable[[Vector, Vector], Vector]
+    __mul__: Callable[[Vector, Vector], Vector]
     __and__: Callable[[Vector, Vector], Vector]
     __or__: Callable[[Vector, Vector], Vector]
     __lshift__: Callable[[Vector, Vector], Vector]
@@ -267,6 +268,11 @@ def splat(word: int) -> Vector:
 
 def or_lanes(vector: Vector) -> int:
     """The bitwise or of all the lanes."""
+    only_compiled()
+
+
+def add_lanes(vector: Vector) -> int:
+    """The sum of all the lanes, which wraps."""
     only_compiled()
 
 

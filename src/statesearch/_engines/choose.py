@@ -96,9 +96,8 @@ def open_path_search(
     python = partial(_python_path_search, method, rules, backward, watch)
     if engine == "python" or not rules.starts:
         return python()
-    if method == "idastar" or (backward is not None and rules.step_cost):
-        what = 'strategy="idastar"' if backward is None else "bidirectional search with step_cost()"
-        lack = f"The compiled engine has no {what}."
+    if backward is not None and rules.step_cost:
+        lack = "The compiled engine has no bidirectional search with step_cost()."
         if engine == "compiled":
             raise _NotCompiled(f'{lack} Use engine="python", or strategy="astar".')
         log_staying(rules, lack)
@@ -150,6 +149,7 @@ def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, t
         "astar": native.NativeBestFirst,
         "anytime": native.NativeAnytime,
         "bidirectional": native.NativeBidirectional,
+        "idastar": native.NativeIDAStar,
         "all_shortest": native.NativeAllShortestPaths,
     }
     return searches[method](sides, watch, threads)

@@ -16,6 +16,8 @@ _Move = TypeVar("_Move", bound=tuple[Any, ...])
 _MOST_SCANNED = 1000
 ROUNDING = 1e-9
 """Sums of the same floats in two orders are taken to differ by less than this share."""
+REMEMBERED, REMEMBERED_A_MOVE = 1024, 32
+"""Without so many states, IDA* would walk every loop-free path of a small unsolvable puzzle."""
 
 
 class Search(Counts, Protocol):

@@ -67,13 +67,17 @@ def test_each_method_is_compared(miscompile, method, wrong):
         solve(Problem.from_functions(0, moves, is_last, **hooks), engine="compiled")
 
 
+def idastar(problem, engine):
+    return solve(problem, engine=engine, strategy="idastar")
+
+
 def test_a_goal_that_is_passed_over(miscompile):
     miscompile(is_goal=never)
     with pytest.raises(CompileError, match="disagree on is_goal"):
         solve(Problem.from_functions(0, moves, is_last), engine="compiled")
 
 
-@pytest.mark.parametrize("call", [solve, census, distances, shortest_solutions, "disk"])
+@pytest.mark.parametrize("call", [solve, census, distances, shortest_solutions, idastar, "disk"])
 def test_the_end_of_a_space_is_checked_even_with_no_time_to_spare(
     miscompile, monkeypatch, call, tmp_path
 ):

@@ -150,6 +150,7 @@ def _lane_by_lane(name: str, code: Code, x: Operand, y: Operand) -> Word:
 for _function, _name in (
     (operator.add, "add"),
     (operator.sub, "sub"),
+    (operator.mul, "mul"),
     (operator.and_, "and"),
     (operator.or_, "or"),
     (operator.lshift, "shl"),
@@ -158,11 +159,14 @@ for _function, _name in (
     emits(_function, _vector, _vector, result=_VECTOR)(partial(_lane_by_lane, _name))
 
 
-@emits(memory.or_lanes, _vector, result=INT)
-def _or_lanes(code: Code, vector: Operand) -> Word:
-    function = f"i64 @llvm.vector.reduce.or.v{LANES}i64"
+def _of_lanes(name: str, code: Code, vector: Operand) -> Word:
+    function = f"i64 @llvm.vector.reduce.{name}.v{LANES}i64"
     code.module.declare(f"{function}({VECTOR})")
     return code.emit(f"call {function}({VECTOR} {vector.word})")
+
+
+emits(memory.or_lanes, _vector, result=INT)(partial(_of_lanes, "or"))
+emits(memory.add_lanes, _vector, result=INT)(partial(_of_lanes, "add"))
 
 
 @emits(memory.matches, _words, p.integer, result=INT)

@@ -15,6 +15,8 @@
     Costs as words.
 ``exhaustive``, ``cost_table``, ``packed_rows``, ``dense_lookup``
     For ``distances``: its searches, what they leave, and how dense tables are filled and read.
+``idastar``, ``walker``, ``children``, ``transpositions``
+    IDA*, one thread's part in it, its adapter, and the states that it remembers.
 ``batches``, ``sorting``
     For the disk engine.
 
@@ -30,6 +32,7 @@ from statesearch._engines.native.bidirectional import NativeBidirectional
 from statesearch._engines.native.breadth_first import NativeBreadthFirst
 from statesearch._engines.native.dense_lookup import dense_lookup
 from statesearch._engines.native.exhaustive import open_exhaustive
+from statesearch._engines.native.idastar import NativeIDAStar
 from statesearch._engines.native.monitor import Background, NotReady
 from statesearch._engines.native.problem import Disagreement
 from statesearch._engines.native.runner import NativeSearch
@@ -46,6 +49,7 @@ __all__ = [
     "NativeBestFirst",
     "NativeBidirectional",
     "NativeBreadthFirst",
+    "NativeIDAStar",
     "NativeSearch",
     "NotReady",
     "Stream",

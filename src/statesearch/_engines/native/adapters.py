@@ -38,7 +38,7 @@ __unchecked__ = True
 
 STATE, KEYED_STATE = RowType("state"), RowType("state with a key", is_compared=False)
 KEY = RowType("key", is_read=False)
-_CLOSED = NOT_WHOLE - 1
+CLOSED = NOT_WHOLE - 1
 """Stands for a cost of ``math.inf``. It is no status, and no kernel sees it."""
 
 
@@ -124,9 +124,9 @@ def _write_moves(
         if count >= room:
             return FULL
         if step_cost is not None:
-            tag = _cost(call, step_cost(state, action, child))
+            tag = cost_word(call, step_cost(state, action, child))
             if tag < 0:
-                if tag == _CLOSED:
+                if tag == CLOSED:
                     continue
                 return tag
         # A row that is being skipped is written where the first real one will go.
@@ -139,13 +139,13 @@ def _write_moves(
     return count
 
 
-def _cost(call: Call, given: Any) -> int:
-    """The word for a number, a status, or ``_CLOSED``."""
+def cost_word(call: Call, given: Any) -> int:
+    """The word for a number, a status, or ``CLOSED``."""
     if isinstance(given, float):
         if (number := float(given)) < 0.0:
             fail("a negative cost")
         if number == math.inf:
-            return _CLOSED
+            return CLOSED
         return word_of(number) if call.is_mixed else NOT_WHOLE
     cost = operator.index(given)
     if is_below(cost, FIRST_FLOAT):
@@ -166,11 +166,11 @@ def heuristic(methods: Methods, call: Call, row: Words) -> int:
     if isinstance(given, float):
         if (number := float(given)) == math.inf:
             return DEAD_END
-        return _cost(call, number) if number > 0.0 else 0
+        return cost_word(call, number) if number > 0.0 else 0
     estimate = operator.index(given)
     if estimate == DEAD_END:
         fail("a heuristic of 2**63 - 1")
-    return _cost(call, max(estimate, 0))
+    return cost_word(call, max(estimate, 0))
 
 
 def state_key(methods: Methods, call: Call, row: Words, key_row: Words) -> int:

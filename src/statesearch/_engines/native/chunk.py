@@ -186,7 +186,8 @@ class Chunk(Call):
         self.fit_arena()
 
 
-def _blame(chunk: Chunk, status: int, method: Function, row: Words) -> None:
+def blame(chunk: Chunk, status: int, method: Function, row: Words) -> None:
+    """Note what Python needs to know of a call that ended with this status."""
     if status == OUT_OF_ARENA:
         chunk.needs_larger_memo = chunk.memo.is_full
     elif status <= TOO_LONG:
@@ -197,7 +198,7 @@ def _blame(chunk: Chunk, status: int, method: Function, row: Words) -> None:
             chunk.culprit_row[leaf] = row[leaf]
 
 
-def _has_made_room(chunk: Chunk, status: int) -> bool:
+def has_made_room(chunk: Chunk, status: int) -> bool:
     """Whether a call ended for a full memo, and is to be made once more with an empty one."""
     return status == OUT_OF_ARENA and empty_if_full(chunk.memo)
 
@@ -205,9 +206,9 @@ def _has_made_room(chunk: Chunk, status: int) -> bool:
 def ask(chunk: Chunk, method: Function, row: Words) -> int:
     """What ``is_goal`` or ``heuristic`` gives for a row, or a status below 0."""
     answer = method(chunk, row)
-    if _has_made_room(chunk, answer):
+    if has_made_room(chunk, answer):
         answer = method(chunk, row)
-    _blame(chunk, answer, method, row)
+    blame(chunk, answer, method, row)
     return answer
 
 
@@ -225,10 +226,10 @@ def generate(chunk: Chunk, packed: Words, tag: int) -> None:
     unpack(chunk.state_packer, packed, row)
     rows, room = chunk.rows + (chunk.state_width + 1) * pending, chunk.capacity - chunk.used
     count = chunk.successors(chunk, row, rows, room - pending, skip, tag)
-    if _has_made_room(chunk, count):
+    if has_made_room(chunk, count):
         count = chunk.successors(chunk, row, rows, room - pending, skip, tag)
     if count < 0:
-        _blame(chunk, count, chunk.successors, row)
+        blame(chunk, count, chunk.successors, row)
         chunk.status = count
         count = max(chunk.yielded - skip, 0)
     chunk.pending = pending + count
@@ -243,10 +244,10 @@ def pack_pending(chunk: Chunk) -> int:
     for index in range(count if chunk.state_key else 0):
         row = chunk.rows + (packer.leaves + 1) * index
         status = chunk.state_key(chunk, row, chunk.key_row)
-        if _has_made_room(chunk, status):
+        if has_made_room(chunk, status):
             status = chunk.state_key(chunk, row, chunk.key_row)
         if status < 0:
-            _blame(chunk, status, chunk.state_key, row)
+            blame(chunk, status, chunk.state_key, row)
             chunk.status = status
             return index
         key = chunk.keys + chunk.key_packer.words * (chunk.used + index)

@@ -8,7 +8,8 @@ No float that is allowed has bits so low, but for 0.0, which ``FIRST_FLOAT`` its
 from __future__ import annotations
 
 from statesearch._compiler import bits_float, fail, float_bits
-from statesearch._engines.native.status import COST_OVERFLOW
+from statesearch._core import CompileError
+from statesearch._engines.native.status import COST_OVERFLOW, DEAD_END, NOT_WHOLE, NotWhole
 
 __unchecked__ = True
 
@@ -42,3 +43,22 @@ def add_mixed(a: int, b: int) -> int:
     if a | b < FIRST_FLOAT:
         return a + b if a + b < FIRST_FLOAT else COST_OVERFLOW
     return max(float_bits(_as_float(a) + _as_float(b)), FIRST_FLOAT)
+
+
+def add_costs(is_mixed: int, a: int, b: int) -> int:
+    """The sum of two words of either kind, or ``COST_OVERFLOW``."""
+    if is_mixed:
+        return add_mixed(a, b)
+    return a + b if b < DEAD_END - a else COST_OVERFLOW
+
+
+def raise_for_cost(status: int, *, is_mixed: bool) -> None:
+    """Raise if this status says that a cost has no word."""
+    if status == NOT_WHOLE:
+        raise NotWhole(b"")
+    if status == COST_OVERFLOW:
+        room = "53 bits, among floats" if is_mixed else "64 bits with its sign"
+        raise CompileError(
+            f"The compiled engine met a total cost that does not fit in {room}.\n"
+            'Scale the costs down, or use engine="python".'
+        )

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from statesearch._compiler import CANCELLED, Struct, Words, peek
-from statesearch._core import CompileError, LimitReached, Watch
+from statesearch._core import LimitReached, Watch
 from statesearch._engines.native.chunk import (
     SMALL_CHUNK,
     Chunk,
@@ -19,21 +19,18 @@ from statesearch._engines.native.chunk import (
     generate,
     pack_pending,
 )
-from statesearch._engines.native.costs import add_mixed, rank_of
+from statesearch._engines.native.costs import add_costs, raise_for_cost, rank_of
 from statesearch._engines.native.dominance import DOMINATED, ParetoFronts, admit, propose
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
-    COST_OVERFLOW,
     DEAD_END,
     FULL,
     GOAL,
     NO_ROOM,
-    NOT_WHOLE,
     OUT_OF_REACH,
     PAUSED,
     TOO_LONG,
     TOO_MANY_STATES,
-    NotWhole,
 )
 from statesearch._engines.native.storage import (
     COST,
@@ -131,6 +128,7 @@ class Frontier(Struct):
         chunk.raise_fault(status)
         if self.fronts:
             self.fronts.resume(status, self._watch.reserve)
+        raise_for_cost(status, is_mixed=bool(chunk.is_mixed))
         if status == NO_ROOM:
             self._make_room(chunk.used)
         elif status == FULL:
@@ -138,14 +136,6 @@ class Frontier(Struct):
             self.is_small = 0
         elif status == TOO_MANY_STATES:
             raise LimitReached("max_states")
-        elif status == NOT_WHOLE:
-            raise NotWhole(b"")
-        elif status == COST_OVERFLOW:
-            room = "53 bits, among floats" if chunk.is_mixed else "64 bits with its sign"
-            raise CompileError(
-                f"The compiled engine met a total cost that does not fit in {room}.\n"
-                'Scale the costs down, or use engine="python".'
-            )
 
     def _make_room(self, more: int) -> None:
         registry, watch, memory = self.registry, self._watch, self._watch.limits.max_memory
@@ -194,13 +184,6 @@ def _pack(frontier: Frontier) -> int:
     return 0 if is_partial else chunk.status
 
 
-def _add(is_mixed: bool, a: int, b: int) -> int:
-    """The sum of two costs, or ``COST_OVERFLOW``."""
-    if is_mixed:
-        return add_mixed(a, b)
-    return a + b if b < DEAD_END - a else COST_OVERFLOW
-
-
 def _rank(is_mixed: bool, cost: int) -> int:
     return rank_of(cost) if is_mixed else cost
 
@@ -219,7 +202,7 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
     so_far = node_at(registry, frontier.current)[COST]
     for index in range(count):
         row, key = chunk.rows + (width + 1) * index, chunk.keys + chunk.key_packer.words * index
-        cost, slot = _add(is_mixed, so_far, row[width]), find_slot(registry, key)
+        cost, slot = add_costs(is_mixed, so_far, row[width]), find_slot(registry, key)
         if cost < 0:
             return cost
         if slot[0]:
@@ -241,7 +224,7 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
         is_goal = ask(chunk, chunk.is_goal, row) if frontier.is_eager else 0
         if is_goal < 0:
             return is_goal
-        promise = 0 if estimate == DEAD_END else _add(is_mixed, cost, estimate)
+        promise = 0 if estimate == DEAD_END else add_costs(is_mixed, cost, estimate)
         if promise < 0:
             return promise
         state = chunk.states + registry.state_words * index

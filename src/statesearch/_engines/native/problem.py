@@ -77,9 +77,18 @@ class CompiledProblem:
     """The same as ``states``, if each state is its own key."""
 
     def __init__(
-        self, sides: Sequence[Rules], kernels: Kernels, monitor: Monitor, small_bits: int = 0
+        self,
+        sides: Sequence[Rules],
+        kernels: Kernels,
+        monitor: Monitor,
+        small_bits: int = 0,
+        adapters: Kernels = (),
     ) -> None:
-        """There are two sides if the search goes backward too. See ``Packing.fit`` for the bits."""
+        """There are two sides if the search goes backward too. See ``Packing.fit`` for the bits.
+
+        ``adapters`` are compiled with the methods, besides the usual ones.
+        """
+        self._adapters = adapters
         self.sides, self.rules, self._small_bits = sides, sides[0], small_bits
         self.arena_size = _FIRST_ARENA
         """The bytes that one call of a method is known to need."""
@@ -118,7 +127,8 @@ class CompiledProblem:
         )
         try:
             samples = {methods.state: starts}
-            self.program = compile_program(methods.entries(), methods, samples, monitor)
+            entries: Any = [*methods.entries(), *self._adapters]
+            self.program = compile_program(entries, methods, samples, monitor)
             self._shape = self.program.shapes[methods.state]
         except ModuleNotFoundError as error:
             raise missing_extra("fast", 'engine="compiled"') from error

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import operator
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from statesearch._compiler import CACHE_LINE, Monitor, Words
 from statesearch._core import Rules, Watch
@@ -55,6 +54,14 @@ class Attempt:
             self.samples += self._some_expanded(with_first=self._next_sample == 1)
             self._next_sample = expanded + expanded // 4 + 1
 
+    def decode(self, sample: bytes) -> Iterable[Any]:
+        """The states in one of the samples."""
+        return self.codec.decode(sample)
+
+    def call_off(self) -> None:
+        """Make the work end soon, from another thread."""
+        self.cancel[0] = 1
+
     def check_cancel(self) -> None:
         """Raise ``Cancelled`` if the work has been called off."""
         if self.cancel[0]:
@@ -72,6 +79,7 @@ class NativeSearch(Generic[A]):
 
     engine = "compiled"
     kernels: ClassVar[Kernels]
+    adapters: ClassVar[Kernels] = ()
     small_bits: ClassVar[int] = 0
     """Keys of up to this many bits are cheaper than others."""
 
@@ -90,7 +98,9 @@ class NativeSearch(Generic[A]):
         """Compile the problem, unless that has been done."""
         if self._problem is None:
             monitor = monitor or Waiting(self._watch, self)
-            self._problem = CompiledProblem(self._sides, self.kernels, monitor, self.small_bits)
+            self._problem = CompiledProblem(
+                self._sides, self.kernels, monitor, self.small_bits, self.adapters
+            )
             self._cross_check = CrossCheck(self._problem, self._watch)
         return self._problem
 
@@ -126,9 +136,8 @@ class NativeSearch(Generic[A]):
     def _try(self, problem: CompiledProblem, work: Callable[[A], T]) -> tuple[A, T]:
         pool = self._pool = self._pool or borrow_pool(self._threads)
         attempt = self._attempt = self._attempt or self._begin(problem, pool)
-        cancel = partial(operator.setitem, attempt.cancel, 0, 1)
         try:
-            [result] = pool.map(work, [attempt], self._check, cancel)
+            [result] = pool.map(work, [attempt], self._check, attempt.call_off)
         finally:
             self._catch_up(attempt)
         self._compare(attempt)
@@ -143,14 +152,14 @@ class NativeSearch(Generic[A]):
     def _compare(self, attempt: A) -> None:
         while attempt.samples and self._cross_check.is_affordable():
             side, packed = attempt.samples.popleft()
-            self._cross_check.check(attempt.codec.decode(packed), self.expanded, side)
+            self._cross_check.check(attempt.decode(packed), self.expanded, side)
 
     def _confirm_the_end(self, attempt: A) -> None:
         """Compare with Python once more, whatever that costs, before saying that all is seen."""
         attempt.samples.clear()
         attempt.sample(is_last=True)
         for side, packed in dict(attempt.samples).items():
-            self._cross_check.check(attempt.codec.decode(packed), self.expanded, side, is_last=True)
+            self._cross_check.check(attempt.decode(packed), self.expanded, side, is_last=True)
 
     def close(self) -> None:
         if self._pool is not None:

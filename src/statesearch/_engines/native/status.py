@@ -18,6 +18,8 @@ T = TypeVar("T")
 GOAL = 1
 OUT_OF_REACH = 2
 PAUSED = 3
+OVERTAKEN = 4
+"""A walker has passed the place at which another found the outcome."""
 FULL = -3
 """There are more successors than rows for them."""
 STATE_TOO_WIDE = -4
@@ -27,6 +29,7 @@ TOO_MANY_STATES = -7
 COST_OVERFLOW = -8
 NOT_WHOLE = -9
 """A cost or an estimate is a float, in a search that has taken them for ints."""
+TABLE_IS_FULL = -12
 NO_LABEL_ROOM = -13
 UNLIKE_MEASURES = -14
 TOO_LONG = FIRST_FAULT + 1

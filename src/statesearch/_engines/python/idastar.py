@@ -8,15 +8,21 @@ from typing import Any
 
 from statesearch._core import LimitReached, Rules, Watch
 from statesearch._engines.python.base import ROOT, PythonBase, explain
-from statesearch._engines.search import is_above, whole_part
-
-# Without these few states, proving a small puzzle unsolvable would walk its every loop-free path.
-_REMEMBERED = 1024
-_REMEMBERED_A_MOVE = 32
+from statesearch._engines.search import (
+    REMEMBERED,
+    REMEMBERED_A_MOVE,
+    ROUNDING,
+    is_above,
+    whole_part,
+)
 
 
 class PythonIDAStar(PythonBase):
-    """Keeps the path, and the least known costs of a few states near the start."""
+    """Keeps the path, and the least known costs of a few states near the start.
+
+    What it remembers only saves time. The solution is the first path with no loop, in the order of
+    ``successors``, that keeps within the least bound that any solution does.
+    """
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
         super().__init__(watch)
@@ -95,9 +101,14 @@ class PythonIDAStar(PythonBase):
             if self._found >= self._watch.limits.max_states:
                 raise LimitReached("max_states")
             self._found += 1
-            if len(self._known) >= max(_REMEMBERED, _REMEMBERED_A_MOVE * depth):
+            if len(self._known) >= max(REMEMBERED, REMEMBERED_A_MOVE * depth):
                 return True
-        elif cost > known[0] or known == (cost, bound):
+        elif cost >= known[0] and (known[1] == bound or _is_telling(cost - known[0], bound)):
             return False
         self._known[key] = cost, bound
         return True
+
+
+def _is_telling(excess: float, bound: float) -> bool:
+    """Whether a path that costs this much more stays dearer, however later sums are rounded."""
+    return excess > (ROUNDING * bound if isinstance(excess, float) else 0)

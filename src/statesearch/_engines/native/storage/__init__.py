@@ -9,6 +9,7 @@ interpreter's lock. States are told apart by their packed *keys*.
     For the searches that go a state at a time: a node for each state, and those still to expand.
 """
 
+from statesearch._engines.native.storage.hashing import copy_words
 from statesearch._engines.native.storage.layer_index import LayerIndex, index_states, logged_cost
 from statesearch._engines.native.storage.open_list import OPEN_ENTRY_BYTES, OpenList, pop, push
 from statesearch._engines.native.storage.packer import Packer, pack, packer_for, unpack
@@ -62,6 +63,7 @@ __all__ = [
     "VisitedSet",
     "add_node",
     "carve",
+    "copy_words",
     "count_crowded",
     "find_slot",
     "index_states",
