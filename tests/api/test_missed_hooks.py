@@ -73,3 +73,9 @@ def test_a_misspelt_override():
 )
 def test_helpers_and_data_are_left_alone(members):
     assert messages(Count, **members) == []
+
+
+@pytest.mark.parametrize("name", ["move_cost", "action_cost", "path_cost"])
+def test_other_peoples_names_for_the_cost(name):
+    [message] = messages(Count, **{name: zero})
+    assert "name it step_cost." in message

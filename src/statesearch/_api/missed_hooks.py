@@ -12,6 +12,8 @@ from statesearch._core import HOOKS, Problem
 
 # Lets through a letter wrong in eight, but not "renderer" for "render".
 _LIKENESS = 0.86
+_COSTS = "movecost", "actioncost", "pathcost", "edgecost"
+"""What other libraries and textbooks call ``step_cost``."""
 
 
 def missed_hooks(problem: object) -> Iterator[str]:
@@ -34,6 +36,7 @@ def missed_hooks(problem: object) -> Iterator[str]:
 def _hook_like(name: str) -> str | None:
     """The hook that has this name or nearly, whatever the case and the underscores."""
     hooks = {hook.replace("_", ""): hook for hook in HOOKS}
+    hooks |= dict.fromkeys(_COSTS, "step_cost")
     letters = name.lower().replace("_", "").removeprefix("get")
     shuffled = [each for each in hooks if sorted(each) == sorted(letters)]
     close = shuffled or get_close_matches(letters, hooks, 1, _LIKENESS)

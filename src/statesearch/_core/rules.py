@@ -93,6 +93,7 @@ class Rules:
         """Raise ``ValueError`` if the problem has costs, which ``asker`` would ignore."""
         if self.hook("step_cost") is not None:
             name = type(self.problem).__name__
+            name = "the problem" if name.startswith("_") else name
             raise ValueError(f"{asker} counts moves, but {name} has step_cost(). {instead}")
 
     def forgetting(self) -> Rules:

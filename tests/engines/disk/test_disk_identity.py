@@ -282,6 +282,34 @@ class Walk(Problem):
             "return n < type(a)().top",
             "__init__",
         ),
+        (
+            "import attrs, functools\n@attrs.frozen\nclass A:\n  @functools.cached_property\n"
+            "  def top(s): return 20",
+            "return n < A().top",
+            "the method top",
+        ),
+        (
+            "class A: pass\nclass B(A): top = 20",
+            "return n < A.__subclasses__()[0].top",
+            "attribute top",
+        ),
+        ("class A: pass\na = A()\na.__top__ = 20", "return n < a.__top__", "a.__top__"),
+        (
+            "import typing\nclass R(typing.Protocol): pass\nclass A(R): top = 20",
+            "return n < A().top",
+            "attribute top",
+        ),
+        (
+            "import dataclasses as d\n@d.dataclass\nclass A:\n  k: d.InitVar[int] = 20\n"
+            "  def __post_init__(s, k): s.top = k",
+            "return n < A().top",
+            "the class A",
+        ),
+        (
+            "from types import SimpleNamespace as S\nW = [S(at=20)]",
+            "return S(at=n) not in W",
+            "the global W",
+        ),
         ("class A:\n  'Up to 20'", "return n < int(A.__doc__[-2:])", "__doc__"),
         ("os.environ['TOP'] = '20'", "return n < int(os.getenv('TOP'))", "variable TOP"),
         ("sys.argv = ['walk', '20']", "return n < int(sys.argv[1])", "is_open"),
@@ -349,16 +377,33 @@ def test_a_memo_must_be_as_a_search_on_the_folder_left_it(tmp_path):
         ("", "return open('rules.txt').read()", "the method is_open, which uses open"),
         ("import json", "return json.load(n)", "which uses load"),
         ("", "return os.environ[str(n)]", "which uses environ"),
+        ("import pathlib\nP = pathlib.Path('a')", "return P.open().read()", "which uses open"),
+        ("from random import random", "return random()", "which uses random"),
         ("", "return globals()[str(n)]", "which uses globals"),
     ],
 )
 def test_what_cannot_be_seen_into_is_named(top, body, named, tmp_path):
-    with pytest.warns(UserWarning, match=f"Disk cannot see into .*{named}"):
+    with pytest.warns(UserWarning, match=f"Disk cannot see into .*{named}") as caught:
         assert census(counting(body, top), engine=Disk(tmp_path), max_depth=1).total == 2
+    assert caught[0].filename == __file__
+
+
+def test_a_users_module_with_the_name_of_one_of_pythons(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    problems = []
+    for top in 20, 300:
+        (tmp_path / "sched.py").write_text(f"TOP = {top}\ndef allows(n): return n < TOP")
+        monkeypatch.delitem(sys.modules, "sched", raising=False)
+        problems.append(counting("return sched.allows(n)", "import sched"))
+    census(problems[0], engine=Disk(tmp_path / "search"), max_depth=1)
+    with pytest.raises(SearchError, match="the global TOP"):
+        census(problems[1], engine=Disk(tmp_path / "search"))
+    del sys.modules["sched"]
 
 
 def test_no_warning_for_what_the_methods_only_write_or_never_name(tmp_path):
-    problem = counting("print(n, file=sys.stderr); open('log', 'a').close()")
+    body = "with L: print(n, file=sys.stderr); open('log', 'a').close()"
+    problem = counting(body, "L = threading.Lock()")
     problem.spare = (x for x in [1])
     assert census(problem, engine=Disk(tmp_path), max_depth=1).total == 2
 

@@ -10,6 +10,8 @@ same ``READS``.
     Whose a function or a class is.
 ``contents``
     What one object holds.
+``outside``
+    What code can read that is in no object.
 ``plain``
     Text for numbers, strings and containers of them, in bulk.
 ``graph``
@@ -24,16 +26,14 @@ Stored files hold the digests. A change to what goes into them needs a new ``IDE
 
 from statesearch._inspect.walk.contents import private_names
 from statesearch._inspect.walk.fingerprint import IDENTITY_VERSION, Fingerprint, take_fingerprint
-from statesearch._inspect.walk.origins import LIBRARY, Origins, package
+from statesearch._inspect.walk.origins import LIBRARY
 from statesearch._inspect.walk.plain import digest
 
 __all__ = [
     "IDENTITY_VERSION",
     "LIBRARY",
     "Fingerprint",
-    "Origins",
     "digest",
-    "package",
     "private_names",
     "take_fingerprint",
 ]

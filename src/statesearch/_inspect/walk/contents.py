@@ -1,6 +1,6 @@
 """What one object or class holds, put in ways that do not depend on the version of Python.
 
-Nothing here runs the user's code, unless a class written in C can be seen into in no other way.
+Nothing here runs the user's code, unless an installed class can be seen into in no other way.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import enum
 import functools
 import hashlib
 import io
+import itertools
 import numbers
 import os
 import re
@@ -29,9 +30,23 @@ import attrs
 from statesearch._inspect.reads import READS, builtin_base
 from statesearch._inspect.records import HEAP_TYPE, MISSING, fields, is_generated, lookup
 from statesearch._inspect.syntax import names_in
-from statesearch._inspect.walk.origins import LIBRARY, is_mixin, is_stable, package, public_name
+from statesearch._inspect.walk.origins import (
+    LIBRARY,
+    is_installed,
+    is_mixin,
+    is_stable,
+    is_standard,
+    package,
+    public_name,
+)
 
 _BYTES_AT_ONCE = 2**18
+_BOOKKEEPING = (
+    *("__dict__", "__weakref__", "__orig_class__", "_attrs_cached_hash", "__networkx_cache__"),
+    *functools.WRAPPER_ASSIGNMENTS,
+    *("__annotations__", "__annotate__", "__type_params__"),
+)
+_LOCKS = "thread.lock", "thread.RLock"
 _COMPARISONS = "__eq__", "__lt__", "__setattr__"
 
 
@@ -40,46 +55,49 @@ class Opaque(Exception):
 
 
 def attributes(value: object) -> dict[str, Any]:
-    """An object's own attributes, in their order.
+    """An object's own attributes, in their order, unless its :func:`contents` stand for them.
 
     The library's classes say what they stand for, in place of fields that a release may change.
     """
     cls: Any = type(value)
-    if is_stable(cls) and package(cls) != LIBRARY and not is_namespace(value):
+    if (is_stable(cls) and package(cls) != LIBRARY and not is_namespace(value)) or _has_state(cls):
         return {}
-    hidden, slots, boards = _layout(cls)
+    hidden, slots, stand_ins = _layout(cls)
     found = {}
     for name, slot in slots:
         with contextlib.suppress(AttributeError):
             found[name] = slot.__get__(value)
     with contextlib.suppress(AttributeError):
         found |= object.__getattribute__(value, "__dict__")
-    hidden = hidden | {x for x in found if is_special(str(x)) and x != "__wrapped__"}
     found = {name: held for name, held in found.items() if name not in hidden}
-    for board in boards:
-        found["board"] = [found.get("board"), board(value)]
+    for stand_in in stand_ins:
+        found["board"] = [found.get("board"), stand_in(value)]
     return found
 
 
 @functools.lru_cache(maxsize=256)
 def _layout(cls: type) -> tuple[set[str], list[tuple[str, Any]], list[Callable[[Any], object]]]:
     """The attributes that do not count, the slots, and the library's stand-ins."""
-    hidden, slots, boards = {"_attrs_cached_hash"}, [], []
+    hidden, slots, stand_ins = set(_BOOKKEEPING), [], []
     for base in cls.__mro__:
-        filename = getattr(sys.modules.get(package(base)), "__file__", None) or ""
-        is_installed = "-packages" in filename or package(base) == LIBRARY
+        is_ours = package(base) == LIBRARY
         for name, held in vars(base).items():
-            if type(held) is types.MemberDescriptorType and not is_stable(base):
+            if type(held) is types.MemberDescriptorType and (is_ours or not is_stable(base)):
                 slots.append((name, held))
-            elif type(held) is functools.cached_property and is_installed:
+            elif type(held) is functools.cached_property and (is_ours or is_installed(base)):
                 hidden.add(name)
-        if package(base) == LIBRARY:
-            if "_identity" in vars(base):
-                hidden |= private_names(base)
-                boards.append(vars(base)["_identity"])
-            else:
-                slots += [x for x in vars(base).items() if type(x[1]) is types.MemberDescriptorType]
-    return hidden, slots, boards
+        if is_ours and "_identity" in vars(base):
+            hidden |= private_names(base)
+            stand_ins.append(vars(base)["_identity"])
+    return hidden, slots, stand_ins
+
+
+@functools.lru_cache(maxsize=256)
+def _has_state(cls: type) -> bool:
+    """Whether an installed class says what to pickle, which leaves out its caches."""
+    methods = (lookup(cls, name) for name in ("__getstate__", "__reduce__"))
+    is_own = any(isinstance(x, types.FunctionType) and not is_stable(x) for x in methods)
+    return is_own and is_installed(cls) and not is_stable(cls)
 
 
 @functools.cache
@@ -96,17 +114,21 @@ def is_special(name: str) -> bool:
 
 
 def is_namespace(value: object) -> bool:
-    """Whether it is a bag of settings, of which only those that code names can matter."""
+    """Whether it is one of Python's bags of attributes."""
     return public_name(type(value)) in ("types.SimpleNamespace", "argparse.Namespace")
 
 
 def contents(value: Any, tick: Callable[[], None]) -> Any:
     """What an object holds beside its attributes, as other values. It may raise ``Opaque``."""
     cls: Any = type(value)
+    if _has_state(cls):
+        return getattr(value, "py_func", None) or _recipe(value)  # numba's has a random name.
     if _is_only_attributes(cls):
         return None
     if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.ndarray | numpy.generic):
         whole = numpy.asarray(value)
+        if whole.dtype.names:  # What lies between the fields is arbitrary.
+            return {name: value[name] for name in whole.dtype.names}
         items = whole.tolist() if whole.dtype.hasobject else _digest_of(whole, tick)
         return repr(whole.dtype), whole.shape, items, getattr(value, "mask", None)
     if builtin_base(cls) is not None:
@@ -128,9 +150,9 @@ def _is_only_attributes(cls: type) -> bool:
     return all(
         base.__flags__ & HEAP_TYPE
         and not isinstance(vars(base).get("__new__"), types.BuiltinFunctionType)
-        and (package(base) not in sys.stdlib_module_names or is_mixin(base))
+        and (not is_standard(base) or is_mixin(base))
         for base in cls.__mro__[:-1]
-    ) and not (package(cls) == "numpy" or package(cls) in sys.stdlib_module_names)
+    ) and not (package(cls) == "numpy" or is_standard(cls))
 
 
 def _of_known_class(value: Any) -> Any:
@@ -172,11 +194,11 @@ def _of_known_class(value: Any) -> Any:
         case numbers.Number():
             return str(value)
     cls = type(value)
-    if cls is object or is_namespace(value):
+    if cls is object or is_namespace(value) or public_name(cls) in _LOCKS:
         return None
     if package(cls) == "typing" or cls in (types.GenericAlias, types.UnionType):
-        return getattr(value, "__name__", "").replace("Union", ""), typing.get_args(value)
-    if package(cls) == "numpy" and hasattr(value, "itemsize"):
+        return getattr(value, "__name__", ""), typing.get_args(value)
+    if cls is itertools.count or (package(cls) == "numpy" and hasattr(value, "itemsize")):
         return repr(value)
     return getattr(value, "__wrapped__", MISSING) if hasattr(value, "cache_info") else MISSING
 
@@ -227,18 +249,25 @@ def definition(cls: Any) -> Any:
     made = [is_generated(lookup(cls, name)) for name in _COMPARISONS], cls.__hash__ is None
     if attrs.has(cls):
         return made, [_attrs_field(field) for field in attrs.fields(cls)]
+    declared = cls.__dataclass_fields__.values()  # Unlike fields(), it has each InitVar.
     return made, [
-        (f.name, f.compare, f.init, f.kw_only is True, _given(f.default, f.default_factory))
-        for f in dataclasses.fields(cls)
+        (f.name, f.compare, f.init, f.kw_only is True, f.repr, dict(f.metadata), _defaults(f))
+        for f in declared
+        if "ClassVar" not in str(f.type)
     ]
 
 
 def _attrs_field(f: Any) -> object:
-    made = _given(getattr(f.default, "factory", f.default))
     converter = getattr(f.converter, "converter", f.converter)
     compared = bool(f.eq), f.eq_key, bool(f.order), f.order_key
-    return f.name, f.alias, f.init, f.kw_only, compared, made, converter, f.validator
+    filled = f.alias, f.init, f.kw_only, _defaults(f), converter, f.validator
+    return f.name, filled, compared, bool(f.repr), dict(f.metadata)
 
 
-def _given(*values: object) -> list[object]:
-    return [x for x in values if x is not dataclasses.MISSING and x is not attrs.NOTHING]
+def _defaults(f: Any) -> list[object]:
+    is_made = type(f.default) is type(attrs.Factory(int))
+    given = (
+        f.default.factory if is_made else f.default,
+        getattr(f, "default_factory", attrs.NOTHING),
+    )
+    return [x for x in given if x is not dataclasses.MISSING and x is not attrs.NOTHING]

@@ -11,6 +11,8 @@ import enum
 import importlib
 import os
 import sys
+import typing
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from types import (
@@ -18,6 +20,7 @@ from types import (
     FunctionType,
     MethodType,
     ModuleType,
+    UnionType,
 )
 from typing import Any
 
@@ -26,17 +29,26 @@ import attrs
 from statesearch._inspect.reads import READS
 from statesearch._inspect.records import MISSING
 from statesearch._inspect.syntax import globals_in, operands, text_of
-from statesearch._inspect.walk import contents as objects
+from statesearch._inspect.walk.contents import (
+    Opaque,
+    attributes,
+    contents,
+    definition,
+    is_namespace,
+    is_output,
+)
 from statesearch._inspect.walk.graph import Graph, LookedUp, Turn, is_code
 from statesearch._inspect.walk.members import Members
 from statesearch._inspect.walk.origins import (
     LIBRARY,
     Origins,
     is_stable,
+    is_standard,
     package,
     public_name,
     release_of,
 )
+from statesearch._inspect.walk.outside import PATH_METHODS, is_path_class, is_reader
 from statesearch._inspect.walk.plain import ATOMS, digest
 from statesearch._inspect.walk.uses import ANY_USE, FunctionUses, Use, Uses, uses_in
 
@@ -45,13 +57,7 @@ IDENTITY_VERSION = 2
 _SPLITS = 3
 _MOST_KEYS_SPLIT = 8
 _UNUSED = Use(_SPLITS, _SPLITS, False)
-_TALLIES = {"int", "float", "bool", "list", "set", "dict", "deque", "Counter", "defaultdict"}
-_READERS = {
-    *("open", "input", "eval", "exec", "globals", "__import__", "import_module", "connect"),
-    *("load", "loadtxt", "genfromtxt", "fromfile", "read_csv", "listdir", "getenv"),
-}
-"""Installed functions that give what is in no object."""
-_READING_METHODS = ".read_text", ".read_bytes"
+_TALLIES = int, float, bool, list, set, dict, deque, Counter, defaultdict
 
 
 @attrs.frozen
@@ -107,6 +113,8 @@ class _Walk(Graph):
         """For each part, the names under which code finds it."""
         self._not_tallies: set[str] = set()
         self._unseen: dict[tuple[str, str], None] = {}
+        self._unseen_with_paths: dict[tuple[str, str], None] = {}
+        self._has_paths = False
         self._filenames: dict[str, dict[str, Any]] = {}
         self._reads_environment = False
 
@@ -136,13 +144,15 @@ class _Walk(Graph):
         inside = tuple(part + mark for part in unreached for mark in ".[")
         digests = self.digests()
         unreached |= {part for part in digests if part.startswith(inside)} - self.shared
+        has_paths = self._has_paths or any(map(is_path_class, self._classes))
+        unseen = self._unseen | (self._unseen_with_paths if has_paths else {})
         return Fingerprint(
             digests,
             frozenset(written - self._not_tallies - self.shared),
             frozenset(unreached),
             [
                 f"{part}, {why}"
-                for part, why in self._unseen
+                for part, why in unseen
                 if part not in unreached and (part in self.shared or not part.startswith(inside))
             ],
             list(self._classes),
@@ -159,7 +169,7 @@ class _Walk(Graph):
             return
         self._read.add((owner, part))
         self._names.setdefault(part, set()).add(name)
-        if type(value).__name__ not in _TALLIES or not is_stable(type(value)):
+        if type(value) not in _TALLIES:
             self._not_tallies.add(part)
         turn = Turn.CODE if is_code(value) or isinstance(value, ModuleType) else Turn.DATA
         turn = Turn.TABLES if isinstance(value, dict) else turn
@@ -173,15 +183,25 @@ class _Walk(Graph):
                 inner = LookedUp.of(value[key], lookups - 1, subscripts - 1)
                 inherited = name if type(inner) in (int, float) else ""
                 self._add(f"{self.part}[{key!r}]", owner, inherited, inner, splits - 1)
+        elif splits and self._is_settings(value):
+            node, is_new = self.name(vars(value), "the settings")
+            self.write(owner, node)
+            if is_new:
+                self._members.add(value, node, vars(value))
         elif splits and self._is_split(value):
             node, is_new = self.name(value)
             self.write(owner, node, self._object(value, f"{self.part}.", splits) if is_new else "")
         else:
             self.write(owner, self.text(self._as_seen(name, value)))
 
+    def _is_settings(self, value: object) -> bool:
+        """Whether only its named attributes matter, since no code makes another to compare."""
+        name = type(value).__name__
+        return is_namespace(value) and not (self._use_of(name) or self._use_of(f".{name}"))
+
     def _is_split(self, value: object) -> bool:
         """Whether it is an object whose attributes get parts of their own."""
-        is_special_kind = isinstance(value, type | tuple | enum.Enum) or objects.is_output(value)
+        is_special_kind = isinstance(value, type | tuple | enum.Enum) or is_output(value)
         return not (is_stable(type(value)) or is_special_kind)
 
     def _as_seen(self, name: str, value: Any) -> Any:
@@ -201,26 +221,25 @@ class _Walk(Graph):
             return "the environment"
         if callable(value) and (name := self._installed_function(value)):
             return name
-        return "output" if objects.is_output(value) else None
+        return "output" if is_output(value) else None
 
     def describe(self, value: Any, nesting: int) -> str:
         if isinstance(value, FunctionType):
             return self._function(value) if self._is_users(value) else self._closure(value)
         if isinstance(value, enum.Enum):
             return self._class(type(value)) + self.text(value._value_, nesting)
+        if typing.get_origin(value) in (typing.Union, UnionType):  # Its class varies.
+            return "union" + self.text(typing.get_args(value))
         if public_name(type(value)) in ("operator.attrgetter", "operator.methodcaller"):
             self._uses.is_wild = True
         return self._object(value, "", 0, nesting)
 
     def _object(self, value: Any, prefix: str, splits: int, nesting: int = _SPLITS) -> str:
-        cls, held = type(value), objects.attributes(value)
+        cls, held = type(value), attributes(value)
         kind = self._class(cls)
-        if objects.is_namespace(value):
-            self._members.add(value, self.name(value)[0], held)
-            return kind
         try:
-            inside = self.text(objects.contents(value, self.tick), nesting)
-        except objects.Opaque:
+            inside = self.text(contents(value, self.tick), nesting)
+        except Opaque:
             self._unseen[self.part, f"which holds a {cls.__name__}"] = None
             inside = "unseen"
         # Only a wildcard sees the order of attributes. Installed code may read any of them.
@@ -249,21 +268,21 @@ class _Walk(Graph):
 
         def declare() -> None:
             bases = [self._class(base) for base in (type(cls), *cls.__bases__)]
-            is_spent = isinstance(self._problem, cls) and not issubclass(cls, tuple)
-            self.write(name, *bases, "" if is_spent else self.text(objects.definition(cls)))
+            is_spent = cls in type(self._problem).__mro__ and not issubclass(cls, tuple)
+            self.write(name, *bases, "" if is_spent else self.text(definition(cls)))
 
         self.later(Turn.CODE, part, declare)
         return name
 
-    def _installed(self, definition: Any) -> str:
-        if not is_stable(definition):
-            part, here = f"the package {package(definition)}", self.part
-            if (release := release_of(definition), part) not in self._read:
+    def _installed(self, named: Any) -> str:
+        if not is_stable(named):
+            part, here = f"the package {package(named)}", self.part
+            if (release := release_of(named), part) not in self._read:
                 self._read.add((release, part))
                 self.part = part
                 self.write(release)
                 self.part = here
-        return public_name(definition)
+        return public_name(named)
 
     def _installed_function(self, value: Any) -> str | None:
         """The name of something that an installed module offers, such as ``random.shuffle``."""
@@ -284,13 +303,17 @@ class _Walk(Graph):
             is_offered = module and vars(module).get(value.__name__) is value
             if not value.__closure__ or (is_offered and not self._is_users(module)):
                 return self._installed(value)
+        elif (
+            vars(sys.modules.get("numpy", sys)).get(name := getattr(value, "__name__", "")) is value
+        ):
+            return f"numpy.{name}"
         return None
 
     def _closure(self, function: FunctionType) -> str:
         """An installed function that was made for the user, as by a decorator."""
         if hasattr(function, "registry"):
             return "dispatch" + self.text(dict(function.registry))
-        if package(function) in sys.stdlib_module_names and hasattr(function, "__wrapped__"):
+        if is_standard(function) and hasattr(function, "__wrapped__"):
             return package(function) + self.text(function.__wrapped__)
         held = [READS["cell"](function, name) for name in function.__code__.co_freevars]
         return self._installed(function) + self.text((held, function.__defaults__))
@@ -311,13 +334,13 @@ class _Walk(Graph):
         variables: dict[str, object] = {}
         for name in sorted(set(globals_in(function))):
             variables[name] = READS["global"](function, name)
-            if name in namespace:
+            if name in namespace and name != "__name__":  # A script may also be imported.
                 texts.append(module := self.name(namespace, "the modules")[0])
                 self._add(f"the global {name}", module, name, namespace[name])
         assigned = set(operands(function, "STORE_DEREF"))
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             variables[name] = value = READS["cell"](function, name)
-            if name == "__class__":
+            if name not in uses.names or name == "__class__":  # It may be in an annotation.
                 continue
             texts.append(node := self.name(cell, "the variables")[0])
             self._add(f"the variable {name}", node, name, value)
@@ -353,15 +376,14 @@ class _Walk(Graph):
             if value is MISSING:
                 continue
             is_installed = callable(value) and not self._is_users(value)
-            is_reader = is_installed and getattr(value, "__name__", "") in _READERS
-            if (is_reader or value is os.environ) and not is_pinned:
+            self._has_paths |= is_path_class(value)
+            if ((is_installed and is_reader(value)) or value is os.environ) and not is_pinned:
                 self._unseen[self.part, f"which uses {name}"] = None
             is_named = is_installed and is_stable(value) and value is not os.getenv
             if value is os.environ or value is os.getenv or not (is_named or name == variable):
                 yield self.text(value)
-        for name in _READING_METHODS:
-            if name in uses.names:
-                self._unseen[self.part, f"which uses {name[1:]}"] = None
+        for name in filter(uses.names.__contains__, PATH_METHODS):
+            self._unseen_with_paths[self.part, f"which uses {name[1:]}"] = None
 
     def _add_named_attributes(self) -> bool:
         """Take in the attributes that the code so far can reach. Returns whether there were any."""

@@ -84,6 +84,7 @@ class Graph(ABC):
         """The parts with a node to which another part refers."""
         self._hashers: dict[str, Any] = defaultdict(partial(hashlib.blake2b, digest_size=12))
         self._nodes: dict[int, tuple[str, int, object]] = {}
+        self._shared_values: dict[tuple[int, int, str], tuple[str, object]] = {}
         self._counts: Counter[str] = Counter()
         self._waiting: list[deque[tuple[str, Callable[[], None]]]] = [deque() for _ in Turn]
 
@@ -135,7 +136,7 @@ class Graph(ABC):
         if is_small_set and (texts := plain_texts(list(value))) is not None:
             return shortened(f"{{{','.join(sorted(texts))}}}")
         if nesting and self._is_written_out(value):
-            return shortened(self._description(value, nesting - 1))
+            return self._written_out(value, nesting)
         if (known := self.known_as(value)) is not None:
             return known
         name, is_new = self.name(value)
@@ -144,6 +145,15 @@ class Graph(ABC):
             turn = Turn.CODE if is_code(value) else Turn.UNORDERED if is_unordered else Turn.DATA
             self.later(turn, self.part, lambda: self.write(name, self._description(value)))
         return name
+
+    def _written_out(self, value: Any, nesting: int) -> str:
+        """Values deep inside others may be shared, and must not be worked out for each path."""
+        key = id(value), nesting, self.part
+        if (known := self._shared_values.get(key)) is None:
+            known = shortened(self._description(value, nesting - 1)), value
+            if nesting < _NESTING - 2:
+                self._shared_values[key] = known
+        return known[0]
 
     def _is_written_out(self, value: Any) -> bool:
         cls = type(value)

@@ -18,12 +18,13 @@ from statesearch._inspect.records import is_generated
 from statesearch._inspect.walk.contents import is_special
 from statesearch._inspect.walk.graph import is_code
 from statesearch._inspect.walk.origins import Origins
-from statesearch._inspect.walk.uses import Uses
+from statesearch._inspect.walk.uses import ANY_USE, Uses
 
 _MAKERS = {"__init__", "__post_init__", "__attrs_post_init__", "__new__"}
 # With one of these, code can make another instance of a class that it does not name.
 _COPIERS = "type", ".__class__", "replace", ".replace", "evolve", ".evolve"
 _NEVER_CALLED = {"__annotate__", "__annotate_func__", "__init_subclass__", "__set_name__"}
+_BOOKKEEPING = {"_abc_impl", "_is_protocol", "_is_runtime_protocol"}
 _NAMED_TUPLES = {"_make", "_replace", "_asdict", "_fields", "_field_defaults"}
 
 
@@ -39,7 +40,15 @@ class Members:
         self._known: object = None
 
     def add(self, owner: object, node: str, held: Mapping[str, Any]) -> None:
-        self._owners.append((owner, node, dict(held)))
+        """Have an owner's attributes wait."""
+        held = dict(held)
+        if isinstance(owner, type):
+            held["__subclasses__"] = type.__subclasses__(owner)
+            if is_generated(finder := held.get("__getattr__")):
+                # With slots, attrs keeps cached properties here, and the user's own __getattr__.
+                properties, held["__getattr__"], *_ = finder.__defaults__  # type: ignore[union-attr]
+                held |= properties
+        self._owners.append((owner, node, held))
 
     def may_call(self, cls: type) -> None:
         """Note that the code has a class itself, and not only instances of it."""
@@ -58,6 +67,8 @@ class Members:
             for name in [x for x in sorted(waiting) if self._is_reached(owner, x, waiting[x])]:
                 value = waiting.pop(name)
                 self._has_class_methods |= isinstance(value, classmethod)
+                for matched in value if name == "__match_args__" else ():
+                    uses.add(f".{matched}", ANY_USE)
                 kind = "method" if is_code(value) else "class attribute"
                 found_as = f".{name}" if is_closed and f".{name}" in uses.names else ""
                 yield f"the {kind if is_class else 'attribute'} {name}", node, found_as, value
@@ -65,12 +76,12 @@ class Members:
     def _is_reached(self, owner: Any, name: str, value: Any) -> bool:
         is_named, is_wild = f".{name}" in self._uses.names, self._uses.is_wild
         if not isinstance(owner, type):
-            return is_named or (is_wild and not is_special(name))
+            return is_named or name == "__getattr__" or (is_wild and not is_special(name))
         if _is_plumbing(owner, name, value):
             return False
         if name[0] == name[-1] == "_":
             return self._is_special_method(owner, name, value) if is_code(value) else is_named
-        if is_named or (isinstance(self._problem, owner) and hasattr(Problem, name)):
+        if is_named or (owner in type(self._problem).__mro__ and hasattr(Problem, name)):
             return is_named
         installed = (base for base in owner.__mro__ if not self._origins.is_users(base))
         is_override = any(name in vars(base) for base in installed)
@@ -78,7 +89,7 @@ class Members:
 
     def _is_special_method(self, owner: type, name: str, value: Any) -> bool:
         """Whether it is the user's, and Python may call it."""
-        if name in _NEVER_CALLED or (name == "__repr__" and isinstance(self._problem, owner)):
+        if name in _NEVER_CALLED or (name == "__repr__" and owner in type(self._problem).__mro__):
             return False
         if name in _MAKERS and owner not in self._called and not self._has_class_methods:
             # What made an object shows in its attributes.
@@ -103,7 +114,7 @@ class Members:
 
 def _is_plumbing(cls: type, name: str, value: object) -> bool:
     """Whether it came with the kind of class. What the user declared counts in another way."""
-    if isinstance(value, MemberDescriptorType | GetSetDescriptorType) or name == "_abc_impl":
+    if isinstance(value, MemberDescriptorType | GetSetDescriptorType) or name in _BOOKKEEPING:
         return True
     if issubclass(cls, enum.Enum):
         return name in cls.__members__ or (name[0] == name[-1] == "_" and not is_code(value))

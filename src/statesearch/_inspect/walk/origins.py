@@ -5,23 +5,28 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import importlib.util
+import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 LIBRARY = "statesearch"
-_NEVER_USERS = sys.stdlib_module_names | {LIBRARY, "attr", "attrs"}
+_NEVER_USERS = {LIBRARY, "attr", "attrs"}
 _STABLE = _NEVER_USERS | {"numpy", "typing_extensions"}
-"""Packages whose releases are trusted to keep their meaning."""
+"""Beside Python's own, the packages whose releases are trusted to keep their meaning."""
+_STANDARD_FOLDER = os.path.dirname(contextlib.__file__)
 _INERT = LIBRARY, "builtins", "enum"
 
 
 def _module_name(definition: Any) -> str:
-    definition = getattr(definition, "__func__", definition)
+    if not isinstance(definition, type):
+        definition = getattr(definition, "__func__", definition)
     if isinstance(definition, FunctionType):
         return str(definition.__globals__.get("__name__"))
+    if isinstance(definition, BuiltinFunctionType) and not definition.__module__:
+        return type(definition.__self__).__module__
     is_module = isinstance(definition, ModuleType)
     return str(getattr(definition, "__name__" if is_module else "__module__", ""))
 
@@ -31,9 +36,33 @@ def package(definition: Any) -> str:
     return _module_name(definition).partition(".")[0]
 
 
+def _filename(name: str) -> str:
+    return getattr(sys.modules.get(name), "__file__", None) or ""
+
+
+def _is_standard(name: str, filename: str) -> bool:
+    """A user's file may have the name of one of Python's."""
+    is_elsewhere = filename.endswith(".py") and not filename.startswith(_STANDARD_FOLDER)
+    return name in sys.stdlib_module_names and not is_elsewhere
+
+
+def is_standard(definition: Any) -> bool:
+    """Whether it is part of Python."""
+    return _is_standard(name := package(definition), _filename(name))
+
+
+def is_installed(definition: Any) -> bool:
+    """Whether it is in the folder for installed packages."""
+    return _is_installed(_filename(package(definition)))
+
+
+def _is_installed(filename: str) -> bool:
+    return "site-packages" in filename or "dist-packages" in filename
+
+
 def is_stable(definition: Any) -> bool:
     """Whether its name says all about it."""
-    return package(definition) in _STABLE
+    return package(definition) in _STABLE or is_standard(definition)
 
 
 def is_mixin(cls: type) -> bool:
@@ -49,7 +78,7 @@ def public_name(definition: Any) -> str:
 def release_of(definition: Any) -> str:
     """The version of an installed package, and a digest of the file that defines this."""
     version = vars(sys.modules.get(package(definition), sys)).get("__version__")
-    filename = getattr(sys.modules.get(_module_name(definition)), "__file__", None) or ""
+    filename = _filename(_module_name(definition))
     with contextlib.suppress(OSError):
         if filename.endswith(".py"):
             return f"{version} {hashlib.sha256(Path(filename).read_bytes()).hexdigest()}"
@@ -61,12 +90,11 @@ class Origins:
 
     def __init__(self, own: Iterable[Any]) -> None:
         """The packages of the ``own`` definitions are the user's even if they are installed."""
-        self._packages = {package(each) for each in own if each} - _NEVER_USERS
+        self._packages = {package(each) for each in own if each}
         self._classes: dict[type, bool] = {}
 
     def is_users(self, definition: Any) -> bool:
-        name = package(definition)
-        return self._is_users(name, getattr(sys.modules.get(name), "__file__", None))
+        return self._is_users(name := package(definition), _filename(name))
 
     def is_all_users(self, cls: type) -> bool:
         """Whether it has no base whose code could use its attributes without being followed."""
@@ -80,11 +108,9 @@ class Origins:
     def is_users_import(self, name: str) -> bool:
         """The same for a module's name. It may not have been imported yet."""
         spec = importlib.util.find_spec(top := name.partition(".")[0])
-        return spec is not None and self._is_users(top, spec.origin)
+        return spec is not None and self._is_users(top, spec.origin or "")
 
-    def _is_users(self, name: str, filename: str | None) -> bool:
-        if name in self._packages or name == "__main__":
-            return True
-        if name in _NEVER_USERS or name.startswith("namedtuple_"):
+    def _is_users(self, name: str, filename: str) -> bool:
+        if name in _NEVER_USERS or _is_standard(name, filename) or name.startswith("namedtuple_"):
             return False
-        return not any(folder in (filename or "") for folder in ("site-packages", "dist-packages"))
+        return name in self._packages or name == "__main__" or not _is_installed(filename)

@@ -137,7 +137,7 @@ def _from_source(source: Source, package: str | None) -> FunctionUses:
                     if word.isidentifier():
                         found.add(f".{word}", ANY_USE)
             case ast.MatchClass(patterns=positional, kwd_attrs=names):
-                found.is_wild |= bool(positional)
+                names = [*names, *["__match_args__"] * bool(positional)]
                 found.names |= {f".{name}": ANY_USE for name in names}
             case ast.Import(aliases):
                 for alias in aliases:

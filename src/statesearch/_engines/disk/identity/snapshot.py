@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import logging
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from time import perf_counter
+from types import FrameType
 from typing import Any
 
 import attrs
@@ -109,7 +112,7 @@ class ProblemSnapshot:
                 f"Disk cannot see into {'; or '.join(unseen)}. If the rules come from there and "
                 "they change, the folder will give the old problem's answer: use a new one. To be "
                 "safe, read such data into a field before the search.",
-                stacklevel=1,
+                stacklevel=_callers_level(),
             )
 
     def _key(self, state: Any) -> str:
@@ -150,3 +153,13 @@ class ProblemSnapshot:
             size = sum(len(key) for key, _ in children)
             step = min(size // _EXAMPLES_TEXT, len(children) // _FEWEST_EXAMPLES) + 1
             self.examples += [child for _, child in children[::step]]
+
+
+def _callers_level() -> int:
+    """The ``stacklevel`` of the user's call, for a warning from the function that asks."""
+    frames = enumerate(traceback.walk_stack(sys._getframe(1)), 1)
+    return next((level for level, (frame, _) in frames if not _is_ours(frame)), 1)
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith("statesearch.")

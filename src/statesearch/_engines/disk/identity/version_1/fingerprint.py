@@ -15,6 +15,7 @@ import hashlib
 import importlib.util
 import logging
 import os
+import sys
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from itertools import islice
@@ -30,10 +31,10 @@ from typing import Any
 
 from statesearch._core import Problem, has_hook
 from statesearch._engines.disk.identity.version_1 import objects
+from statesearch._engines.disk.identity.version_1.objects import package
 from statesearch._inspect import (
     LIBRARY,
     NoSource,
-    Origins,
     digest,
     fields,
     globals_in,
@@ -41,7 +42,6 @@ from statesearch._inspect import (
     is_value,
     names_in,
     operands,
-    package,
     source_of,
     text_of,
 )
@@ -49,6 +49,7 @@ from statesearch._inspect import (
 BLANK = "blank "
 """Comes before the digest of what a counter or a new cache would be."""
 
+_NEVER_USERS = sys.stdlib_module_names | {LIBRARY, "attr", "attrs"}
 _ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...)})
 _COLLECTIONS = frozenset({tuple, list, set, frozenset, dict})
 _NAMESPACES = ModuleType, SimpleNamespace, argparse.Namespace
@@ -76,8 +77,8 @@ class Fingerprint:
         roots = {name: getattr(problem, name, None) for name in ("successors", "is_goal")}
         for name in "state_key", "search_successors":
             roots[name] = getattr(problem, name) if has_hook(problem, name) else None
-        self._origins = Origins([type(problem), *roots.values()])
-        self._is_users = self._origins.is_users
+        self._packages = {package(each) for each in (type(problem), *roots.values()) if each}
+        self._packages -= _NEVER_USERS
         for name, method in roots.items():
             self._add(f"the method {name}", method)
         self._class(type(problem))
@@ -260,7 +261,8 @@ class Fingerprint:
         for name in _imports_in(function):
             # It may not have been imported yet, and must count the same either way.
             with contextlib.suppress(Exception):
-                if self._origins.is_users_import(name):
+                spec = importlib.util.find_spec(top := name.partition(".")[0])
+                if spec and self._is_users_package(top, spec.origin):
                     self._text("", importlib.import_module(name), 0)
         for name, value in closure.items():
             if self._is_first(f"variable {name}", value):
@@ -268,6 +270,17 @@ class Fingerprint:
         for name, value in vars(function).items():
             if not name.startswith("__"):
                 self._add(f"the attribute {name}", value, owner=function.__name__)
+
+    def _is_users(self, definition: Any) -> bool:
+        name = package(definition)
+        return self._is_users_package(name, getattr(sys.modules.get(name), "__file__", None))
+
+    def _is_users_package(self, name: str, filename: str | None) -> bool:
+        if name in self._packages or name == "__main__":
+            return True
+        if name in _NEVER_USERS or name.startswith("namedtuple_"):
+            return False
+        return not any(folder in (filename or "") for folder in ("site-packages", "dist-packages"))
 
 
 def changed_parts(

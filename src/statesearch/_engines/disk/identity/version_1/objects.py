@@ -15,13 +15,13 @@ import sys
 import warnings
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Mapping, Set, ValuesView
-from types import MemberDescriptorType
+from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 import attrs
 import numpy as np
 
-from statesearch._inspect import LIBRARY, fields, lookup, package, private_names
+from statesearch._inspect import LIBRARY, fields, lookup, private_names
 
 _BYTES_AT_ONCE = 2**18
 _OWNERS_OF_KNOWN = sys.stdlib_module_names | {LIBRARY, "numpy"}
@@ -30,6 +30,17 @@ _KNOWN = (
     *(functools.cached_property, functools.partial, staticmethod, classmethod),
 )
 """Classes with attributes that add nothing to their :func:`contents`."""
+
+
+def package(definition: Any) -> str:
+    """A function's is that of its globals, since a decorator copies another's ``__module__``."""
+    definition = getattr(definition, "__func__", definition)
+    if isinstance(definition, FunctionType):
+        name = definition.__globals__.get("__name__")
+    else:
+        is_module = isinstance(definition, ModuleType)
+        name = getattr(definition, "__name__" if is_module else "__module__", "")
+    return str(name).partition(".")[0]
 
 
 def attributes(value: object) -> dict[str, Any]:
