@@ -1,19 +1,23 @@
 """Folders that earlier releases wrote must open, whole."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
-from formats import problems_1, problems_2, subclasses_1
+from formats import problems_1, problems_2, problems_2_identity_2, subclasses_1
 
-from statesearch import Disk, census, layers, solve
+from statesearch import Disk, SearchError, census, layers, solve
 
 STORED = Path(__file__).parents[2] / "formats"
+FOLDERS = {
+    "1": problems_1.PROBLEMS | subclasses_1.SUBCLASSES,
+    "2": problems_2.PROBLEMS,
+    "2_identity_2": problems_2_identity_2.PROBLEMS,
+}
 PROBLEMS = {
-    f"{number}/{name}": problem
-    for number, problems in enumerate(
-        (problems_1.PROBLEMS | subclasses_1.SUBCLASSES, problems_2.PROBLEMS), 1
-    )
+    f"{folder}/{name}": problem
+    for folder, problems in FOLDERS.items()
     for name, problem in problems.items()
 }
 
@@ -24,12 +28,24 @@ def test_a_stored_folder_carries_on(name, tmp_path):
     disk = Disk(shutil.copytree(STORED / name, tmp_path / name))
     journals = {path: path.read_bytes() for path in disk.folder.glob("*/journal")}
     assert all(b'{"layer":' in text for text in journals.values())
-    assert census(problem, engine=disk).sizes == census(problem, engine="python").sizes
-    result, best = solve(problem, engine=disk, strategy="bfs"), solve(problem)
+    # A search in memory would fill a memo in a way that the folder has not seen.
+    sizes, result = census(problem, engine=disk).sizes, solve(problem, engine=disk, strategy="bfs")
+    stored = [set(map(problem.state_key, layer)) for layer in layers(problem, engine=disk)]
+    assert sizes == census(problem, engine="python").sizes
+    best = solve(problem)
     assert (type(result), result.stats.depth) == (type(best), best.stats.depth)
-    stored, expected = (
-        [set(map(problem.state_key, layer)) for layer in layers(problem, engine=engine)]
-        for engine in (disk, "python")
-    )
-    assert stored == expected
+    assert stored == [set(map(problem.state_key, x)) for x in layers(problem, engine="python")]
     assert all(path.read_bytes().startswith(text) for path, text in journals.items())
+
+
+def test_an_old_folder_refuses_another_problem_and_then_gets_the_new_identity(tmp_path):
+    disk = Disk(shutil.copytree(STORED / "1/packed", tmp_path / "packed"))
+
+    def version():
+        return json.loads((disk.folder / "statesearch.json").read_text())["identity"]["version"]
+
+    for expected in 1, 2:
+        with pytest.raises(SearchError, match="the field length"):
+            census(problems_1.Walk(70), engine=disk)
+        assert version() == expected
+        census(problems_1.Walk(7), engine=disk, max_depth=1)
