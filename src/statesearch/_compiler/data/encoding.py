@@ -12,6 +12,7 @@ from operator import mul
 from typing import Any
 
 from statesearch._compiler.data.inference import Columns, buffer_type, is_numpy
+from statesearch._compiler.data.small_ints import widened
 from statesearch._compiler.ir import (
     BOOL,
     INT,
@@ -103,6 +104,9 @@ class Encoder:
         if not isinstance(type_, Int) and not columns.classes(values).isdisjoint(STAND_INS):
             values = list(map(columns.substitute, values))
         match type_:
+            case Int() if data := columns.small_ints(values):
+                columns.monitor.reserve(16 * len(values))
+                return [widened(data)]
             case Int(kinds) if kinds <= INT.kinds | BOOL.kinds:
                 return [self._converted(values, list)]
             case Int():

@@ -10,9 +10,10 @@ import functools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from operator import attrgetter, itemgetter
+from operator import attrgetter, iadd, itemgetter
 from typing import Any, ParamSpec, TypeVar, cast
 
+from statesearch._compiler.data.small_ints import marshalled
 from statesearch._compiler.ir import (
     COMPLEX,
     FLOAT,
@@ -49,6 +50,7 @@ _MOST_SYMBOLS = 4096
 """A column with more strings than this is spelt out, for numbering them would take too long."""
 _DEEPEST = 20
 _BATCH = 2**17
+_MOST_IN_BULK = 2**21
 _PARTS: dict[type, tuple[str, ...]] = {
     range: ("start", "stop", "step"),
     complex: ("real", "imag"),
@@ -163,8 +165,13 @@ class Columns:
             if len(containers[0]) > _BATCH:
                 self.monitor.expect(len(containers[0]))
             return containers[0]  # type: ignore[no-any-return]
+        count = sum(self.lengths(containers, cls))
+        if _BATCH < count <= _MOST_IN_BULK and self.classes(containers) <= {tuple, list}:
+            self.monitor.expect(count)
+            self.monitor.reserve(8 * count)
+            return functools.reduce(iadd, containers, [])
         each = map(cls.__iter__, containers)  # type: ignore[attr-defined]
-        return self.collect(chain.from_iterable(each), sum(self.lengths(containers, cls)))
+        return self.collect(chain.from_iterable(each), count)
 
     @_once
     def values(self, dicts: Sequence[Any]) -> Sequence[Any]:
@@ -201,8 +208,15 @@ class Columns:
         return "".join(strings)
 
     @_once
+    def small_ints(self, values: Sequence[Any]) -> bytes | None:
+        """What ``marshalled`` gives, for a column that it is soon done with."""
+        return marshalled(values) if len(values) <= _MOST_IN_BULK else None
+
+    @_once
     def classes(self, values: Sequence[Any]) -> set[type]:
         """The values' classes."""
+        if self.small_ints(values):
+            return {int}
         return set().union(*[set(map(type, batch)) for batch in self.batches(values)])
 
     @_once
@@ -242,7 +256,7 @@ class TypeFinder:
     def _of_class(self, values: Sequence[Any], cls: type, path: Path) -> Type:
         columns = self._columns
         if is_integer_class(cls):
-            for batch in columns.batches(values):
+            for batch in () if columns.small_ints(values) else columns.batches(values):
                 if int(min(batch)) < LOWEST or int(max(batch)) > HIGHEST:
                     return Opaque("an integer of more than 64 bits")
             return Int(frozenset({cls}))

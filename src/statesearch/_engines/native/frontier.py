@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from statesearch._compiler import CANCELLED, Struct, Words, peek
+from statesearch._compiler import CANCELLED, Address, Struct, Words, peek
 from statesearch._core import LimitReached, Watch
 from statesearch._engines.native.chunk import (
     SMALL_CHUNK,
@@ -45,6 +45,7 @@ from statesearch._engines.native.storage import (
     StateRegistry,
     add_node,
     find_slot,
+    is_no_cheaper,
     links_of,
     may_be_huge,
     node_at,
@@ -94,7 +95,7 @@ class Frontier(Struct):
         chunk = Chunk(problem, cancel, min(self._budget, SMALL_CHUNK), watch.reserve, side)
         chunk.memo_budget = self._budget
         words = problem.states.packing.words
-        registry = StateRegistry(words, chunk.key_packer, is_keyed=problem.is_keyed)
+        registry = StateRegistry(words, problem.keys.packing, is_keyed=problem.is_keyed)
         super().__init__(
             chunk=chunk,
             is_small=1,
@@ -146,11 +147,12 @@ class Frontier(Struct):
             watch.reserve((room - registry.room) * size)
             self.open_list.make_room(room)
             registry.make_room(room, may_be_huge=may_be_huge(memory))
-        registry.make_slots(registry.states + more, watch.reserve, self._move_slots)
+        registry.make_slots(more, self._budget, watch.reserve, self._run_kernel)
 
-    def _move_slots(self, table: Words, slots: int) -> None:
-        self._kernels["move_slots"](self.registry, table, slots, self.chunk.cancel)
+    def _run_kernel(self, name: str, *arguments: int | Address) -> int:
+        outcome = self._kernels[name](*arguments, self.chunk.cancel)
         self.chunk.is_usable(0)
+        return outcome
 
     def some_expanded(self, first: int) -> Iterator[bytes]:
         """Those of the ``first`` nodes that were expanded, and one that was lately."""
@@ -175,7 +177,7 @@ def _pack(frontier: Frontier) -> int:
     chunk.used = pack_pending(chunk)
     if peek(chunk.cancel):
         return CANCELLED
-    for index in range(chunk.used):
+    for index in range(0 if frontier.registry.window else chunk.used):
         key = chunk.keys + chunk.key_packer.words * index
         prefetch_slot(frontier.registry, key)
         if frontier.other:
@@ -197,14 +199,16 @@ def _relax(frontier: Frontier) -> int:
 def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
     chunk, registry, other = frontier.chunk, frontier.registry, frontier.other
     count, width = chunk.used, chunk.state_width
-    if registry.count + count >= registry.room or registry.states + count > registry.most_states:
+    if registry.count + count >= registry.room or registry.hashed + count > registry.most_hashed:
         return NO_ROOM
     so_far = node_at(registry, frontier.current)[COST]
     for index in range(count):
         row, key = chunk.rows + (width + 1) * index, chunk.keys + chunk.key_packer.words * index
-        cost, slot = add_costs(is_mixed, so_far, row[width]), find_slot(registry, key)
-        if cost < 0:
+        if (cost := add_costs(is_mixed, so_far, row[width])) < 0:
             return cost
+        if not (is_mixed or frontier.fronts) and is_no_cheaper(registry.window, key, cost):
+            continue
+        slot = find_slot(registry, key)
         if slot[0]:
             known = node_at(registry, slot[0] & NODE_MASK)[COST]
             if known >= 0 and _rank(is_mixed, known) <= _rank(is_mixed, cost):

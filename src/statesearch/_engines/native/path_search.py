@@ -12,12 +12,12 @@ from statesearch._engines.native.frontier import Frontier, expand_best, open_pen
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
 from statesearch._engines.native.status import GOAL, OUT_OF_REACH
-from statesearch._engines.native.storage import move_slots
+from statesearch._engines.native.storage import GROWTH_KERNELS
 from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
 
-FRONTIER_KERNELS: Kernels = open_pending, move_slots, move_fronts, expand_best
+FRONTIER_KERNELS: Kernels = open_pending, *GROWTH_KERNELS, move_fronts, expand_best
 
 
 class FrontierAttempt(Attempt):

@@ -2,7 +2,8 @@
 
 It is a heap of *runs*, each a linked list of nodes with the same priority and estimate, so with
 whole-number costs it stays small. An entry is a run's priority, its estimate and its first node.
-A small table has the same for the runs that are open to more nodes, but with their last.
+A small table has the same for the runs that are open to more nodes, but with their last. Small
+ints index it directly, as the buckets of a ring, so a node that joins a run costs no comparison.
 """
 
 from __future__ import annotations
@@ -23,6 +24,7 @@ __unchecked__ = True
 _ENTRY = 3
 OPEN_ENTRY_BYTES = 8 * _ENTRY
 _OPEN_RUNS = 1024  # Others are closed as their places are needed.
+_SMALL, _SPREAD = 2**20, 37
 
 
 class OpenList(Struct):
@@ -56,7 +58,10 @@ def _is_before(entry: Words, other: Words) -> bool:
 
 def push(queue: OpenList, priority: int, estimate: int, number: int) -> None:
     """Add a node, whose number must be the highest yet."""
-    run = queue.open_runs + _ENTRY * (mix(mix(priority) ^ estimate) >> 40 & _OPEN_RUNS - 1)
+    bucket = priority + _SPREAD * estimate
+    if (priority | estimate) >= _SMALL:
+        bucket = mix(mix(priority) ^ estimate) >> 40
+    run = queue.open_runs + _ENTRY * (bucket & _OPEN_RUNS - 1)
     last = links_of(queue.registry, run[2])
     is_alike = run[2] != 0 and run[0] == priority and run[1] == estimate
     _write(run, priority, estimate, number)

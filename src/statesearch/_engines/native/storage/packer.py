@@ -70,6 +70,8 @@ def pack(packer: Packer, rows: Words, count: int, packed: Words) -> bool:
         for index in range(count):
             packed[index] = rows[2 * index] if stride == 2 else 0
         return True
+    if stride == 3 and words == 1:
+        return _pack_pairs(packer.groups, rows, count, packed)
     first, excess = packer.groups, splat(0)
     for word in range(words):
         groups, leaves = first[_GROUPS], rows + first[_LEAF]
@@ -85,3 +87,13 @@ def pack(packer: Packer, rows: Words, count: int, packed: Words) -> bool:
             leaves = leaves + stride
         first = first + _GROUP_WORDS * groups
     return or_lanes(excess) == 0
+
+
+def _pack_pairs(group: Words, rows: Words, count: int, packed: Words) -> bool:
+    """Reading leaves that were just written as a vector takes longer than two leaves do."""
+    first, second, shift = group[_LOWS], group[_LOWS + 1], group[_SHIFTS + 1]
+    firsts = seconds = 0
+    for index in range(count):
+        low, high = rows[3 * index] - first, rows[3 * index + 1] - second
+        packed[index], firsts, seconds = low | high << shift, firsts | low, seconds | high
+    return firsts & group[_OUTSIDE] | seconds & group[_OUTSIDE + 1] == 0
