@@ -18,7 +18,7 @@ _SIGNS = bytes(128) + b"\xff" * 128
 
 def marshalled(values: Sequence[Any]) -> bytes | None:
     """The values in bulk, if they are many and each is exactly an ``int`` of that size."""
-    if len(values) < _FEWEST or type(values) not in (list, tuple):
+    if len(values) < _FEWEST or not isinstance(values, list | tuple):
         return None
     if set(map(type, values[:: len(values) // 16])) != {int}:
         return None

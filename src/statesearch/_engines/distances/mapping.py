@@ -65,13 +65,6 @@ class Distances(Mapping[State, float], Generic[State, Action]):
     It can be saved, and pickled if its problem can.
     """
 
-    __slots__ = ("__dict__", "reason", "stats")
-
-    reason: str | None
-    """The name of the limit that ended the search, or ``None`` if it is complete."""
-    stats: Stats
-    """The work that it took."""
-
     def __init__(
         self,
         table: CostTable | Costs,
@@ -81,7 +74,17 @@ class Distances(Mapping[State, float], Generic[State, Action]):
         stats: Stats,
     ) -> None:
         self._table, self._origin, self._problem_identity = table, origin, identity
-        self.reason, self.stats = reason, stats
+        self._reason, self._stats = reason, stats
+
+    @property
+    def reason(self) -> str | None:
+        """The name of the limit that ended the search, or ``None`` if it is complete."""
+        return self._reason
+
+    @property
+    def stats(self) -> Stats:
+        """The work that it took."""
+        return self._stats
 
     @property
     def complete(self) -> bool:
@@ -170,10 +173,12 @@ class Distances(Mapping[State, float], Generic[State, Action]):
 
     @functools.cached_property
     def _stand_in(self) -> _CompiledDistances:
-        from statesearch._engines.native import dense_lookup
+        from statesearch._engines.native import dense_lookup, sparse_lookup
 
         table = self._dense or self._table
         costs = dense_lookup(table) if isinstance(table, DenseCosts) else table.for_compiler()
+        if isinstance(costs, dict):
+            costs = sparse_lookup(costs)
         return _CompiledDistances(costs, self._state_key, len(self))
 
     @functools.cached_property
@@ -251,7 +256,7 @@ class Distances(Mapping[State, float], Generic[State, Action]):
             self._table = HashedCosts(dict(zip(first, second, strict=True)))
         self._origin = Origin(*state["origin"])
         self._problem_identity = Identity(*identity) if version == IDENTITY_VERSION else None
-        self.reason, self.stats = state["reason"], state["stats"]
+        self._reason, self._stats = state["reason"], state["stats"]
 
     def __repr__(self) -> str:
         ending = "" if self.complete else f", stopped by {self.reason}"

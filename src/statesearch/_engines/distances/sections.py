@@ -7,17 +7,16 @@ import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import compress, count, repeat
-from operator import ne
+from operator import countOf, ne
 from typing import Any
 
 from statesearch._engines.disk import Text
-from statesearch._engines.tables import Costs, DenseCosts, HashedCosts, shape_of
+from statesearch._engines.tables import Costs, DenseCosts, HashedCosts, blank_cells, shape_of
 from statesearch._state import Arrangement, Interval, Ranking
 
 Description = dict[str, Any]
 """JSON that says how to read the bytes."""
 
-_TYPECODES = {1: "B", 4: "I"}
 _LARGEST_LEAF = 2**61
 
 
@@ -69,13 +68,15 @@ def _dense(about: Description, contents: bytes) -> DenseCosts:
         for x in about["ranking"]
     ]
     shape, ranking = shape_of(_as_tuples(about["example"])), Ranking(tuple(parts))
-    cells = _little_endian(array(_TYPECODES[about["width"]], contents))
+    width = about["width"]
     # Machine code trusts a rank to lie within the cells.
     leaves = [n for x in parts for n in ([x.leaf] if isinstance(x, Interval) else x.leaves)]
     is_sound = sorted(leaves) == list(range(shape.width)) and all(map(_is_sound, parts))
-    if not (parts and is_sound and ranking.size == len(cells)):
+    if not (parts and is_sound and width in (1, 4) and ranking.size * width == len(contents)):
         raise ValueError("the ranking does not fit the cells")
-    empty = contents.count(0) if cells.itemsize == 1 else cells.count(0)
+    cells = blank_cells(ranking.size, width)
+    cells[:] = _little_endian(memoryview(contents).cast("B" if width == 1 else "I"))
+    empty = contents.count(0) if width == 1 else countOf(cells, 0)
     return DenseCosts(shape, True, ranking, cells, len(cells) - empty)
 
 
@@ -91,10 +92,11 @@ def _as_tuples(value: Any) -> Any:
     return tuple(map(_as_tuples, value)) if isinstance(value, list | tuple) else value
 
 
-def _little_endian(cells: array[int]) -> array[int]:
-    if sys.byteorder == "big" and cells.itemsize > 1:
-        (cells := cells[:]).byteswap()
-    return cells
+def _little_endian(cells: memoryview) -> memoryview:
+    if sys.byteorder == "little" or cells.itemsize == 1:
+        return cells
+    (swapped := array("I", cells)).byteswap()
+    return memoryview(swapped)
 
 
 def _front_coded(texts: Iterable[str]) -> Iterator[str]:

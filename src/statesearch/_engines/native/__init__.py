@@ -13,8 +13,8 @@
     Beam search beside A*, and the fronts by which a frontier drops dominated states.
 ``costs``
     Costs as words.
-``exhaustive``, ``cost_table``, ``packed_rows``, ``dense_lookup``
-    For ``distances``: its searches, what they leave, and how dense tables are filled and read.
+``exhaustive``, ``cost_table``, ``packed_rows``, ``dense_lookup``, ``sparse_lookup``
+    For ``distances``: its searches, what they leave, and how tables are filled and read.
 ``idastar``, ``walker``, ``children``, ``transpositions``
     IDA*, one thread's part in it, its adapter, and the states that it remembers.
 ``batches``, ``sorting``
@@ -36,6 +36,7 @@ from statesearch._engines.native.idastar import NativeIDAStar
 from statesearch._engines.native.monitor import Background, NotReady
 from statesearch._engines.native.problem import Disagreement
 from statesearch._engines.native.runner import NativeSearch
+from statesearch._engines.native.sparse_lookup import sparse_lookup
 from statesearch._engines.native.status import GuardFailure, restarting
 
 __all__ = [
@@ -56,4 +57,5 @@ __all__ = [
     "dense_lookup",
     "open_exhaustive",
     "restarting",
+    "sparse_lookup",
 ]

@@ -38,9 +38,23 @@ def _leaf(item: Any) -> int:
     return operator.index(item)
 
 
+def _folded(add: Any, key: Any, so_far: Any) -> int:
+    """The rank, which comes first in what ``add`` gives.
+
+    A loop over four items or fewer is written out, so that a short key need not lie in memory.
+    """
+    so_far = add(key[:4], *so_far)
+    if len(key) > 4 and so_far[0] >= 0:
+        so_far = add(key[4:8], *so_far)
+    if len(key) > 8 and so_far[0] >= 0:
+        so_far = add(key[8:], *so_far)
+    place: int = so_far[0]
+    return place
+
+
 class _Lookup:
     def __init__(self, table: DenseCosts) -> None:
-        self.cells, self.is_wide = table.cells.buffer_info()[0], table.cells.itemsize > 1
+        self.cells, self.is_wide = table.address, table.cells.itemsize > 1
         self.length = table.shape.width
 
     def _rank(self, key: Any) -> int:
@@ -73,12 +87,15 @@ class _ByDigits(_Lookup):
     def _rank(self, key: Any) -> int:
         if not isinstance(key, tuple) or len(key) != self.length:
             return -1
-        digits, place = Words.at(self.digits), 0
-        for item in key:
-            if not is_below(digit := _leaf(item) - digits[0], digits[1]):
-                return -1
-            place, digits = place * digits[1] + digit, digits + 2
-        return place
+        return _folded(_add_digits, key, (0, Words.at(self.digits)))
+
+
+def _add_digits(items: Any, place: int, digits: Words) -> tuple[int, Words]:
+    for item in items:
+        if not is_below(digit := _leaf(item) - digits[0], digits[1]):
+            return -1, digits
+        place, digits = place * digits[1] + digit, digits + 2
+    return place, digits
 
 
 class _ByDistinctItems(_Lookup):
@@ -91,13 +108,16 @@ class _ByDistinctItems(_Lookup):
     def _rank(self, key: Any) -> int:
         if not isinstance(key, tuple) or len(key) != self.length:
             return -1
-        free, left, place = self.items, self.count, 0
-        for item in key:
-            if not is_below(value := _leaf(item) - self.low, 64) or not free >> value & 1:
-                return -1
-            place = place * left + (free & (1 << value) - 1).bit_count()
-            free, left = free ^ 1 << value, left - 1
-        return place
+        return _folded(_add_distinct, key, (0, self.low, self.items, self.count))
+
+
+def _add_distinct(items: Any, place: int, low: int, free: int, left: int) -> tuple[int, ...]:
+    for item in items:
+        if not is_below(value := _leaf(item) - low, 64) or not free >> value & 1:
+            return -1, low, free, left
+        place = place * left + (free & (1 << value) - 1).bit_count()
+        free, left = free ^ 1 << value, left - 1
+    return place, low, free, left
 
 
 class _ByRanker(_Lookup):

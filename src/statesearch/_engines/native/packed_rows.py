@@ -82,7 +82,7 @@ class PackedRows(Struct):
         return samples, Ranges(tuple(least.read(leaves)), tuple(greatest.read(leaves))), dearest
 
     def fill(self, table: DenseCosts) -> Row | None:
-        cells = table.cells.buffer_info()[0], table.cells.itemsize
+        cells = table.address, table.cells.itemsize
         is_filled = all(self._run("fill_cells", ranker_for(table.ranking), *cells))
         return None if is_filled else self.row.read(self.packer.leaves)
 

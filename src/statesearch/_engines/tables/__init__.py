@@ -7,8 +7,15 @@
 """
 
 from statesearch._engines.tables.costs import Costs, HashedCosts
-from statesearch._engines.tables.dense import INT, DenseCosts, shape_of
-from statesearch._engines.tables.ranked import SAMPLES, ListedRows, Row, Rows, dense_costs
+from statesearch._engines.tables.dense import INT, DenseCosts, blank_cells, shape_of
+from statesearch._engines.tables.ranked import (
+    SAMPLES,
+    ListedRows,
+    Row,
+    Rows,
+    dense_costs,
+    leaves_of,
+)
 
 __all__ = [
     "INT",
@@ -19,6 +26,8 @@ __all__ = [
     "ListedRows",
     "Row",
     "Rows",
+    "blank_cells",
     "dense_costs",
+    "leaves_of",
     "shape_of",
 ]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-from array import array
+import mmap
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import compress, count, islice, permutations, product, repeat
 from operator import getitem, itemgetter, sub
@@ -28,6 +29,19 @@ INT = Integer(frozenset({int}))
 
 _MOST_OFFSETS = 2**14
 _READ_AT_ONCE = 1024
+_HUGE_PAGE = 2**21
+
+
+def blank_cells(count: int, width: int) -> memoryview:
+    """Zeros of 1 or 4 bytes each. They will be read all over, which huge pages make quicker."""
+    region: mmap.mmap | bytearray
+    if count * width < _HUGE_PAGE or not hasattr(mmap, "MADV_HUGEPAGE"):
+        region = bytearray(count * width)
+    else:
+        region = mmap.mmap(-1, count * width, flags=mmap.MAP_PRIVATE)
+        with contextlib.suppress(OSError):
+            region.madvise(mmap.MADV_HUGEPAGE)
+    return memoryview(region).cast("B" if width == 1 else "I")
 
 
 def shape_of(key: Any) -> Shape:
@@ -43,12 +57,19 @@ class DenseCosts:
     is_exact: bool
     """Whether the keys had no other classes, such as ``bool`` or a named tuple."""
     ranking: Ranking
-    cells: array[int]
+    cells: memoryview
     """For each rank one more than its cost, or else 0."""
     _size: int
 
     def __len__(self) -> int:
         return self._size
+
+    @property
+    def address(self) -> int:
+        """That of the cells."""
+        import ctypes
+
+        return ctypes.addressof(ctypes.c_char.from_buffer(self.cells))
 
     @functools.cached_property
     def is_flat(self) -> bool:

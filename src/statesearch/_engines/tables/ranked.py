@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from typing import Any, Protocol
 
 import attrs
 
-from statesearch._engines.tables.dense import DenseCosts, shape_of
+from statesearch._engines.tables.dense import DenseCosts, blank_cells, shape_of
 from statesearch._state import Interval, Ranges, Ranking, Shape
 
 Row = Sequence[int]
@@ -47,11 +46,12 @@ def dense_costs(rows: Rows, reserve: Callable[[int], None] = lambda _: None) -> 
     samples, ranges, dearest = rows.survey()
     if dearest >= 2**32 - 1 or max(-min(ranges.least), *ranges.greatest) > _LARGEST_LEAF:
         return None
-    blank = array("B" if dearest < 255 else "I", [0])
+    width = 1 if dearest < 255 else 4
     for ranking in _guesses(samples, ranges, len(rows)):
         if ranking.size <= _SPARSEST * len(rows) + _FEW_SLOTS:
-            reserve(ranking.size * blank.itemsize)
-            table = DenseCosts(rows.shape, rows.is_exact, ranking, blank * ranking.size, len(rows))
+            reserve(ranking.size * width)
+            cells = blank_cells(ranking.size, width)
+            table = DenseCosts(rows.shape, rows.is_exact, ranking, cells, len(rows))
             if (stray := rows.fill(table)) is None:
                 return table
             samples.append(stray)
@@ -108,6 +108,11 @@ class ListedRows:
                 return self._row(place)
             table.cells[rank] = self._costs[place] + 1
         return None
+
+
+def leaves_of(keys: list[Any]) -> list[list[int]] | None:
+    """A column for each leaf of some keys, if they are all of one :func:`shape_of`."""
+    return _columns(keys, set())
 
 
 def _columns(values: list[Any], classes: set[type], depth: int = 0) -> list[list[int]] | None:

@@ -304,7 +304,8 @@ class _Walk(Graph):
             if not value.__closure__ or (is_offered and not self._is_users(module)):
                 return self._installed(value)
         elif (
-            vars(sys.modules.get("numpy", sys)).get(name := getattr(value, "__name__", "")) is value
+            vars(sys.modules.get("numpy") or sys).get(name := getattr(value, "__name__", ""))
+            is value
         ):
             return f"numpy.{name}"
         return None

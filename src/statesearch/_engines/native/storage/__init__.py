@@ -42,6 +42,7 @@ from statesearch._engines.native.storage.visited_set import (
     insert_few,
     route,
 )
+from statesearch._engines.native.storage.window import Window
 
 __all__ = [
     "BITMAP_BITS",
@@ -63,6 +64,7 @@ __all__ = [
     "StateLog",
     "StateRegistry",
     "VisitedSet",
+    "Window",
     "add_node",
     "carve",
     "copy_words",
