@@ -74,9 +74,9 @@ def _built(name: str) -> tuple[tempfile.TemporaryDirectory[str], Path]:
     return folder, program
 
 
-def run_cpp(name: str, *arguments: object) -> str:
-    """What one of the C++ programs here prints."""
-    return subprocess.check_output([_built(name)[1], *map(str, arguments)], text=True)
+def run_cpp(name: str, *arguments: object, given: str = "") -> str:
+    """What one of the C++ programs here prints, for this input."""
+    return subprocess.check_output([_built(name)[1], *map(str, arguments)], input=given, text=True)
 
 
 def baseline(*arguments: object) -> Trial:

@@ -20,6 +20,7 @@ from plain_call import programs, protocols
 from problems import GuidedSlide, Hanoi, PackedSlide, Pancakes, ReversibleSlide, Slide
 from processes import Unavailable, require_numba
 from routing import routing
+from tables import tables
 
 from statesearch import Problem, census, solve
 
@@ -139,9 +140,9 @@ def push_box() -> None:
 
 def whole() -> None:
     """All of the 3x4 sliding puzzle. It needs 7 GB, so it runs only when named."""
-    tables = json.loads((HERE.parent / "tests/cases/layers.json").read_text())
+    published = json.loads((HERE.parent / "tests/cases/layers.json").read_text())
     count = census(PackedSlide(3, 4), engine="compiled")
-    if list(count.sizes) != tables["sliding_3x4"]["layers"]:
+    if list(count.sizes) != published["sliding_3x4"]["layers"]:
         sys.exit(f"The layers differ from the published ones: {count.sizes}")
     print(f"All {count.total:,} states match the published layers: {count.stats.seconds:.1f} s")
 
@@ -165,6 +166,7 @@ if __name__ == "__main__":
         push_box,
         sokoban,
         routing,
+        tables,
         disk,
         cluster,
     ]
