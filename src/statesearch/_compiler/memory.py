@@ -245,6 +245,7 @@ class Vector:
     __add__: Callable[[Vector, Vector], Vector]
     __sub__: Callable[[Vector, Vector], Vector]
     __mul__: Callable[[Vector, Vector], Vector]
+    __xor__: Callable[[Vector, Vector], Vector]
     __and__: Callable[[Vector, Vector], Vector]
     __or__: Callable[[Vector, Vector], Vector]
     __lshift__: Callable[[Vector, Vector], Vector]
@@ -276,6 +277,11 @@ def add_lanes(vector: Vector) -> int:
     only_compiled()
 
 
+def count_lane_bits(vector: Vector) -> Vector:
+    """The number of 1s in each lane."""
+    only_compiled()
+
+
 def matches(words: Words, word: int) -> int:
     """A bit for each of the first ``CACHE_LINE`` words that equals ``word``."""
     only_compiled()
@@ -292,7 +298,10 @@ def lowest_bit(word: int) -> int:
 
 
 def fetch_add(words: Words, amount: int) -> int:
-    """Add to a word that threads share, and give its value before."""
+    """Add to a word that threads share, and give its value before.
+
+    What a thread wrote before this, another sees once it has added to the word too.
+    """
     only_compiled()
 
 

@@ -151,6 +151,7 @@ for _function, _name in (
     (operator.add, "add"),
     (operator.sub, "sub"),
     (operator.mul, "mul"),
+    (operator.xor, "xor"),
     (operator.and_, "and"),
     (operator.or_, "or"),
     (operator.lshift, "shl"),
@@ -167,6 +168,13 @@ def _of_lanes(name: str, code: Code, vector: Operand) -> Word:
 
 emits(memory.or_lanes, _vector, result=INT)(partial(_of_lanes, "or"))
 emits(memory.add_lanes, _vector, result=INT)(partial(_of_lanes, "add"))
+
+
+@emits(memory.count_lane_bits, _vector, result=_VECTOR)
+def _count_lane_bits(code: Code, vector: Operand) -> Word:
+    function = f"{VECTOR} @llvm.ctpop.v{LANES}i64"
+    code.module.declare(f"{function}({VECTOR})")
+    return code.emit(f"call {function}({VECTOR} {vector.word})")
 
 
 @emits(memory.matches, _words, p.integer, result=INT)
@@ -192,7 +200,7 @@ def _lowest_bit(code: Code, word: Operand) -> Word:
 
 @emits(memory.fetch_add, _words, p.integer, result=INT)
 def _fetch_add(code: Code, words: Operand, amount: Operand) -> Word:
-    return code.emit(f"atomicrmw add ptr {code.pointer(words.word)}, i64 {amount.word} monotonic")
+    return code.emit(f"atomicrmw add ptr {code.pointer(words.word)}, i64 {amount.word} acq_rel")
 
 
 @emits(memory.peek, _words, result=INT)

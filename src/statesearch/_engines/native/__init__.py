@@ -7,7 +7,8 @@
 ``runner``, ``cross_check``
     Running a search on other threads, restarting it, and comparing it with Python.
 ``breadth_first``, ``best_first``, ``bidirectional``, ``all_shortest``
-    The algorithms. The first has ``layer_kernels``, and the rest share ``frontier`` and
+    The algorithms. The first has ``layer_steps``, ``layer_kernels`` and ``density``, and
+    the rest share ``frontier`` and
     ``path_search``.
 ``anytime``, ``beam``, ``dominance``
     Beam search beside A*, and the fronts by which a frontier drops dominated states.

@@ -6,11 +6,27 @@ locks and with the same outcome for any number of threads:
 1. *Expand*: each chunk gathers its states' successors, and sorts their keys by shard.
 2. *Insert*: each shard takes its keys, chunk by chunk, and flags those that are new.
 3. *Commit*: each chunk copies its new states to its own part of the log, and tests them for goals.
+
+If every key has a rank, a few threads do better to *append*: one chunk after another sets its bits
+and copies its new states, while the later ones are still being expanded.
 """
 
 from __future__ import annotations
 
-from statesearch._compiler import Array, Struct, Words, fetch_add, is_below
+from statesearch._compiler import (
+    LANES,
+    Array,
+    Struct,
+    Words,
+    fetch_add,
+    is_below,
+    load_vector,
+    lowest_bit,
+    or_lanes,
+    prefetch,
+    splat,
+    store_vector,
+)
 from statesearch._engines.native.adapters import Call
 from statesearch._engines.native.chunk import (
     Chunk,
@@ -19,20 +35,25 @@ from statesearch._engines.native.chunk import (
     keep_pending,
     pack_pending,
 )
+from statesearch._engines.native.status import GOAL
 from statesearch._engines.native.storage import (
     KeyBatch,
     StateLog,
     VisitedSet,
+    copy_words,
     count_crowded,
     insert,
     insert_few,
     parent_of,
+    rank_keys,
     route,
+    set_bit,
 )
 
 __unchecked__ = True
 
-EXPAND, INSERT, COMMIT = range(3)
+EXPAND, INSERT, COMMIT, APPEND, ROUTE, JUDGE = range(6)
+_AHEAD = 24
 _FEW_KEYS = 48
 
 
@@ -41,6 +62,12 @@ class LayerChunk(Chunk):
 
     first: int
     """The first of its states to expand."""
+    ranks: Words
+    """Those of its keys. While keys are their own ranks, this is ``keys``."""
+    spare_row: Words
+    """Room for a key's row. After ``KEY_TOO_WIDE``, ``key_row`` must stay as it is."""
+    gate: Words
+    """Counts its own expansion, and the appending of the chunk before. The second appends it."""
     start: int
     end: int
     """The part of the log that its new states go to."""
@@ -63,6 +90,10 @@ class Layers(Struct):
     """The first state that is not wholly expanded, and the end of the log."""
     looks_back: int
     """Whether the states being expanded have parents."""
+    is_cached: int
+    """Whether the bitmap is so small that a look at it is the cheapest test of a state."""
+    appended: int
+    """How many chunks of the present batch have been appended."""
     turn: Words
     """The next chunk or shard that no thread has taken."""
     ends: Words
@@ -79,30 +110,58 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
         turn = fetch_add(layers.turn, 1)
         if turn >= count:
             return 0
-        if step != INSERT:
-            layers.chunks[turn].memo = layers.chunks[thread].own_memo
-        if step == EXPAND:
-            _expand(layers, chunk := layers.chunks[turn])
-            route(layers.visited, layers.batches[turn], chunk.keys, chunk.used)
-        elif step == INSERT:
+        if step == INSERT:
             insert(layers.visited, turn, layers.batches, layers.chunk_count)
-        else:
-            _commit(layers, layers.chunks[turn], layers.batches[turn])
+            continue
+        chunk, batch = layers.chunks[turn], layers.batches[turn]
+        chunk.memo = layers.chunks[thread].own_memo
+        if step in (EXPAND, APPEND):
+            _expand(layers, chunk, step == APPEND)
+        if step in (EXPAND, ROUTE):
+            route(layers.visited, batch, chunk.keys, chunk.ranks, chunk.used)
+        elif step == COMMIT:
+            _commit(layers, chunk, batch)
+        elif step == JUDGE:
+            _judge(layers, chunk)
+        elif not chunk.status and _is_ranked(layers.visited, chunk):
+            _append_in_turn(layers, turn, count)
 
 
-def _expand(layers: Layers, chunk: LayerChunk) -> None:
+def _expand(layers: Layers, chunk: LayerChunk, appends: bool) -> None:
     """A chunk with no states to expand takes the rows that Python has loaded."""
     is_narrow = chunk.state_packer.words == 1 and chunk.key_packer.words == 1
+    ranker = layers.visited.ranker
     chunk.reached, chunk.used, chunk.status = chunk.first, 0, 0
     while True:
         if chunk.first < chunk.last:
             generate_tile(chunk, layers.log.states)
-        if is_narrow:
+        used = chunk.used
+        if is_narrow and not ranker and not appends:
             _keep_unless_old(layers, chunk)
+        elif is_narrow and layers.looks_back and not layers.is_cached:
+            _keep_unless_undone(layers, chunk)
         else:
             keep_pending(chunk)
+        if ranker:
+            keys, ranks = chunk.keys + chunk.key_packer.words * used, chunk.ranks + used
+            rank_keys(ranker, keys, chunk.used - used, ranks, chunk.spare_row)
+            if is_narrow and layers.is_cached and not appends:
+                _drop_seen(layers.visited, chunk, used)
         if chunk.status or chunk.reached == chunk.last:
             break
+
+
+def _keep_unless_undone(layers: Layers, chunk: LayerChunk) -> None:
+    """As ``keep_pending``, but dropping one-word states that only undo the move before."""
+    states, keys, parents, used = chunk.states, chunk.keys, chunk.parents, chunk.used
+    log, log_parents = layers.log.states, layers.log.parents
+    tag, stride = chunk.rows + chunk.state_width, chunk.state_width + 1
+    for index in range(used, used + pack_pending(chunk)):
+        state, key, parent = states[index], keys[index], tag[0]
+        states[used], keys[used], parents[used] = state, key, parent
+        used += state != log[parent_of(log_parents, parent)]
+        tag = tag + stride
+    chunk.used = used
 
 
 def _keep_unless_old(layers: Layers, chunk: LayerChunk) -> None:
@@ -121,6 +180,17 @@ def _keep_unless_old(layers: Layers, chunk: LayerChunk) -> None:
         else:
             used += 1
         tag = tag + stride
+    chunk.used = used
+
+
+def _drop_seen(visited: VisitedSet, chunk: LayerChunk, used: int) -> None:
+    """From this place on, drop the one-word states whose ranks are in the bitmap."""
+    states, keys, parents, ranks = chunk.states, chunk.keys, chunk.parents, chunk.ranks
+    bitmap = visited.bitmap
+    for index in range(used, chunk.used):
+        state, key, parent, rank = states[index], keys[index], parents[index], ranks[index]
+        states[used], keys[used], parents[used], ranks[used] = state, key, parent, rank
+        used += 1 if rank < 0 else ~bitmap[rank >> 6] >> (rank & 63) & 1
     chunk.used = used
 
 
@@ -153,7 +223,55 @@ def _commit(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> None:
             log[words * place + word] = states[words * index + word]
             word += 1
         place, index = place + is_new[places[index]], index + 1
-    place, verdict = chunk.start, 0
+    _judge(layers, chunk)
+
+
+def _is_ranked(visited: VisitedSet, chunk: LayerChunk) -> bool:
+    """Whether all its keys belong in the bitmap."""
+    ranks, last, wrong = chunk.ranks, splat(visited.bitmap_size - 1), splat(0)
+    store_vector(ranks + chunk.used, wrong)
+    for index in range(0, chunk.used, LANES):
+        wrong = wrong | load_vector(ranks + index) | last - load_vector(ranks + index)
+    return or_lanes(wrong) >= 0
+
+
+def _append_in_turn(layers: Layers, turn: int, count: int) -> None:
+    """Append a chunk if those before it have been, and then any that were waiting for it."""
+    end, memo = turn, layers.chunks[turn].memo
+    while end < count and fetch_add(layers.chunks[end].gate, 1):
+        start = layers.chunks[end - 1].end if end else layers.tail
+        _append(layers, layers.chunks[end], start)
+        layers.appended = end = end + 1
+    for number in range(turn, end):
+        layers.chunks[number].memo = memo
+        _judge(layers, layers.chunks[number])
+        if layers.chunks[number].verdict == GOAL:  # No thread need begin another chunk.
+            fetch_add(layers.turn, count)
+            return
+
+
+def _append(layers: Layers, chunk: LayerChunk, place: int) -> None:
+    """Set the bits of a chunk's ranks, and copy its new states to the log from this place on."""
+    states, parents, words = chunk.states, chunk.parents, chunk.state_packer.words
+    log, log_parents, ranks = layers.log.states, layers.log.parents, chunk.ranks
+    bitmap, chunk.start = layers.visited.bitmap, place
+    for first in range(0, chunk.used, 64):
+        are_new = 0
+        for index in range(min(chunk.used - first, 64)):
+            # Past the last rank this reads other words, and fetches a line for nothing.
+            prefetch(bitmap + (ranks[first + index + _AHEAD] >> 6))
+            are_new |= set_bit(bitmap, ranks[first + index]) << index
+        while are_new:
+            index, are_new = first + lowest_bit(are_new), are_new & are_new - 1
+            copy_words(states + words * index, log + words * place, words)
+            log_parents[place], place = parents[index], place + 1
+    chunk.end = place
+
+
+def _judge(layers: Layers, chunk: LayerChunk) -> None:
+    """Test a chunk's part of the log for goals."""
+    log, words = layers.log.states, chunk.state_packer.words
+    place, end, verdict = chunk.start, chunk.end, 0
     while chunk.is_goal and place < end and not verdict:
         verdict, place = ask_is_goal(chunk, log + words * place), place + 1
     chunk.verdict, chunk.judged = verdict, place - 1
@@ -162,10 +280,13 @@ def _commit(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> None:
 def _insert_alone(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> bool:
     """Insert the only chunk's keys and allot its part of the log, unless a shard must grow."""
     visited, count = layers.visited, chunk.used
-    if count <= _FEW_KEYS and (added := insert_few(visited, batch, chunk.keys, count)) >= 0:
+    if (
+        count <= _FEW_KEYS
+        and (added := insert_few(visited, batch, chunk.keys, chunk.ranks, count)) >= 0
+    ):
         chunk.start, chunk.end = layers.tail, layers.tail + added
         return True
-    route(visited, batch, chunk.keys, count)
+    route(visited, batch, chunk.keys, chunk.ranks, count)
     if crowded_shards(layers):
         return False
     for turn in range(visited.shard_count):
@@ -183,7 +304,7 @@ def expand_thin_layers(layers: Layers, most_layers: int, widest: int, most_state
     layers.chunk_count, layers.layer_count, chunk.skip = 1, 0, 0
     while layers.layer_count < most_layers and layers.tail - layers.head <= widest:
         chunk.first, chunk.last = layers.head, layers.tail
-        _expand(layers, chunk)
+        _expand(layers, chunk, False)
         if chunk.status or layers.tail + chunk.used > most_states:
             return 0
         if not _insert_alone(layers, chunk, batch):
@@ -208,4 +329,4 @@ def itself(call: Call, row: Words, rows: Words, room: int, skip: int, tag: int) 
     return 1
 
 
-KERNELS = share, crowded_shards, allot, expand_thin_layers, itself
+KERNELS = share, crowded_shards, allot, expand_thin_layers, itself, keep_pending

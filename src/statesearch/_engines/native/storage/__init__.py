@@ -10,6 +10,7 @@ interpreter's lock. States are told apart by their packed *keys*.
 """
 
 from statesearch._engines.native.storage.hashing import copy_words
+from statesearch._engines.native.storage.key_ranker import KeyRanker, rank_keys
 from statesearch._engines.native.storage.layer_index import LayerIndex, index_states, logged_cost
 from statesearch._engines.native.storage.open_list import OPEN_ENTRY_BYTES, OpenList, pop, push
 from statesearch._engines.native.storage.packer import Packer, pack, packer_for, unpack
@@ -41,6 +42,7 @@ from statesearch._engines.native.storage.visited_set import (
     insert,
     insert_few,
     route,
+    set_bit,
 )
 from statesearch._engines.native.storage.window import Window
 
@@ -56,6 +58,7 @@ __all__ = [
     "STATE",
     "TAKEN",
     "KeyBatch",
+    "KeyRanker",
     "LayerIndex",
     "OpenList",
     "Packer",
@@ -85,8 +88,10 @@ __all__ = [
     "prefetch_slot",
     "push",
     "rank",
+    "rank_keys",
     "ranker_for",
     "route",
+    "set_bit",
     "settled_cost",
     "unpack",
     "unrank",

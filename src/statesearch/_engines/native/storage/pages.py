@@ -55,7 +55,7 @@ class Pages:
             ctypes.memmove(larger.address, self.address, self.size)
             self._map, self._offset = larger._map, larger._offset
         self.size, self.address = size, _address(self._map) + self._offset
-        if size >= 4 * HUGE_PAGE and may_be_huge:
+        if size >= 2 * HUGE_PAGE and may_be_huge:
             _advise(self._map, "MADV_HUGEPAGE")
 
     def touch(self, start: int, size: int) -> None:

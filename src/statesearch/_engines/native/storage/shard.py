@@ -1,7 +1,7 @@
 """One hash table of a ``VisitedSet``, with open addressing. A slot of zeros is empty.
 
 Keys of one word lie in buckets, each compared at once. They are stored already mixed, which loses
-nothing. Only 0 mixes to 0, and 0 is in the bitmap. Wider keys' slots are tried one by one.
+nothing. Only 0 mixes to 0, and a flag stands for it. Wider keys' slots are tried one by one.
 """
 
 from __future__ import annotations
@@ -56,6 +56,9 @@ def add_words(shard: Shard, keys: Words, count: int, is_new: Bytes) -> int:
         if index < 0:
             continue
         key = keys[index]
+        if key == 0:
+            is_new[index], added, shard.has_zero = 1 - shard.has_zero, added + 1 - shard.has_zero, 1
+            continue
         bucket = multiply_high(key, buckets)
         while True:
             start = table + BUCKET * bucket

@@ -1,6 +1,8 @@
 """The keys that a breadth-first search has seen, which many threads add to without locks.
 
-A small one-word key is a bit in a bitmap. Any other is in one of several hash tables, the *shards*.
+A key with a *rank* is a bit in a bitmap. Any other is in one of several hash tables, the *shards*.
+Until the set is given a ranking, a small one-word key is its own rank.
+
 Each thread first sorts its own ``KeyBatch`` by shard. Then each shard takes its keys from every
 batch in turn, and flags those that are new, so the outcome is the same for any number of threads.
 """
@@ -22,6 +24,7 @@ from statesearch._compiler import (
     prefetch,
 )
 from statesearch._engines.native.storage.hashing import copy_words, hash_key, mix
+from statesearch._engines.native.storage.key_ranker import KeyRanker
 from statesearch._engines.native.storage.pages import HUGE_PAGE, MEMORY_SHARE, Pages, carve
 from statesearch._engines.native.storage.shard import (
     BUCKET,
@@ -38,6 +41,8 @@ BITMAP_BITS = 28
 """A one-word key below ``2**BITMAP_BITS`` needs no hashing."""
 _SHARD_SHIFT = 20  # A shard is chosen by middle bits of the hash, and a slot by the highest.
 _MOST_LOAD = 0.8
+_SPREAD = 0x2545F4914F6CDD1D
+_AHEAD = 24
 
 
 class VisitedSet(Struct):
@@ -46,6 +51,8 @@ class VisitedSet(Struct):
     words: int
     bitmap: Words
     bitmap_size: int
+    ranker: KeyRanker
+    """0 while keys are their own ranks."""
     shards: Array[Shard]
     shard_count: int
     order: Words
@@ -65,20 +72,43 @@ class VisitedSet(Struct):
         count = max(16, 8 * self._team)
         bits = max(int(min(2**BITMAP_BITS, 8 * max_memory * MEMORY_SHARE)) // 512, 1) * 512
         self._bitmap = Pages(bits // 8 if words == 1 else 0)
-        self._tables = [first := Pages(8 * words * BUCKET * count)] * count
-        self._shards = [
-            Shard(table=Words(address), slots=BUCKET, limit=BUCKET - 1)
-            for address in range(first.address, first.address + first.size, 8 * words * BUCKET)
-        ]
         super().__init__(
             words=words,
             bitmap=Words(self._bitmap.address),
             bitmap_size=bits if words == 1 else 0,
-            shards=Array.of(self._shards),
             shard_count=count,
             order=Words.of(range(count)),
             cancel=cancel,
         )
+        self._take_shards()
+
+    @property
+    def hashed(self) -> int:
+        """How many keys the shards hold."""
+        return sum(shard.count for shard in self._shards)
+
+    @property
+    def ranks(self) -> int:
+        """How many ranks its ranking has, if it has one."""
+        return self.bitmap_size if self.ranker else 0
+
+    def start_ranking(self, ranker: KeyRanker) -> Iterator[None]:
+        """Empty the set, and take a bitmap with a bit for each rank, a part for each step."""
+        self._take_shards()
+        self.ranker, self.bitmap_size = ranker, ranker.ranker.size
+        self._bitmap = Pages((self.bitmap_size // 512 + 1) * 64, dense=True)
+        self.bitmap = Words(self._bitmap.address)
+        # Memory that is not touched now would escape the watch.
+        yield from self.clear()
+
+    def _take_shards(self) -> None:
+        size, count = 8 * self.words * BUCKET, self.shard_count
+        self._tables = [first := Pages(size * count)] * count
+        self._shards = [
+            Shard(table=Words(address), slots=BUCKET, limit=BUCKET - 1)
+            for address in range(first.address, first.address + first.size, size)
+        ]
+        self.shards = Array.of(self._shards)
 
     def grow(self) -> list[Pages]:
         """Give crowded shards larger tables. Returns the old ones, to keep until they are moved."""
@@ -102,7 +132,10 @@ class VisitedSet(Struct):
         return old
 
     def clear(self) -> Iterator[None]:
-        """Empty the shards, one for each step. The bitmap's size is fixed, so it is kept."""
+        """Empty the set, a part for each step. Keys that are their own ranks are kept."""
+        for start in range(0, size := self._bitmap.size if self.ranker else 0, HUGE_PAGE):
+            ctypes.memset(self._bitmap.address + start, 0, min(HUGE_PAGE, size - start))
+            yield
         for shard in self._shards:
             ctypes.memset(shard.table.address, 0, 8 * self.words * shard.slots)
             shard.count = shard.has_zero = 0
@@ -146,18 +179,17 @@ class KeyBatch(Struct):
             setattr(self, name, self.fields[name](address))
 
 
-def route(visited: VisitedSet, batch: KeyBatch, keys: Words, count: int) -> None:
+def route(visited: VisitedSet, batch: KeyBatch, keys: Words, ranks: Words, count: int) -> None:
     """Sort keys into a batch's bins, keeping their order within each."""
     routed, places, bounds, cursors = batch.keys, batch.places, batch.bounds, batch.cursors
     bins, size, words = 2 * visited.shard_count, visited.bitmap_size, visited.words
     for number in range(bins):
         cursors[number] = 0
     for index in range(count):
-        key = keys + words * index
-        if is_below(key[0], size):  # A cache line of the bitmap has one owner.
-            number = mix(key[0] >> 9) >> _SHARD_SHIFT & bins - 2 | 1
+        if is_below(ranks[index], size):  # A cache line of the bitmap has one owner.
+            number = (ranks[index] >> 9) * _SPREAD >> 40 & bins - 2 | 1
         else:
-            number = hash_key(key, words) >> _SHARD_SHIFT & bins - 2
+            number = hash_key(keys + words * index, words) >> _SHARD_SHIFT & bins - 2
         cursors[number] += 1
         places[index] = number
     for number in range(bins):
@@ -168,8 +200,10 @@ def route(visited: VisitedSet, batch: KeyBatch, keys: Words, count: int) -> None
         place = cursors[number]
         cursors[number] = place + 1
         places[index] = place
-        if words == 1:
-            routed[place] = keys[index] if number & 1 else mix(keys[index])
+        if number & 1:
+            routed[words * place] = ranks[index]
+        elif words == 1:
+            routed[place] = mix(keys[index])
         else:
             copy_words(keys + words * index, routed + words * place, words)
 
@@ -206,28 +240,31 @@ def insert(visited: VisitedSet, turn: int, batches: Array[KeyBatch], count: int)
         else:
             added = add_wide(shard, keys + words * first, words, last - first, is_new + first)
         shard.count += added
-        bitmap = visited.bitmap
-        for place in range(last, bounds[2]):
-            is_new[place] = bit = _set_bit(bitmap, keys[place])
+        bitmap, end = visited.bitmap, bounds[2]
+        for place in range(last, min(last + _AHEAD, end)):
+            prefetch(bitmap + (keys[words * place] >> 6))
+        for place in range(last, end):
+            prefetch(bitmap + (keys[words * min(place + _AHEAD, end - 1)] >> 6))
+            is_new[place] = bit = set_bit(bitmap, keys[words * place])
             added += bit
         batch.added[number] = added
 
 
-def _set_bit(bitmap: Words, key: int) -> int:
+def set_bit(bitmap: Words, key: int) -> int:
     """Gives 1 if it was not set."""
     bit = ~bitmap[key >> 6] >> (key & 63) & 1
     bitmap[key >> 6] |= 1 << (key & 63)
     return bit
 
 
-def insert_few(visited: VisitedSet, batch: KeyBatch, keys: Words, count: int) -> int:
+def insert_few(visited: VisitedSet, batch: KeyBatch, keys: Words, ranks: Words, count: int) -> int:
     """Add keys one by one, which for a few is quicker than going through every shard.
 
     Returns how many were new. If a shard may lack room, it adds none and returns -1.
     """
     size, words, places, added = visited.bitmap_size, visited.words, batch.places, 0
     for index in range(count):
-        if not is_below(keys[words * index], size):
+        if not is_below(ranks[index], size):
             digest = hash_key(keys + words * index, words)
             places[index] = digest >> _SHARD_SHIFT + 1 & visited.shard_count - 1
             shard = visited.shards[places[index]]
@@ -236,8 +273,8 @@ def insert_few(visited: VisitedSet, batch: KeyBatch, keys: Words, count: int) ->
             prefetch(shard.table + words * multiply_high(digest, shard.slots))
     for index in range(count):
         key, is_new = keys + words * index, batch.is_new + index
-        if is_below(key[0], size):
-            is_new[0] = _set_bit(visited.bitmap, key[0])
+        if is_below(ranks[index], size):
+            is_new[0] = set_bit(visited.bitmap, ranks[index])
         else:
             shard = visited.shards[places[index]]
             if words == 1:

@@ -1,0 +1,174 @@
+"""Running the steps of ``layer_kernels`` on the threads, and giving them their memory."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import accumulate, pairwise
+
+from statesearch._compiler import CACHE_LINE, Array, Words
+from statesearch._core import Watch
+from statesearch._engines.native.layer_kernels import APPEND, EXPAND, INSERT, LayerChunk, Layers
+from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.storage import (
+    MEMORY_SHARE,
+    KeyBatch,
+    KeyRanker,
+    Pages,
+    StateLog,
+    VisitedSet,
+    carve,
+)
+from statesearch._engines.workers import Cancelled, WorkerPool
+from statesearch._state import Ranking
+
+MOST_THIN_LAYERS = 4096
+_CHUNKS_A_THREAD = 4
+_CACHED_BITS = 2**25
+# Only one thread appends at a time, so more than these would wait for it.
+_MOST_APPENDING_THREADS = 4
+
+
+class LayerSteps:
+    """The chunks of a search, and the keys that it has seen."""
+
+    def __init__(
+        self, problem: CompiledProblem, watch: Watch, pool: WorkerPool, log: StateLog, cancel: Words
+    ) -> None:
+        self._problem, self._watch, self._pool, self._cancel = problem, watch, pool, cancel
+        self._kernels, self._log, ends = problem.kernels, log, Pages(8 * MOST_THIN_LAYERS)
+        key_words, memory = problem.keys.packing.words, watch.limits.max_memory
+        self.visited = VisitedSet(key_words, pool.size, memory, watch.reserve, cancel)
+        self.layers = Layers(
+            log=log,
+            visited=self.visited,
+            is_cached=True,
+            turn=Words.of([0], spare=CACHE_LINE),
+            ends=Words(ends.address, ends),
+        )
+        self.most_chunks = pool.size * _CHUNKS_A_THREAD
+        self._chunks: list[LayerChunk] = []
+        self._batches: list[KeyBatch] = []
+        self._add_chunks(1)
+        self.capacity = self.most_capacity = self._chunks[0].capacity
+        """How many successors a chunk is to take, and how many it has room for."""
+
+    def take_chunks(self, count: int) -> list[LayerChunk]:
+        """The chunks for a batch. They are made when first needed, to keep small searches cheap."""
+        if count > len(self._chunks):
+            self._add_chunks(count)
+        for chunk in (chunks := self._chunks[:count]):
+            chunk.capacity = self.capacity
+            chunk.fit_arena()
+        return chunks
+
+    def _add_chunks(self, count: int) -> None:
+        watch = self._watch
+        budget = watch.limits.max_memory * MEMORY_SHARE / self.most_chunks
+        while len(self._chunks) < count:
+            chunk = LayerChunk(self._problem, self._cancel, budget, watch.reserve)
+            chunk.gate = Words.of([0], spare=CACHE_LINE)
+            self._give_ranks(chunk)
+            self._chunks.append(chunk)
+            self._batches.append(KeyBatch(self.visited, chunk.capacity))
+        self.layers.chunks, self.layers.batches = Array.of(self._chunks), Array.of(self._batches)
+
+    def _give_ranks(self, chunk: LayerChunk) -> None:
+        chunk.ranks = chunk.keys
+        if self.visited.ranker:
+            sizes = {"ranks": 8 * self.most_capacity, "row": 8 * chunk.key_packer.leaves}
+            pages, addresses = carve(sizes)
+            chunk.ranks, chunk.spare_row = (Words(addresses[name], pages) for name in sizes)
+
+    def share(
+        self, step: int, count: int, threads: int, chores: Iterable[Callable[[], object]] = ()
+    ) -> None:
+        """Run a step for each chunk or shard below ``count``, after some other work."""
+        self.layers.turn[0] = 0
+        work = partial(self._kernels["share"], self.layers, step, count)
+        others = [
+            self._pool.submit(partial(work, n)) for n in range(1, min(threads, self._pool.size))
+        ]
+        for chore in chores:
+            chore()
+        work(0)
+        for other in others:
+            other.cancel()
+            while not other.wait(1):
+                pass
+        self._check_cancel()
+
+    def _check_cancel(self) -> None:
+        if self._cancel[0]:
+            raise Cancelled
+
+    def expand(self, chunks: Sequence[LayerChunk], most: int, end: int, skip: int) -> bool:
+        """Expand up to ``most`` states a chunk, from the head to at most ``end``.
+
+        Returns whether it tried to append them. If so, ``layers.appended`` says how many it could,
+        and the rest are not routed.
+        """
+        layers, visited, count = self.layers, self.visited, len(chunks)
+        # The last chunks are shorter, so that the threads finish together.
+        longest = max(count // 2, 1) if self._pool.size > 1 else 1
+        ends = list(accumulate((min(count - n, longest) for n in range(count)), initial=0))
+        spare = max(min(end - layers.head, most * ends[-1] // longest) - count, 0)
+        places = [layers.head + n + spare * each // ends[-1] for n, each in enumerate(ends)]
+        may_append = self._pool.size <= _MOST_APPENDING_THREADS and visited.bitmap_size > 0
+        if appends := may_append and not visited.hashed:
+            self._log.make_room(layers.tail + count * self.capacity)
+            for chunk in chunks:
+                chunk.gate[0] = chunk is chunks[0]
+        self._expand(APPEND if appends else EXPAND, chunks, places, skip)
+        return appends
+
+    def _expand(
+        self, step: int, chunks: Sequence[LayerChunk], places: Sequence[int], skip: int
+    ) -> None:
+        for chunk, (first, last) in zip(chunks, pairwise(places), strict=True):
+            chunk.first, chunk.reached, chunk.last, chunk.skip = first, first, last, skip
+        self.layers.appended = 0
+        self.share(step, len(chunks), len(chunks))
+
+    def insert(self, chunks: Sequence[LayerChunk]) -> None:
+        """Insert the keys of chunks that have been routed, and allot their parts of the log."""
+        layers = self.layers
+        layers.chunk_count = len(chunks)
+        old_tables = self.visited.grow() if self._kernels["crowded_shards"](layers) else []
+        threads = self._pool.size if any(x.size > 2**19 for x in old_tables) else len(chunks)
+        chores = self._log.touches(layers.tail, sum(chunk.used for chunk in chunks))
+        self.share(INSERT, self.visited.shard_count, threads, chores)
+        self._kernels["allot"](layers)
+
+    def keys_of(self, packed: bytes) -> bytes:
+        """The packed keys of no more packed states than a chunk holds, or of the first few."""
+        if not self._problem.is_keyed:
+            return packed
+        [chunk] = self.take_chunks(1)
+        chunk.load(list(zip(*self._problem.states.packing.unpack(packed), strict=True)))
+        count = self._kernels["keep_pending"](chunk)
+        return array("q", chunk.keys.read(count * chunk.key_packer.words)).tobytes()
+
+    def rebuild(self, first: int, ranking: Ranking | None = None) -> None:
+        """Between layers, keep only the keys of the log from this place on, by any new ranking."""
+        layers, visited = self.layers, self.visited
+        ranker = ranking and KeyRanker(ranking, self._problem.keys.packing)
+        for _ in visited.start_ranking(ranker) if ranker else visited.clear():
+            self._check_cancel()
+        if ranker:
+            layers.is_cached = visited.bitmap_size <= _CACHED_BITS
+            for chunk in self._chunks:
+                self._give_ranks(chunk)
+        layers.looks_back = False
+        while first < layers.tail:
+            total = min(layers.tail - first, self.capacity * self.most_chunks)
+            for chunk in (chunks := self.take_chunks(count := -(-total // self.capacity))):
+                chunk.successors = self._kernels["itself"]
+            self._expand(EXPAND, chunks, [first + total * n // count for n in range(count + 1)], 0)
+            # A key that is made again may need a larger arena than this chunk had.
+            if all(chunk.is_usable(chunk.status) for chunk in chunks):
+                self.insert(chunks)
+                first += total
+        for chunk in self._chunks:
+            chunk.successors = self._problem.program.functions["successors"]
