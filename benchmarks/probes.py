@@ -54,6 +54,12 @@ def census_bytes(kind: str, engine: str) -> list[int]:
     return [_bytes("VmHWM") - before, total]
 
 
+def whole_census() -> tuple[int, float, tuple[int, ...]]:
+    """The peak bytes of the process in a census of the 3x4 puzzle, its seconds and its layers."""
+    count = census(Slide(4, tuple(range(12)), ()))
+    return _bytes("VmHWM"), count.stats.seconds, count.sizes
+
+
 def distances_bytes() -> float:
     """The bytes a state that a compiled table of the 2x5 sliding puzzle keeps."""
     problem = Slide(5, tuple(range(10)), ())

@@ -11,6 +11,7 @@ import sys
 import tempfile
 from functools import partial
 
+from dense import dense, whole_dense
 from folders import cluster, disk, whole_on_disk
 from levels import sokoban
 from measure import HERE, Trial, baseline, compare, in_new_process, report, timed
@@ -158,6 +159,8 @@ if __name__ == "__main__":
         strategies,
         engines,
         cpp,
+        dense,
+        whole_dense,
         threads,
         memory,
         forgetting,
