@@ -14,6 +14,7 @@ from statesearch._compiler import (
     or_lanes,
     order_is_arbitrary,
     read_row,
+    select,
     write_row,
 )
 from statesearch._engines.native.adapters import (
@@ -31,28 +32,33 @@ from statesearch._engines.native.status import DEAD_END, FULL, GOAL, TOO_LONG
 __unchecked__ = True
 
 IN_IS_GOAL, IN_SUCCESSORS, IN_STATE_KEY, IN_HEURISTIC = range(4)
-HEADER_BYTES = 64
+HEADER_BYTES = 96
+"""A node's fields, in whole vectors."""
 
 
 class Node(Struct):
     """A state on the stack. Its row follows these fields, and then its key's, if it has one.
 
-    Nodes name each other by their offsets in the stack. All but the first two fields are set when
+    Nodes name each other by their offsets in the stack. All but the first three fields are set when
     the node joins the path.
     """
 
+    sibling: int
     cost: int
     promise: int
     """The cost plus the estimate, or ``DEAD_END``."""
     parent: int
     next: int
+    """The first of its children that are still to be visited, or 0."""
     end: int
-    """Its children that are still to be visited."""
+    """Where its children end."""
     skip: int
     """How many of its moves have been made into children, or -1 if all have."""
     hash: int
     collision: int
     """The node before it on the path that has the same bucket, or 0."""
+    number: int
+    """How many nodes were expanded before it."""
 
 
 class Brood(Struct):
@@ -65,8 +71,9 @@ class Brood(Struct):
     """Where the last vector of a key's row begins, and which of its lanes belong to the key."""
     cutoff: int
     """The highest rank of a promise that is kept."""
-    free: int
-    """The address of the next child."""
+    stack: int
+    child: int
+    """The addresses of the root, and of the child that is being made or appraised."""
     dropped: int
     stage: int
     """Which method is at work."""
@@ -95,64 +102,79 @@ def is_same_key(brood: Brood, a: Words, b: Words) -> bool:
 def add_children(
     methods: Methods, call: Call, brood: Brood, node: Node, back: Words, most: int
 ) -> int:
-    """Add nodes for up to ``most`` of a node's moves, but none for the key ``back``.
+    """Give a node children for up to ``most`` more of its moves, but none with the key ``back``.
 
-    Gives ``GOAL``, 0 at the end of the moves, or a status. ``call.yielded`` moves are then done.
+    Gives ``GOAL``, 0 if those were all its moves, or ``FULL``. After any other status the node has
+    no children yet, and ``call.yielded`` of its moves came before the one at fault.
+
+    Which children are kept is too hard to predict, so no branch depends on it.
     """
-    call.yielded = skip = node.skip
-    call.is_unordered = order_is_arbitrary()
-    brood.stage = IN_IS_GOAL
+    call.yielded, brood.stage = node.skip, IN_IS_GOAL
     if methods.is_goal is not None and is_goal(methods, call, row_of(node)):
         return GOAL
-    brood.stage, count = IN_SUCCESSORS, 0
-    state = read_row(methods.state, row_of(node), call.state_sizes)
+    first = brood.child
+    status = _make(methods, call, brood, node, back, most)
+    if status not in (0, FULL):
+        return status
+    made, end, dropped = call.yielded, brood.child, 0
+    link = Words.at(node.address) + Node.offset("next")
+    brood.stage = IN_HEURISTIC
+    while first != end:
+        child = Node.at(first)
+        brood.child, call.yielded = first, child.skip
+        if (rank := _appraise(methods, call, child, node.cost)) < 0:
+            return rank
+        link[0] = first - brood.stack
+        is_dropped = rank > brood.cutoff
+        link = Words.at(select(is_dropped, link.address, first + 8 * Node.offset("sibling")))
+        dropped += is_dropped
+        first += brood.node_bytes
+    link[0], node.end, node.skip = 0, end - brood.stack, made if status else -1
+    brood.dropped = dropped
+    return status
+
+
+def _make(methods: Methods, call: Call, brood: Brood, node: Node, back: Words, most: int) -> int:
+    """Write each child's rows, the cost of its move, and how many moves came before."""
+    brood.stage, call.is_unordered = IN_SUCCESSORS, order_is_arbitrary()
+    state, skip, count = read_row(methods.state, row_of(node), call.state_sizes), node.skip, 0
     for action, after in methods.successors(state):
         count += 1
         if count <= skip:
             continue
-        if count > skip + most:
-            return FULL
         step = 1
         if methods.step_cost is not None:
             step = cost_word(call, methods.step_cost(state, action, after))
         if step >= 0:
-            child = Node.at(brood.free)
+            child = Node.at(brood.child)
             if not write_row(methods.state, row_of(child), call.state_sizes, after):
                 return TOO_LONG
-            if status := _appraise(methods, call, brood, child, node.cost, step, back):
-                return status
+            key = key_of(brood, child)
+            if methods.state_key is not None:
+                brood.stage = IN_STATE_KEY
+                if status := state_key(methods, call, row_of(child), key):
+                    return status
+                brood.stage = IN_SUCCESSORS
+            child.cost, child.skip = step, count - 1
+            brood.child += select(is_same_key(brood, key, back), 0, brood.node_bytes)
         elif step != CLOSED:
             return step
         call.yielded = count
+        if count == skip + most:
+            return FULL
     return 0
 
 
-def _appraise(
-    methods: Methods, call: Call, brood: Brood, child: Node, so_far: int, step: int, back: Words
-) -> int:
-    """Keep a child that has its row, or drop it. Gives 0, or a status."""
-    if methods.state_key is not None:
-        brood.stage = IN_STATE_KEY
-        if status := state_key(methods, call, row_of(child), key_of(brood, child)):
-            return status
-        brood.stage = IN_SUCCESSORS
-    if is_same_key(brood, key_of(brood, child), back):
-        return 0
-    estimate = 0
-    if methods.heuristic is not None:
-        brood.stage = IN_HEURISTIC
-        if (estimate := heuristic(methods, call, row_of(child))) < 0:
-            return estimate
-        brood.stage = IN_SUCCESSORS
-    if (cost := add_costs(call.is_mixed, so_far, step)) < 0:
+def _appraise(methods: Methods, call: Call, child: Node, so_far: int) -> int:
+    """Give a child its cost and its promise. Gives the promise's rank, or a status."""
+    estimate = 0 if methods.heuristic is None else heuristic(methods, call, row_of(child))
+    if estimate < 0:
+        return estimate
+    child.cost = cost = add_costs(call.is_mixed, so_far, child.cost)
+    if cost < 0:
         return cost
-    promise = rank = DEAD_END
-    if estimate != DEAD_END:
-        if (promise := add_costs(call.is_mixed, cost, estimate)) < 0:
-            return promise
-        rank = rank_of(promise) if call.is_mixed else promise
-    child.cost, child.promise = cost, promise
-    is_kept = rank <= brood.cutoff  # It is too hard to predict for a branch.
-    brood.free += brood.node_bytes * is_kept
-    brood.dropped += 1 - is_kept
-    return 0
+    if estimate == DEAD_END:
+        child.promise = DEAD_END
+        return DEAD_END
+    child.promise = promise = add_costs(call.is_mixed, cost, estimate)
+    return rank_of(promise) if call.is_mixed and promise >= 0 else promise

@@ -29,6 +29,7 @@ from statesearch._engines.native.status import (
     GuardFailure,
     NotWhole,
 )
+from statesearch._engines.native.storage import MEMORY_SHARE
 from statesearch._engines.native.transpositions import fill_slots
 from statesearch._engines.native.walker import (
     LAST_PLACE,
@@ -50,6 +51,9 @@ _LEAST_TOP, _MOST_TOP = 256, 2**13
 """The size of the top of the tree, for each thread. Between these, it is a share of a round."""
 _TOP_SHARE = 1 / 512
 
+_NOTED, _MOST_NOTED = 2**23, 2**26
+"""The bytes for the subtrees that one walker notes, and that all do."""
+
 
 def _shared_words(ticket: int, last_place: int) -> Words:
     shared = Words.of((), 3 * LAST_PLACE) + LAST_PLACE
@@ -66,8 +70,11 @@ class _Rounds(Attempt):
         super().__init__(problem, watch)
         self.bound: float = 0
         self._pool, self._is_mixed = pool, is_mixed
-        # Threads would reach `max_states` at another point each time.
-        self._threads = pool.size if watch.limits.max_states == math.inf else 1
+        # Only a lone walker that notes no subtrees reaches `max_states` where Python does.
+        is_free = watch.limits.max_states == math.inf
+        self._threads = pool.size if is_free else 1
+        shares = _MOST_NOTED / self._threads, MEMORY_SHARE * watch.limits.max_memory / self._threads
+        self._budget = min(_NOTED, *shares) * is_free
         self._walkers: list[Walker] = []
         self._last_round = 0
         self._lock = threading.Lock()
@@ -132,6 +139,8 @@ class _Rounds(Attempt):
         kernel, end = self.problem.kernels["walk"], walker.expanded + most
         leads = walker is self._walkers[0]
         while True:
+            if self.expanded > _ALONE:
+                walker.note_subtrees(self._budget)
             step = min(4 * walker.expanded + 1, _BETWEEN_PAUSES) if leads else _BETWEEN_PAUSES
             walker.pause = min(walker.expanded + step, end)
             if (status := kernel(walker)) < 0:

@@ -1,4 +1,8 @@
-"""The few states that a depth-first search remembers, and at what cost it last visited each."""
+"""The states that a depth-first search remembers, so that it need not search them again.
+
+An *entry* is a key's hash, the cost and the round of a visit, and the key's row. Which states are
+remembered changes no solution.
+"""
 
 from __future__ import annotations
 
@@ -6,18 +10,21 @@ import ctypes
 from collections.abc import Callable
 
 from statesearch._compiler import (
+    LANES,
     Function,
     Halves,
     Struct,
     Words,
     bits_float,
     float_bits,
+    load_vector,
     shift_right,
+    store_vector,
 )
-from statesearch._engines.native.children import Brood, is_same_key
+from statesearch._engines.native.children import Brood, Node, is_same_key, key_of
 from statesearch._engines.native.costs import FIRST_FLOAT, rank_of
 from statesearch._engines.native.status import TABLE_IS_FULL
-from statesearch._engines.native.storage import Pages, copy_words
+from statesearch._engines.native.storage import Pages
 from statesearch._engines.search import ROUNDING
 
 __unchecked__ = True
@@ -25,12 +32,13 @@ __unchecked__ = True
 NEW, KNOWN, REPEAT = range(3)
 
 _HASH, _COST, _ROUND, _KEY = range(4)
+_SLOT_BITS, _NUMBERS = 17, 2**16
 _FIRST_ROOM = 256
 _SLOTS_AN_ENTRY = 8  # Nearly every lookup fails, which is quick only at an empty slot.
 
 
 class Transpositions(Struct):
-    """Entries in the order in which they came, and a hash table of their numbers from 1."""
+    """Entries for the first states found, as in Python, and a hash table of their numbers."""
 
     entries: Words
     stride: int
@@ -76,6 +84,70 @@ class Transpositions(Struct):
         self.room, self.shift = room, 65 - slots.bit_length()
 
 
+class Subtrees(Struct):
+    """A ring of entries for the roots of the last large subtrees. It has no room at first.
+
+    A slot has an entry's number, under some more bits of its hash.
+    """
+
+    entries: Words
+    room: int
+    next: int
+    slots: Halves
+
+    def take(self, size: int, stride: int) -> None:
+        """Make room in up to this many bytes, for entries of so many words."""
+        room = min((size - (4 << _SLOT_BITS)) // (8 * stride), _NUMBERS)
+        if room > 0:
+            self._entries, self._slots = Pages(8 * stride * room), Pages(4 << _SLOT_BITS)
+            self.entries, self.slots = Words(self._entries.address), Halves(self._slots.address)
+            self.room = room
+
+
+def _slot_of(hashed: int) -> int:
+    return shift_right(hashed, 64 - _SLOT_BITS)
+
+
+def _tag_of(hashed: int) -> int:
+    return (shift_right(hashed, 48 - _SLOT_BITS) & _NUMBERS - 1 | 1) * _NUMBERS
+
+
+def note_subtree(subtrees: Subtrees, table: Transpositions, brood: Brood, root: Node) -> None:
+    """Note that all below a node has been searched."""
+    if subtrees.room:
+        number = subtrees.next
+        _write(
+            table,
+            subtrees.entries + table.stride * number,
+            key_of(brood, root),
+            root.hash,
+            root.cost,
+        )
+        subtrees.slots[_slot_of(root.hash)] = _tag_of(root.hash) + number
+        subtrees.next = number + 1 if number + 1 < subtrees.room else 0
+
+
+def was_searched(
+    subtrees: Subtrees, table: Transpositions, brood: Brood, node: Node, hashed: int
+) -> bool:
+    """Whether a visit to a node would be a repeat of one that was noted."""
+    if not subtrees.room:
+        return False
+    number = subtrees.slots[_slot_of(hashed)] ^ _tag_of(hashed)
+    if number >= _NUMBERS:
+        return False
+    entry = subtrees.entries + table.stride * number
+    return is_same_key(brood, entry + _KEY, key_of(brood, node)) and _is_repeat(
+        table, entry, node.cost
+    )
+
+
+def _write(table: Transpositions, entry: Words, key: Words, hashed: int, cost: int) -> None:
+    entry[_HASH], entry[_COST], entry[_ROUND] = hashed, cost, table.round
+    for group in range((table.stride - _KEY) // LANES):
+        store_vector(entry + _KEY + LANES * group, load_vector(key + LANES * group))
+
+
 def _following(table: Transpositions, slot: int) -> int:
     return slot + 1 & _SLOTS_AN_ENTRY * table.room - 1
 
@@ -114,9 +186,7 @@ def visit(
     if may_add:
         if table.count == table.room:
             return TABLE_IS_FULL
-        entry = table.entries + table.stride * table.count
-        entry[_HASH], entry[_COST], entry[_ROUND] = hashed, cost, table.round
-        copy_words(key, entry + _KEY, table.stride - _KEY)
+        _write(table, table.entries + table.stride * table.count, key, hashed, cost)
         table.count += 1
         table.slots[slot] = table.count
     return NEW

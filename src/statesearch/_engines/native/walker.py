@@ -44,6 +44,7 @@ from statesearch._engines.native.costs import number_of, raise_for_cost, rank_of
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
     DEAD_END,
+    FULL,
     GOAL,
     NO_ROOM,
     OVERTAKEN,
@@ -55,8 +56,11 @@ from statesearch._engines.native.storage import MEMORY_SHARE, Pages
 from statesearch._engines.native.transpositions import (
     NEW,
     REPEAT,
+    Subtrees,
     Transpositions,
+    note_subtree,
     visit,
+    was_searched,
 )
 from statesearch._engines.search import REMEMBERED, REMEMBERED_A_MOVE
 from statesearch._state import HIGHEST
@@ -68,6 +72,8 @@ TICKET, LAST_PLACE = 0, CACHE_LINE
 
 _FEWEST_MOVES, _MOST_MOVES = 64, 2**16
 _FEWEST_BUCKETS = 2**12
+_WORTH_NOTING = 12
+"""The fewest expansions in a subtree that a walker notes."""
 _GOLDEN = 0x9E3779B97F4A7C15
 _POSITION = "current", "depth", "bound", "next_bound", "next_rank"
 
@@ -86,6 +92,7 @@ class Walker(Chunk):
     shift: int
     """For the high bits of a hash, the last node on the path that has them, as a word's place."""
     table: Transpositions
+    searched: Subtrees
 
     current: int
     depth: int
@@ -126,6 +133,7 @@ class Walker(Chunk):
         )
         self.weights = Words.of((pow(_GOLDEN, n + 1, 2**64) for n in range(leaves)), LANES)
         self.table = Transpositions(key_words, watch.reserve, is_mixed=is_mixed)
+        self.searched = Subtrees()
         self._stack = Pages(0)
 
     def load_starts(self, rows: Sequence[Sequence[int]]) -> None:
@@ -135,6 +143,7 @@ class Walker(Chunk):
         self._grow_stack(self._starts_end + 2 * _FEWEST_MOVES * size)
         for number, row in enumerate(rows, 1):
             Words(self.stack + size * number + HEADER_BYTES).write(row)
+            Words(self.stack + size * (number - 1))[Node.offset("sibling")] = size * number
 
     def begin_round(self, bound: int) -> None:
         """Go back to the first start, alone, under the bound with this word."""
@@ -158,6 +167,12 @@ class Walker(Chunk):
         """From here on, enter only subtrees for which it draws the ticket."""
         self.split, self.shared, self.repeat = split, shared, HIGHEST
         self.ticket = self.place = 1
+
+    def note_subtrees(self, budget: float) -> None:
+        """From now on, keep this many bytes of the subtrees that it has searched."""
+        if budget and not self.searched.room:
+            self._reserve(int(budget))
+            self.searched.take(int(budget), self.table.stride)
 
     def resume(self, status: int) -> None:
         """Give the kernel what it stopped for, or raise."""
@@ -183,7 +198,8 @@ class Walker(Chunk):
         bits = (max(2 * size // self.brood.node_bytes, _FEWEST_BUCKETS) - 1).bit_length()
         self._reserve(size + (4 << bits))
         self._stack, self._buckets = Pages(size), Pages(4 << bits)
-        self.stack, self.stack_bytes = self._stack.address, size
+        self.stack = self.brood.stack = self._stack.address
+        self.stack_bytes = size
         self.buckets, self.shift = Halves(self._buckets.address), 64 - bits
 
     def row_at(self, offset: int) -> list[int]:
@@ -245,10 +261,10 @@ def fill_buckets(walker: Walker) -> int:
 
 def _push(walker: Walker, offset: int, end: int, hashed: int) -> None:
     node, bucket = _node(walker, offset), shift_right(hashed, walker.shift)
-    node.parent, node.next, node.end, node.skip = walker.current, end, end, 0
+    node.parent, node.next, node.end, node.skip = walker.current, 0, end, 0
     node.hash, node.collision = hashed, 8 * walker.buckets[bucket]
     walker.buckets[bucket] = offset >> 3
-    walker.current = offset
+    node.number, walker.current = walker.expanded, offset
     walker.depth += 1
     walker.expanded += 1
 
@@ -276,7 +292,7 @@ def _may_remember(walker: Walker) -> bool:
 
 
 def _expand(walker: Walker, node: Node) -> int:
-    """Give the current node its next children. If it gets any, a status waits for its turn."""
+    """Give the current node its next children. A fault waits until those before it are done."""
     brood, skip, first = walker.brood, node.skip, _node(walker, node.parent).end
     most = min(max(skip, _FEWEST_MOVES), _MOST_MOVES)
     walker.needed_bytes = first + (most + 1) * brood.node_bytes
@@ -285,30 +301,38 @@ def _expand(walker: Walker, node: Node) -> int:
     # Where it matters just which states are counted or remembered, all are looked at in turn.
     keeps_all = walker.most_found != HIGHEST or _may_remember(walker)
     brood.cutoff = DEAD_END if keeps_all else walker.next_rank - 1
-    brood.free, brood.dropped = walker.stack + first, 0
     back = key_of(brood, _node(walker, node.parent or walker.current))
-    status = walker.add_children(walker, brood, node, back, most)
-    walker.found += brood.dropped
-    node.next, node.end = first, brood.free - walker.stack
-    if status == 0:
-        node.skip, walker.latest = -1, walker.current
-        return 0
-    node.skip, walker.latest = walker.yielded, 0
-    if status == GOAL:
-        walker.expanded -= 1
-        return GOAL
-    if node.skip > skip or has_made_room(walker, status):
-        return 0
-    stage = brood.stage
+    may_make_room = True
+    while True:
+        brood.child = walker.stack + first
+        status = walker.add_children(walker, brood, node, back, most)
+        if status in (0, FULL):
+            walker.found += brood.dropped
+            walker.latest = walker.current
+            return 0
+        node.next = walker.latest = 0
+        if status == GOAL:
+            walker.expanded -= 1
+            return GOAL
+        if walker.yielded > skip:
+            most = walker.yielded - skip
+        elif may_make_room and has_made_room(walker, status):
+            may_make_room = False
+        else:
+            _blame_stage(walker, status, node)
+            return status
+
+
+def _blame_stage(walker: Walker, status: int, node: Node) -> None:
+    stage, child = walker.brood.stage, Node.at(walker.brood.child)
     if stage == IN_IS_GOAL:
         blame(walker, status, walker.is_goal, row_of(node))
     elif stage == IN_SUCCESSORS:
         blame(walker, status, walker.successors, row_of(node))
     elif stage == IN_STATE_KEY:
-        blame(walker, status, walker.state_key, row_of(Node.at(brood.free)))
+        blame(walker, status, walker.state_key, row_of(child))
     elif stage == IN_HEURISTIC:
-        blame(walker, status, walker.heuristic, row_of(Node.at(brood.free)))
-    return status
+        blame(walker, status, walker.heuristic, row_of(child))
 
 
 def _appraise_start(walker: Walker, start: Node) -> int:
@@ -355,7 +379,9 @@ def _consider(walker: Walker, offset: int, end: int) -> int:
             if walker.found >= walker.most_found:
                 return TOO_MANY_STATES
             walker.found += 1
-        is_repeat = seen == REPEAT
+        is_repeat = seen == REPEAT or (
+            seen == NEW and was_searched(walker.searched, walker.table, walker.brood, child, hashed)
+        )
     rank = child.promise
     if walker.is_mixed and rank != DEAD_END:
         rank = rank_of(rank)
@@ -383,10 +409,10 @@ def walk(walker: Walker) -> int:
     """Go on to a goal, or to the end of the round, which gives 0, or until there is a status."""
     while True:
         node = _node(walker, walker.current)
-        if node.next != node.end:
+        if node.next:
             if status := _consider(walker, node.next, node.end):
                 return status
-            node.next += walker.brood.node_bytes
+            node.next = _node(walker, node.next).sibling
         elif node.skip >= 0:
             if peek(walker.cancel):
                 return CANCELLED
@@ -395,6 +421,8 @@ def walk(walker: Walker) -> int:
             if status := _expand(walker, node):
                 return status
         elif walker.depth:
+            if walker.expanded - node.number >= _WORTH_NOTING and walker.depth >= walker.split:
+                note_subtree(walker.searched, walker.table, walker.brood, node)
             _pop(walker)
         else:
             return 0
