@@ -17,6 +17,7 @@ from statesearch._compiler.frontend import (
     TypeInference,
     changes_after_yield,
     drop_unused_strings,
+    fuse_changed_copies,
     order_faults,
     refusals,
 )
@@ -83,6 +84,7 @@ def infer(
     if faults := [*refusals(roots, recover), *others]:
         raise _error(list(dict.fromkeys(faults)))
     drop_unused_strings(roots, inference)
+    fuse_changed_copies(roots)
     return program
 
 

@@ -10,7 +10,13 @@ from statesearch._compiler.backend.code import (
     Word,
     signed,
 )
-from statesearch._compiler.backend.conversion import convert, copy_items, length, view
+from statesearch._compiler.backend.conversion import (
+    convert,
+    copy_items,
+    has_same_words,
+    length,
+    view,
+)
 from statesearch._compiler.backend.module import Module, as_final
 from statesearch._compiler.backend.rows import Rows
 
@@ -27,6 +33,7 @@ __all__ = [
     "as_final",
     "convert",
     "copy_items",
+    "has_same_words",
     "length",
     "signed",
     "view",

@@ -7,12 +7,14 @@ import operator
 from collections.abc import Iterator
 
 from statesearch._compiler import runtime
-from statesearch._compiler.ir import Form, Known, Record, Type, Value, options_of, raising
-from statesearch._compiler.primitives import Builder, known, sequences
+from statesearch._compiler.backend import Code, Operand, Word
+from statesearch._compiler.ir import NONE, Form, Known, Record, Type, Value, options_of, raising
+from statesearch._compiler.primitives import Builder, instruction, known, sequences
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.runtime import iteration
 
 _CURSOR = Form("cursor", object)
+_SHORT_RANGE = 64
 
 
 @contextlib.contextmanager
@@ -29,10 +31,25 @@ def _may_be_endless(items: Value) -> bool:
     return any(p.a_range(option) or p.local_list(option) for option in options_of(items.type))
 
 
+@instruction
+def _poll_unless_short(code: Code, a_range: Operand) -> None:
+    """LLVM may find that a range is a constant where types do not say so."""
+    start, stop = (code.op("ashr", end.word, 1) for end in a_range.parts()[:2])
+    span = code.op("add", code.op("sub", stop, start), _SHORT_RANGE // 2)
+    code.module.declare("i1 @llvm.is.constant.i64(i64)")
+    is_constant = code.word(code.emit(f"call i1 @llvm.is.constant.i64(i64 {span})"))
+
+    def poll() -> list[Word]:
+        code.poll()
+        return []
+
+    code.cases(code.op("and", is_constant, code.compare("ule", span, _SHORT_RANGE)), [poll, list])
+
+
 def open_cursor(b: Builder, items: Value, *, may_unroll: bool) -> Value:
     """A sequence or a range, and the position of its first item."""
     items = b.split(items, lambda each: sequences.in_memory(b, each))
-    if b.is_checked and not _may_be_endless(items) and not p.fixed(items.type):
+    if b.is_checked and not p.fixed(items.type) and not p.local_list(items.type):
         b.call(runtime.poll)
     first = b.split(items, lambda each: b.part(each, 0) if p.a_range(each.type) else known(0))
     return b.pack(
@@ -67,7 +84,9 @@ def has_item(b: Builder, cursor: Value) -> Value:
 def advance(b: Builder, cursor: Value) -> tuple[Value, Value]:
     """The item at the cursor, and the cursor after it."""
     items, position = b.parts(cursor)
-    if b.is_checked and _may_be_endless(items):
+    if b.is_checked and p.a_range(items.type):
+        b.apply(_poll_unless_short, NONE, items)
+    elif b.is_checked and _may_be_endless(items):
         b.call(runtime.poll)
     step = b.split(items, lambda each: b.part(each, 2) if p.a_range(each.type) else known(1))
     with _unchecked(b):

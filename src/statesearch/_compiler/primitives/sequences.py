@@ -74,11 +74,19 @@ def _length(code: Code, items: Operand) -> Word:
 
 def place_in(code: Code, index: Word, count: Word, is_checked: bool) -> Word:
     """An index, counted from the front."""
-    if is_checked:
-        if not isinstance(index, int) or index < 0:
-            index = code.select(code.compare("slt", index, 0), code.op("add", index, count), index)
-        code.check("ult", index, count, OUT_OF_RANGE)
-    return index
+
+    def from_back() -> list[Word]:
+        place = code.op("add", index, count)
+        code.check("ult", place, code.op("and", count, code.op("ashr", index, 63)), OUT_OF_RANGE)
+        return [place]
+
+    if not is_checked:
+        return index
+    if not isinstance(index, int):
+        return code.rarely(code.compare("uge", index, count), from_back, [index])[0]
+    place = code.op("add", index, count) if index < 0 else index
+    code.check("ult", place, count, OUT_OF_RANGE)
+    return place
 
 
 @instruction
@@ -327,8 +335,10 @@ def _matching(code: Code, items: Operand, wanted: Operand) -> Word:
     return code.op("and", code.emit(f"load i64, ptr {found}"), within)
 
 
-@expands(intrinsics.matching, p.span, None)
+@expands(intrinsics.matching, None, None)
 def _matching_words(b: Builder, items: Value, wanted: Value) -> Value:
+    if not p.span(items.type):
+        return Value(NONE)
     items = view(b, items)
     if not (items.type.inner[0].width and _is_word(items.type.inner[0], wanted.type)):
         return Value(NONE)

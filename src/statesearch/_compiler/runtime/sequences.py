@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from statesearch._compiler.memory import fail, is_below, order_is_arbitrary
+from statesearch._compiler.memory import fail, is_below, lowest_bit, order_is_arbitrary
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     digest,
     fresh,
     is_totally_ordered,
+    matching,
     poll,
     rare,
     resize,
@@ -20,6 +21,8 @@ from statesearch._compiler.runtime.intrinsics import (
 __unchecked__ = True
 
 Key = Callable[[Any], Any] | None
+_SCANNED_WHOLE = 32
+"""Comparing this many words costs less than a wrong guess at where a loop will stop."""
 _RUN = 16
 """How many items are sorted by insertion, which is fastest for the few in a state."""
 
@@ -51,6 +54,14 @@ def _clamped(place: int, count: int) -> int:
 
 
 def index(items: Any, wanted: Any, start: Any = None, stop: Any = None) -> int:
+    if (
+        start is None
+        and len(items) <= _SCANNED_WHOLE
+        and (found := matching(items, wanted)) is not None
+    ):
+        if not found:
+            raise ValueError
+        return lowest_bit(found)
     first = 0 if start is None else _clamped(start, len(items))
     for place in range(first, len(items) if stop is None else _clamped(stop, len(items))):
         if same(items[place], wanted):

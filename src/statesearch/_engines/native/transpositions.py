@@ -18,6 +18,7 @@ from statesearch._compiler import (
     bits_float,
     float_bits,
     load_vector,
+    prefetch,
     shift_right,
     store_vector,
 )
@@ -127,13 +128,16 @@ def note_subtree(subtrees: Subtrees, table: Transpositions, brood: Brood, root: 
         subtrees.next = number + 1 if number + 1 < subtrees.room else 0
 
 
-def was_searched(
-    subtrees: Subtrees, table: Transpositions, brood: Brood, node: Node, hashed: int
-) -> bool:
+def prefetch_subtree(subtrees: Subtrees, hashed: int) -> None:
+    """Get ready for :func:`was_searched`."""
+    prefetch(subtrees.slots + _slot_of(hashed))
+
+
+def was_searched(subtrees: Subtrees, table: Transpositions, brood: Brood, node: Node) -> bool:
     """Whether a visit to a node would be a repeat of one that was noted."""
     if not subtrees.room:
         return False
-    number = subtrees.slots[_slot_of(hashed)] ^ _tag_of(hashed)
+    number = subtrees.slots[_slot_of(node.hash)] ^ _tag_of(node.hash)
     if number >= _NUMBERS:
         return False
     entry = subtrees.entries + table.stride * number

@@ -59,6 +59,7 @@ from statesearch._engines.native.transpositions import (
     Subtrees,
     Transpositions,
     note_subtree,
+    prefetch_subtree,
     visit,
     was_searched,
 )
@@ -309,6 +310,11 @@ def _expand(walker: Walker, node: Node) -> int:
         if status in (0, FULL):
             walker.found += brood.dropped
             walker.latest = walker.current
+            # Looking only now has given the memory time to come.
+            if walker.depth >= walker.split and was_searched(
+                walker.searched, walker.table, brood, node
+            ):
+                node.next, node.skip = 0, -1
             return 0
         node.next = walker.latest = 0
         if status == GOAL:
@@ -367,6 +373,7 @@ def _consider(walker: Walker, offset: int, end: int) -> int:
         return status
     key = key_of(walker.brood, child)
     hashed = _hash(walker, key)
+    prefetch_subtree(walker.searched, hashed)
     if _is_on_path(walker, key, hashed):
         return 0
     is_repeat = depth > walker.repeat
@@ -379,9 +386,7 @@ def _consider(walker: Walker, offset: int, end: int) -> int:
             if walker.found >= walker.most_found:
                 return TOO_MANY_STATES
             walker.found += 1
-        is_repeat = seen == REPEAT or (
-            seen == NEW and was_searched(walker.searched, walker.table, walker.brood, child, hashed)
-        )
+        is_repeat = seen == REPEAT
     rank = child.promise
     if walker.is_mixed and rank != DEAD_END:
         rank = rank_of(rank)

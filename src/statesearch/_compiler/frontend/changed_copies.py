@@ -1,0 +1,120 @@
+"""Making ``a = list(t); a[i] = x; tuple(a)`` in one pass, with no list.
+
+That is how most moves are written. Done step by step it takes two copies, and the second stalls the
+processor, which cannot load a vector from words that have just been stored one by one.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from statesearch._compiler.backend import (
+    ITEMS,
+    VECTOR,
+    Code,
+    Operand,
+    Word,
+    convert,
+    has_same_words,
+)
+from statesearch._compiler.ir import INT, Apply, Call, Function, Seq, Value, reachable
+from statesearch._compiler.memory import LANES
+from statesearch._compiler.primitives import instruction, sequences
+
+_MOST_CHANGES = 4
+
+
+@instruction
+def _place(code: Code, items: Operand, index: Operand, is_checked: bool) -> Word:
+    return sequences.place_in(code, index.word, items.words[1], is_checked)
+
+
+def _words(code: Code, changes: Sequence[Operand], type_: Seq) -> list[tuple[Word, Word]]:
+    pairs = zip(changes[::2], changes[1::2], strict=True)
+    return [(place.word, convert(code, item, type_.item)[0]) for place, item in pairs]
+
+
+@instruction
+def _changed_item(code: Code, items: Operand, place: Operand, *changes: Operand) -> Word:
+    word: Word = code.load(items.words[0], place.word)
+    for changed, item in _words(code, changes, Seq(tuple, code.result)):
+        word = code.select(code.compare("eq", place.word, changed), item, word)
+    return word
+
+
+@instruction
+def _changed_copy(code: Code, items: Operand, *changes: Operand) -> tuple[Word, Word]:
+    assert isinstance(code.result, Seq)
+    (source, count), tail = items.words, f"align 8{code.module.access(ITEMS)}"
+    target, lanes = code.allocate(count), ", ".join(f"i64 {lane}" for lane in range(LANES))
+    vectors = [
+        (code.emit(f"sub {VECTOR} {code.splat(place)}, <{lanes}>"), code.splat(item))
+        for place, item in _words(code, changes, code.result)
+    ]
+
+    def move(index: Word) -> None:
+        some = code.emit(f"load {VECTOR}, ptr {code.pointer(source, index)}, {tail}")
+        first = code.splat(index)
+        for firsts, item in vectors:
+            is_it = code.emit(f"icmp eq {VECTOR} {firsts}, {first}")
+            some = code.emit(f"select <{LANES} x i1> {is_it}, {VECTOR} {item}, {VECTOR} {some}")
+        code.lines.append(f"store {VECTOR} {some}, ptr {code.pointer(target, index)}, {tail}")
+
+    code.repeat(count, move, LANES, once=True)
+    return target, count
+
+
+def _name(operation: Apply | Call) -> str:
+    return operation.instruction.name if isinstance(operation, Apply) else ""
+
+
+def _is_fusable(made: Apply, uses: Sequence[Apply | Call]) -> bool:
+    """Whether a list of words is a tuple's copy, which is only indexed until it is copied back."""
+    [source], names = made.operands, list(map(_name, uses))
+    item = made.result.type.inner[0]
+    if not isinstance(source.type, Seq) or item.width != 1 or names[-1:] != ["concatenate"]:
+        return False
+    return (
+        set(names[:-1]) <= {"item", "set_item"}
+        and names.count("set_item") <= _MOST_CHANGES
+        and len(uses[-1].operands) == 1
+        and all(made.result not in use.operands[1:] for use in uses)
+        and has_same_words(source.type.item, item)
+        and has_same_words(item, uses[-1].result.type.inner[0])
+    )
+
+
+def _fused(made: Apply, uses: Sequence[Apply]) -> dict[Apply | Call, list[Apply]]:
+    """What takes the place of each operation."""
+    [source], changes = made.operands, list[Value]()
+    replaced: dict[Apply | Call, list[Apply]] = {made: []}
+    for use in uses[:-1]:
+        place = Value(INT)
+        replaced[use] = [Apply(place, _place, (source, use.operands[1]), use.constants, use.place)]
+        if _name(use) == "item":
+            operands = source, place, *changes
+            replaced[use].append(Apply(use.result, _changed_item, operands, {}, use.place))
+        else:
+            changes += place, use.operands[2]
+    last = uses[-1]
+    return replaced | {
+        last: [Apply(last.result, _changed_copy, (source, *changes), {}, last.place)]
+    }
+
+
+def fuse_changed_copies(entries: Sequence[Function]) -> None:
+    """Do so wherever the list's whole life is in one block."""
+    for function in reachable(entries):
+        blocks, counts = function.blocks(), Counter[Value]()
+        for block in blocks:
+            end = block.terminator
+            counts.update(value for each in block.operations for value in each.operands)
+            counts.update([*end.operands, *(value for e in end.edges for _, value in e.moves)])
+        for block in blocks:
+            for made in [each for each in block.operations if _name(each) == "new_list"]:
+                uses = [each for each in block.operations if made.result in each.operands]
+                assert isinstance(made, Apply)
+                if len(uses) == counts[made.result] and _is_fusable(made, uses):
+                    new = _fused(made, [each for each in uses if isinstance(each, Apply)])
+                    block.operations = [x for old in block.operations for x in new.get(old, [old])]
