@@ -55,7 +55,7 @@ class Build:
             self._finish(is_draft=bool(saved.text))
         return self.usable.is_set()
 
-    def start(self, *, is_draft: bool) -> None:
+    def start(self, *, is_draft: bool, tries_disk: bool = False) -> None:
         """Have LLVM make the code, unless it has been asked to, or has made better."""
         if self.final.is_set() or {is_draft, False} & self._started:
             return
@@ -68,6 +68,8 @@ class Build:
 
         def make() -> None:
             try:
+                if tries_disk and any(map(self.load, cache.load(self.key))):
+                    return
                 code = jit.object_code(text, is_draft)
                 if self._install(jit.Library(code, manifest.entries), is_draft):
                     cache.save(self.key, Saved(manifest, jit.target(), code, text * is_draft))

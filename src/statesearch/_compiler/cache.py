@@ -41,6 +41,8 @@ class Manifest(NamedTuple):
     reasons: list[tuple[Any, ...]]
     places: list[str]
     """The two parts of a fault, by their numbers."""
+    template: str = ""
+    """LLVM's text, if an entry may be specialized."""
 
 
 class Saved(NamedTuple):
@@ -76,6 +78,16 @@ def key_for(entries: Sequence[FunctionType], subject: object) -> str:
         owner = qualified_name(type(getattr(held, "__self__", held)))
         facts.append((owner, isinstance(function, FunctionType) and code_digest(function.__code__)))
     return hashlib.sha256(_own_digest() + repr(facts).encode()).hexdigest()
+
+
+def key_for_variant(template: str, *facts: object) -> str:
+    """A digest of LLVM's text, and of what is to be changed in it."""
+    return hashlib.sha256(_own_digest() + _digest(template) + repr(facts).encode()).hexdigest()
+
+
+@functools.lru_cache(maxsize=8)
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
 
 
 def _folder() -> Path:

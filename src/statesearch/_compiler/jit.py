@@ -16,7 +16,7 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-_LEVEL, _DRAFT_LEVEL = 2, 1
+_LEVEL, _DRAFT_LEVEL, _UNROLLING_LEVEL = 2, 1, 3
 _FIRST_PASSES = "always_inliner", "global_dead_code_eliminate", "sroa", "simplify_cfg"
 _DRAFT_PASSES = "instruction_combine", "jump_threading", "simplify_cfg"
 _LIBM = "exp log log2 log10 pow sin cos tan asin acos atan atan2 fmod hypot"
@@ -47,7 +47,7 @@ def _machine(level: int) -> Any:
 
 def object_code(text: str, is_draft: bool) -> bytes:
     """The machine code for a module. Other threads run meanwhile."""
-    from statesearch._compiler.backend import as_final  # Loading cached code does without it.
+    from statesearch._compiler.backend import as_final, is_specialized  # Cached code needs neither.
 
     text = text if is_draft else as_final(text)
     level = _DRAFT_LEVEL if is_draft else _LEVEL
@@ -57,16 +57,20 @@ def object_code(text: str, is_draft: bool) -> bytes:
             module.verify()
             _run_passes(module, machine, _FIRST_PASSES + _DRAFT_PASSES * is_draft)
             if not is_draft:
-                _run_passes(module, machine, None)
+                _run_passes(module, machine, None, unrolls=is_specialized(text))
             return bytes(machine.emit_object(module))
 
 
-def _run_passes(module: Any, machine: Any, names: Iterable[str] | None) -> None:
+def _run_passes(
+    module: Any, machine: Any, names: Iterable[str] | None, *, unrolls: bool = False
+) -> None:
     """With no names, LLVM's own choice of passes."""
-    with llvm.create_pipeline_tuning_options(speed_level=_LEVEL) as options:
+    with llvm.create_pipeline_tuning_options(
+        speed_level=_UNROLLING_LEVEL if unrolls else _LEVEL
+    ) as options:
         # A state's loops are short, so these would cost much time to compile and gain little.
         options.loop_vectorization = options.slp_vectorization = False
-        options.loop_interleaving = options.loop_unrolling = False
+        options.loop_interleaving, options.loop_unrolling = False, unrolls
         with llvm.create_pass_builder(machine, options) as builder:
             make = llvm.create_new_module_pass_manager if names else builder.getModulePassManager
             passes = make()

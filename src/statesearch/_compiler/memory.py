@@ -13,7 +13,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from struct import pack, unpack
 from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, get_origin
 
@@ -22,6 +22,10 @@ import attrs
 from statesearch._state import Shape
 
 S = TypeVar("S", bound="Struct")
+F = TypeVar("F", bound=Callable[..., int])
+
+Constants = Mapping[str, int | tuple[int, ...]]
+"""By ``"Struct.field"``, a field's value, or else the words that it points to."""
 
 LANES = 4
 """The words in a :class:`Vector`."""
@@ -232,6 +236,12 @@ class RowType:
     """Whether rows stand for their values in tests of equality. If not, any object will do."""
     is_read: bool = True
     """Whether values are read back. If not, equal numbers of different classes share a row."""
+
+
+def specializable(entry: F) -> F:
+    """Mark an entry for ``Program.specialized``."""
+    vars(entry)["is_specializable"] = True
+    return entry
 
 
 def only_compiled() -> NoReturn:

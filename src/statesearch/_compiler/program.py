@@ -25,7 +25,7 @@ from statesearch._compiler.ir import (
     reachable,
     shape_of,
 )
-from statesearch._compiler.memory import FIRST_FAULT, Context, Function, RowType, Words
+from statesearch._compiler.memory import FIRST_FAULT, Constants, Context, Function, RowType, Words
 from statesearch._compiler.monitor import Monitor
 from statesearch._core import CompileError
 from statesearch._state import Shape, Symbols
@@ -59,6 +59,25 @@ class Program:
     def optimize(self) -> None:
         """If the code is a draft, have LLVM make better, which takes over when it is ready."""
         self._build.start(is_draft=False)
+
+    def specialized(self, entry: str, constants: Constants, *, may_make: bool) -> Function | None:
+        """Faster code for a ``specializable`` entry, given only structs with these fields.
+
+        It never waits. If the code is not there and it ``may_make`` it, a later call may get it.
+        """
+        manifest = self._build.manifest
+        key = cache.key_for_variant(manifest.template, entry, constants)
+        if (build := next(iter(builds.recent(key)), None)) is None:
+            if not may_make:
+                return None
+            from statesearch._compiler.backend import specialized
+
+            text = specialized(manifest.template, entry, constants)
+            build = Build(key, Manifest([], [entry], {}, {}, [], []), text)
+        build.keep()
+        build.start(is_draft=False, tries_disk=True)
+        library = build.library
+        return None if library is None else Function(library.addresses[entry], library)
 
 
 def compile_program(
@@ -115,6 +134,8 @@ def compile_program(
             is_thorough = monitor.lists_every_blocker
             typed = translation.infer(entries, subject, environment, monitor.poll, is_thorough)
             text, manifest = translation.generate(typed, monitor.poll)
+    if any(hasattr(entry, "is_specializable") for entry in entries):
+        manifest = manifest._replace(template=text)
     return _bind(Build(key, manifest, text), _layout(manifest, environment), environment, monitor)
 
 

@@ -19,6 +19,7 @@ from statesearch._compiler.backend.conversion import (
 )
 from statesearch._compiler.backend.module import Module, as_final
 from statesearch._compiler.backend.rows import Rows
+from statesearch._compiler.backend.specialization import is_specialized, specialized
 
 __all__ = [
     "CONSTANT",
@@ -34,7 +35,9 @@ __all__ = [
     "convert",
     "copy_items",
     "has_same_words",
+    "is_specialized",
     "length",
     "signed",
+    "specialized",
     "view",
 ]

@@ -54,7 +54,10 @@ def _offset(_: Builder, cls: Value, name: Value) -> Value:
 
 @instruction
 def _get_field(code: Code, struct: Operand, index: int, name: str) -> Word:
-    return code.load(struct.word, index, f"field {name}")
+    word = code.load(struct.word, index, f"field {name}")
+    owner = [x for x in class_of(struct.type).__mro__ if name in getattr(x, "fields", ())][-1]
+    code.lines[-1] += f" ; field {owner.__name__}.{name}"  # For `backend.specialized`.
+    return word
 
 
 @instruction

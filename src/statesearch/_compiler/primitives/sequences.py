@@ -77,7 +77,7 @@ def place_in(code: Code, index: Word, count: Word, is_checked: bool) -> Word:
 
     def from_back() -> list[Word]:
         place = code.op("add", index, count)
-        code.check("ult", place, code.op("and", count, code.op("ashr", index, 63)), OUT_OF_RANGE)
+        code.check("ult", place, index, OUT_OF_RANGE)  # Only then has the sum passed 0.
         return [place]
 
     if not is_checked:

@@ -15,6 +15,7 @@ from statesearch._compiler import (
     order_is_arbitrary,
     read_row,
     select,
+    specializable,
     write_row,
 )
 from statesearch._engines.native.adapters import (
@@ -73,7 +74,7 @@ class Brood(Struct):
     """The highest rank of a promise that is kept."""
     stack: int
     child: int
-    """The addresses of the root, and of the child that is being made or appraised."""
+    """The addresses of the root, and of the first child or the one in hand."""
     dropped: int
     stage: int
     """Which method is at work."""
@@ -99,43 +100,49 @@ def is_same_key(brood: Brood, a: Words, b: Words) -> bool:
     return or_lanes(differences) == 0
 
 
+@specializable
 def add_children(
     methods: Methods, call: Call, brood: Brood, node: Node, back: Words, most: int
 ) -> int:
-    """Give a node children for up to ``most`` more of its moves, but none with the key ``back``.
+    """Give a node children for up to ``most`` more of its moves. ``back`` is its parent's key.
 
     Gives ``GOAL``, 0 if those were all its moves, or ``FULL``. After any other status the node has
-    no children yet, and ``call.yielded`` of its moves came before the one at fault.
+    no children yet, and ``call.yielded`` of its moves came before one that is at fault.
 
-    Which children are kept is too hard to predict, so no branch depends on it.
+    Which children are kept is too hard to predict, so no branch or store's address depends on it.
     """
     call.yielded, brood.stage = node.skip, IN_IS_GOAL
     if methods.is_goal is not None and is_goal(methods, call, row_of(node)):
         return GOAL
-    first = brood.child
-    status = _make(methods, call, brood, node, back, most)
+    first, size = brood.child, brood.node_bytes
+    status, end, way_back = _make(methods, call, brood, node, back, most)
     if status not in (0, FULL):
         return status
-    made, end, dropped = call.yielded, brood.child, 0
-    link = Words.at(node.address) + Node.offset("next")
-    brood.stage = IN_HEURISTIC
-    while first != end:
-        child = Node.at(first)
-        brood.child, call.yielded = first, child.skip
-        if (rank := _appraise(methods, call, child, node.cost)) < 0:
+    made, so_far, kept, dropped = call.yielded, node.cost, 0, 0
+    brood.stage, place = IN_HEURISTIC, end - size * (way_back != 0)
+    way_back = select(way_back, way_back, end)
+    while place != first:
+        place -= size
+        child = Node.at(place + select(place >= way_back, size, 0))
+        brood.child, call.yielded = child.address, child.skip
+        if (rank := _appraise(methods, call, child, so_far)) < 0:
             return rank
-        link[0] = first - brood.stack
-        is_dropped = rank > brood.cutoff
-        link = Words.at(select(is_dropped, link.address, first + 8 * Node.offset("sibling")))
+        child.sibling, is_dropped = kept, rank > brood.cutoff
+        kept = select(is_dropped, kept, child.address - brood.stack)
         dropped += is_dropped
-        first += brood.node_bytes
-    link[0], node.end, node.skip = 0, end - brood.stack, made if status else -1
+    node.next, node.end, node.skip = kept, end - brood.stack, made if status else -1
     brood.dropped = dropped
     return status
 
 
-def _make(methods: Methods, call: Call, brood: Brood, node: Node, back: Words, most: int) -> int:
-    """Write each child's rows, the cost of its move, and how many moves came before."""
+def _make(
+    methods: Methods, call: Call, brood: Brood, node: Node, back: Words, most: int
+) -> tuple[int, int, int]:
+    """Write each child's rows, the cost of its move, and how many moves came before.
+
+    Gives a status, the address after the children, and that of one with the key ``back``, or 0.
+    """
+    end, way_back = brood.child, 0
     brood.stage, call.is_unordered = IN_SUCCESSORS, order_is_arbitrary()
     state, skip, count = read_row(methods.state, row_of(node), call.state_sizes), node.skip, 0
     for action, after in methods.successors(state):
@@ -146,23 +153,24 @@ def _make(methods: Methods, call: Call, brood: Brood, node: Node, back: Words, m
         if methods.step_cost is not None:
             step = cost_word(call, methods.step_cost(state, action, after))
         if step >= 0:
-            child = Node.at(brood.child)
+            child = Node.at(end)
             if not write_row(methods.state, row_of(child), call.state_sizes, after):
-                return TOO_LONG
+                return TOO_LONG, 0, 0
             key = key_of(brood, child)
             if methods.state_key is not None:
-                brood.stage = IN_STATE_KEY
+                brood.stage, brood.child = IN_STATE_KEY, end
                 if status := state_key(methods, call, row_of(child), key):
-                    return status
+                    return status, 0, 0
                 brood.stage = IN_SUCCESSORS
             child.cost, child.skip = step, count - 1
-            brood.child += select(is_same_key(brood, key, back), 0, brood.node_bytes)
+            way_back = select(is_same_key(brood, key, back), end, way_back)
+            end += brood.node_bytes
         elif step != CLOSED:
-            return step
+            return step, 0, 0
         call.yielded = count
         if count == skip + most:
-            return FULL
-    return 0
+            return FULL, end, way_back
+    return 0, end, way_back
 
 
 def _appraise(methods: Methods, call: Call, child: Node, so_far: int) -> int:

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from statesearch._compiler import Words
+from statesearch._compiler import Function, Words
 from statesearch._core import CompileError, Rules, Watch
 from statesearch._engines.native.children import add_children
 from statesearch._engines.native.costs import number_of
@@ -46,11 +46,12 @@ from statesearch._state import HIGHEST
 # These count expansions.
 _ALONE = 4096
 """A round this short is over before other threads could be of use."""
-_BETWEEN_PAUSES = 2**17
+_BETWEEN_PAUSES, _TO_SPECIALIZE = 2**17, 2**17
 _LEAST_TOP, _MOST_TOP = 256, 2**13
 """The size of the top of the tree, for each thread. Between these, it is a share of a round."""
 _TOP_SHARE = 1 / 512
 
+_LLVM_BYTES = 2**30
 _NOTED, _MOST_NOTED = 2**23, 2**26
 """The bytes for the subtrees that one walker notes, and that all do."""
 
@@ -76,6 +77,7 @@ class _Rounds(Attempt):
         shares = _MOST_NOTED / self._threads, MEMORY_SHARE * watch.limits.max_memory / self._threads
         self._budget = min(_NOTED, *shares) * is_free
         self._walkers: list[Walker] = []
+        self._specialized: dict[str, Function] = {}
         self._last_round = 0
         self._lock = threading.Lock()
 
@@ -136,11 +138,14 @@ class _Rounds(Attempt):
 
     def _walk(self, walker: Walker, most: int = HIGHEST) -> int:
         """Expand up to ``most`` more nodes. Pauses are for samples, and for better code."""
-        kernel, end = self.problem.kernels["walk"], walker.expanded + most
-        leads = walker is self._walkers[0]
+        end, leads = walker.expanded + most, walker is self._walkers[0]
         while True:
             if self.expanded > _ALONE:
                 walker.note_subtrees(self._budget)
+                if leads and len(self._specialized) < 2:
+                    self._specialize(walker)
+            walker.add_children = self._specialized.get("add_children", walker.add_children)
+            kernel = self._specialized.get("walk", self.problem.kernels["walk"])
             step = min(4 * walker.expanded + 1, _BETWEEN_PAUSES) if leads else _BETWEEN_PAUSES
             walker.pause = min(walker.expanded + step, end)
             if (status := kernel(walker)) < 0:
@@ -149,6 +154,15 @@ class _Rounds(Attempt):
                 return status
             elif leads:
                 self.sample()
+
+    def _specialize(self, walker: Walker) -> None:
+        """Take any code that is ready for rows of just this size, and ask for it when that pays."""
+        problem, has_room = self.problem, self.watch.limits.max_memory >= _LLVM_BYTES
+        may_make = has_room and self.expanded >= _TO_SPECIALIZE
+        entries = ("add_children", problem.program), ("walk", problem.kernel_program)
+        for (name, program), constants in zip(entries, walker.constants(), strict=True):
+            if function := program.specialized(name, constants, may_make=may_make):
+                self._specialized[name] = function
 
     def _choose_split(self, leader: Walker) -> int:
         """The least depth at which the rest of the tree has a large top, or 0 if it is small."""

@@ -135,13 +135,13 @@ class CompiledProblem:
         except WithLLVM:
             _load(kernels, monitor)  # So that LLVM has both to work on.
             raise
-        self._kernels = _load(kernels, monitor)
-        self.kernels = self._kernels.functions
+        self.kernel_program = _load(kernels, monitor)
+        self.kernels = self.kernel_program.functions
 
     def optimize(self) -> None:
         """Have better machine code take over, in the background, from any that is a draft."""
         self.program.optimize()
-        self._kernels.optimize()
+        self.kernel_program.optimize()
 
     def _add_examples(self, states: Iterable[Any], poll: Poll = _go_on) -> None:
         for state in states:

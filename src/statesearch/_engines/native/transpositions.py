@@ -10,6 +10,7 @@ import ctypes
 from collections.abc import Callable
 
 from statesearch._compiler import (
+    CACHE_LINE,
     LANES,
     Function,
     Halves,
@@ -33,9 +34,10 @@ __unchecked__ = True
 NEW, KNOWN, REPEAT = range(3)
 
 _HASH, _COST, _ROUND, _KEY = range(4)
-_SLOT_BITS, _NUMBERS = 17, 2**16
+_NUMBERS, _SLOTS_BYTES = 2**16, 2**19
+_SMALL_SUBTREE, _LARGE_SUBTREE = 12, 256
 _FIRST_ROOM = 256
-_SLOTS_AN_ENTRY = 8  # Nearly every lookup fails, which is quick only at an empty slot.
+_SLOTS_AN_ENTRY = 2
 
 
 class Transpositions(Struct):
@@ -47,6 +49,8 @@ class Transpositions(Struct):
     room: int
     slots: Halves
     shift: int
+    filter: Words
+    """A bit for each entry's hash, among 32 for each slot. Nearly every lookup ends here."""
     round: int
     is_mixed: int
     slack: int
@@ -79,71 +83,71 @@ class Transpositions(Struct):
 
     def _take(self, room: int) -> None:
         slots = _SLOTS_AN_ENTRY * room
-        self._reserve(8 * self.stride * room + 4 * slots)
-        self._entries, self._slots = Pages(8 * self.stride * room), Pages(4 * slots)
+        self._reserve(8 * self.stride * room + 8 * slots)
+        self._entries, self._slots = Pages(8 * self.stride * room), Pages(8 * slots)
         self.entries, self.slots = Words(self._entries.address), Halves(self._slots.address)
+        self.filter = Words(self._slots.address + 4 * slots)
         self.room, self.shift = room, 65 - slots.bit_length()
 
 
 class Subtrees(Struct):
-    """A ring of entries for the roots of the last large subtrees. It has no room at first.
+    """Two rings of entries, for the roots of the last large subtrees and of the last small ones.
 
-    A slot has an entry's number, under some more bits of its hash.
+    Slots come in pairs, one for each ring. A slot has an entry's number, under some more bits of
+    its hash. There is no room at first.
     """
 
     entries: Words
     room: int
-    next: int
+    """The entries in a ring."""
+    turns: Words
+    """For each ring, the entry that is next to be written."""
     slots: Halves
 
     def take(self, size: int, stride: int) -> None:
         """Make room in up to this many bytes, for entries of so many words."""
-        room = min((size - (4 << _SLOT_BITS)) // (8 * stride), _NUMBERS)
+        room = min((size - _SLOTS_BYTES) // (8 * stride), _NUMBERS) // 2
         if room > 0:
-            self._entries, self._slots = Pages(8 * stride * room), Pages(4 << _SLOT_BITS)
+            self._entries, self._slots = Pages(16 * stride * room), Pages(_SLOTS_BYTES)
             self.entries, self.slots = Words(self._entries.address), Halves(self._slots.address)
-            self.room = room
+            self.room, self.turns = room, Words.of([0, 0], spare=2 * CACHE_LINE)
 
 
-def _slot_of(hashed: int) -> int:
-    return shift_right(hashed, 64 - _SLOT_BITS)
+def _slots_of(subtrees: Subtrees, hashed: int) -> Halves:
+    return subtrees.slots + 2 * shift_right(hashed, 48)
 
 
 def _tag_of(hashed: int) -> int:
-    return (shift_right(hashed, 48 - _SLOT_BITS) & _NUMBERS - 1 | 1) * _NUMBERS
+    return (shift_right(hashed, 32) & _NUMBERS - 1 | 1) * _NUMBERS
 
 
-def note_subtree(subtrees: Subtrees, table: Transpositions, brood: Brood, root: Node) -> None:
-    """Note that all below a node has been searched."""
-    if subtrees.room:
-        number = subtrees.next
-        _write(
-            table,
-            subtrees.entries + table.stride * number,
-            key_of(brood, root),
-            root.hash,
-            root.cost,
-        )
-        subtrees.slots[_slot_of(root.hash)] = _tag_of(root.hash) + number
-        subtrees.next = number + 1 if number + 1 < subtrees.room else 0
+def note_subtree(
+    subtrees: Subtrees, table: Transpositions, brood: Brood, root: Node, expansions: int
+) -> None:
+    """Note that all below a node has been searched, if that took long enough."""
+    if expansions >= _SMALL_SUBTREE and subtrees.room:
+        ring = int(expansions >= _LARGE_SUBTREE)
+        turn = subtrees.turns[ring]
+        subtrees.turns[ring] = turn + 1 if turn + 1 < subtrees.room else 0
+        number, key = ring * subtrees.room + turn, key_of(brood, root)
+        _write(table, subtrees.entries + table.stride * number, key, root.hash, root.cost)
+        _slots_of(subtrees, root.hash)[ring] = _tag_of(root.hash) + number
 
 
 def prefetch_subtree(subtrees: Subtrees, hashed: int) -> None:
     """Get ready for :func:`was_searched`."""
-    prefetch(subtrees.slots + _slot_of(hashed))
+    prefetch(_slots_of(subtrees, hashed))
 
 
 def was_searched(subtrees: Subtrees, table: Transpositions, brood: Brood, node: Node) -> bool:
-    """Whether a visit to a node would be a repeat of one that was noted."""
+    """Whether a visit to a node is a repeat of one that was noted."""
     if not subtrees.room:
         return False
-    number = subtrees.slots[_slot_of(node.hash)] ^ _tag_of(node.hash)
-    if number >= _NUMBERS:
+    slots, tag = _slots_of(subtrees, node.hash), _tag_of(node.hash)
+    if (number := min(slots[0] ^ tag, slots[1] ^ tag)) >= _NUMBERS:
         return False
-    entry = subtrees.entries + table.stride * number
-    return is_same_key(brood, entry + _KEY, key_of(brood, node)) and _is_repeat(
-        table, entry, node.cost
-    )
+    entry, key = subtrees.entries + table.stride * number, key_of(brood, node)
+    return is_same_key(brood, entry + _KEY, key) and _is_repeat(table, entry, node.cost)
 
 
 def _write(table: Transpositions, entry: Words, key: Words, hashed: int, cost: int) -> None:
@@ -156,13 +160,24 @@ def _following(table: Transpositions, slot: int) -> int:
     return slot + 1 & _SLOTS_AN_ENTRY * table.room - 1
 
 
+def _enter(table: Transpositions, slot: int, number: int, hashed: int) -> None:
+    table.slots[slot], bit = number, shift_right(hashed, table.shift - 5)
+    table.filter[bit >> 6] |= 1 << (bit & 63)
+
+
+def _may_hold(table: Transpositions, hashed: int) -> int:
+    bit = shift_right(hashed, table.shift - 5)
+    return table.filter[bit >> 6] >> (bit & 63) & 1
+
+
 def fill_slots(table: Transpositions) -> int:
     """Enter the entries in empty slots."""
     for index in range(table.count):
-        slot = shift_right(table.entries[table.stride * index + _HASH], table.shift)
+        hashed = table.entries[table.stride * index + _HASH]
+        slot = shift_right(hashed, table.shift)
         while table.slots[slot]:
             slot = _following(table, slot)
-        table.slots[slot] = index + 1
+        _enter(table, slot, index + 1, hashed)
     return 0
 
 
@@ -178,6 +193,8 @@ def visit(
     table: Transpositions, brood: Brood, key: Words, hashed: int, cost: int, may_add: bool
 ) -> int:
     """Note a visit, unless it is a ``REPEAT`` by the Python engine's rule."""
+    if not (may_add or _may_hold(table, hashed)):
+        return NEW
     slot = shift_right(hashed, table.shift)
     while number := table.slots[slot]:
         entry = table.entries + table.stride * (number - 1)
@@ -192,5 +209,5 @@ def visit(
             return TABLE_IS_FULL
         _write(table, table.entries + table.stride * table.count, key, hashed, cost)
         table.count += 1
-        table.slots[slot] = table.count
+        _enter(table, slot, table.count, hashed)
     return NEW

@@ -17,6 +17,7 @@ from statesearch._compiler import (
     CACHE_LINE,
     CANCELLED,
     LANES,
+    Constants,
     Function,
     Halves,
     Words,
@@ -25,6 +26,7 @@ from statesearch._compiler import (
     load_vector,
     peek,
     shift_right,
+    specializable,
 )
 from statesearch._core import LimitReached, Watch
 from statesearch._engines.native.children import (
@@ -73,8 +75,6 @@ TICKET, LAST_PLACE = 0, CACHE_LINE
 
 _FEWEST_MOVES, _MOST_MOVES = 64, 2**16
 _FEWEST_BUCKETS = 2**12
-_WORTH_NOTING = 12
-"""The fewest expansions in a subtree that a walker notes."""
 _GOLDEN = 0x9E3779B97F4A7C15
 _POSITION = "current", "depth", "bound", "next_bound", "next_rank"
 
@@ -136,6 +136,26 @@ class Walker(Chunk):
         self.table = Transpositions(key_words, watch.reserve, is_mixed=is_mixed)
         self.searched = Subtrees()
         self._stack = Pages(0)
+
+    def constants(self) -> tuple[Constants, Constants]:
+        """The fields that no walker of this search changes, for ``add_children`` and ``walk``."""
+        brood, (states, keys) = self.brood, self._codecs
+        both: Constants = {
+            "Call.is_mixed": self.is_mixed,
+            "Brood.node_bytes": brood.node_bytes,
+            "Brood.key_offset": brood.key_offset,
+            "Brood.last_group": brood.last_group,
+            "Brood.mask": tuple(brood.mask.read(LANES)),
+        }
+        return (
+            {**both, "Call.state_sizes": states.shape.sizes, "Call.key_sizes": keys.shape.sizes},
+            {
+                **both,
+                "Walker.weights": tuple(self.weights.read(brood.last_group + LANES)),
+                "Transpositions.stride": self.table.stride,
+                "Transpositions.is_mixed": self.is_mixed,
+            },
+        )
 
     def load_starts(self, rows: Sequence[Sequence[int]]) -> None:
         """Put these after the root."""
@@ -311,8 +331,10 @@ def _expand(walker: Walker, node: Node) -> int:
             walker.found += brood.dropped
             walker.latest = walker.current
             # Looking only now has given the memory time to come.
-            if walker.depth >= walker.split and was_searched(
-                walker.searched, walker.table, brood, node
+            if (
+                node.next
+                and walker.depth >= walker.split
+                and was_searched(walker.searched, walker.table, brood, node)
             ):
                 node.next, node.skip = 0, -1
             return 0
@@ -410,6 +432,7 @@ def _consider(walker: Walker, offset: int, end: int) -> int:
     return 0
 
 
+@specializable
 def walk(walker: Walker) -> int:
     """Go on to a goal, or to the end of the round, which gives 0, or until there is a status."""
     while True:
@@ -426,8 +449,10 @@ def walk(walker: Walker) -> int:
             if status := _expand(walker, node):
                 return status
         elif walker.depth:
-            if walker.expanded - node.number >= _WORTH_NOTING and walker.depth >= walker.split:
-                note_subtree(walker.searched, walker.table, walker.brood, node)
+            if walker.depth >= walker.split:
+                note_subtree(
+                    walker.searched, walker.table, walker.brood, node, walker.expanded - node.number
+                )
             _pop(walker)
         else:
             return 0
