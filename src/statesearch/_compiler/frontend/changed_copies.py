@@ -91,7 +91,8 @@ def _fused(made: Apply, uses: Sequence[Apply]) -> dict[Apply | Call, list[Apply]
     replaced: dict[Apply | Call, list[Apply]] = {made: []}
     for use in uses[:-1]:
         place = Value(INT)
-        replaced[use] = [Apply(place, _place, (source, use.operands[1]), use.constants, use.place)]
+        checks = {"is_checked": use.constants["is_checked"]}
+        replaced[use] = [Apply(place, _place, (source, use.operands[1]), checks, use.place)]
         if _name(use) == "item":
             operands = source, place, *changes
             replaced[use].append(Apply(use.result, _changed_item, operands, {}, use.place))
