@@ -58,6 +58,7 @@ from statesearch._state import HIGHEST
 __unchecked__ = True
 
 _FIRST_ROOM = 1900
+_FEW_KEYS = 2048  # Their table is in the processor's cache.
 _MOST_BYTES_AT_ONCE = 2**21
 
 
@@ -177,7 +178,7 @@ def _pack(frontier: Frontier) -> int:
     chunk.used = pack_pending(chunk)
     if peek(chunk.cancel):
         return CANCELLED
-    for index in range(0 if frontier.registry.window else chunk.used):
+    for index in range(chunk.used if frontier.registry.hashed >= _FEW_KEYS else 0):
         key = chunk.keys + chunk.key_packer.words * index
         prefetch_slot(frontier.registry, key)
         if frontier.other:

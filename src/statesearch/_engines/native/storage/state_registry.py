@@ -173,7 +173,7 @@ def links_of(registry: StateRegistry, number: int) -> Halves:
 
 
 def prefetch_slot(registry: StateRegistry, key: Words) -> None:
-    """Ask memory for the first slot that ``find_slot`` will look at, if it has no window."""
+    """Ask memory for the first slot that ``find_slot`` will look at in the table."""
     digest = hash_key(key, registry.key_packer.words) & _HASH_MASK
     prefetch(registry.table + multiply_high(digest, registry.slots))
 
