@@ -149,3 +149,17 @@ def test_a_set_may_have_hundreds_of_members():
 
     problem = Problem.from_functions(frozenset(), moves, lambda lit: False)
     assert found(problem, "compiled") == found(problem, "python")
+
+
+def test_a_set_finds_its_members_at_every_size_at_which_its_layout_changes():
+    def moves(state):
+        held, _ = state
+        if len(held) < 70:
+            more = set(held)
+            more.add(len(held) * 37 % 101)
+            backward = frozenset(sorted(held, reverse=True))
+            facts = backward == held, backward ^ {0, 500} == held, held - {0} < more
+            yield None, (frozenset(more), (sum(x for x in range(101) if x in more), *facts))
+
+    problem = Problem.from_functions((frozenset(), (0, True, True, True)), moves, bool)
+    assert found(problem, "compiled") == found(problem, "python")

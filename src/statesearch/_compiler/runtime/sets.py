@@ -16,6 +16,7 @@ from statesearch._compiler.runtime.intrinsics import (
     is_set,
     part,
     resize,
+    same,
     set_of,
     view,
 )
@@ -134,7 +135,14 @@ def is_proper_subset(a: Any, b: Any) -> bool:
 
 
 def equal_sets(a: Any, b: Any) -> bool:
-    return len(a) == len(b) and is_subset(a, b)
+    if len(a) != len(b):
+        return False
+    # Two sets from states have their members in one order, and then nothing is looked up.
+    keys, others = members(a), members(b)
+    for place in range(len(keys)):
+        if not same(keys[place], others[place]) and keys[place] not in b:
+            return False
+    return True
 
 
 @fresh

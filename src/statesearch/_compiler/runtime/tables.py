@@ -32,6 +32,11 @@ LINEAR = 8
 """The most keys of a small table in the data."""
 _LINEAR_IF_MADE = 16
 """The same for one that compiled code makes, which is looked in less often."""
+_LINEAR_IF_COPIED = 63
+"""The same for one that is made at once of ints or strings, which are compared several at a time.
+
+Such a table is often a state's, which is made for every call and seldom looked in.
+"""
 
 
 def _home(key: Any) -> int:
@@ -93,7 +98,9 @@ def _index(keys: Any, slots: list[int]) -> None:
 def slots_for(keys: Any) -> list[int]:
     """The slots for some distinct keys."""
     slots = [0]
-    if len(keys) > _LINEAR_IF_MADE:
+    if len(keys) > _LINEAR_IF_COPIED or (
+        len(keys) > _LINEAR_IF_MADE and matching(keys, keys[0]) is None
+    ):
         _index(keys, slots)
     return slots
 
@@ -104,7 +111,7 @@ def append(table: Any, key: Any) -> None:
     keys.append(key)
     if 2 * len(keys) < len(slots):
         _enter(keys, slots, len(slots), len(keys) - 1)
-    elif len(keys) > _LINEAR_IF_MADE or len(slots) > 1:
+    elif len(keys) == _LINEAR_IF_MADE + 1 or len(keys) > _LINEAR_IF_COPIED or len(slots) > 1:
         _index(keys, slots)
 
 
