@@ -1,40 +1,43 @@
 """``strategy="anytime"``: a search for good solutions, and A* for the lower bound and the proof.
 
-The two take turns of equally many expansions, and learn nothing from each other until a turn is
-over. So they can run side by side, and the answer depends on neither the engine nor the threads.
-It is the incumbent, if A*'s bound has reached its cost, and otherwise what A* ends with.
+The two take turns, each of which ends at an amount of *work*: one for each state expanded, and one
+for each of its open moves. The answer is the first search's best solution, if A*'s bound has
+reached its cost at the end of a turn, and otherwise what A* ends with. They learn nothing from each
+other, so they can run side by side, and the answer depends on neither the engine nor the threads.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import attrs
 
-_FIRST_TURN = 16
+_FIRST_TURN = 64
+
+
+class Improvement(NamedTuple):
+    """A solution that is cheaper than those found before it."""
+
+    work: int
+    """How much had been done when it was found."""
+    cost: float
+    path: list[Any]
 
 
 class PrimalSearch(Protocol):
     """A search for solutions that proves nothing, and so may leave out any state."""
 
     @property
-    def best_cost(self) -> float:
-        """That of its best solution, or ``math.inf``."""
+    def improvements(self) -> list[Improvement]:
+        """Those so far. It has offered each to the watch."""
 
-    @property
-    def best_path(self) -> list[Any]:
-        """The states along that."""
-
-    def advance(self, count: int) -> None:
-        """Expand up to this many more states, and offer the watch each better solution."""
+    def advance(self, pause: int) -> None:
+        """Go on until the work reaches ``pause``."""
 
 
 class DualSearch(Protocol):
     """A search that raises the lower bound: A*, which can be carried on."""
-
-    @property
-    def expanded(self) -> int: ...
 
     @property
     def lower_bound(self) -> float: ...
@@ -48,14 +51,18 @@ def take_turns(
 ) -> list[Any] | None:
     """The states along a best solution, or ``None`` if there is none.
 
-    ``turn(count)`` advances both searches, and gives whether the dual search is over.
+    ``turn(pause)`` advances both searches, and gives whether the dual one is over. The primal one
+    may run ahead, for what it finds there does not count yet.
     """
+    pause = 0
     while True:
-        is_over = turn(max(_FIRST_TURN, dual.expanded // 8))
-        if primal.best_cost <= dual.lower_bound:
-            return primal.best_path
+        pause += max(_FIRST_TURN, pause // 8)
+        is_over = turn(pause)
+        found = [each for each in primal.improvements if each.work < pause]
+        if found and found[-1].cost <= dual.lower_bound:
+            return found[-1].path
         if is_over:
-            return dual.path() or primal.best_path or None
+            return dual.path() or (found[-1].path if found else None)
 
 
 @attrs.frozen

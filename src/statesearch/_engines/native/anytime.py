@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from statesearch._core import Rules, Watch
+from statesearch._core import LimitReached, Rules, SearchError, Watch
 from statesearch._engines.anytime import take_turns
 from statesearch._engines.native.beam import NativeBeam, expand_beam
 from statesearch._engines.native.best_first import BestFirstAttempt, MixedAttempt
@@ -18,8 +20,10 @@ from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
 
-_WORTH_A_THREAD = 32
-"""The expansions in a turn."""
+_WORTH_A_THREAD = 4096
+"""The work so far, of which a turn adds an eighth."""
+_MOST_LEAD = 8
+"""How many times the dual search's work the primal one may do. Its memory grows with that."""
 _AMPLE_STATES = 2**16
 
 
@@ -41,7 +45,7 @@ class _AnytimeAttempt(Attempt):
 
     @property
     def expanded(self) -> int:
-        return self._dual.expanded + self._primal.beam.frontier.expanded
+        return self._dual.attempt.expanded + self._primal.beam.frontier.expanded
 
     @property
     def lower_bound(self) -> float:
@@ -58,22 +62,34 @@ class _AnytimeAttempt(Attempt):
     def search(self) -> list[Any] | None:
         return take_turns(self._primal, self._dual, self._turn)
 
-    def _turn(self, count: int) -> bool:
+    def _turn(self, pause: int) -> bool:
         primal, dual = self._primal, self._dual
         most = int(min(self.watch.limits.max_states, HIGHEST))
         spare = most - self.states
         # Side by side, each may use only half of what is left of max_states.
-        if self._pool.size == 1 or count < _WORTH_A_THREAD or spare < self.states + _AMPLE_STATES:
+        if self._pool.size == 1 or pause < _WORTH_A_THREAD or spare < self.states + _AMPLE_STATES:
             primal.most_states = primal.beam.states + spare
-            primal.advance(count)
-            return dual.advance(count, most - primal.beam.states)
+            primal.advance(pause)
+            return dual.advance(pause, most - primal.beam.states)
         primal.most_states = primal.beam.states + spare // 2
-        task = self._pool.submit(partial(primal.advance, count))
+        has_paused = threading.Event()
+        task = self._pool.submit(partial(self._run_ahead, pause, has_paused))
         try:
-            return dual.advance(count, most - primal.most_states)
+            return dual.advance(pause, most - primal.most_states)
         finally:  # If both fail, the primal search's exception is the one that Python would raise.
+            has_paused.set()
             task.run()
             task.result(lambda: None)
+
+    def _run_ahead(self, pause: int, dual_has_paused: threading.Event) -> None:
+        """Take the primal search's turn, and go on for as long as the dual one needs."""
+        primal = self._primal
+        primal.advance(pause)
+        with suppress(GuardFailure, LimitReached, SearchError):  # It comes again, in its turn.
+            while not (dual_has_paused.is_set() or primal.is_over):
+                if (work := primal.beam.frontier.work) > _MOST_LEAD * pause:
+                    break
+                primal.advance(work + pause // 32)
 
 
 class _Dual:
@@ -83,16 +99,12 @@ class _Dual:
         self.attempt, self._status = attempt, PAUSED
 
     @property
-    def expanded(self) -> int:
-        return self.attempt.expanded
-
-    @property
     def lower_bound(self) -> float:
         return self.attempt.lower_bound()
 
-    def advance(self, count: int, most_states: int) -> bool:
+    def advance(self, pause: int, most_states: int) -> bool:
         [frontier] = self.attempt.sides
-        frontier.pause, frontier.most_states = frontier.expanded + count, most_states
+        frontier.pause, frontier.most_states = pause, most_states
         self._status = self.attempt.search()
         if self._status == OUT_OF_REACH:
             raise self.attempt.watch.limits.out_of_reach()

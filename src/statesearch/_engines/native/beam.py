@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 import sys
-from typing import Any
 
 from statesearch._compiler import Halves, Struct, Words, float_bits
 from statesearch._core import Watch
-from statesearch._engines.anytime import BeamSize
+from statesearch._engines.anytime import BeamSize, Improvement
 from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.frontier import Frontier, expand_current
@@ -37,7 +36,8 @@ class Beam(Struct):
         layer = Halves(pages.address, pages)
         super().__init__(frontier=frontier, width=size.width, layers_left=size.depth, layer=layer)
         self.earlier_states = earlier.states if earlier else 0
-        frontier.expanded = earlier.frontier.expanded if earlier else 0
+        if earlier:
+            frontier.expanded, frontier.work = earlier.frontier.expanded, earlier.frontier.work
 
     @property
     def states(self) -> int:
@@ -52,11 +52,12 @@ class NativeBeam:
     def __init__(
         self, problem: CompiledProblem, watch: Watch, cancel: Words, *, is_mixed: bool
     ) -> None:
-        self.best_cost: float = math.inf
-        self.best_path: list[Any] = []
+        self.improvements: list[Improvement] = []
+        self.is_over = False
+        """Whether a search has cut nothing, so that a wider one would find no more."""
         self.most_states = HIGHEST
         self._problem, self._watch, self._cancel, self._is_mixed = problem, watch, cancel, is_mixed
-        self._codec, self._size, self._is_over = problem.states, BeamSize(), False
+        self._codec, self._size = problem.states, BeamSize()
         self.beam = self._new_beam(None)
 
     def _new_beam(self, earlier: Beam | None) -> Beam:
@@ -66,14 +67,15 @@ class NativeBeam:
 
     def _limit(self) -> int:
         """The highest priority that is within reach, and below the best cost."""
-        reach, best = self._watch.limits.reach, self.best_cost
+        reach = self._watch.limits.reach
+        best = self.improvements[-1].cost if self.improvements else math.inf
         if self._is_mixed:
             return min(float_bits(min(reach, sys.float_info.max) + 0.0), float_bits(best) - 1)
         return int(min(reach, HIGHEST, best - 1))
 
-    def advance(self, count: int) -> None:
-        pause = self.beam.frontier.expanded + count
-        while not self._is_over:
+    def advance(self, pause: int) -> None:
+        """If this raises, another call meets the same cause at the same point."""
+        while not self.is_over and self.beam.frontier.work < pause:
             beam, frontier = self.beam, self.beam.frontier
             frontier.pause, frontier.limit = pause, self._limit()
             frontier.most_states = self.most_states - beam.earlier_states
@@ -90,13 +92,14 @@ class NativeBeam:
                 self._size = self._size.doubled(was_too_deep=beam.size > 0)
                 self.beam = self._new_beam(beam)
             else:
-                self._is_over = True
+                self.is_over = True
 
     def _note_solution(self, frontier: Frontier) -> None:
-        cost = frontier.registry.cost(frontier.found)
-        self.best_cost = number_of(cost) if self._is_mixed else cost
-        self.best_path = list(self._codec.decode(frontier.registry.path(frontier.found)))
-        self._watch.offer(self.best_cost, self.best_path)
+        word = frontier.registry.cost(frontier.found)
+        cost = number_of(word) if self._is_mixed else word
+        path = list(self._codec.decode(frontier.registry.path(frontier.found)))
+        self.improvements.append(Improvement(frontier.work, cost, path))
+        self._watch.offer(cost, path)
 
 
 def _select(beam: Beam) -> int:
@@ -130,7 +133,7 @@ def expand_beam(beam: Beam) -> int:
             status = expand_current(frontier)
             if status:
                 return status
-        elif frontier.expanded >= frontier.pause:
+        elif frontier.work >= frontier.pause:
             return PAUSED
         elif beam.place == beam.size:
             beam.place, beam.size = -1, 0

@@ -87,8 +87,9 @@ class Frontier(Struct):
     """The side to look for in place of a goal, if there is one."""
     fronts: ParetoFronts
     """With ``search_dominance``."""
+    work: int
     pause: int
-    """The number of expansions at which a kernel gives ``PAUSED``."""
+    """The states expanded and their moves, and the number at which a kernel gives ``PAUSED``."""
 
     def __init__(self, problem: CompiledProblem, watch: Watch, cancel: Words, side: int) -> None:
         limits = watch.limits
@@ -263,6 +264,7 @@ def expand_current(frontier: Frontier) -> int:
         chunk.skip = chunk.yielded
     else:
         chunk.skip, frontier.current = 0, 0
+        frontier.work += 1 + chunk.yielded
     return 0
 
 
@@ -275,7 +277,7 @@ def expand_best(frontier: Frontier) -> int:
             if status:
                 return status
             continue
-        if frontier.expanded >= frontier.pause:
+        if frontier.work >= frontier.pause:
             return PAUSED
         priority, number = queue.heap[0], queue.heap[2]
         node = node_at(frontier.registry, number)

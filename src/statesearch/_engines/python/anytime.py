@@ -39,11 +39,11 @@ class PythonAnytime:
         self._watch.counts = self._watch.counts or self
         return take_turns(self._primal, self._dual, self._turn)
 
-    def _turn(self, count: int) -> bool:
+    def _turn(self, pause: int) -> bool:
         self._primal.found_elsewhere = self._dual.states
-        self._primal.advance(count)
+        self._primal.advance(pause)
         self._dual.found_elsewhere = self._primal.states
-        return self._dual.advance(count)
+        return self._dual.advance(pause)
 
     def close(self) -> None:
         if self._watch.counts is self:

@@ -8,12 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from heapq import heappop
-from itertools import islice
 from math import inf
-from typing import Any
 
 from statesearch._core import Rules, Watch
-from statesearch._engines.anytime import BeamSize
+from statesearch._engines.anytime import BeamSize, Improvement
 from statesearch._engines.python.best_first import (
     COST,
     SERIAL,
@@ -30,23 +28,22 @@ class PythonBeam(BestFirstBase):
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
         super().__init__(watch)
-        self.best_cost: float = inf
-        self.best_path: list[Any] = []
+        self.improvements: list[Improvement] = []
+        self._best_cost: float = inf
         self._side = Side(rules)
         self._size: BeamSize | None = BeamSize()
         """``None`` once a search has cut nothing, so that a wider one would find no more."""
         self._nodes = self._layers(BeamSize())
         self._has_cut = False
 
-    def advance(self, count: int) -> None:
-        end = self._expanded + count
-        while self._size is not None and self._expanded < end:
+    def advance(self, pause: int) -> None:
+        while self._size is not None and self.work < pause:
             side = self._side
             side.room = 0
             if not side.best:
                 self._open(side)
-            self._expand(side, islice(self._nodes, end - self._expanded), self._moves(side.rules))
-            if self._expanded < end:
+            self._expand(side, self._up_to(pause, self._nodes), self._moves(side.rules))
+            if self.work < pause:
                 self._start_again()
 
     def _start_again(self) -> None:
@@ -71,7 +68,7 @@ class PythonBeam(BestFirstBase):
         """Empty the queue. Its best nodes make the next layer, and any of them may be a goal."""
         side, reach, layer = self._side, self._watch.limits.reach, list[Node]()
         assert side.rules.is_goal is not None
-        while (node := side.first()) and node[0] < self.best_cost and node[0] <= reach:
+        while (node := side.first()) and node[0] < self._best_cost and node[0] <= reach:
             heappop(side.queue)
             self._check_when_due()
             try:
@@ -80,8 +77,9 @@ class PythonBeam(BestFirstBase):
                 side.rules.explain(error, node[STATE])
                 raise
             if is_goal:
-                self.best_cost, self.best_path = node[COST], states_to(node)
-                self._watch.offer(self.best_cost, self.best_path)
+                self._best_cost, path = node[COST], states_to(node)
+                self.improvements.append(Improvement(self.work, node[COST], path))
+                self._watch.offer(node[COST], path)
             elif len(layer) < width:
                 layer.append(node)
             else:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import count, islice
+from itertools import count
 from math import inf
 from typing import Any, Final
 
@@ -79,6 +79,8 @@ class BestFirstBase(PythonBase):
         super().__init__(watch)
         self.lower_bound: float = 0
         self._expanded = 0
+        self.work = 0
+        """The states expanded, and their open moves."""
         self._serials = count(1)
         self._fronts: list[dict[Hashable, Any]] = []
 
@@ -97,6 +99,11 @@ class BestFirstBase(PythonBase):
         starts = ((None, start) for start in side.rules.starts)
         self._expand(side, [_BEFORE_THE_STARTS], lambda _: starts)
 
+    def _up_to(self, pause: float, nodes: Iterator[Node]) -> Iterator[Node]:
+        """The nodes, until the work reaches ``pause``."""
+        while self.work < pause and (node := next(nodes, None)):
+            yield node
+
     def _expand(self, side: Side, nodes: Iterable[Node], successors: Moves) -> None:
         """Queue each successor of these nodes that is new or cheaper, and not dominated."""
         rules, best, queue, on_node = side.rules, side.best, side.queue, side.on_node
@@ -105,13 +112,14 @@ class BestFirstBase(PythonBase):
         for parent in nodes:
             state, so_far = parent[STATE], parent[COST]
             is_weighted = rules.step_cost is not None and state is not ROOT
-            cost, child, key = so_far + (state is not ROOT), None, None
+            cost, child, key, work = so_far + (state is not ROOT), None, None, 1
             try:
                 for action, child in successors(state):
                     if is_weighted:
                         if (step := rules.cost(state, action, child)) == inf:
                             continue
                         cost = so_far + step
+                    work += 1
                     key = child if state_key is None else state_key(child)
                     if (known := best.get(key)) is not None and known[COST] <= cost:
                         continue
@@ -139,6 +147,8 @@ class BestFirstBase(PythonBase):
             except Exception as error:
                 explain(rules, error, state, child, key)
                 raise
+            if state is not ROOT:
+                self.work += work
 
     def close(self) -> None:
         self._tables += self._fronts
@@ -156,17 +166,18 @@ class PythonBestFirst(BestFirstBase):
         self._goal: Node | None = None
 
     def run(self) -> list[Any] | None:
-        self.advance(None)
+        self._open(self._side)
+        self._expand(self._side, self._until_a_goal(), self._moves(self._side.rules))
         return self.path()
 
-    def advance(self, most: int | None) -> bool:
-        """Expand up to this many more states. Returns whether the search is over."""
-        side, before = self._side, self._expanded
+    def advance(self, pause: int) -> bool:
+        """Go on only until the work reaches ``pause``. Returns whether the search is over."""
+        side = self._side
         side.room = 0
         if not side.best:
             self._open(side)
-        self._expand(side, islice(self._until_a_goal(), most), self._moves(side.rules))
-        return self._expanded - before != most
+        self._expand(side, self._up_to(pause, self._until_a_goal()), self._moves(side.rules))
+        return self.work < pause
 
     def path(self) -> list[Any] | None:
         """The states from a start to the goal that ended the search, if one did."""
