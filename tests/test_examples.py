@@ -1,7 +1,9 @@
+import math
 import re
 import runpy
 import subprocess
 import sys
+from itertools import pairwise, permutations
 from pathlib import Path
 
 import naive
@@ -94,3 +96,24 @@ def test_mutual_exclusion(run):
     safe, broken, *trace = run("mutual_exclusion.py").splitlines()
     assert (safe.endswith("safe in all 20 states"), broken.endswith("6 steps")) == (True, True)
     assert [line.split()[1] for line in trace if "wait until" in line] == ["1:", "0:"]
+
+
+def test_deliveries(run):
+    names = runpy.run_path(str(EXAMPLES / "deliveries.py"))
+    short, long = names["random_round"](8, slack=100), names["random_round"](40, slack=500)
+
+    def minutes(problem, stops):
+        clock = total = 0
+        for here, to in pairwise((0, *stops)):
+            total, (opens, closes) = total + problem.minutes[here][to], problem.windows[to]
+            if (clock := max(clock + problem.minutes[here][to], opens)) > closes and to:
+                return math.inf
+        return total
+
+    rounds = re.findall(r"(\d+) minutes, (proved|and none).*: (.*)", run("deliveries.py", "0.8"))
+    assert [kind for _, kind, _ in rounds] == ["proved", "and none"]
+    for problem, (cost, _, text) in zip((short, long), rounds, strict=True):
+        stops = list(map(int, text.split()))
+        assert sorted(stops) == list(range(len(problem.windows)))
+        assert minutes(problem, stops) == int(cost)
+    assert int(rounds[0][0]) == min(minutes(short, (*x, 0)) for x in permutations(range(1, 9)))
