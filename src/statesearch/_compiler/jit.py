@@ -10,7 +10,7 @@ import ctypes
 import functools
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import llvmlite
@@ -57,8 +57,23 @@ def object_code(text: str, is_draft: bool) -> bytes:
             module.verify()
             _run_passes(module, machine, _FIRST_PASSES + _DRAFT_PASSES * is_draft)
             if not is_draft:
-                _run_passes(module, machine, None, unrolls=is_specialized(text))
+                with (
+                    _unrolling_more()
+                    if (unrolls := is_specialized(text))
+                    else contextlib.nullcontext()
+                ):
+                    _run_passes(module, machine, None, unrolls=unrolls)
             return bytes(machine.emit_object(module))
+
+
+@contextlib.contextmanager
+def _unrolling_more() -> Iterator[None]:
+    """With its checks, a loop over 16 items is too large for LLVM's own limit at level 3."""
+    llvm.set_option("", "--unroll-threshold-aggressive=1500")
+    try:
+        yield
+    finally:  # Other users of LLVM in this process share its options.
+        llvm.set_option("", "--unroll-threshold-aggressive=300")
 
 
 def _run_passes(

@@ -27,7 +27,7 @@ from statesearch._compiler.backend.functions import (
 from statesearch._compiler.ir import INT, PLACE_UNIT, Function, Machine, Place, Reason
 from statesearch._compiler.memory import CANCELLED, FIRST_FAULT, LANES, OUT_OF_ARENA, Context
 
-_CALL = re.compile(r"@(f\.[\w.]+)\(")
+CALL = re.compile(r"@(f\.[\w.]+)\(")
 _OPEN_SLOT = "= global ptr null"
 # Sizes are in lines of text, with what is inlined into a function counted in.
 _SMALL = 80
@@ -75,10 +75,10 @@ class Module:
 
     def text(self) -> str:
         """The whole module. Most inlining is decided here, for LLVM's own way takes far longer."""
-        calls = Counter(name for text in self._texts.values() for name in _CALL.findall(text[1]))
+        calls = Counter(name for text in self._texts.values() for name in CALL.findall(text[1]))
         sizes, texts = dict[str, int](), []
         for name, (head, rest) in self._texts.items():
-            size = rest.count("\n") + sum(sizes.get(callee, 0) for callee in _CALL.findall(rest))
+            size = rest.count("\n") + sum(sizes.get(callee, 0) for callee in CALL.findall(rest))
             copies = calls[name] - 1
             is_inlined = name not in self._kept_apart and (
                 size <= _SMALL or 0 <= size * copies <= _MOST_COPIED
