@@ -13,6 +13,7 @@ from functools import partial
 
 from dense import dense, whole_dense
 from folders import cluster, disk, whole_on_disk
+from korf import korf, korf_100
 from levels import sokoban
 from measure import HERE, Trial, baseline, compare, in_new_process, report, timed
 from overheads import first_call, first_timeout, repeat_call
@@ -170,6 +171,8 @@ if __name__ == "__main__":
         sokoban,
         routing,
         tables,
+        korf,
+        korf_100,
         disk,
         cluster,
     ]

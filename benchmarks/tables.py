@@ -20,7 +20,7 @@ from statesearch import Distances, census, distances, solve
 FOLDER = Path(os.environ.get("CASES_FOLDER", HERE.parents[1] / "shared/cases"))
 
 
-def _case(path: Path) -> ModuleType:
+def case(path: Path) -> ModuleType:
     if not path.is_file():
         raise Unavailable("Set CASES_FOLDER to the folder that has fifteen.py and programs/.")
     sys.path.append(str(path.parent))
@@ -28,7 +28,7 @@ def _case(path: Path) -> ModuleType:
 
 
 def _dijkstra() -> None:
-    problem = _case(FOLDER / "programs/aoc21_15.py").make()
+    problem = case(FOLDER / "programs/aoc21_15.py").make()
     rows = "\n".join(" ".join(map(str, row)) for row in problem.risk)
 
     def in_cpp() -> tuple[float, object]:
@@ -41,7 +41,7 @@ def _dijkstra() -> None:
 
 
 def _pattern_database() -> None:
-    fifteen = _case(FOLDER / "fifteen.py")
+    fifteen = case(FOLDER / "fifteen.py")
     small, problem = fifteen.Pattern(fifteen.G3), fifteen.Pattern(fifteen.G1)
     distances(small, engine="compiled")
     census(small, engine="compiled")

@@ -1,11 +1,22 @@
 """Drafts, the better code that takes over from them, and what the disk cache may serve."""
 
 import os
+import threading
+import time
 
 import pytest
 from helpers import run_python
 
-from statesearch._compiler import Monitor, builds, cache, compile_program
+from statesearch._compiler import (
+    Monitor,
+    Struct,
+    Words,
+    builds,
+    cache,
+    compile_program,
+    jit,
+    specializable,
+)
 
 
 def triangle(count: int) -> int:
@@ -86,3 +97,33 @@ def test_a_change_between_processes_that_is_not_in_the_code(tmp_path):
     env = os.environ | {"STATESEARCH_CACHE": str(tmp_path)}
     assert run_python(CHANGING, "first", env=env).split() == ["1"] * 3
     assert run_python(CHANGING, "second", env=env).split() == ["2"] * 3
+
+
+class Terms(Struct):
+    count: int
+    words: Words
+    extra: int
+
+
+@specializable
+def total(terms: Terms) -> int:
+    return sum(terms.words[place] for place in range(terms.count)) + terms.extra
+
+
+def test_specialized_code_takes_some_fields_for_constants_and_is_saved(saved, monkeypatch):
+    def specialized():
+        program, deadline = compile_program([total]), time.monotonic() + 60
+        assert program.specialized("total", constants, may_make=False) is None
+        while not (function := program.specialized("total", constants, may_make=True)):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        return function
+
+    constants = {"Terms.count": 3, "Terms.words": (1, -2, 40)}
+    assert specialized()(Terms(extra=100)) == 139
+    for thread in threading.enumerate():
+        if thread.name == "statesearch-llvm":
+            thread.join()
+    builds._recent.clear()
+    monkeypatch.delattr(jit, "object_code")
+    assert specialized()(Terms(extra=1)) == 40

@@ -151,12 +151,26 @@ def test_long_rounds_are_shared(monkeypatch):
     assert len(entered) >= max(THREADS)
 
 
+def test_subtrees_and_specialized_code_change_no_solution(monkeypatch):
+    problem, options = shuffled(10, 1), {"strategy": "idastar", "engine": "compiled"}
+    plain = solve(problem, max_states=10**9, **options)
+    monkeypatch.setattr(idastar, "_TO_SPECIALIZE", 0)
+    assert solve(problem, threads=1, **options).stats.expanded < plain.stats.expanded
+    for thread in threading.enumerate():
+        if thread.name == "statesearch-llvm":
+            thread.join()
+    attempts, search = [], idastar._Rounds.search
+    monkeypatch.setattr(idastar._Rounds, "search", lambda x: attempts.append(x) or search(x))
+    assert {solve(problem, threads=n, **options).states for n in THREADS} == {plain.states}
+    assert set(attempts[-1]._specialized) == {"add_children", "walk"}
+
+
 def test_progress_then_ctrl_c_then_a_timeout():
     problem, reports = shuffled(30, 0), []
 
     def interrupt(stats):
         reports.append(stats)
-        if stats.states and threading.current_thread() is threading.main_thread():
+        if stats.states:
             os.kill(os.getpid(), signal.SIGINT)
 
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
