@@ -29,7 +29,7 @@ def specialized(text: str, entry: str, constants: Constants) -> str:
     text = _FIELD_LOAD.sub(lambda x: f"= add i64 {words[x[1]]}, 0" if x[1] in words else x[0], text)
     text = re.sub(rf"define (?=i64 @entry\.(?!{entry}\())", "define internal ", text)
     # Unrolled, two vectors may be loaded as one, which stalls if they have just been stored.
-    text = text.replace("nounwind", f"nounwind {_NO_WIDER_VECTORS}")
+    text = text.replace("= { nounwind", f"= {{ nounwind {_NO_WIDER_VECTORS}")
     if _lines_if_inlined(text) <= _MOST_LINES:
         text = text.replace(" inlinehint #0", " alwaysinline #0")
     return _HEADING + "\n".join([*lines, text])

@@ -45,6 +45,7 @@ class Node(Struct):
     """
 
     sibling: int
+    """The next child of its parent that was kept, or 0."""
     cost: int
     promise: int
     """The cost plus the estimate, or ``DEAD_END``."""

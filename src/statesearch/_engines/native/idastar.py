@@ -45,7 +45,7 @@ from statesearch._state import HIGHEST
 
 # These count expansions.
 _ALONE = 4096
-"""A round this short is over before other threads could be of use."""
+"""About what it costs to set a thread to work on a round."""
 _BETWEEN_PAUSES, _TO_SPECIALIZE = 2**17, 2**17
 _LEAST_TOP, _MOST_TOP = 256, 2**13
 """The size of the top of the tree, for each thread. Between these, it is a share of a round."""
@@ -128,7 +128,11 @@ class _Rounds(Attempt):
 
     def _finish_round(self, leader: Walker) -> tuple[int, Walker]:
         """``GOAL`` and the walker that stands at it, or else 0 and the one with the next bound."""
-        before, most = leader.expanded, _ALONE if self._threads > 1 else HIGHEST
+        before, most = leader.expanded, 2 * self._threads * _ALONE
+        if self._threads == 1:
+            most = HIGHEST
+        elif self._last_round > most:
+            most = _ALONE
         while (status := self._walk(leader, most)) == PAUSED:
             if leader.expanded - before > leader.depth:  # Or else it may be going straight there.
                 break
