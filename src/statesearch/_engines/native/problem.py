@@ -16,6 +16,7 @@ from statesearch._engines.native.keys import check_hashable, has_own_equality, i
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
 from statesearch._state import (
+    HIGHEST,
     Codec,
     DoesNotFit,
     Packing,
@@ -223,7 +224,17 @@ class CompiledProblem:
             ranges |= Ranges.of_columns(codec.packing.unpack(failure.latest))
         # Leaves that outgrow their bits one after another would each start the search again.
         headroom = 2 ** min(int(self._restarts), 8) // 4
-        wider = attrs.evolve(codec, packing=self._packing(codec.shape, ranges, headroom))
+        packing = self._packing(codec.shape, ranges, headroom)
+        if packing.words > 1:
+            # A leaf that has grown, such as a clock, has more use for spare bits than the others.
+            pairs = zip(ranges.greatest, codec.packing.table, strict=True)
+            hoped = (
+                min(4 * x, HIGHEST) if 0 <= mask < x - low else x for x, (low, mask, _) in pairs
+            )
+            roomy = self._packing(codec.shape, ranges | Ranges(*[tuple(hoped)] * 2), headroom)
+            if roomy.words == packing.words:
+                packing = attrs.evolve(roomy, ranges=packing.ranges)
+        wider = attrs.evolve(codec, packing=packing)
         self.states, self.keys = (wider if c is codec else c for c in (self.states, self.keys))
 
     def _ask_python(self, fault: Faulted, state: Any) -> None:
