@@ -34,10 +34,13 @@ def test_with_no_limit_it_proves_the_least_cost_alike_on_every_engine(kind):
         else:
             assert isinstance(result, Unsolvable)
             assert least == math.inf
+            assert result.stats.states == solve(problem, engine="python").stats.states
         for threads in 1, 3:
             compiled = solve(problem, strategy="anytime", engine="compiled", threads=threads)
             assert type(compiled) is type(result)
-            if result:
+            if not result:
+                assert compiled.stats.states == result.stats.states
+            else:
                 assert (compiled.states, compiled.cost) == (result.states, result.cost)
                 assert threads > 1 or compiled.stats.expanded == result.stats.expanded
     assert len(outcomes) == 2

@@ -40,8 +40,12 @@ class _AnytimeAttempt(Attempt):
         self._pool = pool
 
     @property
+    def dual_states(self) -> int:
+        return self._dual.attempt.states
+
+    @property
     def states(self) -> int:
-        return self._dual.attempt.states + self._primal.beam.states
+        return self.dual_states + self._primal.beam.states
 
     @property
     def expanded(self) -> int:
@@ -145,4 +149,5 @@ class NativeAnytime(NativeSearch[_AnytimeAttempt]):
         attempt, path = self._run(_AnytimeAttempt.search)
         if path is None:
             self._confirm_the_end(attempt)
+            self.states = attempt.dual_states  # Those of the beams are only repeats.
         return path

@@ -18,10 +18,12 @@ class PythonAnytime:
     def __init__(self, rules: Rules, watch: Watch) -> None:
         self._watch = watch
         self._primal, self._dual = PythonBeam(rules, watch), PythonBestFirst(rules, watch)
+        self._is_exhausted = False
+        """Whether A* has found every state, so that those of the beams are only repeats."""
 
     @property
     def states(self) -> int:
-        return self._primal.states + self._dual.states
+        return self._dual.states + (0 if self._is_exhausted else self._primal.states)
 
     @property
     def expanded(self) -> int:
@@ -37,7 +39,9 @@ class PythonAnytime:
 
     def run(self) -> list[Any] | None:
         self._watch.counts = self._watch.counts or self
-        return take_turns(self._primal, self._dual, self._turn)
+        path = take_turns(self._primal, self._dual, self._turn)
+        self._is_exhausted = path is None
+        return path
 
     def _turn(self, pause: int) -> bool:
         self._primal.found_elsewhere = self._dual.states
