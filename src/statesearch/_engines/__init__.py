@@ -6,6 +6,7 @@
 from statesearch._engines.choose import open_exhaustive, open_path_search, open_search, refuse_disk
 from statesearch._engines.disk import Disk
 from statesearch._engines.distances import Distances, Origin, Witness, kept
+from statesearch._engines.graph import Exploration, Graph, ListedStates
 from statesearch._engines.python import PythonBestFirst
 from statesearch._engines.reversal import (
     NOTHING_YET,
@@ -21,6 +22,9 @@ __all__ = [
     "BestFirst",
     "Disk",
     "Distances",
+    "Exploration",
+    "Graph",
+    "ListedStates",
     "Origin",
     "PathSearch",
     "PythonBestFirst",

@@ -20,6 +20,7 @@ from typing import Any
 import attrs
 
 from statesearch._core import CompileError, Counts, LimitReached, Rules, SizedStates, Watch
+from statesearch._engines.graph import Graph
 from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.search import CostTable, code_key
 
@@ -376,7 +377,7 @@ class AutoSearch(_Auto):
 
 
 class AutoPathSearch(_Auto):
-    """A ``PathSearch``, and a ``BestFirst`` if both its searches are."""
+    """A ``PathSearch``, and a ``BestFirst`` or an ``Exploration`` if both its searches are."""
 
     @property
     def lower_bound(self) -> float:
@@ -395,3 +396,6 @@ class AutoPathSearch(_Auto):
 
     def table(self) -> CostTable:
         return self._leader.table()  # type: ignore[no-any-return]
+
+    def graph(self) -> Graph:
+        return self._leader.graph()  # type: ignore[no-any-return]

@@ -26,12 +26,13 @@ from statesearch._engines.python import (
     PythonBestFirst,
     PythonBidirectionalDijkstra,
     PythonBidirectionalSearch,
+    PythonExploration,
     PythonIDAStar,
     PythonSearch,
 )
 from statesearch._engines.search import BestFirst, PathSearch, Search
 
-Method = Literal["astar", "bidirectional", "idastar", "anytime", "all_shortest"]
+Method = Literal["astar", "bidirectional", "idastar", "anytime", "all_shortest", "explore"]
 
 _MOVES_CHECKED = 64
 
@@ -106,7 +107,7 @@ def open_path_search(
     native = partial(_native, method, sides, watch, threads)
     if engine == "compiled":
         return _compiled(native, sides, watch)
-    hands_back_states = method == "all_shortest" or rules.is_goal is None
+    hands_back_states = method in ("all_shortest", "explore") or rules.is_goal is None
     return AutoPathSearch(sides, watch, python, native, hands_back_states=hands_back_states)
 
 
@@ -136,6 +137,8 @@ def _python_path_search(
         )
     if method == "anytime":
         return PythonAnytime(rules, watch)
+    if method == "explore":
+        return PythonExploration(rules, watch)
     if method == "all_shortest":
         return PythonAllShortestPaths(rules, watch)
     return (PythonIDAStar if method == "idastar" else PythonBestFirst)(rules, watch)
@@ -150,6 +153,7 @@ def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, t
         "anytime": native.NativeAnytime,
         "bidirectional": native.NativeBidirectional,
         "idastar": native.NativeIDAStar,
+        "explore": native.NativeExploration,
         "all_shortest": native.NativeAllShortestPaths,
     }
     return searches[method](sides, watch, threads)

@@ -16,6 +16,8 @@
     Costs as words.
 ``exhaustive``, ``cost_table``, ``packed_rows``, ``dense_lookup``, ``sparse_lookup``
     For ``distances``: its searches, what they leave, and how tables are filled and read.
+``explore``, ``edges``
+    The whole graph, and searching it backward.
 ``idastar``, ``walker``, ``children``, ``transpositions``
     IDA*, one thread's part in it, its adapter, and the states that it remembers.
 ``batches``, ``sorting``
@@ -33,6 +35,7 @@ from statesearch._engines.native.bidirectional import NativeBidirectional
 from statesearch._engines.native.breadth_first import NativeBreadthFirst
 from statesearch._engines.native.dense_lookup import dense_lookup
 from statesearch._engines.native.exhaustive import open_exhaustive
+from statesearch._engines.native.explore import NativeExploration
 from statesearch._engines.native.idastar import NativeIDAStar
 from statesearch._engines.native.monitor import Background, NotReady
 from statesearch._engines.native.problem import Disagreement
@@ -51,6 +54,7 @@ __all__ = [
     "NativeBestFirst",
     "NativeBidirectional",
     "NativeBreadthFirst",
+    "NativeExploration",
     "NativeIDAStar",
     "NativeSearch",
     "NotReady",

@@ -8,6 +8,7 @@ from statesearch._engines.python.bidirectional import (
     PythonBidirectionalDijkstra,
     PythonBidirectionalSearch,
 )
+from statesearch._engines.python.explore import PythonExploration
 from statesearch._engines.python.idastar import PythonIDAStar
 from statesearch._engines.python.layered import PythonSearch
 
@@ -17,6 +18,7 @@ __all__ = [
     "PythonBestFirst",
     "PythonBidirectionalDijkstra",
     "PythonBidirectionalSearch",
+    "PythonExploration",
     "PythonIDAStar",
     "PythonSearch",
     "explain",

@@ -1,0 +1,250 @@
+"""Breadth-first search that keeps every edge. A node's cost is its depth."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import attrs
+
+from statesearch._compiler import LANES, Function, Struct, Words
+from statesearch._core import Watch
+from statesearch._engines.graph import Graph, expanded_in
+from statesearch._engines.native.chunk import ask_is_goal
+from statesearch._engines.native.costs import number_of
+from statesearch._engines.native.edges import BACKWARD_KERNELS, Edges, search_back, view
+from statesearch._engines.native.frontier import Frontier, gather
+from statesearch._engines.native.path_search import (
+    FRONTIER_KERNELS,
+    FrontierAttempt,
+    NativePathSearch,
+)
+from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.status import (
+    FULL,
+    NO_ROOM,
+    OUT_OF_REACH,
+    PAUSED,
+    TOO_LONG,
+    TOO_MANY_STATES,
+    GuardFailure,
+    NotWhole,
+)
+from statesearch._engines.native.storage import (
+    NEXT,
+    NODE_MASK,
+    STATE,
+    TAKEN,
+    StateRegistry,
+    add_node,
+    find_slot,
+    links_of,
+    node_at,
+    pack,
+)
+from statesearch._state import Codec, DoesNotFit
+
+__unchecked__ = True
+
+_DECODED_AT_ONCE = 1024
+
+
+class Layers(Struct):
+    """How far the search has got."""
+
+    whole: int
+    end: int
+    """The number of whole layers, and of their states."""
+    tested: int
+    """How many states are known to be goals or not."""
+
+
+def add_layers(frontier: Frontier, edges: Edges, layers: Layers) -> int:
+    """Gives 0 at the end of the space, ``OUT_OF_REACH``, or ``PAUSED`` for room in ``edges``."""
+    registry = frontier.registry
+    while True:
+        if frontier.expanded < layers.end:
+            status = _add_edges(frontier, edges, layers.whole)
+        elif registry.count > layers.end:
+            status = _end_layer(frontier, edges, layers)
+        else:
+            return 0
+        if status:
+            return status
+
+
+def _add_edges(frontier: Frontier, edges: Edges, depth: int) -> int:
+    """Deal with the next successors of the first node that has not been expanded."""
+    chunk, registry, current = frontier.chunk, frontier.registry, frontier.expanded + 1
+    frontier.current = current
+    status = gather(frontier)
+    if status:
+        return status
+    count, width = chunk.used, chunk.state_width
+    if registry.count + count >= registry.room or registry.hashed + count > registry.most_hashed:
+        return NO_ROOM
+    if edges.count + count > edges.room:
+        return PAUSED
+    for index in range(count):
+        key = chunk.keys + chunk.key_packer.words * index
+        slot = find_slot(registry, key)
+        if not slot[0]:
+            if registry.states >= frontier.most_states:
+                return TOO_MANY_STATES
+            state = chunk.states + registry.state_words * index
+            add_node(registry, slot, current, depth, state, key)
+        edges.targets[edges.count + index] = (slot[0] & NODE_MASK) - 1
+        if edges.costs:
+            edges.costs[edges.count + index] = chunk.rows[(width + 1) * index + width]
+    edges.count += count
+    if chunk.status == FULL:
+        chunk.skip = chunk.yielded
+        return 0
+    if chunk.status <= TOO_LONG:
+        return chunk.status
+    chunk.skip, frontier.current, frontier.expanded = 0, 0, current
+    edges.offsets[current] = edges.count
+    links_of(registry, current)[NEXT] = TAKEN
+    return 0
+
+
+def _end_layer(frontier: Frontier, edges: Edges, layers: Layers) -> int:
+    """Find the goals among the new states, which makes their layer whole."""
+    chunk, registry = frontier.chunk, frontier.registry
+    if registry.count > edges.state_room:
+        return PAUSED
+    while chunk.is_goal and layers.tested < registry.count:
+        is_goal = ask_is_goal(chunk, node_at(registry, layers.tested + 1) + STATE)
+        if is_goal < 0:
+            return is_goal
+        edges.goals[layers.tested] = is_goal
+        layers.tested += 1
+    edges.ends[layers.whole], layers.end = registry.count, registry.count
+    layers.whole += 1
+    return OUT_OF_REACH if layers.whole > frontier.limit else 0
+
+
+def find_node(registry: StateRegistry, row: Words, key: Words) -> int:
+    """The number of the node with a key of these leaves, or else 0. ``key`` is room to pack it."""
+    return find_slot(registry, key)[0] & NODE_MASK if pack(registry.key_packer, row, 1, key) else 0
+
+
+@attrs.frozen(eq=False)
+class _RegisteredStates:
+    """``NumberedStates`` that stay packed."""
+
+    _registry: StateRegistry
+    _find_node: Function
+    _states: Codec
+    _keys: Codec
+
+    def number(self, key: Hashable) -> int | None:
+        hash(key)
+        try:
+            leaves = self._keys.flatten(key)
+        except DoesNotFit:
+            return None
+        row = Words.of(leaves, spare=LANES + self._keys.packing.words)
+        node = self._find_node(self._registry, row, row + len(leaves) + LANES)
+        return node - 1 if node else None
+
+    def at(self, numbers: Iterable[int]) -> Iterator[Any]:
+        nodes = (number + 1 for number in numbers)
+        while some := list(islice(nodes, _DECODED_AT_ONCE)):
+            yield from self._states.decode(self._registry.packed(some))
+
+
+@attrs.frozen(eq=False)
+class _MixedCosts(Sequence[float]):
+    """Mixed words, read as numbers."""
+
+    _words: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self._words[index]
+        return _MixedCosts(found) if isinstance(index, slice) else number_of(found)
+
+
+@attrs.frozen(eq=False)
+class _NativeGraph(Graph):
+    _edges: Edges
+    _kernels: Mapping[str, Function]
+    _is_mixed: bool
+
+    def to_goal(self) -> tuple[bytes, Sequence[float]]:
+        found = None
+        if self.expanded == len(self):
+            found = search_back(self._kernels, self._edges, len(self), is_mixed=self._is_mixed)
+        if found is None:
+            return super().to_goal()
+        return found[0], _MixedCosts(found[1]) if self._is_mixed else found[1]
+
+
+class _ExploreAttempt(FrontierAttempt):
+    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
+        super().__init__(problem, watch)
+        self._edges = Edges(watch.reserve, has_costs=problem.rules.step_cost is not None)
+        self._layers, self._is_complete = Layers(), False
+
+    def search(self) -> int:
+        [frontier], edges = self.sides, self._edges
+        frontier.limit = self.reach
+        self.seed()
+        while (status := self.finish("add_layers", frontier, edges, self._layers)) == PAUSED:
+            edges.make_room(frontier.registry.count, frontier.chunk.used)
+        self._is_complete = not status
+        return status
+
+    def lower_bound(self) -> int:
+        return self._layers.whole
+
+    def graph(self) -> Graph:
+        [frontier], edges, kernels = self.sides, self._edges, self.problem.kernels
+        ends, is_mixed = view(edges.ends, self._layers.whole), bool(frontier.chunk.is_mixed)
+        offsets = view(edges.offsets, expanded_in(ends, is_complete=self._is_complete) + 1)
+        words = view(edges.costs, offsets[-1]) if edges.costs else None
+        codecs = self.codec, self.problem.keys
+        return _NativeGraph(
+            _RegisteredStates(frontier.registry, kernels["find_node"], *codecs),
+            ends,
+            bytes(view(edges.goals, self._layers.end)),
+            offsets,
+            view(edges.targets, offsets[-1]),
+            _MixedCosts(words) if words is not None and is_mixed else words,
+            edges,
+            kernels,
+            is_mixed,
+        )
+
+
+class _MixedAttempt(_ExploreAttempt):
+    """For costs of which some are floats."""
+
+    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
+        super().__init__(problem, watch)
+        self.sides[0].chunk.is_mixed = 1
+
+
+class NativeExploration(NativePathSearch):
+    """An ``Exploration``."""
+
+    kernels = (*FRONTIER_KERNELS, add_layers, find_node, *BACKWARD_KERNELS)
+    attempt_class = _ExploreAttempt
+
+    @property
+    def depth(self) -> int:
+        return max(int(self.lower_bound) - 1, 0)
+
+    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
+        if isinstance(failure, NotWhole):
+            self.attempt_class = _MixedAttempt
+        else:
+            super()._widen(problem, failure, found)
+
+    def graph(self) -> Graph:
+        attempt = self._attempt
+        return attempt.graph() if isinstance(attempt, _ExploreAttempt) else Graph.empty()
