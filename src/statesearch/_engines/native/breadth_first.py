@@ -164,7 +164,7 @@ class LayeredAttempt(Attempt):
             steps.capacity = min(steps.most_capacity, share)
         if not self._forgotten and self._may_yet_rank():
             self.log.forget(0, head)
-        elif forgets and self._visited.hashed:
+        elif forgets and self._visited.is_hashing:
             self._forgotten = max(self._forgotten, first)
             self.log.forget(first, head)
             least = max(kept // 4, _FEW_KEYS, self._visited.ranks // 512)
@@ -178,10 +178,10 @@ class LayeredAttempt(Attempt):
 
     def _expand_thin_layers(self, max_depth: float) -> bool:
         """Run layers without coming back to Python for each. Returns whether any was run."""
-        layers, [chunk], tail = self._layers, self._steps.take_chunks(1), self.states
-        widest = int(2 * _WORTH_A_THREAD / self._seconds)
+        layers, tail, widest = self._layers, self.states, int(2 * _WORTH_A_THREAD / self._seconds)
         if tail - layers.head > widest:
             return False
+        [chunk] = self._steps.take_chunks(1)
         self.log.make_room(tail + min(tail + 256, 4 * widest, 2**12))
         most_states = int(min(self.log.room, self.watch.limits.max_states, tail + 64 * widest))
         most_layers = int(min(MOST_THIN_LAYERS, max_depth + 1 - len(self.ends)))

@@ -66,8 +66,9 @@ class Density:
         size = ranking.size // 8
         is_tight = self._forgets or size > self._max_memory * MEMORY_SHARE
         ample = _BYTES_A_KEY if hashed else _SCATTERED_BYTES_A_KEY
-        if size > held * (_HASHED_BYTES_A_KEY if is_tight else ample):
+        if (enough := size / (_HASHED_BYTES_A_KEY if is_tight else ample)) > held:
             self.is_waiting = size <= min(_MOST_BYTES, self._max_memory / 8)
+            self.due = min(self.due, self.due / 2 * enough / held)
             return None
         self._ranking = ranking
         return ranking

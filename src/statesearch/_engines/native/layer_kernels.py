@@ -116,7 +116,7 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
         chunk, batch = layers.chunks[turn], layers.batches[turn]
         chunk.memo = layers.chunks[thread].own_memo
         if step in (EXPAND, APPEND):
-            _expand(layers, chunk, step == APPEND)
+            _expand(layers, chunk)
         if step in (EXPAND, ROUTE):
             route(layers.visited, batch, chunk.keys, chunk.ranks, chunk.used)
         elif step == COMMIT:
@@ -127,7 +127,7 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
             _append_in_turn(layers, turn, count)
 
 
-def _expand(layers: Layers, chunk: LayerChunk, appends: bool) -> None:
+def _expand(layers: Layers, chunk: LayerChunk) -> None:
     """A chunk with no states to expand takes the rows that Python has loaded."""
     is_narrow = chunk.state_packer.words == 1 and chunk.key_packer.words == 1
     ranker = layers.visited.ranker
@@ -136,7 +136,7 @@ def _expand(layers: Layers, chunk: LayerChunk, appends: bool) -> None:
         if chunk.first < chunk.last:
             generate_tile(chunk, layers.log.states)
         used = chunk.used
-        if is_narrow and not ranker and not appends:
+        if is_narrow and not ranker:
             _keep_unless_old(layers, chunk)
         elif is_narrow and layers.looks_back and not layers.is_cached:
             _keep_unless_undone(layers, chunk)
@@ -145,7 +145,7 @@ def _expand(layers: Layers, chunk: LayerChunk, appends: bool) -> None:
         if ranker:
             keys, ranks = chunk.keys + chunk.key_packer.words * used, chunk.ranks + used
             rank_keys(ranker, keys, chunk.used - used, ranks, chunk.spare_row)
-            if is_narrow and layers.is_cached and not appends:
+            if is_narrow and layers.is_cached:
                 _drop_seen(layers.visited, chunk, used)
         if chunk.status or chunk.reached == chunk.last:
             break
@@ -304,7 +304,7 @@ def expand_thin_layers(layers: Layers, most_layers: int, widest: int, most_state
     layers.chunk_count, layers.layer_count, chunk.skip = 1, 0, 0
     while layers.layer_count < most_layers and layers.tail - layers.head <= widest:
         chunk.first, chunk.last = layers.head, layers.tail
-        _expand(layers, chunk, False)
+        _expand(layers, chunk)
         if chunk.status or layers.tail + chunk.used > most_states:
             return 0
         if not _insert_alone(layers, chunk, batch):

@@ -43,7 +43,6 @@ class LayerSteps:
         self.layers = Layers(
             log=log,
             visited=self.visited,
-            is_cached=True,
             turn=Words.of([0], spare=CACHE_LINE),
             ends=Words(ends.address, ends),
         )
@@ -116,7 +115,7 @@ class LayerSteps:
         spare = max(min(end - layers.head, most * ends[-1] // longest) - count, 0)
         places = [layers.head + n + spare * each // ends[-1] for n, each in enumerate(ends)]
         may_append = self._pool.size <= _MOST_APPENDING_THREADS and visited.bitmap_size > 0
-        if appends := may_append and not visited.hashed:
+        if appends := may_append and not visited.is_hashing:
             self._log.make_room(layers.tail + count * self.capacity)
             for chunk in chunks:
                 chunk.gate[0] = chunk is chunks[0]

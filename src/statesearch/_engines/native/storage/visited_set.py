@@ -55,6 +55,8 @@ class VisitedSet(Struct):
     """0 while keys are their own ranks."""
     shards: Array[Shard]
     shard_count: int
+    is_hashing: int
+    """Whether the shards hold any key."""
     order: Words
     """The order in which to take the shards, slowest first."""
     cancel: Words
@@ -108,7 +110,7 @@ class VisitedSet(Struct):
             Shard(table=Words(address), slots=BUCKET, limit=BUCKET - 1)
             for address in range(first.address, first.address + first.size, size)
         ]
-        self.shards = Array.of(self._shards)
+        self.shards, self.is_hashing = Array.of(self._shards), False
 
     def grow(self) -> list[Pages]:
         """Give crowded shards larger tables. Returns the old ones, to keep until they are moved."""
@@ -136,6 +138,7 @@ class VisitedSet(Struct):
         for start in range(0, size := self._bitmap.size if self.ranker else 0, HUGE_PAGE):
             ctypes.memset(self._bitmap.address + start, 0, min(HUGE_PAGE, size - start))
             yield
+        self.is_hashing = False
         for shard in self._shards:
             ctypes.memset(shard.table.address, 0, 8 * self.words * shard.slots)
             shard.count = shard.has_zero = 0
@@ -217,6 +220,7 @@ def count_crowded(visited: VisitedSet, batches: Array[KeyBatch], count: int) -> 
             bounds = batches[index].bounds
             incoming += bounds[2 * number + 1] - bounds[2 * number]
         shard.incoming = incoming
+        visited.is_hashing |= incoming != 0
         crowded += shard.count + incoming > shard.limit
     return crowded
 
@@ -276,7 +280,7 @@ def insert_few(visited: VisitedSet, batch: KeyBatch, keys: Words, ranks: Words, 
         if is_below(ranks[index], size):
             is_new[0] = set_bit(visited.bitmap, ranks[index])
         else:
-            shard = visited.shards[places[index]]
+            shard, visited.is_hashing = visited.shards[places[index]], 1
             if words == 1:
                 batch.keys[0] = mix(key[0])
                 shard.count += add_words(shard, batch.keys, 1, is_new)
