@@ -252,21 +252,6 @@ class Code:
         for number, word in enumerate(words):
             self.store(address, self.op("add", first, number), word)
 
-    def store_in_vector(self, address: Word, index: Word, word: Word) -> None:
-        """Store a word by rewriting its whole vector, which ``copy`` can then read with no stall.
-
-        A processor makes a load wait if only a part of its bytes were just stored.
-        """
-        place = f"ptr {self.pointer(address, self.op('and', index, -LANES))}, align 8"
-        access, lanes = self.module.access(ITEMS), ", ".join(f"i64 {n}" for n in range(LANES))
-        # Unless the load is volatile, LLVM makes a masked store of this, which stalls too.
-        old = self.emit(f"load volatile {VECTOR}, {place}{access}")
-        lane = self.op("and", index, LANES - 1)
-        chosen = self.emit(f"icmp eq {VECTOR} {self.splat(lane)}, <{lanes}>")
-        options = f"{VECTOR} {self.splat(word)}, {VECTOR} {old}"
-        new = self.emit(f"select <{LANES} x i1> {chosen}, {options}")
-        self.lines.append(f"store {VECTOR} {new}, {place}{access}")
-
     def frame_field(self, field: str) -> str:
         """The operand for loading or storing a field of the frame."""
         self.uses_frame = True

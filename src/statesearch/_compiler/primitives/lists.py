@@ -10,7 +10,6 @@ from statesearch._compiler.backend import HEADER, Code, Operand, Word
 from statesearch._compiler.ir import (
     NONE,
     SIDE_EFFECTS,
-    Apply,
     List,
     Refusal,
     Seq,
@@ -30,7 +29,6 @@ from statesearch._compiler.primitives.table import expands, runs
 from statesearch._compiler.runtime import iteration, sequences
 
 _ITEMS, _COUNT, _ROOM = range(3)
-_RECENT = 32
 _SPARE = 16
 """The room that a new list has beyond its items. Memory that is never touched costs nothing."""
 
@@ -86,17 +84,10 @@ def _resize(code: Code, target: Operand, count: Operand) -> None:
 
 
 @instruction
-def _set_item(
-    code: Code, target: Operand, index: Operand, item: Operand, is_checked: bool, is_fresh: bool
-) -> None:
-    """A list that ``is_fresh`` was just copied, and is likely to be copied again at once."""
+def _set_item(code: Code, target: Operand, index: Operand, item: Operand, is_checked: bool) -> None:
     words = backend.convert(code, item, target.type.inner[0])
     address, count = backend.view(code, target).words
-    place = place_in(code, index.word, count, is_checked)
-    if is_fresh and len(words) == 1:
-        code.store_in_vector(address, place, words[0])
-    else:
-        code.store_item(address, place, words)
+    code.store_item(address, place_in(code, index.word, count, is_checked), words)
 
 
 @expands(runtime.changeable, p.a_list)
@@ -203,15 +194,7 @@ def _add(b: Builder, first: Value, second: Value) -> Value:
 def _store(b: Builder, target: Value, index: Value, item: Value) -> Value:
     item = b.shared(item)
     b.allow(changeable(b, target).type, item.type)
-    is_fresh = any(_copies(each, target) for each in b.block.operations[-_RECENT:])
-    how = {"is_checked": b.is_checked, "is_fresh": is_fresh}
-    return b.apply(_set_item, NONE, target, index, item, **how)
-
-
-def _copies(operation: object, target: Value) -> bool:
-    if not isinstance(operation, Apply) or operation.instruction is not _new_list:
-        return False
-    return operation.result is target and not p.fixed(operation.operands[0].type)
+    return b.apply(_set_item, NONE, target, index, item, is_checked=b.is_checked)
 
 
 @expands(
