@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from itertools import pairwise
 
 import attrs
@@ -10,7 +11,7 @@ import pytest
 from statesearch import Problem, census, layers, solve
 from statesearch._compiler import LANES, Words, compile_program
 from statesearch._engines import ReversibilityChecks
-from statesearch._engines.native import breadth_first, density, layer_steps
+from statesearch._engines.native import breadth_first, density, layer_steps, specializing
 from statesearch._engines.native.storage import KeyRanker, VisitedSet, rank_keys
 from statesearch._state import Packing, Ranges, Ranking
 
@@ -120,6 +121,33 @@ def test_nine_pancakes_are_ranked_and_match_the_published_layers(ranked):
     sizes = census(pancakes(9), engine="compiled").sizes
     assert sizes == (1, 8, 56, 391, 2278, 10666, 38015, 93585, 132697, 79379, 5804)
     assert [(x.bitmap_size, x.hashed) for x in ranked] == [(math.factorial(9), 0)]
+
+
+def test_specialized_code_gives_the_same_and_hands_faults_to_python(monkeypatch):
+    def flips(stack):
+        for count in range(2, len(stack) + 1):
+            yield count // (stack != trap[0]), stack[:count][::-1] + stack[count:]
+
+    def specialize(steps, *, may_make):
+        unpatched(steps, may_make=may_make)
+        while may_make and not steps._is_specialized:
+            time.sleep(0.01)
+            unpatched(steps, may_make=False)
+        used.append(steps._is_specialized)
+
+    used, trap, unpatched = [], [(0,) * 9], layer_steps.LayerSteps.specialize
+    problem = Problem.from_functions(tuple(range(9)), flips, bool)
+    plain = census(problem, engine="compiled")
+    monkeypatch.setattr(layer_steps.LayerSteps, "specialize", specialize)
+    monkeypatch.setattr(specializing, "_SECONDS", 0)
+    monkeypatch.setattr(specializing, "_SETTLED_STATES", 150_000)
+    monkeypatch.setattr(specializing, "_SPARE_BYTES", 0)
+    count = census(problem, engine="compiled")
+    assert (count.sizes, count.farthest) == (plain.sizes, plain.farthest)
+    assert used[-1]
+    trap[0] = plain.farthest[0]
+    with pytest.raises(ZeroDivisionError):
+        census(problem, engine="compiled")
 
 
 def test_a_false_is_reversible_gives_no_false_count(monkeypatch, ranked):

@@ -7,9 +7,9 @@
 ``runner``, ``cross_check``
     Running a search on other threads, restarting it, and comparing it with Python.
 ``breadth_first``, ``best_first``, ``bidirectional``, ``all_shortest``
-    The algorithms. The first has ``layer_steps``, ``layer_kernels`` and ``density``, and
-    the rest share ``frontier`` and
-    ``path_search``.
+    The algorithms. All but the first share ``frontier`` and ``path_search``.
+``layer_steps``, ``layer_kernels``, ``density``, ``specializing``
+    For breadth-first search: its batches, and when it ranks its keys and specializes its code.
 ``anytime``, ``beam``, ``dominance``
     Beam search beside A*, and the fronts by which a frontier drops dominated states.
 ``costs``

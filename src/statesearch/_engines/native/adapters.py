@@ -22,6 +22,7 @@ from statesearch._compiler import (
     is_below,
     order_is_arbitrary,
     read_row,
+    specializable,
     write_row,
 )
 from statesearch._engines.native.costs import FIRST_FLOAT, word_of
@@ -86,6 +87,7 @@ class Call(Context):
     other_row: Words
 
 
+@specializable
 def successors(
     methods: Methods, call: Call, row: Words, rows: Words, room: int, skip: int, tag: int
 ) -> int:

@@ -22,6 +22,7 @@ from statesearch._engines.native.layer_kernels import (
 from statesearch._engines.native.layer_steps import MOST_THIN_LAYERS, LayerSteps
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
+from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import FULL, GOAL
 from statesearch._engines.native.storage import (
     BITMAP_BITS,
@@ -30,7 +31,7 @@ from statesearch._engines.native.storage import (
     may_be_huge,
     parent_of,
 )
-from statesearch._engines.search import sample
+from statesearch._engines.search import code_key, sample
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import Codec, PackedStates
 
@@ -63,6 +64,7 @@ class LayeredAttempt(Attempt):
         self._oldest = 0  # the first state whose key the shards still hold
         self._forgotten = 0  # the first state that the log is sure to hold
         self._density = Density(problem.keys.packing, memory, forgets=self._rules.forgets)
+        self._specializer = Specializer(steps, code_key(problem.sides), watch)
         self._skip = 0  # how many successors of the head an earlier batch took
         self._seconds = _WORTH_A_THREAD / 32  # to expand a state, lately
         self._branching = 16.0  # successors kept for each state, lately
@@ -96,7 +98,10 @@ class LayeredAttempt(Attempt):
                 self._forget(is_whole=is_whole)
             layers.looks_back = len(self.ends) > 1
             if not (is_whole and self._expand_thin_layers(max_depth)):
+                began = perf_counter()
                 self._expand_batch()
+                seconds, may_rank = perf_counter() - began, self._density.is_waiting
+                self._specializer.after_batch(seconds, self.states, may_rank=may_rank)
             self.sample()
 
     def path(self) -> bytes:

@@ -167,7 +167,8 @@ class Chunk(Call):
         """Hand the culprit to Python, if this status is a fault."""
         if status <= TOO_LONG:
             functions, culprit = self._problem.program.functions, self.culprit.address
-            method = next(name for name, each in functions.items() if each.address == culprit)
+            names = {each.address: name for name, each in functions.items()}
+            method = names.get(culprit, "successors")  # That alone may have been specialized.
             row = self.culprit_row.read(self.state_width)
             # Python gives the moves from a loop over a set in another order, so it must see all.
             yielded = MOST_SUCCESSORS if self.is_unordered else self.yielded

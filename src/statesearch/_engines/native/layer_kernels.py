@@ -24,6 +24,7 @@ from statesearch._compiler import (
     lowest_bit,
     or_lanes,
     prefetch,
+    specializable,
     splat,
     store_vector,
 )
@@ -53,7 +54,6 @@ from statesearch._engines.native.storage import (
 __unchecked__ = True
 
 EXPAND, INSERT, COMMIT, APPEND, ROUTE, JUDGE = range(6)
-_AHEAD = 24
 _FEW_KEYS = 48
 
 
@@ -101,6 +101,7 @@ class Layers(Struct):
     """Where each layer that ``expand_thin_layers`` made ends, and their number."""
 
 
+@specializable
 def share(layers: Layers, step: int, count: int, thread: int) -> int:
     """Run a step for each chunk or shard below ``count`` that no other thread has taken.
 
@@ -256,10 +257,9 @@ def _append(layers: Layers, chunk: LayerChunk, place: int) -> None:
     log, log_parents, ranks = layers.log.states, layers.log.parents, chunk.ranks
     bitmap, chunk.start = layers.visited.bitmap, place
     for first in range(0, chunk.used, 64):
-        are_new = 0
+        are_new, later = 0, ranks + min(first + 64, max(chunk.used - 64, 0))
         for index in range(min(chunk.used - first, 64)):
-            # Past the last rank this reads other words, and fetches a line for nothing.
-            prefetch(bitmap + (ranks[first + index + _AHEAD] >> 6))
+            prefetch(bitmap + (later[index] >> 6))
             are_new |= set_bit(bitmap, ranks[first + index]) << index
         while are_new:
             index, are_new = first + lowest_bit(are_new), are_new & are_new - 1

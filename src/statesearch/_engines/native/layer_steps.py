@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
 
-from statesearch._compiler import CACHE_LINE, Array, Words
+from statesearch._compiler import CACHE_LINE, Array, Constants, Function, Words
 from statesearch._core import Watch
 from statesearch._engines.native.layer_kernels import APPEND, EXPAND, INSERT, LayerChunk, Layers
 from statesearch._engines.native.problem import CompiledProblem
@@ -46,6 +46,11 @@ class LayerSteps:
             turn=Words.of([0], spare=CACHE_LINE),
             ends=Words(ends.address, ends),
         )
+        self._share, self._successors = (
+            self._kernels["share"],
+            problem.program.functions["successors"],
+        )
+        self._is_specialized = False
         self.most_chunks = pool.size * _CHUNKS_A_THREAD
         self._chunks: list[LayerChunk] = []
         self._batches: list[KeyBatch] = []
@@ -67,6 +72,7 @@ class LayerSteps:
         budget = watch.limits.max_memory * MEMORY_SHARE / self.most_chunks
         while len(self._chunks) < count:
             chunk = LayerChunk(self._problem, self._cancel, budget, watch.reserve)
+            chunk.successors = self._successors
             chunk.gate = Words.of([0], spare=CACHE_LINE)
             self._give_ranks(chunk)
             self._chunks.append(chunk)
@@ -85,7 +91,7 @@ class LayerSteps:
     ) -> None:
         """Run a step for each chunk or shard below ``count``, after some other work."""
         self.layers.turn[0] = 0
-        work = partial(self._kernels["share"], self.layers, step, count)
+        work = partial(self._share, self.layers, step, count)
         others = [
             self._pool.submit(partial(work, n)) for n in range(1, min(threads, self._pool.size))
         ]
@@ -156,6 +162,7 @@ class LayerSteps:
         for _ in visited.start_ranking(ranker) if ranker else visited.clear():
             self._check_cancel()
         if ranker:
+            self._share, self._is_specialized = self._kernels["share"], False
             layers.is_cached = visited.bitmap_size <= _CACHED_BITS
             for chunk in self._chunks:
                 self._give_ranks(chunk)
@@ -169,5 +176,27 @@ class LayerSteps:
             if all(chunk.is_usable(chunk.status) for chunk in chunks):
                 self.insert(chunks)
                 first += total
+        self._use(self._share, self._successors)
+
+    def specialize(self, *, may_make: bool) -> None:
+        """Take any code that is ready for just this packing and ranking. It never waits."""
+        if self._is_specialized:
+            return
+        problem, chunk, ranker = self._problem, self._chunks[0], self.visited.ranker
+        row: Constants = {
+            "Call.state_width": chunk.state_width,
+            "Call.state_sizes": problem.states.shape.sizes,
+        }
+        kernels = {**row, "VisitedSet.words": self.visited.words}
+        kernels |= ranker.constants() if ranker else {"VisitedSet.ranker": 0}
+        if not problem.is_keyed:
+            kernels |= {**chunk.state_packer.constants(), "Chunk.state_key": 0}
+        share = problem.kernel_program.specialized("share", kernels, may_make=may_make)
+        successors = problem.program.specialized("successors", row, may_make=may_make)
+        self._is_specialized = bool(share and successors)
+        self._use(share or self._share, successors or self._successors)
+
+    def _use(self, share: Function, successors: Function) -> None:
+        self._share, self._successors = share, successors
         for chunk in self._chunks:
-            chunk.successors = self._problem.program.functions["successors"]
+            chunk.successors = successors

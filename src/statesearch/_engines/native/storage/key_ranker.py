@@ -1,14 +1,17 @@
 """Ranking packed keys. One-word keys with no repeated items are ranked ``LANES`` at a time.
 
-For that, each leaf has a *digit* of four words, in the order of the ranking's parts: the leaf's
-shift and mask, what to add to count it from its part's low, and the digit's weight in the rank.
+For that, a table has a line for each part of the ranking: its number of leaves, or 0 for an
+interval; its greatest digit or its items; and how many items are left over. Then comes a line for
+each of its leaves: the shift, the mask, what to add to count from the part's low, and the weight.
 """
 
 from __future__ import annotations
 
 from statesearch._compiler import (
     LANES,
+    Constants,
     Struct,
+    Vector,
     Words,
     count_lane_bits,
     load_vector,
@@ -16,12 +19,13 @@ from statesearch._compiler import (
     store_vector,
 )
 from statesearch._engines.native.storage.packer import Packer, packer_for, unpack
-from statesearch._engines.native.storage.ranker import INTERVAL, Ranker, rank, ranker_for
+from statesearch._engines.native.storage.ranker import Ranker, rank, ranker_for
 from statesearch._state import Interval, Packing, Ranking
 
 __unchecked__ = True
 
-_SHIFT, _MASK, _OFFSET, _WEIGHT, _DIGIT_WORDS = range(5)
+_LEAVES, _VALUES, _LEFT = range(3)
+_SHIFT, _MASK, _OFFSET, _WEIGHT, _LINE = range(5)
 
 
 class KeyRanker(Struct):
@@ -29,54 +33,72 @@ class KeyRanker(Struct):
 
     ranker: Ranker
     packer: Packer
-    digits: Words
+    table: Words
+    part_count: int
     """0 if each key must be unpacked."""
 
     def __init__(self, ranking: Ranking, packing: Packing) -> None:
-        super().__init__(ranker=ranker_for(ranking), packer=packer_for(packing))
-        weight, digits = ranking.size, []
-        for part in ranking.parts:
-            if isinstance(part, Interval):
-                least, radices = part.low, {part.leaf: part.size}
-            elif part.has_repeats:
-                return
-            else:
-                least = part.items[0]
-                radices = {leaf: len(part.items) - n for n, leaf in enumerate(part.leaves)}
-            for leaf, radix in radices.items():
-                low, mask, shift = packing.table[leaf]
-                weight //= radix
-                digits += [shift, mask, low - least, weight]
-        if packing.words == 1:
-            self.digits = Words.of(digits)
+        self._table = tuple(_table(ranking, packing))
+        super().__init__(
+            ranker=ranker_for(ranking),
+            packer=packer_for(packing),
+            table=Words.of(self._table),
+            part_count=len(ranking.parts) if self._table else 0,
+        )
+
+    def constants(self) -> Constants:
+        """Its fields, for code that is to use no other ranker."""
+        return {"KeyRanker.table": self._table, "KeyRanker.part_count": self.part_count}
+
+
+def _table(ranking: Ranking, packing: Packing) -> list[int]:
+    weight, table = ranking.size, []
+    for part in ranking.parts:
+        if isinstance(part, Interval):
+            least, radices = part.low, {part.leaf: part.size}
+            table += [0, part.size - 1, 0, 0]
+        elif part.has_repeats:
+            return []
+        else:
+            least, count = part.items[0], len(part.items)
+            radices = {leaf: count - place for place, leaf in enumerate(part.leaves)}
+            items = sum(1 << item - least for item in part.items)
+            table += [len(radices), items, count - len(radices), 0]
+        for leaf, radix in radices.items():
+            low, mask, shift = packing.table[leaf]
+            weight //= radix
+            table += [shift, mask, low - least, weight]
+    return table if packing.words == 1 else []
+
+
+def _value(key: Vector, line: Words) -> Vector:
+    return (key >> splat(line[_SHIFT]) & splat(line[_MASK])) + splat(line[_OFFSET])
 
 
 def rank_keys(ranker: KeyRanker, keys: Words, count: int, ranks: Words, row: Words) -> None:
     """Write each key's rank, or -1. It may use ``LANES`` more of both, and room for a key's row."""
-    if not ranker.digits:
+    if not ranker.part_count:
         for index in range(count):
             unpack(ranker.packer, keys + ranker.packer.words * index, row)
             ranks[index] = rank(ranker.ranker, row)
         return
-    parts, part_count, one = ranker.ranker.parts, ranker.ranker.part_count, splat(1)
     for index in range(0, count, LANES):
         # A key with no rank makes its lane of `wrong` negative.
-        key, digit, total, wrong = load_vector(keys + index), ranker.digits, splat(0), splat(0)
-        for number in range(part_count):
-            part = parts[number]
-            if part.kind == INTERVAL:
-                value = (key >> splat(digit[_SHIFT]) & splat(digit[_MASK])) + splat(digit[_OFFSET])
-                total = total + value * splat(digit[_WEIGHT])
-                wrong = wrong | value | splat(part.size - 1) - value
-                digit = digit + _DIGIT_WORDS
+        key, line, total, wrong = load_vector(keys + index), ranker.table, splat(0), splat(0)
+        for _ in range(ranker.part_count):
+            part, line = line, line + _LINE
+            if not part[_LEAVES]:
+                value = _value(key, line)
+                total, line = total + value * splat(line[_WEIGHT]), line + _LINE
+                wrong = wrong | value | splat(part[_VALUES]) - value
                 continue
-            free, values = splat(part.items), splat(0)
-            for _ in range(part.leaf_count):
-                value = (key >> splat(digit[_SHIFT]) & splat(digit[_MASK])) + splat(digit[_OFFSET])
-                bit = one << (value & splat(63))
-                total = total + count_lane_bits(free & bit - one) * splat(digit[_WEIGHT])
-                free, values, digit = free ^ bit, values | value, digit + _DIGIT_WORDS
+            free, values = splat(part[_VALUES]), splat(0)
+            for _ in range(part[_LEAVES]):
+                value = _value(key, line)
+                bit = splat(1) << (value & splat(63))
+                total = total + count_lane_bits(free & bit - splat(1)) * splat(line[_WEIGHT])
+                free, values, line = free ^ bit, values | value, line + _LINE
             # A value that was not free has set a bit, where it should have cleared one.
-            extra = count_lane_bits(free) - splat(part.item_count - part.leaf_count)
+            extra = count_lane_bits(free) - splat(part[_LEFT])
             wrong = wrong | splat(0) - (extra | values >> splat(6))
         store_vector(ranks + index, total | splat(0) - (wrong >> splat(63)))

@@ -10,7 +10,16 @@ from __future__ import annotations
 import functools
 from itertools import pairwise
 
-from statesearch._compiler import LANES, Struct, Words, load_vector, or_lanes, splat, store_vector
+from statesearch._compiler import (
+    LANES,
+    Constants,
+    Struct,
+    Words,
+    load_vector,
+    or_lanes,
+    splat,
+    store_vector,
+)
 from statesearch._state import Packing
 
 __unchecked__ = True
@@ -26,6 +35,11 @@ class Packer(Struct):
     words: int
     groups: Words
     group_count: int
+
+    def constants(self) -> Constants:
+        """Its fields, for code that is to use no other packer."""
+        fields = {f"Packer.{x}": getattr(self, x) for x in ("leaves", "words", "group_count")}
+        return fields | {"Packer.groups": tuple(self.groups.read(_GROUP_WORDS * self.group_count))}
 
 
 def packer_for(packing: Packing) -> Packer:
