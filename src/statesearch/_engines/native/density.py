@@ -13,7 +13,7 @@ from statesearch._state import Packing, Ranges, Ranking
 
 # A search with fewer states would take longer to guess a ranking than it could gain by one.
 _FIRST_LOOK = 2**13
-SAMPLES = 48
+SAMPLES = 72
 # Clearing this much of a bitmap takes about as long as finding a state does.
 _BYTES_A_KEY = 64
 # A key far from the others takes a page of the bitmap that it indexes as it is.
@@ -23,6 +23,7 @@ _MOST_BYTES = 2**33
 _MOST_LEAVES = 512
 _CACHED_BITS = 2**23
 _FEW_VALUES = 16
+_MOST_MISSES = 3
 
 
 class Density:
@@ -37,6 +38,7 @@ class Density:
         self._packing, self._max_memory, self._forgets = packing, max_memory, forgets
         self._ranking: Ranking | None = None
         self._ranges: Ranges | None = None
+        self._misses = 0
 
     @property
     def is_early(self) -> bool:
@@ -50,14 +52,16 @@ class Density:
         return is_packed_loosely or hashed > states // 16
 
     def choose(self, sample: bytes, held: int, hashed: int) -> Ranking | None:
-        """The ranking to move to now, if any, given some packed keys.
+        """The ranking to move to now, if any, given some packed keys, the latest first.
 
         Without one, the search would have to keep ``held`` states.
         """
-        columns = self._packing.unpack(sample)
-        ranges = _with_room(Ranges.of_columns(columns))
-        self._ranges = ranges = ranges | (self._ranges or ranges)
-        ranking = Ranking.guess(list(zip(*columns, strict=True)), ranges)
+        rows = list(zip(*self._packing.unpack(sample), strict=True))
+        latest, earlier = rows[: len(rows) // 3], rows[len(rows) // 3 :]
+        ranges = _with_room(Ranges.of_rows(earlier))
+        ranges |= self._ranges or ranges
+        ranking = Ranking.guess(earlier, ranges)
+        self._ranges = ranges | _with_room(Ranges.of_rows(rows))
         if ranking is None or ranking == self._ranking:
             return None
         # Small keys index a bitmap as they are. Ranks help only if they bring it into the cache.
@@ -69,6 +73,11 @@ class Density:
         if (enough := size / (_HASHED_BYTES_A_KEY if is_tight else ample)) > held:
             self.is_waiting = size <= min(_MOST_BYTES, self._max_memory / 8)
             self.due = min(self.due, self.due / 2 * enough / held)
+            return None
+        # A guess that the latest keys have outgrown already, as a counter does, would not last.
+        if any(ranking.rank(row) < 0 for row in latest):
+            self._misses += 1
+            self.is_waiting = self._misses <= _MOST_MISSES
             return None
         self._ranking = ranking
         return ranking
