@@ -23,6 +23,7 @@ from problems import GuidedSlide, Hanoi, PackedSlide, Pancakes, ReversibleSlide,
 from processes import Unavailable, require_numba
 from routing import routing
 from tables import tables
+from verifying import verifying
 
 from statesearch import Problem, census, solve
 
@@ -162,6 +163,7 @@ if __name__ == "__main__":
         cpp,
         dense,
         whole_dense,
+        verifying,
         threads,
         memory,
         forgetting,

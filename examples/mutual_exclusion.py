@@ -1,16 +1,16 @@
-"""Check two locking protocols. The goal is the bad state, so a solution is a counterexample."""
+"""Check two locking protocols, and print the run that breaks the second."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from statesearch import Problem, Solution, Stopped, Unsolvable, solve
+from statesearch import Counterexample, Problem, Stopped, Verified, verify
 
 
 class System(NamedTuple):
-    lines: tuple[int, int] = (0, 0)
+    line: tuple[int, int] = (0, 0)
     """The line of the program that each process will run next."""
-    wants: tuple[bool, bool] = (False, False)
+    want: tuple[bool, bool] = (False, False)
     turn: int = 0
 
 
@@ -19,7 +19,7 @@ WAIT, LEAVE = "wait until not want[other] or turn == me", "want[me] = False"
 
 
 @dataclass(frozen=True)
-class Lock(Problem[System, tuple[int, str]]):
+class Lock(Problem[System, str]):
     """Two processes run one program in a loop. A process at LEAVE is in the critical section."""
 
     program: tuple[str, ...]
@@ -27,38 +27,45 @@ class Lock(Problem[System, tuple[int, str]]):
     def initial_state(self) -> System:
         return System()
 
-    def successors(self, state: System) -> Iterator[tuple[tuple[int, str], System]]:
+    def successors(self, state: System) -> Iterator[tuple[str, System]]:
         for me, other in (0, 1), (1, 0):
-            lines, wants, turn = list(state.lines), list(state.wants), state.turn
-            line = self.program[lines[me]]
-            if line == WAIT and wants[other] and turn != me:
+            line, want, turn = list(state.line), list(state.want), state.turn
+            code = self.program[line[me]]
+            if code == WAIT and want[other] and turn != me:
                 continue
-            if line in (RAISE_FLAG, LEAVE):
-                wants[me] = line == RAISE_FLAG
-            if line == GIVE_WAY:
+            if code in (RAISE_FLAG, LEAVE):
+                want[me] = code == RAISE_FLAG
+            if code == GIVE_WAY:
                 turn = other
-            lines[me] = (lines[me] + 1) % len(self.program)
-            yield (me, line), System((lines[0], lines[1]), (wants[0], wants[1]), turn)
+            line[me] = (line[me] + 1) % len(self.program)
+            yield f"P{me} {code}", System((line[0], line[1]), (want[0], want[1]), turn)
 
     def is_goal(self, state: System) -> bool:
-        return all(self.program[line] == LEAVE for line in state.lines)
+        """The processes never finish, so any state with no moves is a deadlock."""
+        return False
+
+    def inside(self, state: System) -> int:
+        return sum(self.program[line] == LEAVE for line in state.line)
+
+
+def check(name: str, lock: Lock) -> None:
+    match verify(
+        lock,
+        invariants={"mutual exclusion": lambda state: lock.inside(state) <= 1},
+        eventually={"a process gets in": lambda state: lock.inside(state) > 0},
+        deadlock=True,
+    ):
+        case Verified(stats=stats):
+            print(f"{name}: correct in all {stats.states} states")
+        case Counterexample() as run:
+            print(f"{name}: {run}")
+        case Stopped(reason=reason):
+            print(f"{name}: not proved, because of {reason}")
 
 
 def main() -> None:
-    protocols = {
-        "Peterson's lock": (RAISE_FLAG, GIVE_WAY, WAIT, LEAVE),
-        "With its first two lines swapped": (GIVE_WAY, RAISE_FLAG, WAIT, LEAVE),
-    }
-    for name, program in protocols.items():
-        match solve(Lock(program)):
-            case Unsolvable(stats=stats):
-                print(f"{name}: safe in all {stats.states} states")
-            case Solution(actions=actions, states=states):
-                print(f"{name}: both are in the critical section after {len(actions)} steps")
-                for (process, line), after in zip(actions, states[1:], strict=True):
-                    print(f"  process {process}: {line:42}want={after.wants} turn={after.turn}")
-            case Stopped(reason=reason):
-                print(f"{name}: not proved, because of {reason}")
+    check("Peterson's lock", Lock((RAISE_FLAG, GIVE_WAY, WAIT, LEAVE)))
+    check("With its first two lines swapped", Lock((GIVE_WAY, RAISE_FLAG, WAIT, LEAVE)))
 
 
 if __name__ == "__main__":

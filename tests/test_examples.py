@@ -94,8 +94,8 @@ def test_the_fifteen_puzzle_is_solved_as_a_plain_heuristic_solves_it(run):
 
 def test_mutual_exclusion(run):
     safe, broken, *trace = run("mutual_exclusion.py").splitlines()
-    assert (safe.endswith("safe in all 20 states"), broken.endswith("6 steps")) == (True, True)
-    assert [line.split()[1] for line in trace if "wait until" in line] == ["1:", "0:"]
+    assert (safe.endswith("correct in all 20 states"), broken.endswith("6 steps.")) == (True, True)
+    assert [line.split()[2] for line in trace if "wait until" in line] == ["P1", "P0"]
 
 
 def test_deliveries(run):

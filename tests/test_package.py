@@ -82,6 +82,18 @@ def test_a_users_program_gets_its_own_types(tmp_path):
         assert_type(list(next(s.layers(Plain()))), list[int])
         made = s.Problem.from_functions(0, Plain().successors, lambda n: n > 2)
         assert_type(made, s.Problem[int, bytes])
+        if verdict := s.verify(Mine(), invariants={"low": lambda p: p[0] < 3}, deadlock=True):
+            assert_type(verdict, s.Verified)
+        else:
+            assert_type(verdict, s.Counterexample[tuple[int, int], str] | s.Stopped)
+        match s.verify(Plain(), eventually={"done": Plain().is_goal}):
+            case s.Verified(stats=stats): assert_type(stats, s.Stats)
+            case s.Counterexample(states=states, actions=moves, loop_start=loop_start):
+                assert_type(states, tuple[int, ...])
+                assert_type(moves, tuple[bytes, ...])
+                assert_type(loop_start, int | None)
+            case s.Stopped(reason=why): assert_type(why, str)
+            case unknown: assert_never(unknown)
         box = PushBox.parse("SB.T")
         assert_type(box.moves(s.solve(box).unwrap()), str)
         """)

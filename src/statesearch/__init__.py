@@ -9,10 +9,12 @@ from statesearch._api import (
     layers,
     shortest_solutions,
     solve,
+    verify,
 )
 from statesearch._core import (
     Census,
     CompileError,
+    Counterexample,
     Layer,
     NoSolutionError,
     ParseError,
@@ -24,6 +26,7 @@ from statesearch._core import (
     Stats,
     Stopped,
     Unsolvable,
+    Verified,
     publish,
 )
 from statesearch._engines import Disk, Distances
@@ -35,6 +38,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Census",
     "CompileError",
+    "Counterexample",
     "Disk",
     "Distances",
     "Finding",
@@ -51,12 +55,14 @@ __all__ = [
     "Stats",
     "Stopped",
     "Unsolvable",
+    "Verified",
     "census",
     "check_problem",
     "distances",
     "layers",
     "shortest_solutions",
     "solve",
+    "verify",
 ]
 
 publish(__name__, but=[Problem])

@@ -11,7 +11,7 @@ import pytest
 from compiler.everyday import SlidingTiles
 from helpers import outcome
 
-from statesearch import Problem, census, distances, layers, shortest_solutions, solve
+from statesearch import Problem, census, distances, layers, shortest_solutions, solve, verify
 from statesearch._compiler import Monitor
 from statesearch._core import Watch, limits
 from statesearch._engines import auto
@@ -72,6 +72,8 @@ CALLS = {
     "census": (census, lambda count: (count.sizes, count.farthest)),
     "distances": (distances, dict),
     "shortest_solutions": (shortest_solutions, lambda ways: [way.actions for way in ways]),
+    "invariants": (partial(verify, invariants={"not 50": lambda n: n != 50}, deadlock=True), str),
+    "eventually": (partial(verify, eventually={"50": lambda n: n == 50}), str),
 }
 
 

@@ -6,6 +6,7 @@ from statesearch._api.distances import distances
 from statesearch._api.layers import layers
 from statesearch._api.shortest_solutions import ShortestSolutions, shortest_solutions
 from statesearch._api.solve import solve
+from statesearch._api.verify import verify
 
 __all__ = [
     "Finding",
@@ -16,4 +17,5 @@ __all__ = [
     "layers",
     "shortest_solutions",
     "solve",
+    "verify",
 ]

@@ -14,6 +14,7 @@ import attrs
 from statesearch._api.prepare import prepare
 from statesearch._core import (
     BARE_PAIRS,
+    ConfiguredEngine,
     Counts,
     Engine,
     LimitReached,
@@ -146,7 +147,7 @@ def solve(
         if (stopped := prepare(request, watch)) is not None:
             return stopped
         if strategy == "bfs":
-            result = _breadth_first(rules, watch, engine, request.threads)
+            result = breadth_first(rules, rules.pruned(), watch, engine, request.threads)
         else:
             assert not isinstance(engine, Disk)
             result = _otherwise(strategy, rules, watch, engine, request.threads)
@@ -156,9 +157,12 @@ def solve(
     return result
 
 
-def _breadth_first(rules: Rules, watch: Watch, engine: Engine | Disk, threads: int) -> Result:
+def breadth_first(
+    rules: Rules, searched: Rules, watch: Watch, engine: Engine | ConfiguredEngine, threads: int
+) -> Result:
+    """The first shortest solution. The ``searched`` rules may have fewer moves than ``rules``."""
     most = watch.limits.most_moves
-    with closing(open_search(rules.pruned(), watch, engine, threads)) as search:
+    with closing(open_search(searched, watch, engine, threads)) as search:
         try:
             while search.path is None and not search.exhausted:
                 if len(search.sizes) > most:

@@ -37,6 +37,7 @@ from statesearch._core.results import (
     depth_or_minus_one,
 )
 from statesearch._core.rules import BARE_PAIRS, Rules, ask
+from statesearch._core.verdicts import Counterexample, Verified
 
 __all__ = [
     "BARE_PAIRS",
@@ -45,6 +46,7 @@ __all__ = [
     "Census",
     "CompileError",
     "ConfiguredEngine",
+    "Counterexample",
     "Counts",
     "Engine",
     "Layer",
@@ -66,6 +68,7 @@ __all__ = [
     "Stats",
     "Stopped",
     "Unsolvable",
+    "Verified",
     "Watch",
     "ask",
     "brief",

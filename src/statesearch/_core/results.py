@@ -107,16 +107,20 @@ class Solution(Generic[State_co, Action_co]):
                 "that defines render(state), or give from_functions() a render function."
             )
         steps = (f"Step {number}: {action}" for number, action in enumerate(self.actions, 1))
-        frames = []
-        for heading, state in zip(["Start", *steps], self.states, strict=True):
-            picture = problem.render(state)
-            if not isinstance(picture, str):
-                raise ProblemError(
-                    f"render() gave {brief(picture)} for the state {brief(state)}. "
-                    "Return the picture as a str."
-                )
-            frames.append(f"{heading}\n{picture}".rstrip("\n"))
-        return "\n\n".join(frames)
+        return "\n\n".join(
+            f"{heading}\n{picture_of(problem, state)}".rstrip("\n")
+            for heading, state in zip(["Start", *steps], self.states, strict=True)
+        )
+
+
+def picture_of(problem: Any, state: object) -> str:
+    """What the problem's ``render`` gives, checked."""
+    if not isinstance(picture := problem.render(state), str):
+        raise ProblemError(
+            f"render() gave {brief(picture)} for the state {brief(state)}. "
+            "Return the picture as a str."
+        )
+    return picture
 
 
 @final

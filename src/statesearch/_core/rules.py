@@ -61,6 +61,8 @@ class Rules:
     mover: str = "successors"
     """What the user calls the method that gives the moves."""
     search_dominance: Callable[[Any], Any] | None = None
+    made_of: tuple[tuple[str, object], ...] = ()
+    """Where the methods are not the problem's own, what they call, each named for messages."""
 
     @classmethod
     def read(cls, problem: object, starts: Iterable[Any] | None, *, goals: bool) -> Rules:
@@ -216,10 +218,13 @@ class Rules:
         *_, (frame, _) = traceback.walk_tb(error.__traceback__)
         raised_by_engine = frame.f_globals.get("__name__", "").startswith("statesearch._")
         if raised_by_engine and isinstance(error, TypeError | ValueError):
-            _check_signature(self.mover, self.successors)
+            own = self
+            if self.made_of:  # The fault is in the method that these rules call.
+                own = attrs.evolve(self, successors=_method(self.problem, self.mover))
+            _check_signature(self.mover, own.successors)
             for name in ("is_goal", "state_key"):
                 _check_signature(name, getattr(self, name))
-            self.check_pairs(state)
+            own.check_pairs(state)
         if not isinstance(error, SearchError) and self.seems_to_give_bare_pairs():
             if isinstance(error, TypeError | AttributeError):
                 raise ProblemError(

@@ -49,8 +49,8 @@ def refuse_disk(engine: Engine | ConfiguredEngine, asker: str, instead: str = ""
     """The engine, unless it is one that only searches breadth-first."""
     if isinstance(engine, ConfiguredEngine):
         raise StrategyError(
-            f"Disk only searches breadth-first, for solve(), layers() and census(). {asker} needs "
-            f'engine="python" or "compiled". {instead}'.rstrip()
+            f"Disk only searches breadth-first, for solve(), layers(), census() and verify(). "
+            f'{asker} needs engine="python" or "compiled". {instead}'.rstrip()
         )
     return engine
 

@@ -104,6 +104,7 @@ def code_key(sides: Sequence[Rules]) -> Hashable:
         for method in (
             *(x.successors, x.is_goal, x.state_key),
             *(x.step_cost, x.heuristic, x.search_dominance),
+            *(part for _, part in x.made_of),
         )
     ]
     codes = [getattr(method, "__code__", None) or type(method).__qualname__ for method in methods]

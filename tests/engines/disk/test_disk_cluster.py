@@ -18,7 +18,7 @@ from distributed import Client, default_client
 from helpers import define
 from test_disk import agree, kind
 
-from statesearch import Disk, Problem, SearchError, census, solve
+from statesearch import Disk, Problem, SearchError, census, solve, verify
 from statesearch._engines.disk import cluster
 
 
@@ -33,6 +33,12 @@ def test_a_census_on_a_client_that_is_not_the_default(client, tmp_path):
     with pytest.raises(ValueError, match="No clients found"):
         default_client()
     assert census(Pancakes("abcdefg"), engine=Disk(tmp_path, client=client)).sizes == PANCAKES[7]
+
+
+def test_predicates_reach_the_workers(client, tmp_path):
+    asked = {"invariants": {"b is not last": lambda stack: stack[-1] != "b"}, "deadlock": True}
+    run = verify(Pancakes("abcde"), engine=Disk(tmp_path, client=client), **asked)
+    assert (run.name, len(run.actions)) == ("b is not last", 2)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,10 @@ from statesearch._inspect import IDENTITY_VERSION
 FORMAT = 2
 
 Question = Literal["solve", "layers", "census"]
-"""Each has a subfolder: for finding a goal, for keeping every layer, and for forgetting them."""
+"""Each has a subfolder: for finding a goal, for keeping every layer, and for forgetting them.
+
+To ``verify``, a state that breaks a property is a goal. The identity keeps its folders apart.
+"""
 
 _LABEL, _DRAFT, _LOCK = "statesearch.json", "statesearch.draft", "statesearch.lock"
 # What file systems and file browsers leave in any folder.

@@ -38,7 +38,7 @@ def _check_client(_: object, __: object, client: object) -> None:
 @final
 @attrs.frozen
 class Disk(ConfiguredEngine):
-    """An ``engine`` for :func:`solve`, :func:`layers` and :func:`census` with its layers in files.
+    """An ``engine`` with its layers in files, for ``solve``, ``layers``, ``census`` and ``verify``.
 
     It searches breadth-first, with compiled methods if they compile and otherwise in Python.
     ``max_memory`` is its working size, per process, and not a reason to stop. The same call on the

@@ -32,6 +32,7 @@ _MOST_MOVES = 1000
 _FEWEST_EXAMPLES = 8
 _EXAMPLES_TEXT = 2**14
 _TRIED = "what the methods give for the first few states"
+_VERIFY = "the call verify()"
 
 
 class ProblemSnapshot:
@@ -71,6 +72,8 @@ class ProblemSnapshot:
             f"the method {name}": getattr(problem, name, None)
             for name in ("successors", "is_goal", *hooks)
         }
+        if made_of := self._rules.made_of:
+            methods |= [*made_of, (_VERIFY, True)]
         return take_fingerprint(problem, methods, {"the starts": self._starts}, tick)
 
     def left_changed(self) -> dict[str, str]:
@@ -82,6 +85,8 @@ class ProblemSnapshot:
         """The names of whatever shows that the problem is not the folder's own."""
         if (stored := self._stored) is None:
             return []
+        if (_VERIFY in stored.parts) != (_VERIFY in self.fingerprint.parts):
+            return ["the call (verify() shares a folder with no other)"]
         if self._old_parts is not None:
             after = version_1.Fingerprint(self._rules.problem).parts
             changed = version_1.changed_parts(stored.parts, stored.varying, self._old_parts, after)

@@ -1,0 +1,155 @@
+"""The properties that ``verify`` checks, as the rules of searches that the engines already run.
+
+The closures here are compiled as the user's methods are, along with the predicates that they call.
+"""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from statesearch._core import ProblemError, Rules, brief
+
+Predicate = Callable[[Any], object]
+Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
+
+
+def read_predicates(argument: str, given: object) -> dict[str, Predicate]:
+    """A copy of the mapping, or an error that says what is wrong with it."""
+    if not isinstance(given, Mapping):
+        raise ValueError(
+            f"{argument} must map names to predicates, not be {brief(given)}. Write "
+            f'{argument}={{"a name": predicate}}.'
+        )
+    for name, predicate in given.items():
+        if not isinstance(name, str):
+            raise ValueError(f"The names in {argument} must be strings, not {brief(name)}.")
+        if not _takes_a_state(predicate):
+            raise ValueError(
+                f"{argument}[{name!r}] must be a function of one state, not {brief(predicate)}. "
+                "Give the function without calling it, or a method of an instance."
+            )
+        if inspect.isgeneratorfunction(predicate) or inspect.iscoroutinefunction(predicate):
+            raise ValueError(
+                f"{argument}[{name!r}] has yield or async, so what it gives is always true. Return "
+                "True or False."
+            )
+    return dict(given)
+
+
+def _takes_a_state(predicate: Any) -> bool:
+    try:
+        inspect.signature(predicate).bind(None)
+    except ValueError:  # Some built-ins have no signature.
+        return True
+    except TypeError:
+        return False
+    return True
+
+
+def without_closed_moves(rules: Rules) -> Rules:
+    """The rules with only the moves that can be taken. Each of those counts 1."""
+    if (step_cost := rules.hook("step_cost")) is None:
+        return rules
+    return attrs.evolve(
+        rules,
+        successors=_open_moves(rules.successors, step_cost),
+        made_of=(("the method step_cost", step_cost), ("the method successors", rules.successors)),
+    )
+
+
+@attrs.frozen
+class Safety:
+    """The properties that a single state can break."""
+
+    rules: Rules
+    """Their ``is_goal`` is the problem's own, if a deadlock is looked for and it has one."""
+    invariants: dict[str, Predicate]
+    deadlock: bool
+
+    def as_goal(self) -> Rules:
+        """The rules whose goals are the states that break a property."""
+        rules = self.rules
+        tests = [_negated(holds) for holds in self.invariants.values()]
+        parts: list[tuple[str, object]]
+        parts = [(f"the invariant {name!r}", holds) for name, holds in self.invariants.items()]
+        if self.deadlock:
+            tests.append(_deadlocked(rules.successors, rules.is_goal))
+            parts.append(("the check for deadlock", True))
+        return attrs.evolve(rules, is_goal=_any_of(tests), made_of=(*rules.made_of, *parts))
+
+    def broken_invariant(self, state: Any) -> str | None:
+        """The first that a goal of those rules breaks, or ``None`` if that is only a deadlock."""
+        rules = self.rules
+        with rules.explaining(state):
+            for name, holds in self.invariants.items():
+                if not holds(state):
+                    return name
+            if self.deadlock and _deadlocked(rules.successors, rules.is_goal)(state):
+                return None
+        raise unsteady(state)
+
+
+def until(rules: Rules, holds: Predicate) -> Rules:
+    """The rules whose runs end, at a goal, as soon as the predicate holds."""
+    made_of = *rules.made_of, ("the method successors", rules.successors)
+    moves = _moves_until(rules.successors, holds)
+    return attrs.evolve(rules, successors=moves, is_goal=holds, made_of=made_of)
+
+
+def unsteady(state: Any) -> ProblemError:
+    """The error for a counterexample that is none when it is replayed."""
+    return ProblemError(
+        f"A property failed during the search, but not on the way to {brief(state)} when that was "
+        "replayed. A predicate must give the same answer each time, and for all the states with "
+        "the same state_key()."
+    )
+
+
+def _open_moves(successors: Moves, step_cost: Callable[[Any, Any, Any], Any]) -> Moves:
+    def open_moves(state: Any) -> Iterator[tuple[Any, Any]]:
+        for action, child in successors(state):
+            if step_cost(state, action, child) != math.inf:
+                yield action, child
+
+    return open_moves
+
+
+def _moves_until(successors: Moves, holds: Predicate) -> Moves:
+    def moves_until(state: Any) -> Iterator[tuple[Any, Any]]:
+        if not holds(state):
+            yield from successors(state)
+
+    return moves_until
+
+
+def _negated(holds: Predicate) -> Predicate:
+    def fails(state: Any) -> bool:
+        return not holds(state)
+
+    return fails
+
+
+def _deadlocked(successors: Moves, is_goal: Predicate | None) -> Predicate:
+    def is_deadlocked(state: Any) -> bool:
+        for _ in successors(state):
+            return False
+        return is_goal is None or not is_goal(state)
+
+    return is_deadlocked
+
+
+def _any_of(tests: Sequence[Predicate]) -> Predicate:
+    """A tree of calls, since compiled code must know which function each call is of."""
+    if len(tests) == 1:
+        return tests[0]
+    first, second = _any_of(tests[: len(tests) // 2]), _any_of(tests[len(tests) // 2 :])
+
+    def either(state: Any) -> object:
+        return first(state) or second(state)
+
+    return either
