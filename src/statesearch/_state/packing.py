@@ -108,6 +108,15 @@ class Packing:
     def words(self) -> int:
         return len(self.ends)
 
+    def covers(self, ranges: Ranges) -> bool:
+        """Whether it has room for all the values in these ranges."""
+        return len(ranges.least) == self.leaves and all(
+            mask == -1 or low <= least <= greatest <= low + mask
+            for (low, mask, _), least, greatest in zip(
+                self.table, ranges.least, ranges.greatest, strict=True
+            )
+        )
+
     def count(self, packed: bytes) -> int:
         """How many rows these are."""
         return len(packed) // (8 * self.words)

@@ -12,6 +12,7 @@ from statesearch import Problem, census, layers, solve
 from statesearch._compiler import LANES, Words, compile_program
 from statesearch._engines import ReversibilityChecks
 from statesearch._engines.native import breadth_first, density, layer_steps, specializing
+from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.storage import KeyRanker, VisitedSet, rank_keys
 from statesearch._state import Packing, Ranges, Ranking
 
@@ -170,6 +171,24 @@ def test_a_bitmap_never_ends_a_search_that_hashing_would_finish(monkeypatch, ran
     monkeypatch.setattr(density, "_HASHED_BYTES_A_KEY", 2**20)
     assert census(pancakes(13), max_depth=4, max_memory=2**26, engine="compiled").total > 10_000
     assert not ranked
+
+
+def test_a_search_begins_with_the_packing_that_its_code_came_to(monkeypatch):
+    def widen(problem, *arguments):
+        restarts.append(problem)
+        unpatched(problem, *arguments)
+
+    def farthest(start, place):
+        changes = ((place, start[place], 2**20, -1),)
+        problem = Shuffles(start, ((0, 1, 2),), changes, start)
+        return census(problem, engine="compiled").farthest
+
+    restarts, unpatched = [], CompiledProblem.widen
+    monkeypatch.setattr(CompiledProblem, "widen", widen)
+    for expected in 1, 1:
+        assert (farthest((0, 1, 2), 1), len(restarts)) == (((0, 2**20, 2),), expected)
+    assert farthest((0, 1, 2), 2) == ((0, 1, 2**20),)
+    assert farthest((-(2**30), 1, 2), 2) == ((-(2**30), 1, 2**20),)
 
 
 def ranked_keys(ranker: KeyRanker, keys: Words, count: int, ranks: Words, row: Words) -> int:

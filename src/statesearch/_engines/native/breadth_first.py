@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 from operator import sub
 from time import perf_counter
@@ -33,7 +34,7 @@ from statesearch._engines.native.storage import (
 )
 from statesearch._engines.search import code_key, sample
 from statesearch._engines.workers import WorkerPool
-from statesearch._state import Codec, PackedStates
+from statesearch._state import Codec, PackedStates, Packing
 
 # Less work than this is done sooner by one thread than by waking another.
 _WORTH_A_THREAD = 0.0003
@@ -269,6 +270,11 @@ class LayeredAttempt(Attempt):
                 self.ends.append(layers.tail)
 
 
+@functools.lru_cache(maxsize=256)
+def _last_packing(code: Hashable, sizes: tuple[int, ...]) -> list[Packing]:
+    return []
+
+
 class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
     """A ``Search``."""
 
@@ -277,6 +283,7 @@ class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
 
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
         super().__init__(sides, watch, threads)
+        self._has_begun = False
         self.sizes: list[int] = []
         self.path: list[Any] | None = None
         self.exhausted = False
@@ -288,6 +295,11 @@ class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
         return max(len(self.sizes) - 1, 0)
 
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> LayeredAttempt:
+        # Beginning with the packing that the same code came to before may save some restarts.
+        known = _last_packing(code_key(problem.sides), problem.states.shape.sizes)
+        if known and not self._has_begun:
+            problem.try_packing(known[0])
+        known[:], self._has_begun = [problem.states.packing], True
         return LayeredAttempt(problem, self._watch, pool)
 
     def grow(self, max_depth: float) -> None:

@@ -190,6 +190,13 @@ class CompiledProblem:
         self._add_examples(states, poll)
         self._fit(self.states.shape, self.keys.shape, poll)
 
+    def try_packing(self, packing: Packing) -> None:
+        """Pack states that are their own keys in this way, if they fit and take no more words."""
+        own = self.states.packing
+        if not self.is_keyed and packing.words == own.words and packing.covers(own.ranges):
+            packing = attrs.evolve(packing, ranges=own.ranges)
+            self.states = self.keys = attrs.evolve(self.states, packing=packing)
+
     def adopt(self, states: Codec, keys: Codec) -> bool:
         """Take on stored codecs, if they lay out this program's values. Returns whether they do."""
         adopted = self.states.laid_out_as(states), self.keys.laid_out_as(keys)
