@@ -13,6 +13,7 @@ from functools import partial
 
 from dense import dense, whole_dense
 from folders import cluster, disk, whole_on_disk
+from graphs import graphs
 from korf import korf, korf_100
 from levels import sokoban
 from measure import HERE, Trial, baseline, compare, in_new_process, report, timed
@@ -173,6 +174,7 @@ if __name__ == "__main__":
         sokoban,
         routing,
         tables,
+        graphs,
         korf,
         korf_100,
         disk,

@@ -346,7 +346,7 @@ def test_auto_follows_the_hooks():
         (solve, {"strategy": "bfs"}, "counts moves"),
         (solve, {"max_depth": 3}, "Use max_cost"),
         (distances, {"max_depth": 3}, "Use max_cost"),
-        (shortest_solutions, {}, "counts moves"),
+        (shortest_solutions, {"max_depth": 3}, "Use max_cost"),
         (solve, {"strategy": "dfs"}, "strategy must be one of"),
         (solve, {"max_cost": -1}, "max_cost must be"),
         (solve, {"max_cost": math.nan}, "max_cost must be"),

@@ -3,17 +3,21 @@
 from statesearch._api.census import census
 from statesearch._api.check_problem import Finding, check_problem
 from statesearch._api.distances import distances
+from statesearch._api.explore import explore
 from statesearch._api.layers import layers
 from statesearch._api.shortest_solutions import ShortestSolutions, shortest_solutions
 from statesearch._api.solve import solve
+from statesearch._api.state_graph import StateGraph
 from statesearch._api.verify import verify
 
 __all__ = [
     "Finding",
     "ShortestSolutions",
+    "StateGraph",
     "census",
     "check_problem",
     "distances",
+    "explore",
     "layers",
     "shortest_solutions",
     "solve",

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import closing
+from functools import partial, reduce
+from operator import add
 from typing import Any, Generic, Literal, Self, final
 
 import attrs
 from typing_extensions import TypeVar
 
+from statesearch._api.cheapest import changed_successors, cheapest_moves, count_cheapest
 from statesearch._api.prepare import prepare
 from statesearch._api.snapshots import Snapshotter
+from statesearch._api.views import StateSet
 from statesearch._core import (
     Action_co,
     Engine,
     LimitReached,
-    ProblemError,
     ProblemLike,
     Request,
     Rules,
@@ -31,25 +34,37 @@ from statesearch._engines import PathSearch, open_path_search, refuse_disk
 State = TypeVar("State")
 Action = TypeVar("Action")
 
+_Step = tuple[Any, Any, float, Hashable]
+"""An action, the state that it leads to, its cost, and that state's key."""
+
 
 @final
-@attrs.frozen(eq=False)
+@attrs.frozen(eq=False, getstate_setstate=False)
 class ShortestSolutions(Generic[State_co, Action_co]):
-    """Every shortest solution. It is true.
+    """Every shortest solution or, with ``step_cost``, every cheapest. It is true.
 
     Iterating gives each :class:`Solution` when it is asked for, in the order of ``successors``, so
-    the first is the one that breadth-first search finds. It keeps the problem, and the keys of the
-    states that lie on these solutions.
+    without costs the first is the one that breadth-first search finds. It keeps the problem, and
+    the keys of the states that lie on these solutions.
     """
 
     count: int
     """How many there are, exactly."""
     depth: int
-    """The number of moves in each."""
+    """The number of moves in each. With ``step_cost`` they may differ, and this is the fewest."""
     stats: Stats
     """The work that it took."""
     _rules: Rules = attrs.field(repr=False)
-    _depths: dict[Hashable, int] = attrs.field(repr=False)
+    _depths: Mapping[Hashable, float] = attrs.field(repr=False)
+    """The least cost from a start to each key."""
+    cost: float = attrs.Factory(lambda self: self.depth, takes_self=True)
+    """What each costs. Without ``step_cost``, its number of moves."""
+
+    @property
+    def states(self) -> Set[State_co]:
+        """The states that lie on any of them: one for each ``state_key``, and looked up by that."""
+        key, depths = self._rules.key, self._depths
+        return StateSet("On best solutions", len(depths), lambda s: key(s) in depths, self._walk)
 
     def __bool__(self) -> Literal[True]:
         return True
@@ -59,22 +74,49 @@ class ShortestSolutions(Generic[State_co, Action_co]):
         return self
 
     def __iter__(self) -> Iterator[Solution[State_co, Action_co]]:
-        rules, depths = self._rules, self._depths
-        taken: list[tuple[Any, Any]] = []
-        choices: list[Iterator[tuple[Any, Any]]] = [((None, start) for start in rules.starts)]
+        taken: list[_Step] = []
+        choices = [self._starts()]
         while choices:
-            depth = len(choices) - 1
-            del taken[depth:]
-            move = next((m for m in choices[-1] if depths.get(rules.key(m[1])) == depth), None)
-            if move is None:
+            del taken[len(choices) - 1 :]
+            if (step := next(choices[-1], None)) is None:
                 choices.pop()
                 continue
-            taken.append(move)
-            if depth < self.depth:
-                choices.append((action, child) for action, child in rules.successors(move[1]))
-            else:
-                actions, states = zip(*taken, strict=True)
-                yield Solution(actions[1:], states, depth, depth, self.stats)
+            taken.append(step)
+            if not self._is_end(step):
+                choices.append(cheapest_moves(self._rules, self._depths, step[1]))
+                continue
+            actions, states, costs, _ = zip(*taken, strict=True)
+            # The built-in sum rounds floats in another way than solve() does.
+            yield Solution(actions[1:], states, len(taken) - 1, reduce(add, costs), self.stats)
+
+    def _starts(self) -> Iterator[_Step]:
+        steps = ((None, start, 0, self._rules.key(start)) for start in self._rules.starts)
+        return (step for step in steps if step[3] in self._depths)
+
+    def _is_end(self, step: _Step) -> bool:
+        rules, (_, state, _, key) = self._rules, step
+        if rules.step_cost is None or rules.is_goal is None:
+            return self._depths[key] == self.depth
+        return self._depths[key] >= self.cost and bool(rules.is_goal(state))
+
+    def _walk(self) -> Iterator[State_co]:
+        seen, layer = set(), list(self._starts())
+        while layer:
+            steps, layer = layer, []
+            for step in steps:
+                if step[3] not in seen:
+                    seen.add(step[3])
+                    yield step[1]
+                    if not self._is_end(step):
+                        layer += cheapest_moves(self._rules, self._depths, step[1])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle from an earlier release has no cost.
+        for name, value in {"cost": state["depth"], **state}.items():
+            object.__setattr__(self, name, value)
 
 
 def shortest_solutions(
@@ -90,13 +132,15 @@ def shortest_solutions(
     threads: int | None = None,
     max_cost: float | None = None,
 ) -> ShortestSolutions[State, Action] | Unsolvable | Stopped:
-    """Count the solutions with the fewest moves, and list them on demand.
+    """Count the solutions with the fewest moves, or the least ``step_cost``, and list them lazily.
 
     It counts sequences of real moves: two actions between the same states are two, and so are two
-    orders of the same moves, and two moves that ``state_key`` makes alike. The heuristic is
-    ignored. The arguments mean what they do in :func:`solve`.
+    orders of the same moves, and two moves that ``state_key`` makes alike. A solution ends at its
+    first goal. Sums of floats tie if they differ only by rounding. The heuristic is ignored. The
+    arguments mean what they do in :func:`solve`.
 
-    :raises ValueError: The problem has ``step_cost``, or an argument makes no sense.
+    :raises SearchError: A cycle of free moves lies on a cheapest solution, so there is no count.
+    :raises ValueError: An argument makes no sense.
 
     >>> from statesearch import Problem, shortest_solutions
     >>> def steps(n):
@@ -119,18 +163,22 @@ def shortest_solutions(
         max_memory=max_memory,
         max_cost=max_cost,
     )
-    rules = request.rules
-    rules.refuse_costs("shortest_solutions()", "Give it a problem without that method.")
+    rules = request.rules.with_hooks("step_cost")
+    if max_depth is not None:
+        rules.refuse_costs("max_depth", "Use max_cost.")
+    method: Literal["all_cheapest", "all_shortest"]
+    method = "all_cheapest" if rules.step_cost else "all_shortest"
     rules = attrs.evolve(rules, starts=_distinct(rules))
     result: ShortestSolutions[State, Action] | Unsolvable | Stopped
     search: PathSearch
     with request.watching() as watch:
         if (stopped := prepare(request, watch)) is not None:
             return stopped
-        with closing(open_path_search("all_shortest", rules, None, watch, engine)) as search:
+        with closing(open_path_search(method, rules, None, watch, engine)) as search:
             try:
-                if layers := search.run():
-                    result = _count(layers, rules, watch, search)
+                if found := search.run():
+                    count = _count_by_cost if rules.step_cost else _count
+                    result = count(found, rules, watch, search)
                 else:
                     result = Unsolvable(watch.stats(search))
             except LimitReached as stop:
@@ -146,6 +194,15 @@ def _distinct(rules: Rules) -> tuple[Any, ...]:
     except TypeError:
         snapshotter = Snapshotter()
         return tuple({snapshotter.snapshot(start): start for start in rules.starts}.values())
+
+
+def _count_by_cost(
+    settled: list[Any], rules: Rules, watch: Watch, search: PathSearch
+) -> ShortestSolutions[Any, Any]:
+    total, depth, cost, least = count_cheapest(
+        settled, rules, partial(watch.check_when_due, search)
+    )
+    return ShortestSolutions(total, depth, watch.stats(search, depth), rules, least, cost)
 
 
 def _count(
@@ -172,8 +229,5 @@ def _count(
         raise
     total = sum(ways.get(key_of(start), 0) for start in rules.starts)
     if not total:
-        raise ProblemError(
-            "A second call of successors() did not give the same states. check_problem() looks "
-            "for the cause."
-        )
+        raise changed_successors()
     return ShortestSolutions(total, last, watch.stats(search, last), rules, depths)

@@ -15,7 +15,7 @@ from statesearch._engines.reversal import (
     goal_states,
     not_undoable,
 )
-from statesearch._engines.search import BestFirst, PathSearch, Search, is_above, replay
+from statesearch._engines.search import BestFirst, PathSearch, Search, is_above, is_tie, replay
 
 __all__ = [
     "NOTHING_YET",
@@ -34,6 +34,7 @@ __all__ = [
     "backward_rules",
     "goal_states",
     "is_above",
+    "is_tie",
     "kept",
     "not_undoable",
     "open_exhaustive",

@@ -21,6 +21,7 @@ from statesearch._core import (
 from statesearch._engines.auto import AutoPathSearch, AutoSearch, log_staying
 from statesearch._engines.disk import Disk, open_disk_search
 from statesearch._engines.python import (
+    PythonAllCheapestPaths,
     PythonAllShortestPaths,
     PythonAnytime,
     PythonBestFirst,
@@ -32,7 +33,9 @@ from statesearch._engines.python import (
 )
 from statesearch._engines.search import BestFirst, PathSearch, Search
 
-Method = Literal["astar", "bidirectional", "idastar", "anytime", "all_shortest", "explore"]
+Method = Literal[
+    "astar", "bidirectional", "idastar", "anytime", "all_shortest", "all_cheapest", "explore"
+]
 
 _MOVES_CHECKED = 64
 
@@ -107,7 +110,9 @@ def open_path_search(
     native = partial(_native, method, sides, watch, threads)
     if engine == "compiled":
         return _compiled(native, sides, watch)
-    hands_back_states = method in ("all_shortest", "explore") or rules.is_goal is None
+    hands_back_states = (
+        method in ("all_shortest", "all_cheapest", "explore") or rules.is_goal is None
+    )
     return AutoPathSearch(sides, watch, python, native, hands_back_states=hands_back_states)
 
 
@@ -139,6 +144,8 @@ def _python_path_search(
         return PythonAnytime(rules, watch)
     if method == "explore":
         return PythonExploration(rules, watch)
+    if method == "all_cheapest":
+        return PythonAllCheapestPaths(rules, watch)
     if method == "all_shortest":
         return PythonAllShortestPaths(rules, watch)
     return (PythonIDAStar if method == "idastar" else PythonBestFirst)(rules, watch)
@@ -154,6 +161,7 @@ def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, t
         "bidirectional": native.NativeBidirectional,
         "idastar": native.NativeIDAStar,
         "explore": native.NativeExploration,
+        "all_cheapest": native.NativeAllCheapestPaths,
         "all_shortest": native.NativeAllShortestPaths,
     }
     return searches[method](sides, watch, threads)

@@ -6,7 +6,7 @@
     Gathering and packing successors, and where states are kept.
 ``runner``, ``cross_check``
     Running a search on other threads, restarting it, and comparing it with Python.
-``breadth_first``, ``best_first``, ``bidirectional``, ``all_shortest``
+``breadth_first``, ``best_first``, ``bidirectional``, ``all_shortest``, ``all_cheapest``
     The algorithms. All but the first share ``frontier`` and ``path_search``.
 ``layer_steps``, ``layer_kernels``, ``density``, ``specializing``
     For breadth-first search: its batches, and when it ranks its keys and specializes its code.
@@ -27,6 +27,7 @@ Machine code never decides what a failed check means. Python runs the same metho
 and that gives the user's exception, a longer shape, or a ``CompileError``.
 """
 
+from statesearch._engines.native.all_cheapest import NativeAllCheapestPaths
 from statesearch._engines.native.all_shortest import NativeAllShortestPaths
 from statesearch._engines.native.anytime import NativeAnytime
 from statesearch._engines.native.batches import BatchExpander, Found, Stream
@@ -49,6 +50,7 @@ __all__ = [
     "Disagreement",
     "Found",
     "GuardFailure",
+    "NativeAllCheapestPaths",
     "NativeAllShortestPaths",
     "NativeAnytime",
     "NativeBestFirst",

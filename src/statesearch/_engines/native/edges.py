@@ -83,9 +83,15 @@ def _zeros(kind: Any, count: int) -> Any:
 
 
 def search_back(
-    kernels: Mapping[str, Function], edges: Edges, size: int, *, is_mixed: bool
+    kernels: Mapping[str, Function],
+    edges: Edges,
+    size: int,
+    reserve: Callable[[int], None] = lambda size: None,
+    *,
+    is_mixed: bool = False,
 ) -> tuple[bytes, memoryview] | None:
     """As ``Graph.to_goal``, with costs as words. ``None`` if a sum has no word."""
+    reserve(26 * size + (12 if edges.costs else 4) * edges.count)
     back = _Backward(size=size, is_mixed=is_mixed, sources=_zeros(Halves, edges.count))
     back.offsets, back.least = _zeros(Words, size), _zeros(Words, size)
     back.reaches, back.queue = _zeros(Bytes, size), _zeros(Halves, size)

@@ -18,7 +18,7 @@ from statesearch._engines.native.frontier import Frontier, gather
 from statesearch._engines.native.path_search import (
     FRONTIER_KERNELS,
     FrontierAttempt,
-    NativePathSearch,
+    NativeCostSearch,
 )
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
@@ -28,8 +28,6 @@ from statesearch._engines.native.status import (
     PAUSED,
     TOO_LONG,
     TOO_MANY_STATES,
-    GuardFailure,
-    NotWhole,
 )
 from statesearch._engines.native.storage import (
     NEXT,
@@ -221,15 +219,7 @@ class _ExploreAttempt(FrontierAttempt):
         )
 
 
-class _MixedAttempt(_ExploreAttempt):
-    """For costs of which some are floats."""
-
-    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
-        super().__init__(problem, watch)
-        self.sides[0].chunk.is_mixed = 1
-
-
-class NativeExploration(NativePathSearch):
+class NativeExploration(NativeCostSearch):
     """An ``Exploration``."""
 
     kernels = (*FRONTIER_KERNELS, add_layers, find_node, *BACKWARD_KERNELS)
@@ -238,12 +228,6 @@ class NativeExploration(NativePathSearch):
     @property
     def depth(self) -> int:
         return max(int(self.lower_bound) - 1, 0)
-
-    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
-        if isinstance(failure, NotWhole):
-            self.attempt_class = _MixedAttempt
-        else:
-            super()._widen(problem, failure, found)
 
     def graph(self) -> Graph:
         attempt = self._attempt

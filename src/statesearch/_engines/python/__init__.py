@@ -1,5 +1,6 @@
 """The searches in plain Python: the reference for the other engines."""
 
+from statesearch._engines.python.all_cheapest import PythonAllCheapestPaths
 from statesearch._engines.python.all_shortest import PythonAllShortestPaths
 from statesearch._engines.python.anytime import PythonAnytime
 from statesearch._engines.python.base import explain
@@ -13,6 +14,7 @@ from statesearch._engines.python.idastar import PythonIDAStar
 from statesearch._engines.python.layered import PythonSearch
 
 __all__ = [
+    "PythonAllCheapestPaths",
     "PythonAllShortestPaths",
     "PythonAnytime",
     "PythonBestFirst",

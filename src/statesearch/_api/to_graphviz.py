@@ -1,0 +1,133 @@
+"""Drawing a graph, with a row for each depth. Importing this module loads graphviz."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import graphviz
+
+from statesearch._api.unpacked_graph import Move, UnpackedGraph
+from statesearch._core import ProblemError, Rules, brief, counted_states, has_hook, one_line
+from statesearch._engines import Graph, is_tie
+
+_INK, _FAINT, _BLUE, _GREEN, _RED = "#1f2933", "#9aa5b1", "#1c5fb8", "#1b7f4b", "#b3423a"
+# Each mark differs in its outline too, for readers and printers without colour.
+_START = {"color": _BLUE, "fillcolor": "#dceafc", "penwidth": "2.5"}
+_GOAL = {"color": _GREEN, "fillcolor": "#d9f3e3", "peripheries": "2"}
+_DEAD_END = {"color": _RED, "fillcolor": "#fbe3e0", "style": "filled"}
+_UNEXPLORED = {"style": "rounded,filled,dashed"}
+_BEST = {"color": _GREEN, "fontcolor": _GREEN, "penwidth": "2.2", "weight": "4"}
+_BACKWARD = {"color": _FAINT, "fontcolor": "#7b8794"}
+_LONGEST_LINE = 1000  # Far longer ones overflow the scanner of dot.
+
+
+def to_graphviz(graph: Graph, rules: Rules, reason: str | None) -> graphviz.Digraph:
+    """A graph that was stopped for ``reason``, if it was."""
+    unpacked, is_complete = UnpackedGraph(graph, rules), reason is None
+    moves, depths = list(unpacked.moves()), unpacked.depths
+    reaches, least = graph.to_goal() if is_complete else (b"\1" * len(graph), [])
+    best = _best_moves(graph, moves, reaches, least) if is_complete else set()
+    picture = _blank(_caption(graph, reason, has_dead_ends=0 in reaches, has_best=bool(best)))
+    for first, end in pairwise([0, *graph.ends]):
+        row = graphviz.Digraph(graph_attr={"rank": "same" if first else "min"})
+        for number in range(first, end):
+            label = _label(_text(rules, unpacked.states[number]))
+            row.node(str(number), label, **_look(graph, number, is_dead_end=not reaches[number]))
+        picture.subgraph(row)
+    for place, (source, target, action, cost) in enumerate(moves):
+        is_forward = depths[target] > depths[source]
+        look = _BEST if place in best else {} if is_forward else _BACKWARD
+        words = [] if action is None else [str(action)]
+        words += [f"({cost:g})" if isinstance(cost, float) else f"({cost})"] * bool(rules.step_cost)
+        label = _label(" ".join(words)) if words else None
+        picture.edge(str(source), str(target), label, **look)
+    return picture
+
+
+def to_svg(picture: graphviz.Digraph) -> str | None:
+    """The picture as SVG, unless ``dot`` is missing or fails."""
+    try:
+        return str(picture.pipe(format="svg", encoding="utf-8", quiet=True))
+    except (graphviz.ExecutableNotFound, graphviz.CalledProcessError, OSError):
+        return None
+
+
+def _blank(caption: str) -> graphviz.Digraph:
+    picture = graphviz.Digraph()
+    picture.graph_attr.update(label=caption, fontname="Helvetica", fontsize="11", fontcolor=_INK)
+    picture.graph_attr.update(nodesep="0.35", ranksep="0.45", pad="0.2")
+    picture.node_attr.update(shape="box", style="rounded,filled", color=_INK, fillcolor="white")
+    picture.node_attr.update(fontname="Courier", fontsize="12", fontcolor=_INK)
+    picture.node_attr.update(width="0.4", height="0.3", margin="0.1,0.06")
+    picture.edge_attr.update(color="#52606d", arrowsize="0.7")
+    picture.edge_attr.update(fontname="Helvetica", fontsize="10", fontcolor=_INK)
+    return picture
+
+
+def _look(graph: Graph, number: int, *, is_dead_end: bool) -> dict[str, str]:
+    look = (_GOAL if graph.goals[number] else _DEAD_END if is_dead_end else {}).copy()
+    if number >= graph.expanded:
+        look |= _UNEXPLORED
+    return _START | look | {"color": _BLUE} if number < graph.ends[0] else look
+
+
+def _caption(graph: Graph, reason: str | None, *, has_dead_ends: bool, has_best: bool) -> str:
+    legend = {
+        "Blue: start.": len(graph),
+        "Double outline: goal.": 1 in graph.goals,
+        "Red: dead end.": has_dead_ends,
+        "Green arrows: best solutions.": has_best,
+        "Dashed: moves not explored.": graph.expanded < len(graph),
+    }
+    ending = "" if reason is None else f", stopped by {reason}"
+    marks = "  ".join(text for text, is_used in legend.items() if is_used)
+    return f"\\n{counted_states(len(graph))}{ending}\\n{marks}"
+
+
+def _best_moves(
+    graph: Graph, moves: list[Move], reaches: bytes, least: Sequence[float]
+) -> set[int]:
+    """The places of the moves that lie on best solutions."""
+    starts = [start for start in range(graph.ends[0]) if reaches[start]]
+    cheapest = min((least[start] for start in starts), default=0)
+    waiting = [start for start in starts if is_tie(least[start], cheapest)]
+    seen, best = set(waiting), set()
+    for state in waiting:
+        for place in () if graph.goals[state] else range(*graph.offsets[state : state + 2]):
+            _, target, _, cost = moves[place]
+            if target != state and reaches[target] and is_tie(cost + least[target], least[state]):
+                best.add(place)
+                if target not in seen:
+                    seen.add(target)
+                    waiting.append(target)
+    return best
+
+
+def _text(rules: Rules, state: Any) -> str:
+    if not has_hook(rules.problem, "render"):
+        return str(state)
+    problem: Any = rules.problem
+    with rules.explaining(state):
+        text = problem.render(state)
+    if not isinstance(text, str):
+        raise ProblemError(
+            f"render() gave {brief(text)} for the state {brief(state)}. "
+            "Return the picture as a str."
+        )
+    return text
+
+
+def _label(text: str) -> str:
+    """A label that shows ``text`` as it is. Several lines keep their left edges in line."""
+    lines = []
+    for line in text.expandtabs().splitlines():
+        if len(line) > _LONGEST_LINE:
+            line = line[:_LONGEST_LINE] + "\N{HORIZONTAL ELLIPSIS}"
+        if line.startswith(" "):  # SVG would drop it.
+            line = "\N{NO-BREAK SPACE}" + line[1:]
+        # Graphviz reads character entities in plain labels too.
+        lines.append(graphviz.escape(one_line(line).replace("&", "&amp;")))
+    label: str = graphviz.nohtml("\\l".join(lines) + "\\l" * (len(lines) > 1))
+    return label

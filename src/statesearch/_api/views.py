@@ -1,0 +1,88 @@
+"""Read-only sets and mappings of states, which make a state only when it is read."""
+
+from __future__ import annotations
+
+from collections.abc import (
+    Callable,
+    ItemsView,
+    Iterable,
+    Iterator,
+    Mapping,
+    Set,
+    ValuesView,
+)
+from typing import Any
+
+import attrs
+
+from statesearch._core import counted_states
+
+
+@attrs.frozen(eq=False, repr=False)
+class StateSet(Set[Any]):
+    """Its operators, such as ``&``, give frozensets."""
+
+    _name: str
+    _size: int
+    _holds: Callable[[Any], bool]
+    _states: Callable[[], Iterator[Any]]
+
+    @classmethod
+    def _from_iterable(cls, states: Iterable[Any]) -> frozenset[Any]:
+        return frozenset(states)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __contains__(self, state: object) -> bool:
+        return self._holds(state)
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._states()
+
+    def __repr__(self) -> str:
+        return f"<{self._name}: {counted_states(self._size)}>"
+
+
+@attrs.frozen(eq=False, repr=False)
+class StateCosts(Mapping[Any, float]):
+    """A cost for each state of a set."""
+
+    states: StateSet
+    cost: Callable[[Any], float | None]
+    costs: Callable[[], Iterator[float]]
+    """In the order of the states."""
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.states)
+
+    def __getitem__(self, state: Any) -> float:
+        if (cost := self.cost(state)) is None:
+            raise KeyError(state)
+        return cost
+
+    def items(self) -> ItemsView[Any, float]:
+        return _Items(self)
+
+    def values(self) -> ValuesView[float]:
+        return _Values(self)
+
+    def __repr__(self) -> str:
+        return repr(self.states)
+
+
+class _Items(ItemsView[Any, float]):
+    _mapping: StateCosts
+
+    def __iter__(self) -> Iterator[tuple[Any, float]]:
+        return zip(self._mapping.states, self._mapping.costs(), strict=True)
+
+
+class _Values(ValuesView[float]):
+    _mapping: StateCosts
+
+    def __iter__(self) -> Iterator[float]:
+        return self._mapping.costs()

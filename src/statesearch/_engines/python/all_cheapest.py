@@ -1,0 +1,55 @@
+"""Finding the states that may lie on cheapest solutions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from heapq import heappop
+from typing import Any
+
+from statesearch._core import Rules, Watch
+from statesearch._engines.python.best_first import COST, STATE, BestFirstBase, Node, Side
+from statesearch._engines.search import is_above
+
+
+class PythonAllCheapestPaths(BestFirstBase):
+    """Dijkstra's search, which expands no goal and goes on for as long as costs tie with the first.
+
+    Its ``run`` gives each state that it settled, with its least cost.
+    """
+
+    def __init__(self, rules: Rules, watch: Watch) -> None:
+        super().__init__(watch)
+        self._side = Side(rules)
+        self._settled: list[tuple[Any, float]] = []
+        self._queues.append(self._settled)
+        self._has_goal = False
+
+    def run(self) -> list[tuple[Any, float]] | None:
+        self._open(self._side)
+        self._expand(self._side, self._settle(), self._moves(self._side.rules))
+        return self._settled if self._has_goal else None
+
+    def _settle(self) -> Iterator[Node]:
+        side, rules, limits = self._side, self._side.rules, self._watch.limits
+        assert rules.is_goal is not None
+        while node := side.first():
+            state, cost = node[STATE], node[COST]
+            if not self._has_goal:
+                self.lower_bound = cost
+                if cost > limits.reach:
+                    raise limits.out_of_reach()
+            elif is_above(cost, self.lower_bound):
+                return
+            heappop(side.queue)
+            self._settled.append((state, cost))
+            self._check_when_due()
+            try:
+                is_goal = bool(rules.is_goal(state))
+            except Exception as error:
+                rules.explain(error, state)
+                raise
+            if is_goal:
+                self._has_goal = True
+            else:
+                self._expanded += 1
+                yield node
