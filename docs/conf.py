@@ -39,10 +39,17 @@ toc_object_entries_show_parents = "hide"
 # A broken link to one of our own names fails the build. Python's names have no page to link to.
 nitpicky = True
 nitpick_ignore_regex = [
-    ("py:.*", r"(abc|collections\.abc|distributed|matplotlib|os|pathlib|typing)\..*"),
     (
         "py:.*",
-        r"Axes|Client|Path|bool|bytes|float|int|object|str|tuple|(Key|Memory|Type|Value)Error|Exception",
+        r"(abc|collections\.abc|distributed|graphviz|matplotlib|networkx|os|pathlib|typing)\..*",
+    ),
+    (
+        "py:.*",
+        r"Axes|Client|Digraph|MultiDiGraph|Path",
+    ),
+    (
+        "py:.*",
+        r"bool|bytes|float|int|object|str|tuple|(Key|Memory|Type|Value)Error|Exception",
     ),
 ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from statesearch import Problem, check_problem, distances, shortest_solutions
+from statesearch import Problem, check_problem, explore, shortest_solutions
 
 SIZE = 6
 BOARD = """
@@ -88,8 +88,7 @@ def main() -> None:
     describe(puzzle, puzzle.start)
 
     # Every position that these cars can reach is a possible start. Measure them all at once.
-    goals = [state for state in distances(puzzle) if puzzle.is_goal(state)]
-    to_go = distances(puzzle, backward=True, starts=goals)
+    to_go = explore(puzzle).to_goal
     hardest, _ = max(to_go.items(), key=lambda item: item[1])
     print(f"The hardest of {len(to_go):,} starts:")
     describe(puzzle, hardest)

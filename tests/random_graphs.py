@@ -13,12 +13,11 @@ CLOSED = -1
 class Plain(Problem):
     """A state is a node and a tag, which here stays 0. An action is an edge's number."""
 
-    tags = 1
+    tags = unit = 1
 
     def __init__(self, seed):
         rng = random.Random(seed)
         size = rng.randint(1, 12)
-        self.tags = self.tags
         pairs = [
             (rng.randrange(size), rng.randrange(size)) for _ in range(rng.randint(1, 3 * size))
         ]
@@ -50,8 +49,6 @@ class Plain(Problem):
             if self.weight(number) != CLOSED:
                 graph.add_edge(*edge, number, weight=self.weight(number))
         return graph.subgraph(starts.union(*(nx.descendants(graph, x) for x in starts))).copy()
-
-    unit = 1
 
 
 class Keyed(Plain):

@@ -44,7 +44,7 @@ def test_importing_loads_no_extra():
     script = """
         import sys, statesearch, statesearch.puzzles, statesearch.reachability
         statesearch.puzzles.min_pushes(["SB.T"])
-        extras = "numpy", "llvmlite", "tqdm", "distributed"
+        extras = "numpy", "llvmlite", "tqdm", "distributed", "networkx", "graphviz"
         print([name for name in extras if name in sys.modules])
     """
     assert run_python(script) == "[]"
@@ -80,6 +80,10 @@ def test_a_users_program_gets_its_own_types(tmp_path):
         assert_type(s.solve(Mine()).unwrap(), s.Solution[tuple[int, int], str])
         assert_type(s.census(Plain()).farthest, tuple[int, ...])
         assert_type(list(next(s.layers(Plain()))), list[int])
+        graph = s.explore(Mine())
+        assert_type(graph.moves((0, 0)), tuple[tuple[str, tuple[int, int]], ...])
+        assert_type([*graph, *graph.dead_ends, *graph.to_goal], list[tuple[int, int]])
+        assert_type(list(s.shortest_solutions(Plain()).unwrap().states), list[int])
         made = s.Problem.from_functions(0, Plain().successors, lambda n: n > 2)
         assert_type(made, s.Problem[int, bytes])
         if verdict := s.verify(Mine(), invariants={"low": lambda p: p[0] < 3}, deadlock=True):

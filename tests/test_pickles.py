@@ -29,6 +29,7 @@ def test_results(loaded):
     assert list(map(timeless, loaded["results"])) == list(map(timeless, NOW["results"]))
     assert {result.stats.setup_seconds for result in loaded["results"]} == {0.0}
     assert [way.actions for way in loaded["shortest"]] == [("one", "two"), ("two", "one")]
+    assert (loaded["shortest"].cost, list(loaded["shortest"].states)) == (2, [0, 1, 2, 3])
     assert loaded["findings"] == NOW["findings"] != []
 
 

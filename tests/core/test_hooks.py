@@ -2,7 +2,7 @@
 
 import pytest
 
-from statesearch import Problem, census, distances, layers, shortest_solutions, solve
+from statesearch import Problem, census, distances, explore, layers, shortest_solutions, solve
 
 
 class Count(Problem):
@@ -29,7 +29,7 @@ class Count(Problem):
         return self.ignored
 
 
-@pytest.mark.parametrize("call", [solve, census, layers, distances, shortest_solutions])
+@pytest.mark.parametrize("call", [solve, census, layers, distances, shortest_solutions, explore])
 def test_every_call_has_each_start_checked(call):
     with pytest.raises(ValueError, match="9 is out of range"):
         call(Count(), starts=[1, 9])

@@ -19,6 +19,7 @@ from statesearch import (
     Unsolvable,
     census,
     distances,
+    explore,
     layers,
     shortest_solutions,
     solve,
@@ -69,6 +70,7 @@ CALLS = {
     "idastar": partial(solve, strategy="idastar"),
     "shortest_solutions": shortest_solutions,
     "distances": distances,
+    "explore": explore,
 }
 
 

@@ -10,6 +10,7 @@ from statesearch import (
     census,
     check_problem,
     distances,
+    explore,
     layers,
     shortest_solutions,
     solve,
@@ -19,7 +20,7 @@ from statesearch._engines import NOTHING_YET
 from statesearch._engines.native import BatchExpander
 from statesearch.puzzles import Sokoban
 
-LIMITED = [solve, census, distances, shortest_solutions]
+LIMITED = [solve, census, distances, explore, shortest_solutions]
 
 
 class Table(Problem):

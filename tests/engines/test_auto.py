@@ -11,7 +11,16 @@ import pytest
 from compiler.everyday import SlidingTiles
 from helpers import outcome
 
-from statesearch import Problem, census, distances, layers, shortest_solutions, solve, verify
+from statesearch import (
+    Problem,
+    census,
+    distances,
+    explore,
+    layers,
+    shortest_solutions,
+    solve,
+    verify,
+)
 from statesearch._compiler import Monitor
 from statesearch._core import Watch, limits
 from statesearch._engines import auto
@@ -72,6 +81,7 @@ CALLS = {
     "census": (census, lambda count: (count.sizes, count.farthest)),
     "distances": (distances, dict),
     "shortest_solutions": (shortest_solutions, lambda ways: [way.actions for way in ways]),
+    "explore": (explore, lambda graph: (list(graph.to_goal.items()), graph.edge_count)),
     "invariants": (partial(verify, invariants={"not 50": lambda n: n != 50}, deadlock=True), str),
     "eventually": (partial(verify, eventually={"50": lambda n: n == 50}), str),
 }
@@ -85,6 +95,14 @@ def test_every_call_moves_and_gives_the_same(name, states, move_after):
     result = call(puzzle)
     assert result.stats.engine == "compiled"
     assert summary(result) == summary(call(puzzle, engine="python"))
+
+
+def test_cheapest_solutions_move_and_are_the_same(move_after):
+    move_after(30)
+    puzzle = ring_of(100, step_cost=lambda n, action, after: 0.1)
+    ways, expected = shortest_solutions(puzzle), shortest_solutions(puzzle, engine="python")
+    assert (ways.stats.engine, ways.count, ways.cost) == ("compiled", 2, expected.cost)
+    assert list(ways.states) == list(expected.states)
 
 
 def test_layers_go_on_unbroken():

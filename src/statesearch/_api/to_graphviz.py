@@ -41,8 +41,7 @@ def to_graphviz(graph: Graph, rules: Rules, reason: str | None) -> graphviz.Digr
         look = _BEST if place in best else {} if is_forward else _BACKWARD
         words = [] if action is None else [str(action)]
         words += [f"({cost:g})" if isinstance(cost, float) else f"({cost})"] * bool(rules.step_cost)
-        label = _label(" ".join(words)) if words else None
-        picture.edge(str(source), str(target), label, **look)
+        picture.edge(str(source), str(target), _label(" ".join(words)) or None, **look)
     return picture
 
 
