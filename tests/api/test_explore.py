@@ -10,7 +10,15 @@ import networkx as nx
 import pytest
 from random_graphs import KINDS, KeyedFloats, Weighted
 
-from statesearch import Disk, Problem, ProblemError, SearchError, census, explore
+from statesearch import (
+    Disk,
+    Problem,
+    ProblemError,
+    SearchError,
+    census,
+    explore,
+    shortest_solutions,
+)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -107,6 +115,11 @@ def test_a_state_with_very_many_moves(engine):
     graph = explore(Fan(70_000, 1), engine=engine)
     assert (len(graph), graph.edge_count) == (140_001, 140_000)
     assert (len(graph.goals), len(graph.dead_ends), graph.to_goal[0, 0]) == (70_000, 69_999, 2)
+
+
+def test_cheapest_solutions_through_very_many_moves():
+    ways = shortest_solutions(Fan(70_000, 0), engine="compiled")
+    assert (ways.count, len(ways.states)) == (70_000, 70_002)
 
 
 def test_costs_to_a_goal_may_outgrow_64_bits(engine):
