@@ -6,6 +6,7 @@ import functools
 import numbers
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
 from itertools import repeat
 from typing import Any
 
@@ -62,9 +63,7 @@ def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
     elif isinstance(shape, Real):
         row.append(_real_leaf(value))
     elif isinstance(shape, Symbol):
-        if not isinstance(value, shape.cls) or (number := symbols[shape.cls].find(value)) is None:
-            raise DoesNotFit
-        row.append(number)
+        row.append(_symbol_leaf(value, shape.cls, symbols))
     elif isinstance(shape, Record):
         if shape.cls is complex and isinstance(value, numbers.Complex):
             value = complex(value)
@@ -88,6 +87,19 @@ def _leaf(value: Any) -> int:
     if leaf != value or not LOWEST <= leaf <= HIGHEST:
         raise DoesNotFit
     return leaf
+
+
+def _symbol_leaf(value: Any, cls: type, symbols: Symbols) -> int:
+    if isinstance(value, cls):
+        number = symbols[cls].find(value)
+    elif issubclass(cls, Enum) and cls.__eq__ is not object.__eq__:
+        # A member of an IntEnum, say, equals its plain value.
+        number = next((n for n, x in enumerate(symbols[cls].values) if x == value), None)
+    else:
+        number = None
+    if number is None:
+        raise DoesNotFit
+    return number
 
 
 def _real_leaf(value: Any) -> int:

@@ -1,5 +1,6 @@
 """Arrays and hash tables give the same results."""
 
+import enum
 import random
 from dataclasses import dataclass
 
@@ -120,6 +121,22 @@ class Listed(Problem):
 
     def is_goal(self, state):
         return False
+
+
+class Floor(enum.IntEnum):
+    GROUND, ROOF = 0, 7
+
+
+class Wing(enum.StrEnum):
+    EAST, WEST = "east", "west"
+
+
+def test_an_enum_member_is_looked_up_by_the_value_that_it_equals():
+    problem = Listed({(Floor.GROUND, Wing.EAST): 0, (Floor.ROOF, Wing.WEST): 3})
+    keys = (7, "west"), (0.0, Wing.EAST), (1, "west"), (7, "WEST"), (None, 7)
+    for engine in "python", "compiled":
+        table = distances(problem, engine=engine)
+        assert list(map(table.get, keys)) == [3, 0, None, None, None]
 
 
 @dataclass
