@@ -245,3 +245,21 @@ def test_a_large_table_has_the_same_paths_once_it_is_loaded(name, path, monkeypa
     (table := distances(problem, engine="python", **options)).save(path)
     assert everything(Distances.load(path, problem)) == everything(table)
     assert all(table.path(state).cost == cost for state, cost in table.items())
+
+
+def test_a_large_table_has_paths_though_predecessors_raises(monkeypatch):
+    class Unfinished(Problem):
+        def initial_state(self):
+            return 0
+
+        def successors(self, n):
+            yield "next", (n + 1) % 5
+
+        def is_goal(self, n):
+            return False
+
+        def predecessors(self, n):
+            raise NotImplementedError
+
+    monkeypatch.setattr(mapping, "LARGE", 0)
+    assert distances(Unfinished(), engine="python").path(3).states == (0, 1, 2, 3)

@@ -103,7 +103,7 @@ class Distances(Mapping[State, float], Generic[State, Action]):
             raise KeyError(state)
         # Whether or not it has parents, so that the path does not depend on how a table is kept.
         if len(self) > LARGE and self._origin.can_step_back:
-            with suppress(ProblemError):  # The search did not rely on these moves.
+            with suppress(Exception):  # The search did not rely on these moves.
                 if (states := self._origin.descend(state, self._cost)) is not None:
                     return self._along(states, state)
         return self._along(self._searched.path(self._origin.rules.key(state)), state)
