@@ -37,8 +37,12 @@ class Codec:
 
     def read(self, row: Sequence[int]) -> Any:
         """The value in a row."""
-        [value] = read(self.shape, zip(row), 1, self.symbols)
+        [value] = self.read_all([row])
         return value
+
+    def read_all(self, rows: Sequence[Sequence[int]]) -> list[Any]:
+        """The values in one row or more."""
+        return list(read(self.shape, zip(*rows, strict=True), len(rows), self.symbols))
 
     def decode(self, packed: bytes) -> Iterator[Any]:
         """The values that were packed into these words."""

@@ -122,7 +122,7 @@ class _Rounds(Attempt):
             status, walker = self._finish_round(leader)
             self.sample()
             if status == GOAL:
-                return list(map(self.codec.read, walker.path()))
+                return self.codec.read_all(walker.path())
             word, self._last_round = walker.next_bound, self.expanded - before
         return None
 

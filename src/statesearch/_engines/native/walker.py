@@ -229,10 +229,12 @@ class Walker(Chunk):
 
     def path(self) -> list[list[int]]:
         """The rows from a start to the current node."""
-        rows, offset = [], self.current
-        while offset:
-            rows.append(self.row_at(offset))
-            offset = Words(self.stack + offset)[Node.offset("parent")]
+        rows, offset, width = [], self.current, self.state_width
+        parent, row = Node.offset("parent"), HEADER_BYTES // 8
+        words = (ctypes.c_int64 * (self.stack_bytes // 8)).from_address(self.stack)
+        while node := offset // 8:
+            rows.append(words[node + row : node + row + width])
+            offset = words[node + parent]
         return rows[::-1]
 
 
