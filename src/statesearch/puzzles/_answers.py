@@ -29,7 +29,7 @@ def check_solution(puzzle: Problem, grid: Grid, solution: Solution) -> None:
     foreign = "this is not a solution of this puzzle"
     # Any start will do, since a search that was given ``starts`` begins elsewhere.
     first, last = solution.states[0], solution.states[-1]
-    if not _is_like(first, puzzle.initial_state(), grid):
+    if first != (start := puzzle.initial_state()) and not _is_like(first, start, grid):
         raise MovesError(f"{foreign}: it starts at {brief(first)}, which is not a position on it")
     steps = zip(solution.actions, pairwise(solution.states), strict=True)
     for number, (action, (before, after)) in enumerate(steps, 1):

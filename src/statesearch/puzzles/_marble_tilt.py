@@ -6,7 +6,7 @@ import operator
 from array import array
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Self, SupportsIndex
+from typing import Any, Self, SupportsIndex
 
 import attrs
 
@@ -15,11 +15,13 @@ from statesearch._core import Problem, Solution, brief, depth_or_minus_one
 from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
 from statesearch.puzzles._answers import check_solution
 from statesearch.puzzles._pictures import draw_rows, tilt_picture, walled
+from statesearch.puzzles._subclasses import construct, extensible
 
 _LEGEND = Legend({"R": "red marble", "B": "blue marble", "O": "hole"}, aliases={"0": "O"})
 _FALLEN = -1
 
 
+@extensible(Grid)
 @attrs.frozen
 class MarbleTilt(Problem[tuple[int, int], str]):
     """Drop the red marble, and not the blue one, in the fewest tilts (Baekjoon 13460).
@@ -58,12 +60,12 @@ class MarbleTilt(Problem[tuple[int, int], str]):
         return stops
 
     @classmethod
-    def parse(cls, board: Board) -> Self:
+    def parse(cls, board: Board, **fields: Any) -> Self:
         """Read a board: ``#`` wall, ``.`` floor, one each of ``R`` red, ``B`` blue, ``O`` hole.
 
         ``board`` may be in any form that :meth:`PushBox.parse` takes, with ``0`` for the hole if
         you like. Reading is linear in the size of the board, and every tilt then takes constant
-        time.
+        time. ``fields`` are for the ``__init__`` of a :doc:`subclass </variants>`.
 
         :raises ParseError: naming the cause and, where there is one, the line and column.
 
@@ -77,7 +79,18 @@ class MarbleTilt(Problem[tuple[int, int], str]):
         """
         rows = read_pasted(board, _LEGEND)
         grid = Grid(len(rows), len(rows[0]), "".join(rows))
-        return cls(grid, grid.find("R")[0], grid.find("B")[0], grid.find("O")[0])
+        arguments = grid, grid.find("R")[0], grid.find("B")[0], grid.find("O")[0]
+        return construct(cls, MarbleTilt, arguments, fields)
+
+    @property
+    def grid(self) -> Grid:
+        """The board as it was read, which numbers the cells."""
+        return self._grid
+
+    @property
+    def hole(self) -> int:
+        """The cell of the hole."""
+        return self._hole
 
     def initial_state(self) -> tuple[int, int]:
         """The cells of the red and the blue marble."""

@@ -1,10 +1,9 @@
-"""Push one box to its target in the fewest pushes."""
+"""Push one box to its target in the fewest pushes, or steps."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from itertools import pairwise
-from typing import Self
+from collections.abc import Callable, Collection, Container, Iterator
+from typing import Any, Self
 
 import attrs
 
@@ -12,18 +11,38 @@ from statesearch._api import solve
 from statesearch._core import Problem, Solution, depth_or_minus_one
 from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
 from statesearch.puzzles._answers import check_solution
+from statesearch.puzzles._fewest import PUSH_COSTS, Fewest, check_fewest, steps_to_push
 from statesearch.puzzles._pictures import draw_rows, push_picture, walled
-from statesearch.puzzles._walks import USUAL_WALKERS, make_walker, walk_to_push
+from statesearch.puzzles._subclasses import construct, extensible
+from statesearch.puzzles._walks import USUAL_WALKERS, behind, make_walker, walk_to_push
 from statesearch.reachability import CutVertices, Reachability
 
 _LEGEND = Legend({"S": "player", "B": "box", "T": "target"})
 
 
+@attrs.frozen
+class _CountedWalks:
+    """The reachability of a puzzle whose steps count."""
+
+    walker: Reachability
+    push_cost: int
+
+    def region(self, start: int, blocked: Collection[int]) -> Container[int]:
+        return self.walker.region(start, blocked)
+
+    def _identity(self) -> object:
+        """What it stands for, to a ``Disk``. Stored folders depend on this staying as it is."""
+        return self.push_cost, _walking_rules(self.walker) and self.walker
+
+
 def _walking_rules(reachability: Reachability) -> object:
     """What decides whether two puzzles are equal: the shipped three all walk alike."""
+    if isinstance(reachability, _CountedWalks):
+        return reachability.push_cost, _walking_rules(reachability.walker)
     return None if type(reachability) in USUAL_WALKERS else id(reachability)
 
 
+@extensible(Grid)
 @attrs.frozen
 class PushBox(Problem[tuple[int, int], str]):
     """Push a box to its target in the fewest pushes (LeetCode 1263).
@@ -51,7 +70,11 @@ class PushBox(Problem[tuple[int, int], str]):
 
     @classmethod
     def parse(
-        cls, board: Board, reachability: Callable[[Grid], Reachability] = CutVertices
+        cls,
+        board: Board,
+        reachability: Callable[[Grid], Reachability] = CutVertices,
+        fewest: Fewest = "pushes",
+        **fields: Any,
     ) -> Self:
         """Read a board: ``#`` wall, ``.`` floor, one each of ``S`` player, ``B`` box, ``T`` target.
 
@@ -60,20 +83,38 @@ class PushBox(Problem[tuple[int, int], str]):
         between its cells, and lower-case letters. Border walls are optional.
 
         ``reachability`` is called once, with the board's grid. What it returns decides which floor
-        cells the player can get to between pushes. With the default, time and memory for the whole
+        cells the player can get to between pushes. With the defaults, time and memory for the whole
         search are linear in the size of the board.
+
+        ``fewest`` is what a best solution has :ref:`the fewest of <fewest>`. ``fields`` are for the
+        ``__init__`` of a :doc:`subclass </variants>`.
 
         :raises ParseError: naming the cause and, where there is one, the line and column.
         :raises ProblemError: if ``reachability`` does not make a reachability.
+        :raises ValueError: if ``fewest`` is none of its three values.
 
         >>> from statesearch.puzzles import PushBox
         >>> PushBox.parse('Input: grid = [["S","B","."], [".",".","T"]]').initial_state()
         (1, 0)
         """
+        check_fewest(fewest)
         rows = read_pasted(board, _LEGEND)
         grid = Grid(len(rows), len(rows[0]), "".join(rows))
         walker = make_walker(reachability, grid)
-        return cls(grid, grid.find("B")[0], grid.find("S")[0], grid.find("T")[0], walker)
+        if fewest != "pushes":
+            walker = _CountedWalks(walker, PUSH_COSTS[fewest])
+        arguments = grid, grid.find("B")[0], grid.find("S")[0], grid.find("T")[0], walker
+        return construct(cls, PushBox, arguments, fields)
+
+    @property
+    def grid(self) -> Grid:
+        """The board as it was read, which numbers the cells."""
+        return self._grid
+
+    @property
+    def target(self) -> int:
+        """The cell that the box must reach."""
+        return self._target
 
     def initial_state(self) -> tuple[int, int]:
         """The cells of the box and the player."""
@@ -85,13 +126,29 @@ class PushBox(Problem[tuple[int, int], str]):
         region = self._reachability.region(player, (box,))
         up, down, left, right = sides(self._grid, box)
         pushes = ("U", up, down), ("D", down, up), ("L", left, right), ("R", right, left)
-        for action, ahead, behind in pushes:
-            if ahead != NO_CELL and behind != NO_CELL and behind in region:
+        for action, ahead, side in pushes:
+            if ahead != NO_CELL and side != NO_CELL and side in region:
                 yield action, (ahead, box)
 
     def is_goal(self, state: tuple[int, int]) -> bool:
         """Whether the box is on the target."""
         return state[0] == self._target
+
+    def step_cost(self, state: tuple[int, int], action: str, next_state: tuple[int, int]) -> float:
+        """What a push and the walk to it add to the ``cost``, by :ref:`fewest <fewest>`."""
+        walks = self._reachability
+        if not isinstance(walks, _CountedWalks):
+            return 1
+        box, player = state[0], state[1]
+        return walks.push_cost + steps_to_push(
+            self._grid, player, box, action, next_state[1], (box,)
+        )
+
+    def search_ignored_hooks(self) -> Container[str]:
+        """``step_cost``, if it is inherited and only pushes count."""
+        is_inherited = type(self).step_cost is PushBox.step_cost
+        counts_steps = isinstance(getattr(self, "_reachability", None), _CountedWalks)
+        return ("step_cost",) if is_inherited and not counts_steps else ()
 
     def moves(self, solution: Solution[tuple[int, int], str]) -> str:
         """Every step of ``solution`` in LURD notation: lower case walks and upper case pushes.
@@ -109,10 +166,10 @@ class PushBox(Problem[tuple[int, int], str]):
         'rRR'
         """
         check_solution(self, self._grid, solution)
-        steps = zip(solution.actions, pairwise(solution.states), strict=True)
+        steps = zip(solution.actions, solution.states[:-1], strict=True)
         return "".join(
-            walk_to_push(self._grid, player, box - (ahead - box), (box,), number) + push
-            for number, (push, ((box, player), (ahead, _))) in enumerate(steps, 1)
+            walk_to_push(self._grid, player, behind(self._grid, box, push), (box,), number) + push
+            for number, (push, (box, player, *_)) in enumerate(steps, 1)
         )
 
     def render(self, state: tuple[int, int]) -> str:

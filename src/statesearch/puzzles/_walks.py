@@ -28,6 +28,30 @@ def make_walker(reachability: Callable[[Grid], Reachability], grid: Grid) -> Rea
     return walker
 
 
+def behind(grid: Grid, box: int, letter: str) -> int:
+    """Where the player stands to push the box that way."""
+    if letter not in ("U", "D", "L", "R"):
+        raise MovesError("only a push named 'U', 'D', 'L' or 'R' has a known walk before it")
+    return box + (grid.width, -grid.width, 1, -1)[("U", "D", "L", "R").index(letter)]
+
+
+def walk_length(grid: Grid, start: int, end: int, blocked: Container[int]) -> int:
+    """The steps of a shortest walk, or -1. It looks no farther than ``end`` is."""
+    if start == end:
+        return 0
+    seen, layer, length = {start, NO_CELL}, [start], 0
+    while layer:
+        earlier, layer, length = layer, [], length + 1
+        for cell in earlier:
+            for beside in sides(grid, cell):
+                if beside not in seen and beside not in blocked:
+                    if beside == end:
+                        return length
+                    seen.add(beside)
+                    layer.append(beside)
+    return -1
+
+
 def walk_to_push(grid: Grid, start: int, end: int, blocked: Container[int], number: int) -> str:
     """A shortest walk to where the player stands for the push of this number."""
     walk = shortest_walk(grid, start, end, blocked)

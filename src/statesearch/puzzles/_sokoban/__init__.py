@@ -1,7 +1,7 @@
 """Sokoban: its rules, its levels and their file formats.
 
 ``tables`` works out what it can from the walls and goals. ``rules`` gives the pushes, keys and
-bounds, with the help of ``deadlocks`` and ``matching``. All of it keeps the fewest pushes.
+bounds, with the help of ``deadlocks`` and ``matching``. All of it keeps a best solution.
 """
 
 from statesearch.puzzles._sokoban.levels import Level, read_levels

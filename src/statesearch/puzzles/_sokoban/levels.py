@@ -11,6 +11,7 @@ import attrs
 
 from statesearch._core import ParseError, brief
 from statesearch._grid import Grid, NotABoardError, load, plain_text
+from statesearch.puzzles._fewest import Fewest
 from statesearch.puzzles._sokoban.formats import (
     Origin,
     decode_levels,
@@ -19,7 +20,7 @@ from statesearch.puzzles._sokoban.formats import (
     read_slc,
     read_sok,
 )
-from statesearch.puzzles._sokoban.puzzle import Sokoban
+from statesearch.puzzles._sokoban.puzzle import Sokoban, make_sokoban
 from statesearch.reachability import Reachability
 
 
@@ -36,12 +37,14 @@ class Level:
     trailing spaces. Empty if the rows could not be read at all."""
     _origin: Origin = attrs.field(factory=Origin, kw_only=True, eq=False, repr=False)
 
-    def puzzle(self, reachability: Callable[[Grid], Reachability] | None = None) -> Sokoban:
-        """The level as a problem to solve.
+    def puzzle(
+        self, reachability: Callable[[Grid], Reachability] | None = None, fewest: Fewest = "pushes"
+    ) -> Sokoban:
+        """The level as a problem to solve. The arguments are those of :meth:`Sokoban.parse`.
 
         Raises :class:`~statesearch.ParseError`, with the line in the file, if the level is broken.
         """
-        return Sokoban(layout_of(self.rows, self._origin), reachability)
+        return make_sokoban(Sokoban, layout_of(self.rows, self._origin), reachability, fewest, {})
 
 
 def read_levels(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> list[Level]:

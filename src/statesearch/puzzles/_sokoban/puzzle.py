@@ -1,21 +1,24 @@
-"""Push every box onto a goal in the fewest pushes."""
+"""Push every box onto a goal in the fewest pushes, or steps."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Container, Iterator
-from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from statesearch._core import Problem, Solution, brief, counted
 from statesearch._grid import Board, Grid
 from statesearch.puzzles._answers import MovesError, check_solution
+from statesearch.puzzles._fewest import PUSH_COSTS, Fewest, check_fewest, steps_to_push
 from statesearch.puzzles._pictures import push_picture
 from statesearch.puzzles._sokoban.formats import Layout, read_layout, read_moves
-from statesearch.puzzles._sokoban.rules import LETTERS, PlugInRules, Push, WalkingRules
+from statesearch.puzzles._sokoban.rules import LETTERS, PlugInRules, Push, StepRules, WalkingRules
 from statesearch.puzzles._sokoban.tables import State, make_tables
+from statesearch.puzzles._subclasses import construct, extensible, set_state
 from statesearch.puzzles._walks import USUAL_WALKERS, make_walker, walk_to_push
 from statesearch.reachability import BitFlood, FloodFill, Reachability
+
+_Sokoban = TypeVar("_Sokoban", bound="Sokoban")
 
 _RULES = frozenset({"successors", "is_goal", "step_cost"})
 _FOR_WALKS = frozenset({"state_key", "search_successors", "goal_states", "predecessors"})
@@ -26,6 +29,7 @@ _NOT_UNPICKLED = frozenset({"_level", "_cells", "_moves_early", "_unfit_hooks"})
 """The tables are made again when they are needed. The rest are in pickles from release 0.1.0."""
 
 
+@extensible(Layout)
 class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
     """Push every box onto a goal in the fewest pushes.
 
@@ -46,16 +50,24 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
     3
     """
 
+    _rows: tuple[str, ...]
+    _walker: Reachability | None
+    _grid: Grid
+    _start: State
+    _goals: tuple[int, ...]
+    _fewest: Fewest = "pushes"
+    _push_cost = 1
+
     def __init__(self, layout: Layout, reachability: Callable[[Grid], Reachability] | None) -> None:
-        self._rows = layout.rows
-        self._walker: Reachability | None = None
+        walker: Reachability | None = None
         if reachability is not None and reachability not in USUAL_WALKERS:
             # Only a plug-in can take the player to floor that no walk leads to.
             self._lay_out(_with_all_floor(layout))
-            self._walker = make_walker(reachability, self._grid)
-        if self._walker is None or type(self._walker) in USUAL_WALKERS:
-            self._walker = None
+            walker = make_walker(reachability, self._grid)
+        if walker is None or type(walker) in USUAL_WALKERS:
+            walker = None
             self._lay_out(layout)
+        vars(self).update(_rows=layout.rows, _walker=walker)  # A subclass may be frozen.
 
     def _lay_out(self, layout: Layout) -> None:
         cells, width = layout.cells, layout.width
@@ -66,12 +78,16 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
             player += player // width
             boxes, goals = (tuple(at + at // width for at in each) for each in (boxes, goals))
             width += 1
-        self._grid = Grid(layout.height, width, cells)
-        self._start, self._goals = (player, boxes), goals
+        grid = Grid(layout.height, width, cells)
+        vars(self).update(_grid=grid, _start=(player, boxes), _goals=goals)
 
     @classmethod
     def parse(
-        cls, board: Board, reachability: Callable[[Grid], Reachability] | None = None
+        cls,
+        board: Board,
+        reachability: Callable[[Grid], Reachability] | None = None,
+        fewest: Fewest = "pushes",
+        **fields: Any,
     ) -> Self:
         """Read one level, in any of the :doc:`forms for levels </levels>`.
 
@@ -79,10 +95,24 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
         is called once with the level's grid, and alone decides where the player may stand to push.
         The search then neither merges states nor prunes pushes, and is much slower.
 
+        ``fewest`` is what a best solution has :ref:`the fewest of <fewest>`. ``fields`` are for the
+        ``__init__`` of a :doc:`subclass </variants>`.
+
         :raises ParseError: naming the cause and, where there is one, the line and column.
         :raises ProblemError: if ``reachability`` does not make a reachability.
+        :raises ValueError: if ``fewest`` is none of its three values.
         """
-        return cls(read_layout(board), reachability)
+        return make_sokoban(cls, read_layout(board), reachability, fewest, fields)
+
+    @property
+    def grid(self) -> Grid:
+        """The level's walls and floor, which numbers the cells. Floor out of reach is wall."""
+        return self._grid
+
+    @property
+    def goals(self) -> tuple[int, ...]:
+        """The cells of the goals, in order. Those under walled-in boxes are left out."""
+        return self._goals
 
     @functools.cached_property
     def _level(self) -> WalkingRules | PlugInRules:
@@ -97,7 +127,8 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
         grid, walker = self._grid, self._walker
         tables = make_tables(grid, self._start, self._goals, check, walks=walker is None)
         if walker is None:
-            return WalkingRules(grid, tables, FloodFill(grid), BitFlood(grid))
+            rules = WalkingRules if self._fewest == "pushes" else StepRules
+            return rules(grid, tables, FloodFill(grid), BitFlood(grid))
         return PlugInRules(grid, tables, walker)
 
     def initial_state(self) -> tuple[int, tuple[int, ...]]:
@@ -122,7 +153,16 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
 
     def heuristic(self, state: State) -> float:
         """The pushes needed if each box went to a goal of its own with no other box in the way."""
-        return self._level.heuristic(state)
+        # Walks cost at least 0, so a bound on the pushes, at their own cost, bounds the whole.
+        return self._push_cost * self._level.heuristic(state)
+
+    def step_cost(self, state: State, action: Push, next_state: State) -> float:
+        """What a push and the walk to it add to the ``cost``, by :ref:`fewest <fewest>`."""
+        if self._fewest == "pushes":
+            return 1
+        box, letter = action
+        walk = steps_to_push(self._grid, state[0], box, letter, next_state[0], state[1])
+        return self._push_cost + walk
 
     def goal_states(self) -> Iterator[State]:
         """The solved position, with the player in each region of it."""
@@ -136,12 +176,16 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
         """The inherited hooks that do not hold for a subclass's rules, or with a plug-in.
 
         A subclass has other rules if it overrides ``successors``, ``is_goal`` or ``step_cost``.
+        Where only pushes count, the inherited ``step_cost`` is named too.
         """
         cls = type(self)
         own = {name for name in _RULES | _HOOKS if getattr(cls, name) is not getattr(Sokoban, name)}
+        ignored = {"step_cost" if self._fewest == "pushes" else "state_key"}
         if own & _RULES:
-            return _HOOKS - own
-        return () if self._walker is None else _FOR_WALKS - own
+            ignored |= _HOOKS
+        elif self._walker is not None:
+            ignored |= _FOR_WALKS
+        return ignored - own
 
     def search_check_start(self, state: object) -> None:
         """Raise ``ValueError`` unless ``state`` is a position of this level."""
@@ -158,12 +202,11 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
 
     def _identity(self) -> object:
         """What it stands for, to a ``Disk``. Stored folders depend on this staying as it is."""
-        return tuple(self._rows), self._walker
+        level = tuple(self._rows), self._walker
+        return level if self._fewest == "pushes" else (*level, self._fewest)
 
     def __setstate__(self, state: Any) -> None:
-        for part in state if isinstance(state, tuple) else [state]:  # Two, if there are slots.
-            for name in (part or {}).keys() - _NOT_UNPICKLED:
-                object.__setattr__(self, name, part[name])
+        set_state(self, state, but=_NOT_UNPICKLED)
 
     def moves(self, solution: Solution[State, Push]) -> str:
         """Every step of ``solution`` in LURD notation: lower case walks and upper case pushes.
@@ -175,10 +218,10 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
         :raises TypeError: if it is not a ``Solution``.
         """
         check_solution(self, self._grid, solution)
-        steps = zip(solution.actions, pairwise(solution.states), strict=True)
+        steps = zip(solution.actions, solution.states[:-1], strict=True)
         return "".join(
             walk_to_push(self._grid, player, box - self._step(letter), boxes, number) + letter
-            for number, ((box, letter), ((player, boxes), _)) in enumerate(steps, 1)
+            for number, ((box, letter), (player, boxes, *_)) in enumerate(steps, 1)
         )
 
     def _step(self, letter: str) -> int:
@@ -231,7 +274,21 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
         return push_picture(self.render(solution.states[0]).split("\n"), lurd, title)
 
     def __repr__(self) -> str:
-        return f"Sokoban.parse({brief('|'.join(self._rows))})"
+        fewest = "" if self._fewest == "pushes" else f", fewest={self._fewest!r}"
+        return f"Sokoban.parse({brief('|'.join(self._rows))}{fewest})"
+
+
+def make_sokoban(
+    cls: type[_Sokoban],
+    layout: Layout,
+    reachability: Callable[[Grid], Reachability] | None,
+    fewest: Fewest,
+    fields: dict[str, Any],
+) -> _Sokoban:
+    """What :meth:`Sokoban.parse` gives, for a level that has been read."""
+    check_fewest(fewest)
+    preset = {} if fewest == "pushes" else {"_fewest": fewest, "_push_cost": PUSH_COSTS[fewest]}
+    return construct(cls, Sokoban, (layout, reachability), fields, preset)
 
 
 def _with_all_floor(layout: Layout) -> Layout:

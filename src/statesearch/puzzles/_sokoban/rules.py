@@ -103,6 +103,52 @@ class WalkingRules(_BoxRules):
 
 
 @attrs.frozen
+class StepRules(WalkingRules):
+    """The player walks as usual, and the steps count, so the player's very cell matters."""
+
+    def search_successors(self, state: State) -> Iterator[tuple[Push, State]]:
+        """Only pushes after which there is no solution at all are dropped, whatever it costs.
+
+        Corrals are left alone: opening one first reorders the pushes, which changes the walks.
+        """
+        player, boxes = state
+        marks = self.cells.marks(player, boxes)
+        for box in boxes:
+            for side, step in enumerate(self.tables.steps):
+                ahead = box + step
+                if (
+                    marks[box - step] == REACHED
+                    and marks[ahead] < BOX
+                    and self.tables.is_live[ahead]
+                ):
+                    marks[box], marks[ahead], mark = REACHED, BOX, marks[ahead]
+                    if not is_frozen(self.tables, marks, ahead):
+                        yield (box, LETTERS[side]), (box, moved(boxes, box, ahead))
+                    marks[box], marks[ahead] = BOX, mark
+
+    def predecessors(self, state: State) -> Iterator[tuple[Push, State]]:
+        """The last push left the player where the box was. Its walk began anywhere in reach."""
+        player, boxes = state
+        for side, step in enumerate(self.tables.steps):
+            box, behind = player + step, player - step
+            if box in boxes and behind not in boxes and self.grid.is_floor(behind):
+                earlier = moved(boxes, box, player)
+                for cell, mark in enumerate(self.cells.marks(behind, earlier)):
+                    if mark == REACHED:
+                        yield (player, LETTERS[side]), (cell, earlier)
+
+    def goal_states(self) -> Iterator[State]:
+        grid, goals = self.grid, tuple(self.tables.goals)
+        for cell in filter(grid.is_floor, range(grid.height * grid.width)):
+            if not self.tables.is_home[cell]:
+                yield cell, goals
+
+    def state_key(self, state: State) -> State:
+        """Neither a region's cells nor mirror images are equally many steps from the start."""
+        return state
+
+
+@attrs.frozen
 class PlugInRules(_BoxRules):
     """A user's reachability decides where the player may stand, so nothing is merged or pruned."""
 
