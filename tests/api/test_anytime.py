@@ -124,6 +124,20 @@ def test_the_best_solution_survives_the_move_to_machine_code():
     assert_ctrl_c_hands_back("auto", lambda reports: reports[-1].engine == "compiled")
 
 
+def test_ctrl_c_before_the_search_begins_hands_back_nothing(monkeypatch):
+    def press(*_):
+        raise KeyboardInterrupt
+
+    class Unprepared(Errands):
+        search_prepare = press
+
+    monkeypatch.setattr("statesearch._engines.native.NativeAnytime.compile", press)
+    for problem, engine in (Unprepared(), "python"), (Errands(), "compiled"):
+        with pytest.raises(KeyboardInterrupt) as caught:
+            solve(problem, strategy="anytime", engine=engine)
+        assert (caught.value.best, caught.value.lower_bound) == (None, 0)
+
+
 def assert_ctrl_c_hands_back(engine, is_enough):
     reports, pressed = [], []
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from time import perf_counter
 from typing import Any, Literal, TypeVar, get_args
 
@@ -143,7 +143,7 @@ def solve(
         asker, strategy = f"A*, which a problem with {hook}() gets,", "astar" if hook else "bfs"
     if strategy != "bfs":
         refuse_disk(engine, asker, "" if rules.step_cost else 'On Disk, pass strategy="bfs".')
-    with request.watching() as watch:
+    with _handing_back_nothing(strategy), request.watching() as watch:
         if (stopped := prepare(request, watch)) is not None:
             return stopped
         if strategy == "bfs":
@@ -232,6 +232,17 @@ def _hand_back(stopped: Stopped, interrupt: KeyboardInterrupt) -> None:
             f"This exception's best is a solution of cost {stopped.best.cost}. None costs less "
             f"than its lower_bound, {stopped.lower_bound}."
         )
+
+
+@contextmanager
+def _handing_back_nothing(strategy: Strategy) -> Iterator[None]:
+    """Ctrl-C may also come before the search begins, such as while it is compiled."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        if strategy == "anytime" and not hasattr(interrupt, "best"):
+            vars(interrupt).update(best=None, lower_bound=0)
+        raise
 
 
 def _solution(rules: Rules, path: list[Any], watch: Watch, search: Counts) -> Solution[Any, Any]:
