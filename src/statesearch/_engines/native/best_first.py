@@ -15,8 +15,9 @@ from statesearch._engines.native.path_search import (
     NativePathSearch,
 )
 from statesearch._engines.native.problem import CompiledProblem
-from statesearch._engines.native.status import OUT_OF_REACH, GuardFailure, NotWhole
+from statesearch._engines.native.status import OUT_OF_REACH
 from statesearch._engines.search import is_above
+from statesearch._engines.workers import WorkerPool
 
 
 class BestFirstAttempt(FrontierAttempt):
@@ -75,10 +76,6 @@ class NativeBestFirst(NativePathSearch):
     """A ``PathSearch``."""
 
     kernels = FRONTIER_KERNELS
-    attempt_class = BestFirstAttempt
 
-    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
-        if isinstance(failure, NotWhole):
-            self.attempt_class = MixedAttempt
-        else:
-            super()._widen(problem, failure, found)
+    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> BestFirstAttempt:
+        return (MixedAttempt if self._is_mixed else BestFirstAttempt)(problem, self._watch)

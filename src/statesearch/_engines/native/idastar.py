@@ -27,7 +27,6 @@ from statesearch._engines.native.status import (
     OVERTAKEN,
     PAUSED,
     GuardFailure,
-    NotWhole,
 )
 from statesearch._engines.native.storage import MEMORY_SHARE
 from statesearch._engines.native.transpositions import fill_slots
@@ -245,7 +244,6 @@ class NativeIDAStar(NativeSearch[_Rounds]):
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
         super().__init__(sides, watch, threads)
         self.lower_bound: float = 0
-        self._is_mixed = False
 
     @property
     def depth(self) -> int:
@@ -253,12 +251,6 @@ class NativeIDAStar(NativeSearch[_Rounds]):
 
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> _Rounds:
         return _Rounds(problem, self._watch, pool, is_mixed=self._is_mixed)
-
-    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
-        if isinstance(failure, NotWhole):
-            self._is_mixed = True
-        else:
-            super()._widen(problem, failure, found)
 
     def _catch_up(self, attempt: _Rounds) -> None:
         super()._catch_up(attempt)

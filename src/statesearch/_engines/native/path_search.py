@@ -11,7 +11,7 @@ from statesearch._engines.native.dominance import move_fronts
 from statesearch._engines.native.frontier import Frontier, expand_best, open_pending
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
-from statesearch._engines.native.status import GOAL, OUT_OF_REACH, GuardFailure, NotWhole
+from statesearch._engines.native.status import GOAL, OUT_OF_REACH
 from statesearch._engines.native.storage import GROWTH_KERNELS
 from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
@@ -113,15 +113,7 @@ class NativePathSearch(NativeSearch[FrontierAttempt]):
 class NativeCostSearch(NativePathSearch):
     """One whose attempts can take either kind of word for a cost. See ``costs``."""
 
-    _is_mixed = False
-
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> FrontierAttempt:
         attempt = super()._begin(problem, pool)
         attempt.sides[0].chunk.is_mixed = self._is_mixed
         return attempt
-
-    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
-        if isinstance(failure, NotWhole):
-            self._is_mixed = True
-        else:
-            super()._widen(problem, failure, found)

@@ -12,7 +12,7 @@ from statesearch._core import Rules, Watch
 from statesearch._engines.native.cross_check import CrossCheck
 from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem, Kernels
-from statesearch._engines.native.status import GuardFailure, restarting
+from statesearch._engines.native.status import GuardFailure, NotWhole, restarting
 from statesearch._engines.workers import Cancelled, WorkerPool, borrow_pool, return_pool
 from statesearch._state import is_exact
 
@@ -89,6 +89,8 @@ class NativeSearch(Generic[A]):
         self._pool: WorkerPool | None = None
         self._problem: CompiledProblem | None = None
         self._attempt: A | None = None
+        self._is_mixed = False
+        """Whether a float has been met among the costs. See ``costs``."""
 
     @property
     def depth(self) -> int:
@@ -112,7 +114,10 @@ class NativeSearch(Generic[A]):
         raise NotImplementedError
 
     def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
-        problem.widen(failure, found)
+        if isinstance(failure, NotWhole):
+            self._is_mixed = True
+        else:
+            problem.widen(failure, found)
 
     def _catch_up(self, attempt: A) -> None:
         """Take over the attempt's counts, where they are higher than earlier attempts' were."""
