@@ -244,6 +244,33 @@ def test_bad_moves_get_the_usual_errors(asked, moves, message):
         verify(counter(lambda n: moves, step_cost=lambda *move: 1), **asked)
 
 
+@attrs.frozen
+class Tolls(Problem):
+    costs: list
+
+    def initial_state(self):
+        return 0
+
+    def successors(self, n):
+        return [("on", n + 1)] if n < len(self.costs) else []
+
+    def step_cost(self, n, action, child):
+        return self.costs[n]
+
+    def is_goal(self, n):
+        return False
+
+
+@pytest.mark.parametrize(
+    ("cost", "engine"),
+    [*product([-1, -math.inf, math.nan, None], ["python"]), (-1, "compiled"), (None, "compiled")],
+)
+def test_a_bad_cost_is_not_taken_for_an_open_move(cost, engine):
+    assert len(verify(Tolls([0.0, math.inf, cost]), deadlock=True, engine=engine).actions) == 1
+    with pytest.raises(ProblemError, match=rf"step_cost\(\) gave {cost} for the move 'on'"):
+        verify(Tolls([0.0, cost, 1.0]), deadlock=True, engine=engine)
+
+
 def test_a_predicate_that_changes_its_mind_is_an_error():
     answers = iter([True, False, True])
     with pytest.raises(ProblemError, match="same answer each time"):

@@ -113,7 +113,17 @@ def unsteady(state: Any) -> ProblemError:
 def _open_moves(successors: Moves, step_cost: Callable[[Any, Any, Any], Any]) -> Moves:
     def open_moves(state: Any) -> Iterator[tuple[Any, Any]]:
         for action, child in successors(state):
-            if step_cost(state, action, child) != math.inf:
+            cost = step_cost(state, action, child)
+            try:
+                is_valid = cost >= 0
+            except TypeError:
+                is_valid = False
+            if not is_valid:
+                raise ProblemError(
+                    f"step_cost() gave {cost!r} for the move {action!r}. Give a number, 0 or more, "
+                    "or math.inf to close the move."
+                )
+            if cost != math.inf:
                 yield action, child
 
     return open_moves
