@@ -214,6 +214,8 @@ def test_it_pickles(kind, engine):
     copy = pickle.loads(pickle.dumps(graph))
     assert (list(copy), copy.edge_count, copy.stats) == (list(graph), graph.edge_count, graph.stats)
     assert copy.to_goal == graph.to_goal != {}
+    members = graph.goals, graph.dead_ends, graph.to_goal
+    assert pickle.loads(pickle.dumps(members)) == members
 
 
 def test_a_view_outlasts_its_graph_which_is_freed_at_once(engine):

@@ -64,7 +64,7 @@ class ShortestSolutions(Generic[State_co, Action_co]):
     def states(self) -> Set[State_co]:
         """The states that lie on any of them: one for each ``state_key``, and looked up by that."""
         key, depths = self._rules.key, self._depths
-        return StateSet("On best solutions", len(depths), lambda s: key(s) in depths, self._walk)
+        return StateSet(lambda: self, "states", len(depths), lambda s: key(s) in depths, self._walk)
 
     def __bool__(self) -> Literal[True]:
         return True

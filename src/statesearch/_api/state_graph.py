@@ -35,7 +35,7 @@ class StateGraph(Collection[State], Generic[State, Action]):
     start, nearest first. It holds one real state for each ``state_key``, and looks states up
     through that. If a limit ended the search it has whole layers only, and the last has no edges.
 
-    A small graph shows itself in a notebook. A graph can be pickled if its problem can.
+    A small graph shows itself in a notebook. It and its members can be pickled if its problem can.
     """
 
     def __init__(self, graph: Graph, rules: Rules, reason: str | None, stats: Stats) -> None:
@@ -76,7 +76,7 @@ class StateGraph(Collection[State], Generic[State, Action]):
     @functools.cached_property
     def goals(self) -> Set[State]:
         """The goals among its states, nearest first."""
-        return self._chosen("Goals", self._graph.goals)
+        return self._chosen("goals", self._graph.goals)
 
     @functools.cached_property
     def dead_ends(self) -> Set[State]:
@@ -85,7 +85,7 @@ class StateGraph(Collection[State], Generic[State, Action]):
         :raises SearchError: if the graph is not complete.
         """
         self._require_whole("dead_ends")
-        return self._chosen("Dead ends", self._backward[0].translate(_NOT))
+        return self._chosen("dead_ends", self._backward[0].translate(_NOT))
 
     @functools.cached_property
     def to_goal(self) -> Mapping[State, float]:
@@ -100,7 +100,7 @@ class StateGraph(Collection[State], Generic[State, Action]):
             number = find(state)
             return least[number] if number is not None and reaches[number] else None
 
-        states = self._chosen("Costs to a goal", reaches)
+        states = self._chosen("to_goal", reaches)
         return StateCosts(states, cost, lambda: compress(least, reaches))
 
     def to_networkx(self) -> MultiDiGraph:
@@ -173,7 +173,8 @@ class StateGraph(Collection[State], Generic[State, Action]):
         def states() -> Iterator[Any]:
             return graph.states.at(compress(range(len(flags)), flags))
 
-        return StateSet(name, flags.count(1), holds, states)
+        twin = functools.partial(StateGraph, graph, rules, self._reason, self._stats)
+        return StateSet(twin, name, flags.count(1), holds, states)
 
     def __len__(self) -> int:
         return len(self._graph)

@@ -22,7 +22,9 @@ from statesearch._core import counted_states
 class StateSet(Set[Any]):
     """Its operators, such as ``&``, give frozensets."""
 
+    _owner: Callable[[], object]
     _name: str
+    """It is the attribute ``_name`` of what ``_owner`` gives, and is pickled as that."""
     _size: int
     _holds: Callable[[Any], bool]
     _states: Callable[[], Iterator[Any]]
@@ -40,6 +42,9 @@ class StateSet(Set[Any]):
     def __iter__(self) -> Iterator[Any]:
         return self._states()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self._owner(), self._name)
+
     def __repr__(self) -> str:
         return f"<{self._name}: {counted_states(self._size)}>"
 
@@ -49,6 +54,7 @@ class StateCosts(Mapping[Any, float]):
     """A cost for each state of a set."""
 
     states: StateSet
+    """It has this mapping's name."""
     cost: Callable[[Any], float | None]
     costs: Callable[[], Iterator[float]]
     """In the order of the states."""
@@ -69,6 +75,9 @@ class StateCosts(Mapping[Any, float]):
 
     def values(self) -> ValuesView[float]:
         return _Values(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.states.__reduce__()
 
     def __repr__(self) -> str:
         return repr(self.states)
