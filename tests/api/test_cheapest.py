@@ -116,6 +116,11 @@ def test_costs_that_are_only_close_do_not_tie(straight, diagonal, count, engine)
     assert shortest_solutions(Field(2, 2, straight, diagonal), engine=engine).count == count
 
 
+def test_only_a_limit_that_was_given_and_passed_stops_it(engine):
+    assert shortest_solutions(Field(2, 0, 1e308, 1.0), engine=engine).cost == math.inf
+    assert shortest_solutions(Field(2, 0, 0.0, 1.0), engine=engine, max_cost=-0.0).count == 1
+
+
 def test_fractions_are_exact():
     ways = shortest_solutions(Field(2, 2, Fraction(1, 3), Fraction(2, 3)))
     assert (ways.count, ways.cost, ways.depth) == (13, Fraction(4, 3), 2)
@@ -135,3 +140,4 @@ def test_a_cycle_that_costs_very_little_is_not_free():
 def test_it_pickles():
     ways = pickle.loads(pickle.dumps(shortest_solutions(Field(1, 1, 2, 3))))
     assert (ways.cost, ways.states, len(list(ways))) == (3, {(0, 0), (1, 1)}, 1)
+    assert pickle.loads(pickle.dumps(ways.states)) == {(0, 0), (1, 1)}

@@ -6,7 +6,6 @@ that reach a state at its least cost become edges, and those are searched backwa
 
 from __future__ import annotations
 
-import sys
 from itertools import compress
 from typing import Any
 
@@ -98,7 +97,7 @@ class _AllCheapestAttempt(FrontierAttempt):
     def search(self) -> int:
         [frontier], reach = self.sides, self.watch.limits.reach
         is_mixed = frontier.chunk.is_mixed
-        frontier.limit = float_bits(min(reach, sys.float_info.max)) if is_mixed else self.reach
+        frontier.limit = float_bits(reach + 0.0) if is_mixed else self.reach
         if (status := self.seed() or self.finish("expand_best", frontier)) != GOAL:
             return status
         self._cheapest, linking = frontier.bound, Linking(slack=_SLACK * is_mixed)
