@@ -190,6 +190,16 @@ def test_time_and_memory_end_an_endless_graph(limit, value, engine):
     assert len(graph) not in graph
 
 
+def test_searching_back_leaves_the_machine_its_memory(engine, monkeypatch):
+    graph = explore(Fan(70_000, 1), engine=engine)
+    with monkeypatch.context() as patch:
+        patch.setattr("statesearch._core.memory.spare_memory", lambda: 2**20)
+        for name in "dead_ends", "to_goal":
+            with pytest.raises(MemoryError, match="no memory left to search back"):
+                getattr(graph, name)
+    assert graph.to_goal[0, 0] == 2
+
+
 def test_a_users_exception_names_its_state(engine):
     with pytest.raises(LookupError, match="below zero") as error:
         explore(ENDLESS, starts=[0, -3], engine=engine)

@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING, Any, Generic, final
 from typing_extensions import TypeVar
 
 from statesearch._api.views import StateCosts, StateSet
-from statesearch._core import Rules, SearchError, Stats, counted_states, missing_extra
+from statesearch._core import (
+    LimitReached,
+    Limits,
+    Rules,
+    SearchError,
+    Stats,
+    Watch,
+    counted_states,
+    missing_extra,
+)
 from statesearch._engines import Graph, ListedStates
 
 if TYPE_CHECKING:
@@ -83,6 +92,7 @@ class StateGraph(Collection[State], Generic[State, Action]):
         """The states from which no goal can be reached, nearest first.
 
         :raises SearchError: if the graph is not complete.
+        :raises MemoryError: if working it out would exhaust the machine or its container.
         """
         self._require_whole("dead_ends")
         return self._chosen("dead_ends", self._backward[0].translate(_NOT))
@@ -92,6 +102,7 @@ class StateGraph(Collection[State], Generic[State, Action]):
         """The least cost to a goal, from each state that is not a dead end. A goal's is 0.
 
         :raises SearchError: if the graph is not complete.
+        :raises MemoryError: if working it out would exhaust the machine or its container.
         """
         self._require_whole("to_goal")
         (reaches, least), find = self._backward, functools.partial(_find, self._graph, self._rules)
@@ -138,7 +149,8 @@ class StateGraph(Collection[State], Generic[State, Action]):
             from statesearch._api.to_graphviz import to_graphviz
         except ImportError as error:
             raise missing_extra("graph", "StateGraph.to_graphviz()") from error
-        return to_graphviz(self._graph, self._rules, self._reason)
+        backward = self._backward if self.complete else None
+        return to_graphviz(self._graph, self._rules, self._reason, backward)
 
     def _repr_svg_(self) -> str | None:
         """The picture, for a notebook. With ``None`` that shows the ``repr``."""
@@ -152,7 +164,12 @@ class StateGraph(Collection[State], Generic[State, Action]):
 
     @functools.cached_property
     def _backward(self) -> tuple[bytes, Sequence[float]]:
-        return self._graph.to_goal()
+        try:
+            return self._graph.to_goal(Watch(Limits()).reserve)
+        except LimitReached:
+            raise MemoryError(
+                f"There is no memory left to search back from the goals of {self!r}."
+            ) from None
 
     def _require_whole(self, name: str) -> None:
         if not self.complete:

@@ -9,7 +9,7 @@ from typing import Any
 import graphviz
 
 from statesearch._api.unpacked_graph import Move, UnpackedGraph
-from statesearch._core import ProblemError, Rules, brief, counted_states, has_hook, one_line
+from statesearch._core import Rules, counted_states, has_hook, one_line, picture_of
 from statesearch._engines import Graph, is_tie
 
 _INK, _FAINT, _BLUE, _GREEN, _RED = "#1f2933", "#9aa5b1", "#1c5fb8", "#1b7f4b", "#b3423a"
@@ -23,12 +23,14 @@ _BACKWARD = {"color": _FAINT, "fontcolor": "#7b8794"}
 _LONGEST_LINE = 1000  # Far longer ones overflow the scanner of dot.
 
 
-def to_graphviz(graph: Graph, rules: Rules, reason: str | None) -> graphviz.Digraph:
-    """A graph that was stopped for ``reason``, if it was."""
-    unpacked, is_complete = UnpackedGraph(graph, rules), reason is None
+def to_graphviz(
+    graph: Graph, rules: Rules, reason: str | None, to_goal: tuple[bytes, Sequence[float]] | None
+) -> graphviz.Digraph:
+    """A graph that was stopped for ``reason``, or else is whole and has ``Graph.to_goal``."""
+    unpacked = UnpackedGraph(graph, rules)
     moves, depths = list(unpacked.moves()), unpacked.depths
-    reaches, least = graph.to_goal() if is_complete else (b"\1" * len(graph), [])
-    best = _best_moves(graph, moves, reaches, least) if is_complete else set()
+    reaches, least = to_goal or (b"\1" * len(graph), [])
+    best = _best_moves(graph, moves, reaches, least) if to_goal else set()
     picture = _blank(_caption(graph, reason, has_dead_ends=0 in reaches, has_best=bool(best)))
     for first, end in pairwise([0, *graph.ends]):
         row = graphviz.Digraph(graph_attr={"rank": "same" if first else "min"})
@@ -107,15 +109,8 @@ def _best_moves(
 def _text(rules: Rules, state: Any) -> str:
     if not has_hook(rules.problem, "render"):
         return str(state)
-    problem: Any = rules.problem
     with rules.explaining(state):
-        text = problem.render(state)
-    if not isinstance(text, str):
-        raise ProblemError(
-            f"render() gave {brief(text)} for the state {brief(state)}. "
-            "Return the picture as a str."
-        )
-    return text
+        return picture_of(rules.problem, state)
 
 
 def _label(text: str) -> str:

@@ -35,6 +35,7 @@ from statesearch._core.results import (
     Stopped,
     Unsolvable,
     depth_or_minus_one,
+    picture_of,
 )
 from statesearch._core.rules import BARE_PAIRS, Rules, ask
 from statesearch._core.verdicts import Counterexample, Verified
@@ -78,6 +79,7 @@ __all__ = [
     "has_hook",
     "missing_extra",
     "one_line",
+    "picture_of",
     "publish",
     "resident_memory",
     "spare_memory",

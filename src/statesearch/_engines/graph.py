@@ -7,7 +7,7 @@ Actions are not kept, as in every other search.
 from __future__ import annotations
 
 from array import array
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import accumulate, compress, pairwise
 from typing import Any, Protocol
@@ -70,8 +70,12 @@ class Graph:
         """How many of the states, from the first, have their edges."""
         return len(self.offsets) - 1
 
-    def to_goal(self) -> tuple[bytes, Sequence[float]]:
-        """For each state, 1 if it can reach a goal and otherwise 0; and if so, the least cost."""
+    def to_goal(self, reserve: Callable[[int], None]) -> tuple[bytes, Sequence[float]]:
+        """For each state, 1 if it can reach a goal and otherwise 0; and if so, the least cost.
+
+        ``reserve`` is first told about how many bytes that takes.
+        """
+        reserve(64 * len(self) + (4 if self.costs is None else 44) * len(self.targets))
         offsets, sources, costs = self._reversed()
         reaches, least = bytearray(self.goals), list[float]([0]) * len(self)
         queue = list(compress(range(len(self)), self.goals))

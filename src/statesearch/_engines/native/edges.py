@@ -86,7 +86,7 @@ def search_back(
     kernels: Mapping[str, Function],
     edges: Edges,
     size: int,
-    reserve: Callable[[int], None] = lambda size: None,
+    reserve: Callable[[int], None],
     *,
     is_mixed: bool = False,
 ) -> tuple[bytes, memoryview] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -173,12 +173,14 @@ class _NativeGraph(Graph):
     _kernels: Mapping[str, Function]
     _is_mixed: bool
 
-    def to_goal(self) -> tuple[bytes, Sequence[float]]:
+    def to_goal(self, reserve: Callable[[int], None]) -> tuple[bytes, Sequence[float]]:
         found = None
         if self.expanded == len(self):
-            found = search_back(self._kernels, self._edges, len(self), is_mixed=self._is_mixed)
+            found = search_back(
+                self._kernels, self._edges, len(self), reserve, is_mixed=self._is_mixed
+            )
         if found is None:
-            return super().to_goal()
+            return super().to_goal(reserve)
         return found[0], _MixedCosts(found[1]) if self._is_mixed else found[1]
 
 
