@@ -3,6 +3,7 @@
 They work on (row, column) pairs and move one cell at a time.
 """
 
+import heapq
 import json
 from collections import deque
 from pathlib import Path
@@ -152,3 +153,50 @@ def replay_tilts(rows, moves):
         assert blue is not None
     assert red is None
     return len(moves)
+
+
+def best_by_single_steps(floor, player, boxes, goals, fewest, ice=()):
+    """The best (pushes, steps) by Dijkstra's method over single steps, or None."""
+    pending, done = [((0, 0), 0, 0, player, tuple(sorted(boxes)))], set()
+    while pending:
+        _, pushes, steps, player, boxes = heapq.heappop(pending)
+        if set(boxes) == set(goals):
+            return pushes, steps
+        if (player, boxes) in done:
+            continue
+        done.add((player, boxes))
+        for letter in STEPS:
+            there, after, count = beside(player, letter), boxes, pushes
+            if there in boxes:
+                end = there
+                while (end == there or end in ice) and beside(end, letter) in floor - set(boxes):
+                    end = beside(end, letter)
+                after, count = tuple(sorted({*boxes} - {there} | {end})), pushes + 1
+            if there in floor and there not in after and (there, after) not in done:
+                rank = (steps + 1, 0) if fewest == "steps" else (count, steps + 1)
+                heapq.heappush(pending, (rank, count, steps + 1, there, after))
+    return None
+
+
+def read_level(rows):
+    """The floor, the player, the boxes and the goals of a level in XSB symbols."""
+    cells = {(r, c): char for r, row in enumerate(rows) for c, char in enumerate(row)}
+    floor, [player], boxes, goals = (
+        {cell for cell in cells if cells[cell] in symbols}
+        for symbols in (" .$*@+", "@+", "$*", ".*+")
+    )
+    return floor, player, boxes, goals
+
+
+def replay_steps(floor, player, boxes, goals, moves):
+    """The (pushes, steps) of a LURD string that is legal and solves the level."""
+    boxes = set(boxes)
+    for letter in moves:
+        player = beside(player, letter.upper())
+        assert player in floor
+        assert (player in boxes) == letter.isupper()
+        if letter.isupper():
+            assert beside(player, letter) in floor - boxes
+            boxes ^= {player, beside(player, letter)}
+    assert boxes == set(goals)
+    return sum(map(str.isupper, moves)), len(moves)

@@ -117,3 +117,15 @@ def test_deliveries(run):
         assert sorted(stops) == list(range(len(problem.windows)))
         assert minutes(problem, stops) == int(cost)
     assert int(rounds[0][0]) == min(minutes(short, (*x, 0)) for x in permutations(range(1, 9)))
+
+
+def test_ice(run):
+    assert re.findall(r"(\w+): (\d+) pushes in (\d+)", run("ice.py")) == [
+        ("dry", "9", "14"),
+        ("icy", "5", "15"),
+    ]
+
+
+def test_the_third_marble(run):
+    two, three = run("third_marble.py").splitlines()
+    assert (two, three) == ("two marbles: 2 tilts, RD", "three marbles: 5 tilts, DRURD")

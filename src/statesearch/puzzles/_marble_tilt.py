@@ -15,7 +15,7 @@ from statesearch._core import Problem, Solution, brief, depth_or_minus_one
 from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
 from statesearch.puzzles._answers import check_solution
 from statesearch.puzzles._pictures import draw_rows, tilt_picture, walled
-from statesearch.puzzles._subclasses import construct, extensible
+from statesearch.puzzles._subclasses import Shown, construct, extensible
 
 _LEGEND = Legend({"R": "red marble", "B": "blue marble", "O": "hole"}, aliases={"0": "O"})
 _FALLEN = -1
@@ -82,12 +82,12 @@ class MarbleTilt(Problem[tuple[int, int], str]):
         arguments = grid, grid.find("R")[0], grid.find("B")[0], grid.find("O")[0]
         return construct(cls, MarbleTilt, arguments, fields)
 
-    @property
+    @Shown
     def grid(self) -> Grid:
         """The board as it was read, which numbers the cells."""
         return self._grid
 
-    @property
+    @Shown
     def hole(self) -> int:
         """The cell of the hole."""
         return self._hole

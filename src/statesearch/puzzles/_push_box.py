@@ -13,7 +13,7 @@ from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
 from statesearch.puzzles._answers import check_solution
 from statesearch.puzzles._fewest import PUSH_COSTS, Fewest, check_fewest, steps_to_push
 from statesearch.puzzles._pictures import draw_rows, push_picture, walled
-from statesearch.puzzles._subclasses import construct, extensible
+from statesearch.puzzles._subclasses import Shown, construct, extensible
 from statesearch.puzzles._walks import USUAL_WALKERS, behind, make_walker, walk_to_push
 from statesearch.reachability import CutVertices, Reachability
 
@@ -106,12 +106,12 @@ class PushBox(Problem[tuple[int, int], str]):
         arguments = grid, grid.find("B")[0], grid.find("S")[0], grid.find("T")[0], walker
         return construct(cls, PushBox, arguments, fields)
 
-    @property
+    @Shown
     def grid(self) -> Grid:
         """The board as it was read, which numbers the cells."""
         return self._grid
 
-    @property
+    @Shown
     def target(self) -> int:
         """The cell that the box must reach."""
         return self._target

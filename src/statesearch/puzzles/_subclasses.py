@@ -10,15 +10,28 @@ import copyreg
 import functools
 import inspect
 from collections.abc import Callable, Container, Mapping
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import attrs
 
 from statesearch._inspect import is_generated
 
 _Puzzle = TypeVar("_Puzzle")
+_Value = TypeVar("_Value")
 
 _RECORD_MAKERS = "attr._make", "dataclasses"
+
+
+class Shown(Generic[_Value]):
+    """A property that gives way to an attribute of the same name, which a subclass may have."""
+
+    def __init__(self, read: Callable[[Any], _Value]) -> None:
+        self.read, self.__doc__ = read, read.__doc__
+
+    def __get__(self, puzzle: object, cls: type | None = None) -> _Value:
+        if puzzle is None:
+            return self  # type: ignore[return-value]
+        return self.read(puzzle)
 
 
 def extensible(board_type: type) -> Callable[[type[_Puzzle]], type[_Puzzle]]:
@@ -28,7 +41,7 @@ def extensible(board_type: type) -> Callable[[type[_Puzzle]], type[_Puzzle]]:
     """
 
     def decorate(base: Any) -> Any:
-        if attrs.has(base):  # Its own fields are private, and have read-only properties.
+        if attrs.has(base):  # Its own fields are private, so they stay as they are.
             del base.__setattr__, base.__delattr__
         base.__init__, base.__reduce__ = _optional(base.__init__, board_type), _reduce
         return base

@@ -14,7 +14,7 @@ from statesearch.puzzles._pictures import push_picture
 from statesearch.puzzles._sokoban.formats import Layout, read_layout, read_moves
 from statesearch.puzzles._sokoban.rules import LETTERS, PlugInRules, Push, StepRules, WalkingRules
 from statesearch.puzzles._sokoban.tables import State, make_tables
-from statesearch.puzzles._subclasses import construct, extensible, set_state
+from statesearch.puzzles._subclasses import Shown, construct, extensible, set_state
 from statesearch.puzzles._walks import USUAL_WALKERS, make_walker, walk_to_push
 from statesearch.reachability import BitFlood, FloodFill, Reachability
 
@@ -104,12 +104,12 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
         """
         return make_sokoban(cls, read_layout(board), reachability, fewest, fields)
 
-    @property
+    @Shown
     def grid(self) -> Grid:
         """The level's walls and floor, which numbers the cells. Floor out of reach is wall."""
         return self._grid
 
-    @property
+    @Shown
     def goals(self) -> tuple[int, ...]:
         """The cells of the goals, in order. Those under walled-in boxes are left out."""
         return self._goals
