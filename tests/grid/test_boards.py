@@ -1,6 +1,7 @@
 """The forms in which the two puzzles' boards are pasted, and the errors for damaged ones."""
 
 import contextlib
+import gzip
 import io
 import itertools
 import json
@@ -54,6 +55,18 @@ FORMS = {
     "list of arrays": list(np.array(CELLS)),
     "json": json.dumps(CELLS, indent=2),
     "json object": json.dumps({"grid": ROWS}, indent=2),
+    "json object, board first": json.dumps({"b": CELLS, "name": "No. 1", "size": [5, 6]}),
+    "json object, board last": json.dumps({"tags": ["best", "#1"], "size": [5, 6], "b": ROWS}),
+    "json object, nested": json.dumps({"x": [{"why": "a: ['b']", "map": TEXT}], "out": ["2"]}),
+    "java": "char[][] g = new char[][]" + str(CELLS).translate({91: "{", 93: "}"}) + ";",
+    "c++": "vector<string> grid{\n" + "".join(f'  "{row}", // row\n' for row in ROWS) + "};",
+    "example in Chinese": f"示例 1\uff1a\n输入\uff1agrid = {CELLS}\n输出\uff1a2\n解释\uff1a向右。",
+    "example in Korean": f"예제 입력 1 \n5 6\n{TEXT}\n예제 출력 1 \n2\nRR",
+    "example in French": f"Entrée\n{ROWS}\n\nSortie\n2\n",
+    "example in English": f"Input\n{TEXT}\n\nOutput\nCopy\n-1\nNote\nPush it twice.",
+    "answer on its heading's line": f"{TEXT}\nOutput: 2",
+    "bare answer": f"{TEXT}\n2",
+    "gzip": gzip.compress(TEXT.encode()),
     "python": repr([row + "\n" for row in ROWS]),
     "python tuple": repr(tuple(map(tuple, ROWS))),
     "printed array": str(np.array(CELLS)),
@@ -165,6 +178,13 @@ def test_forms_combine(puzzle, pieces, data):
         ("S.B\n...\n\n..T", "blank line", 3, None),
         ("S.B\n..T\nThe end", "unknown character 'h'", 3, 2),
         ("#,S,note\nB,T,note", "unknown character 'n'", 1, 5),
+        ("S.B\n..T\nLevel 2\nS.B\n..T", "unknown character 'L'", 3, 1),
+        ("S.B\n..T\n.x.\nOutput\n2", "unknown character 'x'", 3, 2),
+        ("S,B,T\n,.,.\n,.,.", "empty cell", 2, 5),
+        ([["S", "B", "T"], [".", ".", ""], [".", ".", ""]], "empty cell", 2, 3),
+        ('{"a": ["S.BT"], "b": ["SB.T"]}', "a second board", 1, 22),
+        ('{"name": "x",\n "rows": ["S.B", ".xT"]}', "unknown character 'x'", 2, 20),
+        ('{"rows": ["S.B", "..T"', "never closed", 1, 23),
         ("", "no board", None, None),
         (" \n\n", "no board", None, None),
         ("3 3\n", "no board", None, None),

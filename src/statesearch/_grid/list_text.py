@@ -1,4 +1,4 @@
-"""The text of a JSON or Python list of rows, as copied from a problem statement or a prompt.
+"""The text of a list of rows in JSON, Python, Java or C++, as copied from a problem or a program.
 
 ``json`` and ``ast`` are no use here: neither says where in the text a value was, and each refuses
 the other's spelling and that of a printed NumPy array.
@@ -15,12 +15,16 @@ from statesearch._core import ParseError, brief
 from statesearch._grid.sheet import MAX_ROUGH_CELLS, no_board, too_large
 
 _OPENING = re.compile(
-    r"""[\[(](?=\s*+(?:[\[(]\s*+)?(?:b?["'\u2018\u201c]|[0-9]++\s*+,\s*+[0-9]+\]))"""
+    r"""[\[({](?=\s*+(?:[\[({]\s*+)?(?:b?["'\u2018\u201c]|[0-9]++\s*+,\s*+[0-9]+\]))"""
 )
+_STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"?+|'(?:[^'\\\n]++|\\.)*+'?+)"""
+_OBJECT = re.compile(rf"[\[{{\s]++{_STRING}\s*+:")
+_ITEMS = rf"""[^\[\]{{"']++|{_STRING}"""
+_MEMBER = re.compile(rf"{_STRING}(?:\s*+:\s*+({_STRING}|\[(?:{_ITEMS}|\[(?:{_ITEMS})*+\])*+))?")
 _EMPTY = re.compile(r"\s*+(?:[\w: ]*+=\s*+)?\[[\s\[\],]*+")
 _TOKEN = re.compile(
-    r"""[\s,]*+(?P<token>
-        (?P<open>[\[(]) | (?P<close>[\])]) | (?P<number>[0-9]++)
+    r"""(?:[\s,]++|//.*+)*+(?P<token>
+        (?P<open>[\[({]) | (?P<close>[\])}]) | (?P<number>[0-9]++)
         | b?"(?P<double>(?:[^"\\\n]++|\\.)*+)"
         | b?'(?P<single>(?:[^'\\\n]++|\\.)*+)'
         | [\u2018\u201c\u201d](?P<curly>[^\u2019\u201d\n]*+)[\u2019\u201d]
@@ -31,7 +35,11 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "/": "/", '"': '"', "'": "'"}
 # What may follow the list: the end of a statement or a call, or the rest of a judge's example.
-_ENDING = re.compile(r"(?:[\s,;)}`]++|dtype=[^)\n]*+)*+(?:(?:Output|Explanation)\b(?s:.*))?")
+_ENDING = re.compile(
+    r"""(?:[\s,;)}`]++|dtype=[^)\n]*+|//.*+)*+
+    (?:(?:Output\b|\**+[^\W\d_][\w ]*+\**+(?:[:\uff1a]|\n\s*+-?[0-9]++$)|-?[0-9]++$)(?s:.*))?""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 @attrs.frozen
@@ -65,8 +73,11 @@ class ListText:
         return _place(self.text, min(offset, token.end(kind)))
 
 
-def find_list(text: str) -> ListText | None:
-    """The list in ``text``, whose lines end in a bare line feed, or None if it holds none."""
+def find_list(text: str, symbols: str) -> ListText | str | None:
+    """The list in ``text``, whose lines end in a bare line feed, or None if it holds none.
+
+    Of an object, it is the value that is most like a board of ``symbols``, which may be a string.
+    """
     if _EMPTY.fullmatch(text) and "]" in text:
         raise no_board()
     start = _find_opening(text)
@@ -77,6 +88,12 @@ def find_list(text: str) -> ListText | None:
     if len(text) - markup > MAX_ROUGH_CELLS:
         raise too_large()
 
+    preamble = text[:start].split("\n")[:-1]
+    if is_object := _OBJECT.match(text, start):
+        start = _find_member(text, start, symbols or "#.")
+        if text[start] != "[":
+            return _string(next(_TOKEN.finditer(text, start)))
+
     rows: list[str | list[str]] = []
     offsets = []
     tokens = _TOKEN.finditer(text, start + 1)
@@ -85,10 +102,10 @@ def find_list(text: str) -> ListText | None:
         rows.append(list(_cells(tokens)) if token["open"] else _string(token))
 
     ending = _ENDING.match(text, token.end())
-    if ending and ending.end() < len(text):
+    if not is_object and ending and ending.end() < len(text):
         message = "text after the end of the list. Give one list, with all the rows inside it"
         raise ParseError(message, *_place(text, ending.end()))
-    return ListText(text, text[:start].split("\n")[:-1], rows, offsets)
+    return ListText(text, preamble, rows, offsets)
 
 
 def _find_opening(text: str) -> int | None:
@@ -96,9 +113,28 @@ def _find_opening(text: str) -> int | None:
     for opening in _OPENING.finditer(text):
         start = opening.start()
         label = text[max(0, start - 200) : start].rpartition("\n")[2].strip()
-        if not label or (label[-1] in "=:(\uff1a" and "#" not in label):
+        if not label or ((label[-1] in "=:(\uff1a" or opening[0] == "{") and "#" not in label):
             return start
     return None
+
+
+def _find_member(text: str, start: int, symbols: str) -> int:
+    """Where the board begins among the values of an object, at any depth."""
+    ranked = []
+    for member in _MEMBER.finditer(text, start):
+        if value := member[1]:
+            cells = re.sub(r"""\\.|[\[\]"',\s]""", "", value)
+            lead = 2 * sum(map(cells.count, set(symbols))) - len(cells)
+            score = max(lead, 0) if "#" in cells or "." in cells else 0
+            is_list = bool(_OPENING.match(value))
+            ranked.append((score, is_list, lead == len(cells), len(cells), member.start(1)))
+    if not ranked:
+        raise no_board()
+    best, *others = sorted(ranked, reverse=True)
+    if others and others[0][1] and 2 * others[0][0] > best[0]:
+        second = max(best[-1], others[0][-1])
+        raise ParseError("a second board in the object. Give one", *_place(text, second))
+    return best[-1]
 
 
 def _cells(tokens: Iterator[re.Match[str]]) -> Iterator[str]:

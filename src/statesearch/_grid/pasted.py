@@ -27,8 +27,8 @@ _CELL = re.compile(r"[^ \t,;]")
 _GAP = re.compile(r"[ \t,;]+")
 _EMPTY_CELL = re.compile(r"[,;][ \t]*+[,;]")
 _SIZE = re.compile(r"[ \t,;]*+([0-9]{1,18})[ \t,;xX\xd7]++([0-9]{1,18})[ \t,;]*+")
-# A Markdown code fence, or the brace that opens a JSON object around the list.
-_WRAPPING = re.compile(r" *+(?:```\w*+|\{) *+")
+_FENCE = re.compile(r" *+```\w*+ *+")
+_ANSWER = re.compile(r"(?:.*[ :\uff1a])?(-?[0-9]++)[ \t,;]*+")
 _QUOTED = re.compile(r"""[ \t]*+(?:(?:"[^"]*+"|'[^']*+')[ \t,;]*+)++""")
 _WITHOUT_QUOTES = str.maketrans("\"'", "  ")
 _FILE_NAME = re.compile(r"[^#\n]*\w\.[a-z]{2,4}")
@@ -60,7 +60,7 @@ def read_pasted(board: object, legend: Legend) -> list[str]:
         foreign = set(board) - set(legend.spellings()) - set(_SEPARATORS)
         if len(foreign) > 1:
             raise ParseError(f"no board in {board!r}. To read a file, pass a pathlib.Path")
-    sheet = read_sheet(board, sized=True)
+    sheet = read_sheet(board, "".join(legend.spellings()))
     # A CSV file may quote every cell. Spaces in place of the marks leave the columns as they were.
     rows = [row.translate(_WITHOUT_QUOTES) if _QUOTED.fullmatch(row) else row for row in sheet.rows]
     return _Reader(attrs.evolve(sheet, rows=rows), legend).read()
@@ -101,7 +101,7 @@ class _Reader:
         numbers = [
             number
             for number, cells in enumerate(self.cells)
-            if cells and not _WRAPPING.fullmatch(lines[number])
+            if cells and not _FENCE.fullmatch(lines[number])
         ]
         sound = [self.cells[n] for n in numbers if not self.unknown.search(self.cells[n])]
         width = usual_length(sound or (self.cells[number] for number in numbers))
@@ -113,7 +113,7 @@ class _Reader:
             elif number < self.sheet.preamble:
                 raise self._error("a row outside the list of rows", number, 0)
             else:
-                return numbers[skipped:]
+                return self._without_answer(numbers[skipped:], width)
 
         # Every line passed for a title, so those with walls in them were rows after all.
         for number in numbers:
@@ -123,6 +123,30 @@ class _Reader:
             message = f"no board, only text with the {self._unknown_character(unknown[0])}"
             raise self.sheet.error(message, self.title, unknown.start())
         raise no_board()
+
+    def _without_answer(self, numbers: list[int], width: int) -> list[int]:
+        """The rows without the expected output under them, and its headings."""
+        lines, size, end = self.sheet.rows, self._size(), 0
+        for index, (above, number) in enumerate(pairwise(numbers), 1):
+            cells = self.cells[number]
+            if not self.unknown.search(cells) and cells != "0":
+                continue
+            if cells.removeprefix("-").isdigit() and not end:
+                # A number alone could be a damaged row, unless its length or its place says no.
+                is_apart = number > above + 1 or (size and size[0] == index)
+                if not (is_apart or cells == "-1" or len(cells) < min(width, 3)):
+                    break
+            elif not (
+                cells.isdigit() or cells == "-1" or is_title(lines[number], self.symbols, width)
+            ):
+                break
+            end = end or index
+            if _ANSWER.fullmatch(lines[number]):
+                rest = [self.cells[n] for n in numbers[end:]]
+                if any(set(row) & {"#", "."} and not self.unknown.search(row) for row in rest):
+                    break
+                return numbers[:end]
+        return numbers
 
     def _unknown_character(self, character: str) -> str:
         return f"unknown character {describe(character)}. A board has {self.legend}"
@@ -146,6 +170,8 @@ class _Reader:
         width = usual_length(self.cells[number] for number in numbers)
         if (size := self._size()) and any(len(self.cells[n]) == size[1] for n in numbers):
             width = size[1]
+        elif self._is_table(numbers):
+            width = max(len(self.cells[number]) for number in numbers)
         for number in numbers:
             length = len(self.cells[number])
             if length != width:
@@ -155,6 +181,8 @@ class _Reader:
                 message = unequal_rows(length, width)
                 if " " in self.sheet.rows[number].strip():
                     message += f". {_WRITE_FLOOR}"
+                elif self._is_table(numbers):
+                    message += ". Write '.' for floor in an empty cell"
                 raise self._error(message, number, min(length, width))
 
     def _check_separators(self, numbers: list[int]) -> None:
@@ -239,6 +267,14 @@ class _Reader:
     def _size(self) -> tuple[int, int] | None:
         size = None if self.size_line is None else _SIZE.fullmatch(self.sheet.rows[self.size_line])
         return (int(size[1]), int(size[2])) if size else None
+
+    def _is_table(self, numbers: list[int]) -> bool:
+        """Whether the rows have as many cells as each other, when the empty ones are counted."""
+        rows = [self.sheet.rows[number] for number in numbers]
+        if self.sheet.form == "cells":
+            return len(set(map(len, rows))) == 1
+        counts = {sum(map(row.count, ",;\t")) + 1 for row in rows}
+        return counts == {max(len(self.cells[number]) for number in numbers)}
 
     def _has_floor(self, numbers: list[int]) -> bool:
         return any("." in self.cells[number] for number in numbers)

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import functools
+import gzip
+import io
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from itertools import islice
 from typing import IO, Any, Literal, TypeAlias
@@ -30,32 +33,34 @@ _MAX_FILE = 12 * MAX_CELLS
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 
 
-def read_sheet(board: object, *, sized: bool = False) -> Sheet:
+def read_sheet(board: object, symbols: str = "") -> Sheet:
     """The rows of ``board``. Only a file that cannot be read raises anything but ParseError.
 
-    With ``sized``, a row of just two numbers is kept as a size line and not taken for two cells.
+    A puzzle gives its ``symbols``. They tell its board from the other values of a JSON object, and
+    a row of just two numbers is then kept as a size line and not taken for two cells.
     """
     board = load(board)
-    if isinstance(board, bytes | bytearray):
-        board = decode(bytes(board))
+    if isinstance(board, bytes):
+        board = decode(board)
     if isinstance(board, str):
-        return _from_text(board, sized)
+        return _from_text(plain_text(board), symbols)
     if not _is_ordered(board):
         raise NotABoardError(
             "a board is text, a list of rows, a list of rows of cells, a path or an open file, "
             f"not the {type(board).__name__} {brief(board)}"
         )
-    return _from_rows(board, sized)
+    return _from_rows(board, bool(symbols))
 
 
 def load(board: object) -> Any:
-    """The contents of a path or an open file, an array as lists, and anything else as it is."""
+    """A path's or an open file's contents, unzipped; an array as lists; anything else as it is."""
     if isinstance(board, os.PathLike):
         with open(board, "rb") as file:
-            return _read_file(file)
-    if callable(getattr(board, "read", None)):
-        return _read_file(board)
-    return _as_lists(board)
+            return load(file)
+    board = _read_file(board) if callable(getattr(board, "read", None)) else _as_lists(board)
+    if not isinstance(board, bytes | bytearray):
+        return board
+    return _unzip(board) if board.startswith(b"\x1f\x8b") else bytes(board)
 
 
 def plain_text(text: str) -> str:
@@ -84,6 +89,18 @@ def _read_file(file: Any) -> str | bytes:
     return "".join(chunks) if chunks and isinstance(chunks[0], str) else b"".join(chunks)
 
 
+def _unzip(data: bytes | bytearray) -> bytes:
+    # Real files shrink to about a tenth, so only a bomb comes near this.
+    limit = min(2**22 + 50 * len(data), _MAX_FILE)
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise ParseError(f"the gzip file is damaged or cut off: {error}") from None
+    if len(content) > limit:
+        raise ParseError(f"the gzip file is too large: it expands to more than {limit:,} bytes")
+    return content
+
+
 def _as_lists(value: Any) -> Any:
     """An array or a data frame as nested lists; anything else as it is."""
     if isinstance(value, type):
@@ -110,10 +127,12 @@ def _plain_spaces(text: str) -> str:
     return text if text.isascii() else _ODD_SPACE.sub(" ", text)
 
 
-def _from_text(text: str, sized: bool) -> Sheet:
-    text = plain_text(text)
-    if found := find_list(text):
-        sheet = _from_rows([*found.preamble, *found.rows], sized, found.place)
+def _from_text(text: str, symbols: str) -> Sheet:
+    found = find_list(text, symbols)
+    if isinstance(found, str):
+        text = plain_text(found)
+    elif found:
+        sheet = _from_rows([*found.preamble, *found.rows], bool(symbols), found.place)
         return Sheet(sheet.rows, sheet.form, found.place, len(found.preamble))
     if _count_roughly(text) > MAX_ROUGH_CELLS:
         raise too_large()
@@ -139,7 +158,9 @@ def _from_rows(board: Any, sized: bool, place: Place = count_from_one) -> Sheet:
             if sized and _is_size(cells):
                 row = f"{cells[0]} {cells[1]}"
             else:
-                row = _join(cells, number, place, text_of)
+                # To a puzzle, the empty cells that end a row are spaces, and still show its width.
+                width = len(cells) if sized else 0
+                row = _join(cells, number, place, text_of).ljust(width)
             form = "cells"
         row = _plain_spaces(row).rstrip("\r\n")
         size += _count_roughly(row) or 1

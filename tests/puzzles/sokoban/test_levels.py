@@ -1,8 +1,10 @@
 """Reading Sokoban levels, collections and saved solutions."""
 
 import contextlib
+import gzip
 import io
 import itertools
+import json
 import pickle
 import re
 import textwrap
@@ -87,12 +89,22 @@ FORMS = {
     "bracketed title": f'("Wow")\n{B}',
     "fenced": f"```\n{B}\n```",
     "slc": slc(tags(YARD)),
+    "gzip": gzip.compress(B.encode()),
+    "json object": json.dumps({"tags": ["easy"], "rows": YARD, "name": "#1"}, indent=1),
+    "json string": json.dumps({"id": "12", "level": B, "size": [5, 7]}),
+    "braces": "String[] level = {" + ", ".join(f'"{row}"' for row in YARD) + "};",
+    "csv": "\n".join(map(",".join, YARD)),
+    "csv, quoted": "\n".join(",".join(f'"{cell}"' for cell in row) for row in YARD),
+    "spreadsheet": "Yard;;\n;;\n" + "\n".join(";".join(r.ljust(7)).replace(" ", "") for r in YARD),
+    "tsv": "\r\n".join(map("\t".join, YARD)),
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_level(form):
     assert read_layout(FORMS[form]) == layout_of(YARD)
+    if isinstance(FORMS[form], str | bytes):
+        assert boards(FORMS[form]) == [YARD]
 
 
 def test_paths_and_open_files(tmp_path):
@@ -165,6 +177,7 @@ def test_a_level_that_starts_solved_takes_no_pushes(text):
         ("#####\n#@$.#\n##?##", "line 3, column 3: unknown character '?'"),
         ("#####\n#@\t$.#\n#####", "line 2, column 3: unknown character '\\t'"),
         ('["#####",\n "#@x.#", "#####"]', "line 2, column 5: unknown character 'x'"),
+        ("#,#,#,#,#\n#,@,x,.,#\n#,#,#,#,#", "line 2, column 5: unknown character 'x'"),
         ("5#|#@$.#|2(5#", "line 1, column 10: this group is never closed"),
         ("5#|#@$.#)|5#", "line 1, column 9: this ')' closes no group"),
         ("5#|#@$.#|5#3", "line 1, column 12: a count with nothing after it"),
@@ -230,13 +243,91 @@ def test_the_floor_is_what_a_plain_search_reaches(rows, column):
         (f"{A}\nTitle: One\n\n{B}", [("One", None), (None, None)]),
         (f"{A}\nAuthor: Ada\n{B}", [(None, "Ada"), (None, None)]),
         (f"; 1\n{A}\nTitle:\nAuthor:", [("1", None)]),
-        (f"Title: Set\nAuthor: Ada\n\n; 1\n{A}", [("1", None)]),
+        (f"Title: Set\nAuthor: Ada\n\n; 1\n{A}", [("1", "Ada")]),
         (f"{A}\nComment:\nTitle: No\n\nComment-End:\n\n{B}", [(None, None), (None, None)]),
         (f"Title: One\nAuthor: Ada\n{A}\n\nTitle: Two\n{B}", [("One", "Ada"), ("Two", None)]),
     ],
 )
 def test_titles_and_authors(text, notes):
     assert [(level.title, level.author) for level in levels(text)] == notes
+
+
+# "|" ends a line, "@" is a board, and an expected level is "title/author", with "-" for None.
+@pytest.mark.parametrize(
+    ("layout", "expected"),
+    [
+        # Titles below
+        ("@|One||@|Two", "One Two"),
+        ("@|; One|@|; Two|", "One Two"),
+        ("Set||@|One||@|Two||@|Three||", "One Two Three"),
+        ("; Set||; Prose|; more||@|; 1||@|; 2", "1 2"),
+        ("Set||@|One||@||@|Three", "One - Three"),
+        ("Set||@|One|a remark||@|Two||@|Three|Author: Ada", "One Two Three/Ada"),
+        ("Set|Author: Ada||@|; One|;|@|; Two|; Author: Bo", "One/Ada Two/Bo"),
+        ("Set||@|; One", "One"),
+        ("Set||@|; One||Solution|R|Author: Bot||@|; Two", "One Two"),
+        ("Set||@|; One||@|Title: Two||@|; Three", "One Two Three"),
+        ("@|; 1|; 'One'||@|; 2", "1_'One' 2"),
+        # Titles above
+        ("One|@|a remark||Two|@", "One Two"),
+        ("One|@|a remark", "One"),
+        ("One|@|Two|@|The end", "One Two"),
+        ("One||@|Two||@", "One Two"),
+        ("One|@|Rating: 5||Two|@|Rating: 3|", "One Two"),
+        ("One|-----|@||=====|Two|-----|@", "One Two"),
+        ("One|@|Author: Ada|Two|@|Author: Bo", "One/Ada Two/Bo"),
+        ("One|Author: Ada||@||Two|Author: Bo||@||Three||@", "One/Ada Two/Bo Three"),
+        ("; 1|; a remark|@||; Two|; a remark|@", "1 Two"),
+        ("Dull||@||D||@||Rudd||@", "Dull D Rudd"),
+        ("; 1|@|'One'||; 2|@||Level 3||'Three'||@", "1_'One' 2 Level_3_'Three'"),
+        # Headers
+        ("Set||@||@", "- -"),
+        ("Set||@||; Two|@", "- Two"),
+        ("Set|One|@|Two|@", "One Two"),
+        ("Set|; One|@", "One"),
+        ("Collection: Set||@", "-"),
+        ("Title: Set|Author: Ada||@||@", "-/Ada -/Ada"),
+        ("Title: Set|Author: Ada|; 1|@|; 2|@", "1/Ada 2/Ada"),
+        ("; Set|; Author: Ada||; 1|@||; 2|@|Author: Bo||; 3|@", "1/Ada 2/Bo 3/Ada"),
+        (
+            "Title: Set|Author: Ada||@|Title: One|Author: Bo||@|Title: Two||@",
+            "One/Bo Two/Ada -/Ada",
+        ),
+        ("Title: Set|Author: Ada||Title: One||@||Author: Bo|Title: Two||@", "One/Ada Two/Bo"),
+        ("Author: Ada||@|Author: Bo||@", "-/Bo -/Ada"),
+        # Fields
+        ("Title: One|@|Title: Two|@", "One Two"),
+        ("Title: One|@|Author: Ada|Title: Two|@|Author: Bo", "One/Ada Two/Bo"),
+        ("Author: Ada|Title: One|@|Author: Bo|Title: Two|@", "One/Ada Two/Bo"),
+        ("Title: One||@|Author: Ada||Title: Two||@", "One/Ada Two"),
+        ("Title: One||prose||@||Title: Two||prose||@", "One Two"),
+        ("Title: One||@||@||Title: Three||@", "One - Three"),
+        ("; 1|; Title: One|@||; 2|@", "One 2"),
+        ("Author: Ada||@||Author: Bo||@", "-/Ada -/Bo"),
+        ("@||Title: One||@||Title: Two", "One Two"),
+        # Saved solutions
+        ("One||@||Solution|R|Author: Bot|Title: Best||Two||@", "One Two"),
+        ("One|@|Solution (1/1)|R|by a bot||Two|@|Solution|R", "One Two"),
+        ("@|Best so far|rR*lr||@|Snapshot||2r||Author: Bot", "- -"),
+        ("Author: Ada||; 1|@|Solution: R|Author: Bot|; 2|@", "1/Ada 2/Ada"),
+        ("Title: One||@||Solution|R|Title: Best||Title: Two||@|rR|Title: Best", "One Two"),
+        ("@|Title: One|Solution|R|Title: Best||@", "One -"),
+    ],
+)
+def test_each_title_and_author_goes_to_its_own_level(layout, expected):
+    found = levels(layout.replace("|", "\n").replace("@", A))
+    names = ["/".join(filter(None, [level.title or "-", level.author])) for level in found]
+    assert " ".join(name.replace(" ", "_") for name in names) == expected
+
+
+def test_gzip_is_recognised_by_content():
+    data = gzip.compress(f"; Café\n{A}\n\n{B}".encode("utf-16"))
+    assert levels(data) == [Level("Café", None, NUDGE), Level(None, None, YARD)]
+    for damaged in data[:-9], data[:12] + bytes(20) + data[32:], data[:-1] + b"x":
+        with pytest.raises(ParseError, match="gzip file is damaged"):
+            levels(damaged)
+    with pytest.raises(ParseError, match="expands to more than"):
+        levels(gzip.compress(b"#" * 2**20) * 20)
 
 
 PROSE = [
@@ -420,6 +511,8 @@ def test_an_entity_bomb_is_refused():
         ("uuLrd", "uuLrd"),
         ("\ufeff uu\r\n\tL r\n", "uuLr"),
         ("3r2(u2(Ld))U", "rrruLdLduLdLdU"),
+        ("rr*UU", "rrUU"),
+        ("*2r\n3U*", "rrUUU"),
         ("1\n2r(u)", "r" * 12 + "u"),
     ],
 )

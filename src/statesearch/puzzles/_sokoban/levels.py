@@ -10,16 +10,9 @@ from typing import IO
 import attrs
 
 from statesearch._core import ParseError, brief
-from statesearch._grid import Grid, NotABoardError, load, plain_text
+from statesearch._grid import Grid, NotABoardError, load
 from statesearch.puzzles._fewest import Fewest
-from statesearch.puzzles._sokoban.formats import (
-    Origin,
-    decode_levels,
-    is_slc,
-    layout_of,
-    read_slc,
-    read_sok,
-)
+from statesearch.puzzles._sokoban.formats import Origin, layout_of, read_entries
 from statesearch.puzzles._sokoban.puzzle import Sokoban, make_sokoban
 from statesearch.reachability import Reachability
 
@@ -48,11 +41,11 @@ class Level:
 
 
 def read_levels(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> list[Level]:
-    r"""The levels in a file, in order: .xsb, .txt, .sok, run-length encoded or .slc.
+    r"""The levels in a file, in order: .xsb, .txt, .sok, run-length encoded, .slc, JSON or CSV.
 
-    The format and the encoding are recognised by content. A broken level keeps its place in the
-    list, and raises from :meth:`Level.puzzle`. A file with no level at all, or one built to expand
-    without bound, raises :class:`~statesearch.ParseError`.
+    The format, the encoding and gzip are recognised by content. A broken level keeps its place in
+    the list, and raises from :meth:`Level.puzzle`. A file with no level at all, or one built to
+    expand without bound, raises :class:`~statesearch.ParseError`.
 
     >>> import io
     >>> [level] = read_levels(io.StringIO("; Nudge\n5#|#@$.#|5#\nAuthor: Ada"))
@@ -62,13 +55,8 @@ def read_levels(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> list[Leve
     if isinstance(path, str) and "\n" in path:
         raise ParseError("read_levels() takes a file's path. For text, pass io.StringIO(text)")
     content = load(Path(path) if isinstance(path, str) else path)
-    if isinstance(content, bytes):
-        content = decode_levels(content)
-    if not isinstance(content, str):
+    if not isinstance(content, str | bytes):
         raise NotABoardError(f"read_levels() takes a path or an open file, not {brief(path)}")
-
-    text = plain_text(content)
-    entries = read_slc(text) if is_slc(text) else read_sok(text.split("\n"))
-    if not entries:
+    if not (entries := read_entries(content)):
         raise ParseError("no levels: nothing in the file is drawn like a Sokoban board")
     return [Level(entry.title, entry.author, entry.rows, origin=entry.origin) for entry in entries]

@@ -10,7 +10,7 @@ import attrs
 from statesearch._core import ParseError, counted
 from statesearch._grid import Board, describe, no_board
 from statesearch.puzzles._sokoban.formats.enclosure import enclosed_squares
-from statesearch.puzzles._sokoban.formats.one_level import clean_rows, find_level
+from statesearch.puzzles._sokoban.formats.entries import clean_rows, find_level
 from statesearch.puzzles._sokoban.formats.xsb import MAX_SIDE, TOO_LARGE, Origin, dedent
 
 _UNKNOWN = re.compile(r"[^# .$*@+]")

@@ -12,8 +12,8 @@ from statesearch.puzzles._sokoban.formats.runs import expand
 MAX_MOVES = 10_000_000
 
 _PLAIN = re.compile(r"[lurdLURD]*+")
-_UNKNOWN = re.compile(r"[^lurdLURD0-9()\s]")
-_VISIBLE = re.compile(r"\S")
+_UNKNOWN = re.compile(r"[^lurdLURD0-9()*\s]")
+_VISIBLE = re.compile(r"[^*\s]")
 
 
 def read_moves(text: str) -> str:
@@ -38,5 +38,6 @@ def read_moves(text: str) -> str:
     if unknown := _UNKNOWN.search(text):
         message = f"unknown character {describe(unknown[0])}. A move is one of 'lurd' or 'LURD'"
         raise error_at(message, unknown.start())
-    # A line may be wrapped anywhere, even inside a count.
-    return expand("".join(text.split()), MAX_MOVES, f"more than {MAX_MOVES:,} moves", error)
+    # A line may be wrapped anywhere, even inside a count, and "*" only marks the current move.
+    moves = "".join(text.replace("*", "").split())
+    return expand(moves, MAX_MOVES, f"more than {MAX_MOVES:,} moves", error)
