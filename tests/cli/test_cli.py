@@ -17,6 +17,7 @@ from helpers import run_python
 
 from statesearch import Stats, Stopped, solve
 from statesearch._cli import collection, main, single_board
+from statesearch.puzzles import Sokoban
 
 COMMAND = [sys.executable, "-m", "statesearch"]
 BOX = "T...#\n.#B..\n..S..\n"
@@ -25,6 +26,7 @@ NUDGE = "; Nudge\n######\n#@ $.#\n######\n\n"
 STUCK = "; Stuck\n#####\n#$@.#\n#####\n\n"
 BROKEN = "; Broken\n######\n#$@$.#\n######\n\n"
 DONE = "; Done\n####\n#@*#\n####\n\n"
+DETOUR = "#######\n##-.--#\n#--$--#\n#@.$--#\n#######\n"
 STOPPED = Stopped("max_memory", 3, Stats(1234, 1, 2, 0.5, "python"))
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, a shell or a terminal")
@@ -143,6 +145,47 @@ def test_a_timeout_stops_each_level_with_a_bound(run):
         assert 0 <= found["lower_bound"] <= 4
 
 
+@pytest.mark.parametrize("anytime", ["", "--anytime"])
+@pytest.mark.parametrize(
+    ("fewest", "pushes", "steps", "bound"), [("steps", 4, 8, 8), ("pushes-then-steps", 2, 9, 2)]
+)
+def test_fewest_says_what_is_counted(run, anytime, fewest, pushes, steps, bound):
+    command = f"sokoban - --fewest {fewest} {anytime}"
+    found = json.loads(run(f"{command} --json", DETOUR)[1])
+    assert (found["status"], found["pushes"], found["lower_bound"]) == ("solved", pushes, bound)
+    assert len(found["moves"]) == steps
+    line = f"level 1: solved in {pushes} pushes and {steps} steps: {found['moves']}\n"
+    assert run(command, DETOUR) == (0, line, "")
+
+
+@pytest.mark.parametrize(("fewest", "number"), [("steps", 5), ("pushes-then-steps", 3)])
+def test_box_prints_the_count_that_comes_first(run, fewest, number):
+    assert run(f"box --fewest {fewest} --moves", BOX) == (0, f"{number}\nUruLL\n", "")
+    assert run(f"box --fewest {fewest}", "B.S.T") == (0, "-1\n", "")
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_anytime_prints_and_draws_the_best_found(run, monkeypatch, is_interrupted):
+    def stop(puzzle, strategy, **_):
+        assert strategy == "anytime"
+        best = solve(Sokoban.parse(DETOUR, fewest="steps"))
+        if is_interrupted:
+            interrupt = KeyboardInterrupt()
+            interrupt.best, interrupt.lower_bound = best, 2
+            raise interrupt
+        return Stopped("timeout", 2, STOPPED.stats, best)
+
+    monkeypatch.setattr(collection, "solve", stop)
+    status, out, err = run("sokoban - --anytime --timeout 1 --json --svg out.svg", DETOUR)
+    found = json.loads(out)
+    assert (status, err) == (130 * is_interrupted, "")
+    assert (found["status"], found["pushes"], found["lower_bound"]) == ("stopped", 4, 2)
+    assert Sokoban.parse(DETOUR).replay(found["moves"]) == 4
+    assert "<animateTransform" in Path("out.svg").read_text()
+    line = f"level 1: stopped, needs at least 2 pushes, best found has 4 pushes: {found['moves']}\n"
+    assert run("sokoban - --anytime", DETOUR)[1] == line
+
+
 def test_running_out_of_memory_is_never_an_answer(run, monkeypatch):
     for module in collection, single_board:
         monkeypatch.setattr(module, "solve", lambda *_, **__: STOPPED)
@@ -192,6 +235,9 @@ def test_with_no_solution_no_picture_is_written(run, command, given):
         ("marbles --limit -1", MARBLES, "0 or more"),
         ("marbles --limit ten", MARBLES, "whole number"),
         ("marbles --limit 10 --no-limit", MARBLES, "not allowed with"),
+        ("marbles --fewest steps", MARBLES, "counts only tilts"),
+        ("box --anytime", BOX, "--anytime is for sokoban"),
+        ("box --fewest moves", BOX, "pushes-then-steps"),
         ("sokoban", "", "FILE"),
         ("sokoban -", "Only prose.", "no levels"),
         ("sokoban - --level 0", NUDGE, "1 or more"),

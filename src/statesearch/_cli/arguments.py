@@ -13,6 +13,10 @@ from statesearch._cli.single_board import run_box, run_marbles
 from statesearch._cli.streams import BadInput
 
 _JUDGES_LIMIT = 10
+_MISPLACED = {
+    "--fewest": "--fewest is for box and sokoban: marbles counts only tilts",
+    "--anytime": "--anytime is for sokoban: box and marbles always prove their answer",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -53,7 +57,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 
     sokoban = command("sokoban", run_sokoban, "a solution with the fewest pushes for each level")
     sokoban.add_argument(
-        "file", metavar="FILE", help=".xsb, .txt, .sok or .slc; - is standard input"
+        "file",
+        metavar="FILE",
+        help=".xsb, .txt, .sok, .slc, .json, .csv or .gz; - is standard input",
     )
     sokoban.add_argument(
         "--level", metavar="N", type=_whole_number(1), help="solve only level N, counted from 1"
@@ -61,12 +67,28 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     sokoban.add_argument(
         "--timeout", metavar="S", type=_seconds, help="seconds for each level (default: no limit)"
     )
+    sokoban.add_argument(
+        "--anytime",
+        action="store_true",
+        help="find some solution early, and print the best so far at --timeout or Ctrl-C",
+    )
     sokoban.add_argument("--json", action="store_true", help="print one JSON object a line")
     sokoban.add_argument(
         "--svg", metavar="OUT", help="write an animation of the first level solved"
     )
 
-    options = parser.parse_args(argv)
+    for pushing in box, sokoban:
+        pushing.add_argument(
+            "--fewest",
+            choices=["pushes", "steps", "pushes-then-steps"],
+            default="pushes",
+            help="what to have the fewest of; a step is a walk or a push (default: pushes)",
+        )
+
+    options, unknown = parser.parse_known_args(argv)
+    if unknown:
+        name = next((word for word in unknown if word.startswith("--")), "").partition("=")[0]
+        parser.error(_MISPLACED.get(name, f"unrecognized arguments: {' '.join(unknown)}"))
     if options.run is run_marbles:
         options.limit = None if options.no_limit else getattr(options, "limit", _JUDGES_LIMIT)
     if options.svg is not None:

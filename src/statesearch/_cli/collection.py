@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import math
 from argparse import Namespace
+from contextlib import suppress
+from functools import partial
 from typing import Any, Literal
 
 import attrs
@@ -16,6 +18,8 @@ from statesearch._core import CompileError, ParseError, Solution, Stopped, Unsol
 from statesearch.puzzles import Sokoban, read_levels
 
 _BEFORE_COMPILING = 0.1
+# What a push adds to the cost with fewest="pushes-then-steps", besides its step.
+_PUSH_BEFORE_STEPS = 10**9
 
 
 @attrs.frozen
@@ -29,17 +33,22 @@ class _Outcome:
     moves: str | None = None
     lower_bound: int | None = None
 
-    def __str__(self) -> str:
+    def line(self, fewest: str) -> str:
+        """The outcome in words. Only "solved" is proved best."""
         line = f"level {self.level}"
         if self.title and self.title != str(self.level):
             line += f" ({self.title})"
         line += f": {self.status}"
-        if self.pushes is not None:
-            line += f" in {counted(self.pushes, 'push', 'pushes')}"
-            return f"{line}: {self.moves}" if self.moves else line
-        if self.lower_bound is not None:
-            return f"{line}, needs at least {counted(self.lower_bound, 'push', 'pushes')}"
-        return line
+        if self.status == "stopped" and self.lower_bound is not None:
+            unit = ("step", "steps") if fewest == "steps" else ("push", "pushes")
+            line += f", needs at least {counted(self.lower_bound, *unit)}"
+        if self.pushes is None or self.moves is None:
+            return line
+        line += " in " if self.status == "solved" else ", best found has "
+        line += counted(self.pushes, "push", "pushes")
+        if fewest != "pushes":
+            line += f" and {counted(len(self.moves), 'step', 'steps')}"
+        return f"{line}: {self.moves}" if self.moves else line
 
 
 @attrs.define
@@ -47,19 +56,22 @@ class _Solver:
     """Leaves compiling out of ``--timeout``, whereas ``engine="auto"`` would count it."""
 
     timeout: float | None
+    is_anytime: bool
     has_compiled: bool = False
 
     def solve(self, puzzle: Sokoban, progress: Any) -> Solution[Any, Any] | Unsolvable | Stopped:
+        strategy: dict[str, Any] = {"strategy": "anytime"} if self.is_anytime else {}
+        search = partial(solve, puzzle, progress=progress, **strategy)
         if self.timeout is None or self.has_compiled:
-            return solve(puzzle, timeout=self.timeout, progress=progress)
-        result = solve(puzzle, timeout=min(self.timeout, _BEFORE_COMPILING), progress=progress)
+            return search(timeout=self.timeout)
+        result = search(timeout=min(self.timeout, _BEFORE_COMPILING))
         if not isinstance(result, Stopped) or not self.timeout:
             return result
         self.has_compiled = True
         try:
-            return solve(puzzle, timeout=self.timeout, progress=progress, engine="compiled")
+            return search(timeout=self.timeout, engine="compiled")
         except (ImportError, CompileError):
-            return self.solve(puzzle, progress)
+            return search(timeout=self.timeout)
 
 
 def run_sokoban(options: Namespace) -> bool:
@@ -72,32 +84,48 @@ def run_sokoban(options: Namespace) -> bool:
             raise BadInput(f"there is no level {options.level}: {source} has {has}")
         levels = [levels[options.level - 1]]
 
-    def show(outcome: _Outcome) -> None:
-        say(json.dumps(attrs.asdict(outcome)) if options.json else str(outcome))
-
-    any_valid, solver = False, _Solver(options.timeout)
     undrawn = options.svg
+
+    def show(outcome: _Outcome) -> None:
+        say(json.dumps(attrs.asdict(outcome)) if options.json else outcome.line(options.fewest))
+
+    def show_found(
+        outcome: _Outcome, puzzle: Sokoban, best: Solution[Any, Any] | None, bound: float
+    ) -> None:
+        nonlocal undrawn
+        unit = _PUSH_BEFORE_STEPS if options.fewest == "pushes-then-steps" else 1
+        pushes, moves = (best.depth, puzzle.moves(best)) if best else (None, None)
+        least = math.ceil(bound) // unit
+        show(attrs.evolve(outcome, pushes=pushes, moves=moves, lower_bound=least))
+        if best and undrawn is not None:
+            save(undrawn, puzzle.svg(best, title=outcome.title))
+            undrawn = None
+
+    any_valid, solver = False, _Solver(options.timeout, options.anytime)
     for done, (number, level) in enumerate(levels):
+        outcome = partial(_Outcome, number, level.title)
         try:
-            puzzle = level.puzzle()
+            puzzle = level.puzzle(fewest=options.fewest)
         except ParseError as error:
-            show(_Outcome(number, level.title, "invalid"))
+            show(outcome("invalid"))
             complain(f"{source}: level {number}: {error}")
             continue
         any_valid = True
-        with progress_bar(done, len(levels), f"level {number}") as report:
-            result = solver.solve(puzzle, report or False)
+        try:
+            with progress_bar(done, len(levels), f"level {number}") as report:
+                result = solver.solve(puzzle, report or False)
+        except KeyboardInterrupt as interrupt:
+            if best := vars(interrupt).get("best"):
+                # Ctrl-C ends the reader of a pipe too.
+                with suppress(BrokenPipeError):
+                    show_found(outcome("stopped"), puzzle, best, vars(interrupt)["lower_bound"])
+            raise
         if result:
-            pushes = result.depth
-            show(_Outcome(number, level.title, "solved", pushes, puzzle.moves(result), pushes))
-            if undrawn is not None:
-                save(undrawn, puzzle.svg(result, title=level.title))
-                undrawn = None
+            show_found(outcome("solved"), puzzle, result, result.cost)
         elif isinstance(result, Stopped):
-            bound = math.ceil(result.lower_bound)
-            show(_Outcome(number, level.title, "stopped", lower_bound=bound))
+            show_found(outcome("stopped"), puzzle, result.best, result.lower_bound)
         else:
-            show(_Outcome(number, level.title, "unsolvable"))
+            show(outcome("unsolvable"))
 
     if undrawn is not None and any_valid:
         complain(f"no solution to draw, so {undrawn} was not written")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from functools import partial
 
 from statesearch._api import solve
 from statesearch._cli.streams import complain, read, save, say
@@ -11,8 +12,8 @@ from statesearch.puzzles import MarbleTilt, PushBox
 
 
 def run_box(options: Namespace) -> bool:
-    """Print the fewest pushes."""
-    _answer(read(options.file, PushBox.parse), None, options)
+    """Print the fewest pushes, or steps."""
+    _answer(read(options.file, partial(PushBox.parse, fewest=options.fewest)), None, options)
     return True
 
 
@@ -24,7 +25,8 @@ def run_marbles(options: Namespace) -> bool:
 
 def _answer(puzzle: PushBox | MarbleTilt, limit: int | None, options: Namespace) -> None:
     result = solve(puzzle, max_depth=limit)
-    say(str(depth_or_minus_one(result)))
+    counts_steps = isinstance(puzzle, PushBox) and options.fewest == "steps"
+    say(str(len(puzzle.moves(result)) if result and counts_steps else depth_or_minus_one(result)))
     if result and options.moves:
         say(puzzle.moves(result))
     if options.svg is not None:
