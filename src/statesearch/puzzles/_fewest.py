@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import Literal, get_args
+from typing import Literal
 
 from statesearch._core import ProblemError, brief
 from statesearch._grid import Grid
@@ -17,7 +17,7 @@ PUSH_COSTS = {"pushes": 1, "steps": 1, "pushes-then-steps": 10**9 + 1}
 
 def check_fewest(fewest: object) -> None:
     """Raise ``ValueError`` unless it is one of the three meanings."""
-    if not isinstance(fewest, str) or fewest not in get_args(Fewest):
+    if not isinstance(fewest, str) or fewest not in PUSH_COSTS:
         raise ValueError(
             f'fewest must be "pushes", "steps" or "pushes-then-steps", not {brief(fewest)}'
         )

@@ -74,6 +74,8 @@ def construct(
 
     The attributes in ``preset`` are set first.
     """
+    if cls is base and not fields and not preset:
+        return cls(*arguments)
     puzzle: Any = cls.__new__(cls)
     set_state(puzzle, preset)
     if cls.__init__ is base.__init__ and fields:
