@@ -1,6 +1,7 @@
 import gc
 import os
 import re
+import signal
 import zlib
 from pathlib import Path
 from unittest import mock
@@ -60,3 +61,11 @@ def shared():
     if not (folder / "cases").is_dir():
         pytest.skip("other people's boards are read from ../shared, which is absent")
     return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _ctrl_c_raises():
+    """A process that a shell starts in the background ignores Ctrl-C."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)

@@ -38,12 +38,21 @@ def aliased(items, i, j):
     return tuple(after)
 
 
+def copied_from_a_list(items, i, j):
+    before = list(items)
+    sliced, whole = before[:], list(before)
+    before[i] = 2
+    sliced[j] = whole[j] = 1
+    return tuple(sliced)[:3] + tuple(whole)[3:]
+
+
 def changes(state):
     for i, j in (0, -1), (state.index(max(state)), 2), (-3, 5), (4, 4):
         yield 0, swapped(state, i, j)
         yield 1, counted(state, i, j)
         yield 2, used_again(state, i, j)
         yield 3, aliased(state, i, j)
+        yield 4, copied_from_a_list(state, i, j)
 
 
 def first_layers(size, engine):

@@ -18,7 +18,7 @@ from statesearch._compiler.backend import (
     convert,
     has_same_words,
 )
-from statesearch._compiler.ir import INT, Apply, Call, Function, Seq, Value, reachable
+from statesearch._compiler.ir import INT, Apply, Call, Function, Int, Seq, Value, reachable
 from statesearch._compiler.memory import LANES
 from statesearch._compiler.primitives import instruction, sequences
 
@@ -73,14 +73,15 @@ def _is_fusable(made: Apply, uses: Sequence[Apply | Call]) -> bool:
     """Whether a list of words is a tuple's copy, which is only indexed until it is copied back."""
     [source], names = made.operands, list(map(_name, uses))
     item = made.result.type.inner[0]
-    if not isinstance(source.type, Seq) or item.width != 1 or names[-1:] != ["concatenate"]:
+    is_tuple = isinstance(source.type, Seq) and source.type.cls is tuple
+    if not is_tuple or item.width != 1 or names[-1:] != ["concatenate"]:
         return False
     return (
         set(names[:-1]) <= {"item", "set_item"}
         and names.count("set_item") <= _MOST_CHANGES
         and len(uses[-1].operands) == 1
         and all(made.result not in use.operands[1:] for use in uses)
-        and has_same_words(source.type.item, item)
+        and has_same_words(source.type.inner[0], item)
         and has_same_words(item, uses[-1].result.type.inner[0])
     )
 
@@ -104,6 +105,22 @@ def _fused(made: Apply, uses: Sequence[Apply]) -> dict[Apply | Call, list[Apply]
     }
 
 
+def _may_be_lists(function: Function) -> set[Value]:
+    """The values that may be views of a list's items, which can change though typed as tuples."""
+    blocks, found = function.blocks(), set[Value]()
+    operations = [each for block in blocks for each in block.operations]
+    moves = [move for block in blocks for edge in block.terminator.edges for move in edge.moves]
+    while True:
+        count = len(found)
+        found.update(target for target, value in moves if value in found)
+        for each in operations:
+            is_derived = _name(each) != "new_list" and not found.isdisjoint(each.operands)
+            if _name(each) == "view" or (is_derived and not isinstance(each.result.type, Int)):
+                found.add(each.result)
+        if len(found) == count:
+            return found
+
+
 def fuse_changed_copies(entries: Sequence[Function]) -> None:
     """Do so wherever the list's whole life is in one block."""
     for function in reachable(entries):
@@ -116,6 +133,7 @@ def fuse_changed_copies(entries: Sequence[Function]) -> None:
             for made in [each for each in block.operations if _name(each) == "new_list"]:
                 uses = [each for each in block.operations if made.result in each.operands]
                 assert isinstance(made, Apply)
-                if len(uses) == counts[made.result] and _is_fusable(made, uses):
+                is_fusable = len(uses) == counts[made.result] and _is_fusable(made, uses)
+                if is_fusable and made.operands[0] not in _may_be_lists(function):
                     new = _fused(made, [each for each in uses if isinstance(each, Apply)])
                     block.operations = [x for old in block.operations for x in new.get(old, [old])]

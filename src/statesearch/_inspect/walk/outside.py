@@ -13,7 +13,7 @@ _READERS = {
     *("listdir", "glob", "exists", "isfile", "getenv", "getcontext"),
 }
 
-PATH_METHODS = ".read_text", ".read_bytes", ".open", ".exists", ".is_file", ".glob", ".iterdir"
+PATH_METHODS = ".read_text", ".read_bytes", ".open", ".exists", ".is_file", ".glob"
 """These read, in code that has a path."""
 
 
