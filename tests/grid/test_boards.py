@@ -59,6 +59,8 @@ FORMS = {
     "json object, board last": json.dumps({"tags": ["best", "#1"], "size": [5, 6], "b": ROWS}),
     "json object, nested": json.dumps({"x": [{"why": "a: ['b']", "map": TEXT}], "out": ["2"]}),
     "java": "char[][] g = new char[][]" + str(CELLS).translate({91: "{", 93: "}"}) + ";",
+    "java, rows made": str(CELLS).replace("[", "new char[]{").replace("]", "}").replace("[}", "[]"),
+    "example in Hindi": f"इनपुट: grid = {CELLS}\nआउटपुट: 2",
     "c++": "vector<string> grid{\n" + "".join(f'  "{row}", // row\n' for row in ROWS) + "};",
     "example in Chinese": f"示例 1\uff1a\n输入\uff1agrid = {CELLS}\n输出\uff1a2\n解释\uff1a向右。",
     "example in Korean": f"예제 입력 1 \n5 6\n{TEXT}\n예제 출력 1 \n2\nRR",

@@ -15,7 +15,9 @@ from statesearch._core import ParseError, brief
 from statesearch._grid.sheet import MAX_ROUGH_CELLS, no_board, too_large
 
 _OPENING = re.compile(
-    r"""[\[({](?=\s*+(?:[\[({]\s*+)?(?:b?["'\u2018\u201c]|[0-9]++\s*+,\s*+[0-9]+\]))"""
+    r"""[\[({](?=\s*+(?:(?:new\ \w++\[\]\s*+)?[\[({]\s*+)?
+    (?:b?["'\u2018\u201c]|[0-9]++\s*+,\s*+[0-9]+\]))""",
+    re.VERBOSE,
 )
 _STRING = r"""(?:"(?:[^"\\\n]++|\\.)*+"?+|'(?:[^'\\\n]++|\\.)*+'?+)"""
 _OBJECT = re.compile(rf"[\[{{\s]++{_STRING}\s*+:")
@@ -23,7 +25,7 @@ _ITEMS = rf"""[^\[\]{{"']++|{_STRING}"""
 _MEMBER = re.compile(rf"{_STRING}(?:\s*+:\s*+({_STRING}|\[(?:{_ITEMS}|\[(?:{_ITEMS})*+\])*+))?")
 _EMPTY = re.compile(r"\s*+(?:[\w: ]*+=\s*+)?\[[\s\[\],]*+")
 _TOKEN = re.compile(
-    r"""(?:[\s,]++|//.*+)*+(?P<token>
+    r"""(?:[\s,]++|//.*+|new\ \w++\[\])*+(?P<token>
         (?P<open>[\[({]) | (?P<close>[\])}]) | (?P<number>[0-9]++)
         | b?"(?P<double>(?:[^"\\\n]++|\\.)*+)"
         | b?'(?P<single>(?:[^'\\\n]++|\\.)*+)'
@@ -37,7 +39,7 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "/": "/", '"': '"', "'"
 # What may follow the list: the end of a statement or a call, or the rest of a judge's example.
 _ENDING = re.compile(
     r"""(?:[\s,;)}`]++|dtype=[^)\n]*+|//.*+)*+
-    (?:(?:Output\b|\**+[^\W\d_][\w ]*+\**+(?:[:\uff1a]|\n\s*+-?[0-9]++$)|-?[0-9]++$)(?s:.*))?""",
+    (?:(?:Output\b|\**+[^\W\d_][^\n:\uff1a#.\["]*+(?:[:\uff1a]|\n\s*+-?[0-9]++$)|-?[0-9]++$)(?s:.*))?""",
     re.MULTILINE | re.VERBOSE,
 )
 

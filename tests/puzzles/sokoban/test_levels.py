@@ -285,6 +285,7 @@ def test_titles_and_authors(text, notes):
         ("Set||@||; Two|@", "- Two"),
         ("Set|One|@|Two|@", "One Two"),
         ("Set|; One|@", "One"),
+        ("```text|@|```", "-"),
         ("Collection: Set||@", "-"),
         ("Title: Set|Author: Ada||@||@", "-/Ada -/Ada"),
         ("Title: Set|Author: Ada|; 1|@|; 2|@", "1/Ada 2/Ada"),

@@ -11,7 +11,7 @@ import re
 from itertools import pairwise
 
 _KIND = re.compile(
-    r"""(?P<blank>(?:[-=_~#*]{3,}+)?\Z) | (?P<T>title\s*+:) | (?P<A>authors?\s*+:)
+    r"""(?P<blank>(?:[-=_~#*]{3,}+|```\w*+|sep=.?)?\Z) | (?P<T>title\s*+:) | (?P<A>authors?\s*+:)
     | (?P<f>(?:collection|set|date[ a-z]*+|copyright|e-?mail|url|web\ ?site|home\ ?page|comment
         |description|solution|solver|moves|pushes|difficulty)\s*+:)
     | (?P<n>(?:level|puzzle|maze|no\.)?\ ?\#?[0-9]++\.?(?:\ ["'].*)?\Z)""",

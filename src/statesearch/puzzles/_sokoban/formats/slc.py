@@ -23,13 +23,12 @@ _ENCODING = re.compile(
     rb"""|shift_jis|gb(?:k|2312|18030)|big5|euc-(?:jp|kr))["']""",
     re.IGNORECASE,
 )
-_MARKUP = re.compile(
-    r"""<!--.*?(?:-->|\Z)
-    | <!\[CDATA\[(?P<literal>.*?)(?:\]\]>|\Z)
-    | (?P<entity><!ENTITY)
-    | <(?P<close>/?)(?:\w++:)?(?P<name>\w++)
-      (?P<attributes>(?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>?""",
-    re.VERBOSE | re.DOTALL,
+_LITERAL = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_TAG = re.compile(
+    r"""<(?P<close>/?)(?:\w++:)?(?P<name>\w++|!ENTITY)
+    (?P<attributes>(?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>?
+    (?P<text>[^<]*+)(?P<end></(?:\w++:)?[Ll]\s*+>)?""",
+    re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(r"""\s(Id|Copyright)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""", re.IGNORECASE)
 _REFERENCE = re.compile(r"&#?\w{1,32};")
@@ -45,76 +44,58 @@ def decode_levels(data: bytes) -> str:
     return decode(data, declared[1].decode()) if declared else decode(data)
 
 
-@attrs.define
-class _Level:
-    number: int
-    title: str | None
-    author: str | None
-    rows: list[str] = attrs.Factory(list)
-    numbers: list[int] = attrs.Factory(list)
-    fault: ParseError | None = None
-
-
 def read_slc(text: str) -> list[Entry]:
     """The levels in ``text``, whose lines end in a bare line feed, broken ones included."""
     reader = RowReader(len(text))
     entries = []
-    for level in _levels(text):
-        rows: tuple[str, ...] = ()
-        origin = Origin(fault=level.fault)
-        if not level.fault:
-            rows, origin = reader.read(level.rows or [""], level.numbers or [level.number])
-            if origin.fault and origin.fault.column:
-                message = str(origin.fault).partition(": ")[2]
-                origin = Origin(fault=ParseError(message, origin.fault.line))
-        entries.append(Entry(rows, attrs.evolve(origin, margin=None), level.title, level.author))
+    for given, start, found, fault in _levels(text):
+        numbers, lines = zip(*found or [(start, "")], strict=True)
+        rows, origin = ((), Origin(fault=fault)) if fault else reader.read(lines, numbers)
+        if origin.fault and origin.fault.column:
+            origin = Origin(
+                fault=ParseError(str(origin.fault).partition(": ")[2], origin.fault.line)
+            )
+        origin = attrs.evolve(origin, margin=None)
+        entries.append(Entry(rows, origin, given.get("id"), given.get("copyright")))
     return entries
 
 
-def _levels(text: str) -> Iterator[_Level]:
-    level: _Level | None = None
-    row: list[str] | None = None
-    collection_author = None
-    number = counted = end = 0
-    for markup in _MARKUP.finditer(text):
-        number += text.count("\n", counted, markup.start())
-        if markup["entity"]:
+def _levels(
+    text: str,
+) -> Iterator[tuple[dict[str, str], int, list[tuple[int, str]], ParseError | None]]:
+    """Each level's attributes, its line, its rows with their lines, and what is wrong with it."""
+    text = _LITERAL.sub(lambda found: html.escape(found[1] or "\n" * found[0].count("\n")), text)
+    given: dict[str, str] | None = None
+    common: dict[str, str] = {}
+    rows: list[tuple[int, str]] = []
+    fault = None
+    start = number = counted = 0
+    for tag in _TAG.finditer(text):
+        number += text.count("\n", counted, tag.start())
+        counted, name = tag.start(), (tag["close"] + tag["name"]).lower()
+        if name == "!entity":
             message = "the file declares XML entities, which are never expanded. Remove them"
             raise ParseError(message, number + 1)
-        if row is not None:
-            row += _unescape(text[end : markup.start()]), markup["literal"] or ""
-        counted, end = markup.span()
-        if not markup["name"]:
-            continue
-
-        name, closes = markup["name"].lower(), markup["close"]
-        is_empty = markup[0].endswith("/>")
-        if level and row is not None:
-            level.rows.append("".join(row))
-            row = None
-            if not (name == "l" and closes) or "\n" in level.rows[-1]:
-                fault = ParseError("this <L> is not closed on its line", level.numbers[-1] + 1)
-                level.fault = level.fault or fault
-        if name == "levelcollection" and not closes:
-            collection_author = _attributes(markup).get("copyright")
-        elif name == "level":
-            if level:
-                yield level
-            level = None
-            if not closes:
-                given = _attributes(markup)
-                level = _Level(number, given.get("id"), given.get("copyright", collection_author))
-        elif name == "l" and not closes:
-            # Rows whose <Level> tag is damaged are still a level, and keep their number.
-            level = level or _Level(number, None, collection_author)
-            level.numbers.append(number)
-            if is_empty:
-                level.rows.append("")
-            else:
-                row = []
-    if level:
-        level.fault = ParseError("this level is never closed. Was it cut off?", level.number + 1)
-        yield level
+        if name == "levelcollection":
+            common = {key: value for key, value in _attributes(tag).items() if key != "id"}
+        if name in ("level", "/level") and given is not None:
+            yield given, start, rows, fault
+            given, rows, fault = None, [], None
+        # Rows whose <Level> tag is damaged are still a level, and keep their number.
+        if name in ("level", "l") and given is None:
+            given, start = common | _attributes(tag), number
+        if name == "l":
+            is_empty = tag["attributes"].endswith("/")
+            rows.append((number, "" if is_empty else _unescape(tag["text"])))
+            if not is_empty and (not tag["end"] or "\n" in rows[-1][1]):
+                fault = fault or ParseError("this <L> is not closed on its line", number + 1)
+    if given is not None:
+        yield (
+            given,
+            start,
+            rows,
+            ParseError("this level is never closed. Was it cut off?", start + 1),
+        )
 
 
 def _attributes(tag: re.Match[str]) -> dict[str, str]:
@@ -124,6 +105,4 @@ def _attributes(tag: re.Match[str]) -> dict[str, str]:
 
 
 def _unescape(text: str) -> str:
-    if "&" not in text:
-        return text
     return _REFERENCE.sub(lambda found: html.unescape(found[0]), text).replace("\xa0", " ")
