@@ -178,3 +178,15 @@ def test_a_third_marble_matches_marbles_that_are_nudged(engine):
             layer, tilts = {each for each in tilted if all(each[1:])} - seen, tilts + 1
         result = solve(MARBLES["ThreeMarbles"].parse(rows, green=green), engine=engine)
         assert (result.depth if result else None) == (tilts if layer else None)
+
+
+@pytest.mark.parametrize("base", [PushBox, MarbleTilt])
+@pytest.mark.parametrize("slots", [False, True])
+def test_variants_of_one_board_are_equal_only_if_their_fields_are(base, slots):
+    @dataclasses.dataclass(frozen=True, eq=False, slots=slots)
+    class Variant(base):
+        banned: str
+
+    one, same, other = (Variant.parse(BOARDS[base], banned=letter) for letter in "UUD")
+    assert one == same != other
+    assert len({one, same, other}) == 2

@@ -9,7 +9,7 @@ from __future__ import annotations
 import copyreg
 import functools
 import inspect
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
 import attrs
@@ -43,10 +43,31 @@ def extensible(board_type: type) -> Callable[[type[_Puzzle]], type[_Puzzle]]:
     def decorate(base: Any) -> Any:
         if attrs.has(base):  # Its own fields are private, so they stay as they are.
             del base.__setattr__, base.__delattr__
+            base.__eq__ = _with_own_fields(base.__eq__, attrs.fields_dict(base))
         base.__init__, base.__reduce__ = _optional(base.__init__, board_type), _reduce
         return base
 
     return decorate
+
+
+def _with_own_fields(
+    same_board: Callable[[Any, Any], Any], inherited: Container[str]
+) -> Callable[[Any, Any], Any]:
+    """An ``==`` that tells two variants of one board apart, as a cache of their methods must."""
+
+    def own_fields(puzzle: object) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in _attributes(object.__getstate__(puzzle))
+            if name not in inherited
+            and not isinstance(getattr(type(puzzle), name, None), functools.cached_property)
+        }
+
+    def __eq__(self: object, other: object) -> Any:
+        same = same_board(self, other)
+        return own_fields(self) == own_fields(other) if same is True else same
+
+    return __eq__
 
 
 def _optional(take_board: Callable[..., None], board_type: type) -> Callable[..., None]:
@@ -132,7 +153,11 @@ def _rebuild(cls: type[_Puzzle], state: Any) -> _Puzzle:
 
 def set_state(puzzle: object, state: Any, but: Container[str] = ()) -> None:
     """Set the attributes that ``object.__getstate__`` gave, even on a frozen object."""
+    for name, value in _attributes(state):
+        if name not in but:
+            object.__setattr__(puzzle, name, value)
+
+
+def _attributes(state: Any) -> Iterator[tuple[str, Any]]:
     for part in state if isinstance(state, tuple) else [state]:  # Two, if there are slots.
-        for name, value in (part or {}).items():
-            if name not in but:
-                object.__setattr__(puzzle, name, value)
+        yield from (part or {}).items()
