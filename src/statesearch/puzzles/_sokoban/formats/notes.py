@@ -14,7 +14,7 @@ _KIND = re.compile(
     r"""(?P<blank>(?:[-=_~#*]{3,}+|```\w*+|sep=.?)?\Z) | (?P<T>title\s*+:) | (?P<A>authors?\s*+:)
     | (?P<f>(?:collection|set|date[ a-z]*+|copyright|e-?mail|url|web\ ?site|home\ ?page|comment
         |description|solution|solver|moves|pushes|difficulty)\s*+:)
-    | (?P<n>(?:level|puzzle|maze|no\.)?\ ?\#?[0-9]++\.?(?:\ ["'].*)?\Z)""",
+    | (?P<n>(?:(?:level|puzzle|maze):?|no\.)?\ ?\#?[0-9]++\.?(?:\ ["'].*)?\Z)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LABEL = re.compile(r"[^:0-9]++:")
@@ -34,7 +34,7 @@ class _Gap:
         self.lines: list[str] = []
         found: list[str] = []
         last, above = 0, ""
-        for line, drawn in zip(map(str.strip, lines), kinds, strict=True):
+        for number, (line, drawn) in enumerate(zip(map(str.strip, lines), kinds, strict=True), 1):
             if drawn == ":":
                 continue
             match = _KIND.match(line.lstrip("; \t"))
@@ -46,7 +46,8 @@ class _Gap:
                 continue
             if not is_first and drawn != "c" and _MOVES.fullmatch(line):
                 is_announced = after_text and _SOLUTION.search(above)
-                if is_announced or not _WORD.fullmatch(line):
+                is_over_board = number == len(lines) and found[-1:] == [" "]
+                if is_announced or not (is_over_board or _WORD.fullmatch(line)):
                     kind = "s"
                     if is_announced or (
                         found[-1:] == ["t"] and above[0] != ";" and ":" not in line
@@ -92,7 +93,9 @@ class _Gap:
             return start + kinds.rindex("n")
         if self.kinds[last - 1 : last] != "t" or self.style(last)[0] > self.style(last - 1)[0]:
             return last
-        return start + kinds.index("t") if touches and not (is_notes or self.is_first) else -1
+        first = start + kinds.index("t")
+        is_heading = touches or self.style(first)[0]
+        return first if is_heading and not (is_notes or self.is_first) else -1
 
 
 def read_notes(
@@ -110,6 +113,8 @@ def read_notes(
     headings = _headings(over)
     captions = [gap.text(0) if gap.kinds.startswith(("n", "t")) else "" for gap in under]
     is_below = _are_below(gaps, headings, captions)
+    if spaced := _spaced_captions(gaps, headings):
+        captions, is_below = spaced, True
     fields = _fields_above(gaps, headings, "T") or _fields_above(gaps, headings, "A")
     for gap, heading, field in zip(over, headings, fields or [-1] * len(over), strict=True):
         anchors = [index for index in (-1 if is_below else heading, field) if index >= 0]
@@ -141,8 +146,9 @@ def _headings(gaps: list[_Gap]) -> list[int]:
     styles = {gap.style(i) for gap, i in zip(gaps[1:], others, strict=True) if i >= 0}
     if first < 0:
         last = len(header.kinds.rstrip()) - 1
-        if last >= 0 and header.kinds[last] == "t" and header.style(last) in styles:
-            headings[0] = last
+        for index in header.paragraph(last), last:
+            if last >= 0 and header.kinds[index] == "t" and header.style(index) in styles:
+                headings[0] = index
     elif others and header.kinds[first] != "n":
         marked, distance = header.style(first)
         if distance > 1 and not any(marked == m or distance == d for m, d in styles):
@@ -160,6 +166,18 @@ def _are_below(gaps: list[_Gap], headings: list[int], captions: list[str]) -> bo
         for gap, caption in zip(gaps[1:], captions, strict=True)
     ]
     return 2 * sum(alone) >= below > 0 and all(" " in gap.kinds for gap in gaps[1:])
+
+
+def _spaced_captions(gaps: list[_Gap], headings: list[int]) -> list[str]:
+    """The titles, if each is under its board after a blank line. Else none."""
+    found = [re.match("( ++)[nt][Af]*+( ++)\\Z", gap.kinds) for gap in gaps[1:]]
+    if len(found) < 2 or not all(found):
+        return []
+    blanks = [(len(each[1]), len(each[2])) for each in found if each]
+    # With a line above the first board too, one of the two is a header or a footer.
+    if headings[0] >= 0 and any(before >= after for before, after in blanks[:-1]):
+        return []
+    return [gap.text(before) for gap, (before, _) in zip(gaps[1:], blanks, strict=True)]
 
 
 def _fields_above(gaps: list[_Gap], headings: list[int], kind: str) -> list[int] | None:
