@@ -41,9 +41,10 @@ def extensible(board_type: type) -> Callable[[type[_Puzzle]], type[_Puzzle]]:
     """
 
     def decorate(base: Any) -> Any:
-        if attrs.has(base):  # Its own fields are private, so they stay as they are.
+        # Its own fields are private, so they stay as they are.
+        if fields := getattr(base, "__attrs_attrs__", ()):
             del base.__setattr__, base.__delattr__
-            base.__eq__ = _with_own_fields(base.__eq__, attrs.fields_dict(base))
+            base.__eq__ = _with_own_fields(base.__eq__, {field.name for field in fields})
         base.__init__, base.__reduce__ = _optional(base.__init__, board_type), _reduce
         return base
 
