@@ -11,6 +11,7 @@ from typing import NoReturn
 from statesearch._cli.collection import run_sokoban
 from statesearch._cli.single_board import run_box, run_marbles
 from statesearch._cli.streams import BadInput
+from statesearch.puzzles import _PUSH_COSTS
 
 _JUDGES_LIMIT = 10
 _MISPLACED = {
@@ -80,7 +81,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     for pushing in box, sokoban:
         pushing.add_argument(
             "--fewest",
-            choices=["pushes", "steps", "pushes-then-steps"],
+            choices=list(_PUSH_COSTS),
             default="pushes",
             help="what to have the fewest of; a step is a walk or a push (default: pushes)",
         )

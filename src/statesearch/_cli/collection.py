@@ -15,11 +15,9 @@ from statesearch._api import solve
 from statesearch._cli.bar import progress_bar
 from statesearch._cli.streams import BadInput, complain, read, save, say, source_name
 from statesearch._core import CompileError, ParseError, Solution, Stopped, Unsolvable, counted
-from statesearch.puzzles import Sokoban, read_levels
+from statesearch.puzzles import _PUSH_COSTS, Sokoban, read_levels
 
 _BEFORE_COMPILING = 0.1
-# What a push adds to the cost with fewest="pushes-then-steps", besides its step.
-_PUSH_BEFORE_STEPS = 10**9
 
 
 @attrs.frozen
@@ -93,9 +91,8 @@ def run_sokoban(options: Namespace) -> bool:
         outcome: _Outcome, puzzle: Sokoban, best: Solution[Any, Any] | None, bound: float
     ) -> None:
         nonlocal undrawn
-        unit = _PUSH_BEFORE_STEPS if options.fewest == "pushes-then-steps" else 1
         pushes, moves = (best.depth, puzzle.moves(best)) if best else (None, None)
-        least = math.ceil(bound) // unit
+        least = math.ceil(bound) // _PUSH_COSTS[options.fewest]
         show(attrs.evolve(outcome, pushes=pushes, moves=moves, lower_bound=least))
         if best and undrawn is not None:
             save(undrawn, puzzle.svg(best, title=outcome.title))
