@@ -16,6 +16,7 @@ from statesearch._grid.sheet import (
     count_from_one,
     describe,
     no_board,
+    place_in,
 )
 from statesearch._grid.source import Board, load, plain_text, read_sheet
 
@@ -34,6 +35,7 @@ __all__ = [
     "floor_bytes",
     "load",
     "no_board",
+    "place_in",
     "plain_text",
     "read_pasted",
     "read_sheet",

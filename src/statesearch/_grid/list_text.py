@@ -7,12 +7,12 @@ the other's spelling and that of a printed NumPy array.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from itertools import takewhile
 
 import attrs
 
 from statesearch._core import ParseError, brief
-from statesearch._grid.sheet import MAX_ROUGH_CELLS, no_board, too_large
+from statesearch._grid.sheet import MAX_ROUGH_CELLS, no_board, place_in, too_large
 
 _OPENING = re.compile(
     r"""[\[({](?=\s*+(?:(?:new\ \w++\[\]\s*+)?[\[({]\s*+)?
@@ -72,7 +72,7 @@ class ListText:
         for _ in range(index):
             escape = _ESCAPE.match(self.text, offset)
             offset = escape.end() if escape else offset + 1
-        return _place(self.text, min(offset, token.end(kind)))
+        return place_in(self.text, min(offset, token.end(kind)))
 
 
 def find_list(text: str, symbols: str) -> ListText | str | None:
@@ -101,12 +101,13 @@ def find_list(text: str, symbols: str) -> ListText | str | None:
     tokens = _TOKEN.finditer(text, start + 1)
     while not (token := next(tokens))["close"]:
         offsets.append(token.start("token"))
-        rows.append(list(_cells(tokens)) if token["open"] else _string(token))
+        cells = takewhile(lambda cell: not cell["close"], tokens)
+        rows.append(list(map(_string, cells)) if token["open"] else _string(token))
 
     ending = _ENDING.match(text, token.end())
     if not is_object and ending and ending.end() < len(text):
         message = "text after the end of the list. Give one list, with all the rows inside it"
-        raise ParseError(message, *_place(text, ending.end()))
+        raise ParseError(message, *place_in(text, ending.end()))
     return ListText(text, preamble, rows, offsets)
 
 
@@ -135,20 +136,13 @@ def _find_member(text: str, start: int, symbols: str) -> int:
     best, *others = sorted(ranked, reverse=True)
     if others and others[0][1] and 2 * others[0][0] > best[0]:
         second = max(best[-1], others[0][-1])
-        raise ParseError("a second board in the object. Give one", *_place(text, second))
+        raise ParseError("a second board in the object. Give one", *place_in(text, second))
     return best[-1]
 
 
-def _cells(tokens: Iterator[re.Match[str]]) -> Iterator[str]:
-    while not (token := next(tokens))["close"]:
-        yield _string(token)
-
-
 def _kind(token: re.Match[str]) -> str:
-    for kind in ("double", "single", "curly", "number"):
-        if token[kind] is not None:
-            return kind
-    return "token"
+    kinds = "double", "single", "curly", "number", "token"
+    return next(kind for kind in kinds if token[kind] is not None)
 
 
 def _string(token: re.Match[str]) -> str:
@@ -162,13 +156,9 @@ def _string(token: re.Match[str]) -> str:
         message = "this quotation mark is never closed"
     else:
         message = f"unexpected character {brief(found)} in a list of quoted rows or cells"
-    raise ParseError(message, *_place(token.string, token.start("token")))
+    raise ParseError(message, *place_in(token.string, token.start("token")))
 
 
 def _unescape(escape: re.Match[str]) -> str:
     code = escape[0][1:]
     return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, "\\")
-
-
-def _place(text: str, offset: int) -> tuple[int, int]:
-    return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import attrs
 
@@ -73,9 +73,11 @@ class _Reader:
         self.sheet = sheet
         self.legend = legend
         self.symbols = "".join(legend.spellings())
+        self.spellings = str.maketrans(legend.spellings())
         self.unknown = re.compile(f"[^{re.escape(self.symbols + _SEPARATORS)}]")
         self.cells = [row.translate(_WITHOUT_SEPARATORS) for row in sheet.rows]
-        self.size_line: int | None = None
+        self.size_line = 0
+        self.size: tuple[int, int] | None = None
         self.title: int | None = None
 
     def read(self) -> list[str]:
@@ -90,8 +92,7 @@ class _Reader:
         self._check_indentation(numbers)
         self._check_size(numbers)
 
-        spellings = str.maketrans(self.legend.spellings())
-        rows = [self.cells[number].translate(spellings) for number in numbers]
+        rows = [self.cells[number].translate(self.spellings) for number in numbers]
         self._check_pieces(numbers, rows)
         return rows
 
@@ -106,8 +107,8 @@ class _Reader:
         sound = [self.cells[n] for n in numbers if not self.unknown.search(self.cells[n])]
         width = usual_length(sound or (self.cells[number] for number in numbers))
         for skipped, number in enumerate(numbers):
-            if self.size_line is None and _SIZE.fullmatch(lines[number]):
-                self.size_line = number
+            if not self.size and (size := _SIZE.fullmatch(lines[number])):
+                self.size_line, self.size = number, (int(size[1]), int(size[2]))
             elif is_title(lines[number], self.symbols, width):
                 self.title = number
             elif number < self.sheet.preamble:
@@ -126,7 +127,7 @@ class _Reader:
 
     def _without_answer(self, numbers: list[int], width: int) -> list[int]:
         """The rows without the expected output under them, and its headings."""
-        lines, size, end = self.sheet.rows, self._size(), 0
+        lines, size, end = self.sheet.rows, self.size, 0
         for index, (above, number) in enumerate(pairwise(numbers), 1):
             cells = self.cells[number]
             if not self.unknown.search(cells) and cells != "0":
@@ -168,7 +169,7 @@ class _Reader:
 
     def _check_lengths(self, numbers: list[int]) -> None:
         width = usual_length(self.cells[number] for number in numbers)
-        if (size := self._size()) and any(len(self.cells[n]) == size[1] for n in numbers):
+        if (size := self.size) and any(len(self.cells[n]) == size[1] for n in numbers):
             width = size[1]
         elif self._is_table(numbers):
             width = max(len(self.cells[number]) for number in numbers)
@@ -231,8 +232,7 @@ class _Reader:
 
     def _check_size(self, numbers: list[int]) -> None:
         height, width = len(numbers), len(self.cells[numbers[0]])
-        size = self._size()
-        if self.size_line is not None and size and size != (height, width):
+        if (size := self.size) and size != (height, width):
             message = (
                 f"the size line says {size[0]} by {size[1]} (height by width), "
                 f"but the board is {height} by {width}"
@@ -260,13 +260,8 @@ class _Reader:
 
     def _is_damaged_row(self, number: int, piece: str, width: int) -> bool:
         """Whether a line that passed for a title is more likely the row with a missing piece."""
-        cells = self.cells[number]
-        spelled = cells.translate(str.maketrans(self.legend.spellings()))
-        return len(cells) == width and piece in spelled and len(self.unknown.findall(cells)) == 1
-
-    def _size(self) -> tuple[int, int] | None:
-        size = None if self.size_line is None else _SIZE.fullmatch(self.sheet.rows[self.size_line])
-        return (int(size[1]), int(size[2])) if size else None
+        cells = self.cells[number].translate(self.spellings)
+        return len(cells) == width and piece in cells and len(self.unknown.findall(cells)) == 1
 
     def _is_table(self, numbers: list[int]) -> bool:
         """Whether the rows have as many cells as each other, when the empty ones are counted."""
@@ -290,10 +285,8 @@ class _Reader:
 
     def _place(self, number: int, cell: int) -> tuple[int, int]:
         """The line and column of a row's cell, or of the row's end if it has no such cell."""
-        for count, found in enumerate(_CELL.finditer(self.sheet.rows[number])):
-            if count == cell:
-                return self.sheet.place(number, found.start())
-        return self.sheet.place(number, self._span(number)[1])
+        found = next(islice(_CELL.finditer(self.sheet.rows[number]), cell, None), None)
+        return self.sheet.place(number, found.start() if found else self._span(number)[1])
 
     def _error(self, message: str, number: int, cell: int) -> ParseError:
         return ParseError(message, *self._place(number, cell))

@@ -38,6 +38,10 @@ def count_from_one(row: int, index: int) -> tuple[int, int]:
     return row + 1, index + 1
 
 
+def place_in(text: str, offset: int) -> tuple[int, int]:
+    return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+
+
 @attrs.frozen
 class Sheet:
     """The rows of an input, without their line ends and with nothing else taken out."""

@@ -9,6 +9,7 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Set, Sized
+from contextlib import suppress
 from itertools import islice
 from typing import IO, Any, Literal, TypeAlias
 
@@ -174,11 +175,8 @@ def _join(cells: list[Any], row: int, place: Place, text_of: Callable[[bytes], s
     """A row of cells as a string with one character for each."""
     if len(cells) > MAX_CELLS:
         raise too_large()
-    try:
+    with suppress(TypeError):
         text = "".join(cells)
-    except TypeError:
-        pass
-    else:
         # Splitting a line that has no separators gives one long "cell", which is the row.
         if len(cells) == 1 or (len(text) == len(cells) and "" not in cells):
             return text

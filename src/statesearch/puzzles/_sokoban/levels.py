@@ -57,6 +57,6 @@ def read_levels(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> list[Leve
     content = load(Path(path) if isinstance(path, str) else path)
     if not isinstance(content, str | bytes):
         raise NotABoardError(f"read_levels() takes a path or an open file, not {brief(path)}")
-    if not (entries := read_entries(content)):
+    if not (entries := read_entries(content)[0]):
         raise ParseError("no levels: nothing in the file is drawn like a Sokoban board")
     return [Level(entry.title, entry.author, entry.rows, origin=entry.origin) for entry in entries]

@@ -22,18 +22,11 @@ def enclosed_squares(
     Raises ``error(message, cell)`` if the player can walk off the board.
     """
     cells = _reached(squares, width, player, ())
-    if "." in cells[:width] + cells[-width:] + cells[::width] + cells[width - 1 :: width]:
-        return _enclosed_by_boxes(squares, width, player, error)
-    return cells
+    if "." not in cells[:width] + cells[-width:] + cells[::width] + cells[width - 1 :: width]:
+        return cells
 
-
-def _enclosed_by_boxes(
-    squares: str, width: int, player: int, error: Callable[[str, int], ParseError]
-) -> str:
-    """The same for a level whose walls have gaps, which boxes on goals must fill.
-
-    Floor before the first or after the last thing in its row or column is outside, and so is wall.
-    """
+    # The walls have gaps, which boxes on goals must fill. Floor before the first or after the last
+    # thing in its row or column is outside, and so is wall.
     size = len(squares)
     across = [range(start, start + width) for start in range(0, size, width)]
     down = [range(start, size, width) for start in range(width)]

@@ -33,16 +33,11 @@ def clean_rows(board: object) -> list[str] | None:
     return None
 
 
-def read_entries(content: object) -> list[Entry]:
-    """The levels in a loaded file or a container of rows, broken ones included."""
-    return _read(content)[0]
-
-
 def find_level(board: object) -> Entry:
     """The only level in ``board``, sound or not."""
     if isinstance(board, str) and _FILE_NAME.fullmatch(board):
         raise ParseError(f"no level in {board!r}. To read a file, pass a pathlib.Path")
-    entries, sheet = _read(load(board))
+    entries, sheet = read_entries(load(board))
     if len(entries) > 1:
         origin = entries[1].origin
         raise ParseError(
@@ -59,13 +54,14 @@ def find_level(board: object) -> Entry:
     return Entry(*RowReader(0, sheet.place).read([sheet.rows[n] for n in numbers], numbers))
 
 
-def _read(content: object) -> tuple[list[Entry], Sheet]:
+def read_entries(content: object) -> tuple[list[Entry], Sheet]:
+    """The levels in a loaded file or a container of rows, broken ones included, and its rows."""
     if isinstance(content, bytes):
         content = decode_levels(content)
     if not isinstance(content, str):
         sheet = read_sheet(content)
     elif is_slc(text := plain_text(content)):
-        return read_slc(text), Sheet([], "text")
+        return list(read_slc(text)), Sheet([], "text")
     elif (has_no_rows := not _PLAIN_ROW.search(text)) and _LIST.search(text):
         sheet = read_sheet(text, "#-_.$*@+|WbBpP0123456789")
     elif has_no_rows and (table := _CSV.search(text)):

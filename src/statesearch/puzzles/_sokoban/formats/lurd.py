@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from statesearch._core import ParseError, brief
-from statesearch._grid import describe, plain_text
+from statesearch._grid import describe, place_in, plain_text
 from statesearch.puzzles._sokoban.formats.runs import expand
 
 MAX_MOVES = 10_000_000
@@ -28,16 +28,13 @@ def read_moves(text: str) -> str:
         return text
     text = plain_text(text)
 
-    def error_at(message: str, offset: int) -> ParseError:
-        line = text.count("\n", 0, offset) + 1
-        return ParseError(message, line, offset - text.rfind("\n", 0, offset))
-
     def error(message: str, index: int) -> ParseError:
-        return error_at(message, next(islice(_VISIBLE.finditer(text), index, None)).start())
+        found = next(islice(_VISIBLE.finditer(text), index, None))
+        return ParseError(message, *place_in(text, found.start()))
 
     if unknown := _UNKNOWN.search(text):
         message = f"unknown character {describe(unknown[0])}. A move is one of 'lurd' or 'LURD'"
-        raise error_at(message, unknown.start())
+        raise ParseError(message, *place_in(text, unknown.start()))
     # A line may be wrapped anywhere, even inside a count, and "*" only marks the current move.
     moves = "".join(text.replace("*", "").split())
     return expand(moves, MAX_MOVES, f"more than {MAX_MOVES:,} moves", error)

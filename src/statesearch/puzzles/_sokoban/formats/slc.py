@@ -44,26 +44,18 @@ def decode_levels(data: bytes) -> str:
     return decode(data, declared[1].decode()) if declared else decode(data)
 
 
-def read_slc(text: str) -> list[Entry]:
+def read_slc(text: str) -> Iterator[Entry]:
     """The levels in ``text``, whose lines end in a bare line feed, broken ones included."""
     reader = RowReader(len(text))
-    entries = []
-    for given, start, found, fault in _levels(text):
-        numbers, lines = zip(*found or [(start, "")], strict=True)
-        rows, origin = ((), Origin(fault=fault)) if fault else reader.read(lines, numbers)
-        if origin.fault and origin.fault.column:
-            origin = Origin(
-                fault=ParseError(str(origin.fault).partition(": ")[2], origin.fault.line)
-            )
+
+    def entry(given: dict[str, str], fault: ParseError | None) -> Entry:
+        numbers, lines = zip(*rows or [(start, "")], strict=True)
+        drawn, origin = ((), Origin(fault=fault)) if fault else reader.read(lines, numbers)
+        if (fault := origin.fault) and fault.column:
+            origin = Origin(fault=ParseError(str(fault).partition(": ")[2], fault.line))
         origin = attrs.evolve(origin, margin=None)
-        entries.append(Entry(rows, origin, given.get("id"), given.get("copyright")))
-    return entries
+        return Entry(drawn, origin, given.get("id"), given.get("copyright"))
 
-
-def _levels(
-    text: str,
-) -> Iterator[tuple[dict[str, str], int, list[tuple[int, str]], ParseError | None]]:
-    """Each level's attributes, its line, its rows with their lines, and what is wrong with it."""
     text = _LITERAL.sub(lambda found: html.escape(found[1] or "\n" * found[0].count("\n")), text)
     given: dict[str, str] | None = None
     common: dict[str, str] = {}
@@ -79,7 +71,7 @@ def _levels(
         if name == "levelcollection":
             common = {key: value for key, value in _attributes(tag).items() if key != "id"}
         if name in ("level", "/level") and given is not None:
-            yield given, start, rows, fault
+            yield entry(given, fault)
             given, rows, fault = None, [], None
         # Rows whose <Level> tag is damaged are still a level, and keep their number.
         if name in ("level", "l") and given is None:
@@ -90,12 +82,7 @@ def _levels(
             if not is_empty and (not tag["end"] or "\n" in rows[-1][1]):
                 fault = fault or ParseError("this <L> is not closed on its line", number + 1)
     if given is not None:
-        yield (
-            given,
-            start,
-            rows,
-            ParseError("this level is never closed. Was it cut off?", start + 1),
-        )
+        yield entry(given, ParseError("this level is never closed. Was it cut off?", start + 1))
 
 
 def _attributes(tag: re.Match[str]) -> dict[str, str]:

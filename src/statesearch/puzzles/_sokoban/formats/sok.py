@@ -23,7 +23,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from statesearch._grid import Place, count_from_one
+from statesearch._grid import Place
 from statesearch.puzzles._sokoban.formats.notes import read_notes
 from statesearch.puzzles._sokoban.formats.xsb import Entry, RowReader
 
@@ -47,7 +47,7 @@ _BOARD = re.compile(r"[RD](?:[f:]*+[RD])*+")
 _CUT = re.compile(r"[f:]*+w[wf:]*+")
 
 
-def read_sok(lines: list[str], place: Place = count_from_one) -> list[Entry]:
+def read_sok(lines: list[str], place: Place) -> list[Entry]:
     """The levels in the lines of a text, broken ones included."""
     kinds = _kinds(lines)
     spans = [span for span in _boards(lines, kinds) if _is_level(lines, kinds, span)]

@@ -6,6 +6,7 @@ import copy
 import re
 from collections.abc import Sequence
 from functools import partial
+from os.path import commonprefix
 
 import attrs
 
@@ -119,8 +120,7 @@ class RowReader:
 def _shared_indentation(lines: Sequence[str]) -> int:
     """The length of the spaces and tabs that all the lines begin with."""
     indents = [line[: len(line) - len(line.lstrip())] for line in lines if line.strip()]
-    least, most = min(indents, default=""), max(indents, default="")
-    return next((index for index, space in enumerate(least) if most[index] != space), len(least))
+    return len(commonprefix(indents))  # noqa: RUF071
 
 
 def _leaks(rows: list[str]) -> bool:
