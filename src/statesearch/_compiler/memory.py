@@ -70,7 +70,7 @@ class Pointer(Address):
         return type(self)(self.address + count * ctypes.sizeof(self.item), self.owner)
 
     def __getitem__(self, index: int) -> int:
-        return int(self.item.from_address((self + index).address).value)
+        return int(self.item.from_address(self.address + index * ctypes.sizeof(self.item)).value)
 
     def __setitem__(self, index: int, value: int) -> None:
         self.item.from_address((self + index).address).value = value

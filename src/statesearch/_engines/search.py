@@ -156,8 +156,7 @@ def replay(
             if rules.step_cost is None:
                 cost, (action, state) = 1, _first_move(rules, before, step)
             else:
-                moves = _moves_to(rules, rules.open_moves(before), step, before)
-                action, state, cost = min(moves, key=lambda move: move[2])
+                action, state, cost = _cheapest_move(rules, before, step)
         except Exception as error:
             rules.explain(error, before)
             raise
@@ -178,6 +177,19 @@ def _first_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any]:
         except TypeError:  # States with a key need not be hashable.
             pass
     return next(_moves_to(rules, rules.successors(source), target, source))
+
+
+def _cheapest_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any, float]:
+    """The first of the cheapest open moves to the key of ``target``."""
+    if rules.state_key is None:  # With keys, costs come first: a closed move's state may have none.
+        best, least = None, math.inf
+        for action, state in rules.successors(source):
+            is_match = state is target or state == target
+            if is_match and (cost := rules.cost(source, action, state)) < least:
+                best, least = (action, state, cost), cost
+        if best is not None:
+            return best
+    return min(_moves_to(rules, rules.open_moves(source), target, source), key=lambda move: move[2])
 
 
 def _moves_to(rules: Rules, moves: Iterable[_Move], target: Any, source: Any) -> Iterator[_Move]:
