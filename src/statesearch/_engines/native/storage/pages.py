@@ -14,6 +14,8 @@ from statesearch._core import LimitReached
 HUGE_PAGE = 2**21
 # Asking the system for less than this takes longer than a small search does.
 _SMALL = 2**16
+# Touching this much a small page at a time takes longer than clearing a huge page does.
+_MEDIUM = 2**18
 MEMORY_SHARE = 1 / 24
 """Memory that is mapped and not yet touched escapes the watch, so it is kept to a share of the
 limit: this much for the chunks, as much for the bitmap, and as much for huge pages."""
@@ -44,18 +46,25 @@ class Pages:
         """Make a region that is not dense at least this large. Its address may change."""
         if size <= self.size:
             return
-        size = _SMALL if size <= _SMALL else -(-size * 3 // 2 // HUGE_PAGE) * HUGE_PAGE
-        if sys.platform == "linux" and isinstance(self._map, mmap.mmap):
+        if size <= _MEDIUM:
+            size = _SMALL if size <= _SMALL else _MEDIUM
+        else:
+            size = -(-size * 3 // 2 // HUGE_PAGE) * HUGE_PAGE
+        is_huge = may_be_huge and size >= HUGE_PAGE
+        # Small pages stay small in a region that is resized, so a medium one is copied.
+        if sys.platform == "linux" and isinstance(self._map, mmap.mmap) and self.size > _MEDIUM:
             try:
                 self._map.resize(size)
             except OSError:
                 raise LimitReached("max_memory") from None
         else:
             larger = Pages(size)
+            if is_huge:
+                _advise(larger._map, "MADV_HUGEPAGE")
             ctypes.memmove(larger.address, self.address, self.size)
             self._map, self._offset = larger._map, larger._offset
         self.size, self.address = size, _address(self._map) + self._offset
-        if size >= 2 * HUGE_PAGE and may_be_huge:
+        if is_huge:
             _advise(self._map, "MADV_HUGEPAGE")
 
     def touch(self, start: int, size: int) -> None:
