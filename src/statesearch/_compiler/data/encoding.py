@@ -67,6 +67,9 @@ class Encoder:
 
     def table(self, values: Sequence[Any], type_: Type) -> int:
         """The address of the values, side by side."""
+        if isinstance(values, memoryview) and isinstance(type_, Int):
+            self.kept.append(values)
+            return ctypes.addressof(ctypes.c_char.from_buffer(values))
         width = type_.width
         columns = self._encode(values, type_)
         if width == 1 and isinstance(columns[0], array):
@@ -106,7 +109,7 @@ class Encoder:
         match type_:
             case Int() if data := columns.small_ints(values):
                 columns.monitor.reserve(16 * len(values))
-                return [widened(data)]
+                return [array("q", widened(data))]
             case Int(kinds) if kinds <= INT.kinds | BOOL.kinds:
                 return [self._converted(values, list)]
             case Int():

@@ -13,7 +13,7 @@ from itertools import chain, islice
 from operator import attrgetter, iadd, itemgetter
 from typing import Any, ParamSpec, TypeVar, cast
 
-from statesearch._compiler.data.small_ints import marshalled
+from statesearch._compiler.data.small_ints import FEWEST, joined, marshalled
 from statesearch._compiler.ir import (
     COMPLEX,
     FLOAT,
@@ -36,6 +36,7 @@ from statesearch._compiler.ir import (
     is_constant,
     join_all,
 )
+from statesearch._compiler.memory import LANES
 from statesearch._compiler.monitor import Monitor
 from statesearch._inspect import MISSING, STAND_INS, fields, is_value, lookup
 from statesearch._state import HIGHEST, LOWEST, Symbols
@@ -160,16 +161,20 @@ class Columns:
 
     @_once
     def items(self, containers: Sequence[Any], cls: type) -> Sequence[Any]:
-        """The items of all the containers, or a dict's keys."""
+        """The items of all the containers, or a dict's keys.
+
+        Many small ints may come as a ``memoryview`` of words, with ``LANES`` more beyond its end.
+        """
         if len(containers) == 1 and type(containers[0]) in (tuple, list):
             if len(containers[0]) > _BATCH:
                 self.monitor.expect(len(containers[0]))
             return containers[0]  # type: ignore[no-any-return]
         count = sum(self.lengths(containers, cls))
-        if _BATCH < count <= _MOST_IN_BULK and self.classes(containers) <= {tuple, list}:
-            self.monitor.expect(count)
-            self.monitor.reserve(8 * count)
-            return functools.reduce(iadd, containers, [])
+        if FEWEST <= count <= _MOST_IN_BULK and self.classes(containers) <= {tuple, list}:
+            if count > _BATCH:
+                self.monitor.expect(count)
+                self.monitor.reserve(8 * count)
+            return joined(containers, count, LANES) or functools.reduce(iadd, containers, [])
         each = map(cls.__iter__, containers)  # type: ignore[attr-defined]
         return self.collect(chain.from_iterable(each), count)
 
@@ -210,12 +215,16 @@ class Columns:
     @_once
     def small_ints(self, values: Sequence[Any]) -> bytes | None:
         """What ``marshalled`` gives, for a column that it is soon done with."""
-        return marshalled(values) if len(values) <= _MOST_IN_BULK else None
+        return marshalled(values) if FEWEST <= len(values) <= _MOST_IN_BULK else None
+
+    def are_small_ints(self, values: Sequence[Any]) -> bool:
+        """Whether that is known without a look at each."""
+        return isinstance(values, memoryview) or bool(self.small_ints(values))
 
     @_once
     def classes(self, values: Sequence[Any]) -> set[type]:
         """The values' classes."""
-        if self.small_ints(values):
+        if self.are_small_ints(values):
             return {int}
         return set().union(*[set(map(type, batch)) for batch in self.batches(values)])
 
@@ -256,7 +265,7 @@ class TypeFinder:
     def _of_class(self, values: Sequence[Any], cls: type, path: Path) -> Type:
         columns = self._columns
         if is_integer_class(cls):
-            for batch in () if columns.small_ints(values) else columns.batches(values):
+            for batch in () if columns.are_small_ints(values) else columns.batches(values):
                 if int(min(batch)) < LOWEST or int(max(batch)) > HIGHEST:
                     return Opaque("an integer of more than 64 bits")
             return Int(frozenset({cls}))
