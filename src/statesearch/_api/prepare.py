@@ -2,7 +2,20 @@
 
 from __future__ import annotations
 
-from statesearch._core import LimitReached, Request, Stats, Stopped, Watch
+from collections.abc import Callable
+
+from statesearch._core import Counts, LimitReached, Request, Stats, Stopped, Watch
+
+
+def checker(watch: Watch, counts: Counts) -> Callable[..., None]:
+    """The ``check`` that a hook is given."""
+
+    def check(size: int = 0) -> None:
+        watch.check_when_due(counts)
+        if size:
+            watch.reserve(size)
+
+    return check
 
 
 def prepare(request: Request, watch: Watch) -> Stopped | None:
@@ -15,14 +28,8 @@ def prepare(request: Request, watch: Watch) -> Stopped | None:
         engine = "disk"
         watch.take_max_memory()  # To a Disk it is the working size, and no reason to stop.
     nothing_yet = Stats(states=0, expanded=0, depth=0, seconds=0, engine=engine)
-
-    def check(size: int = 0) -> None:
-        watch.check_when_due(nothing_yet)
-        if size:
-            watch.reserve(size)
-
     try:
-        hook(check)
+        hook(checker(watch, nothing_yet))
     except LimitReached as stop:
         watch.report(stats := watch.stats(nothing_yet))
         return Stopped(stop.reason, 0, stats)

@@ -11,12 +11,13 @@ from typing import Any, Literal, TypeVar, get_args
 
 import attrs
 
-from statesearch._api.prepare import prepare
+from statesearch._api.prepare import checker, prepare
 from statesearch._core import (
     BARE_PAIRS,
     ConfiguredEngine,
     Counts,
     Engine,
+    Guide,
     LimitReached,
     ProblemLike,
     Request,
@@ -183,11 +184,13 @@ def _otherwise(
     threads: int,
 ) -> Result:
     backward = None
-    if strategy == "bidirectional":
-        try:
+    try:
+        if strategy == "bidirectional":
             backward = backward_rules(rules, 'strategy="bidirectional"', watch)
-        except LimitReached as stop:
-            return Stopped(stop.reason, 0, watch.stats(NOTHING_YET))
+        elif strategy == "anytime":
+            rules = attrs.evolve(rules, guide=Guide.read(rules, checker(watch, NOTHING_YET)))
+    except LimitReached as stop:
+        return Stopped(stop.reason, 0, watch.stats(NOTHING_YET))
     search: PathSearch = open_path_search(
         strategy, rules.pruned(), backward, watch, engine, threads
     )

@@ -12,6 +12,7 @@ from statesearch._core.errors import (
     missing_extra,
     one_line,
 )
+from statesearch._core.guide import CELLS, NO_WEIGHT, Guide
 from statesearch._core.limits import Counts, LimitReached, Limits, Watch
 from statesearch._core.memory import resident_memory, spare_memory
 from statesearch._core.names import publish
@@ -42,7 +43,9 @@ from statesearch._core.verdicts import Counterexample, Verified
 
 __all__ = [
     "BARE_PAIRS",
+    "CELLS",
     "HOOKS",
+    "NO_WEIGHT",
     "Action_co",
     "Census",
     "CompileError",
@@ -50,6 +53,7 @@ __all__ = [
     "Counterexample",
     "Counts",
     "Engine",
+    "Guide",
     "Layer",
     "LimitReached",
     "Limits",

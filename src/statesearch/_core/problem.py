@@ -135,6 +135,15 @@ class Problem(ABC, Generic[State, Action]):
         """
         raise NotImplementedError
 
+    def search_guide(self, start: State, check: Callable[..., None], /) -> Any:
+        """Override this to lead the anytime search to a first solution from ``start``.
+
+        Return a guide, which has larger moves and sorts states by their features,
+        or ``None`` for none. It promises nothing, so it may leave out any move. ``check`` is as for
+        :meth:`search_prepare`. No other search calls this.
+        """
+        return None
+
     def search_check_start(self, state: State, /) -> None:
         """Override this to raise ``ValueError`` if ``state`` is no state of this problem.
 
@@ -175,6 +184,7 @@ class Problem(ABC, Generic[State, Action]):
         is_reversible: Callable[[], bool] | None = None,
         search_successors: Callable[[_S], Iterable[tuple[_A, _S]]] | None = None,
         search_dominance: Callable[[_S], tuple[Hashable, tuple[float, ...]]] | None = None,
+        search_guide: Callable[[_S, Callable[..., None]], object] | None = None,
         search_check_start: Callable[[_S], object] | None = None,
         search_prepare: Callable[[Callable[..., None]], object] | None = None,
         render: Callable[[_S], str] | None = None,
@@ -198,6 +208,7 @@ class Problem(ABC, Generic[State, Action]):
             is_reversible=is_reversible,
             search_successors=search_successors,
             search_dominance=search_dominance,
+            search_guide=search_guide,
             search_check_start=search_check_start,
             search_prepare=search_prepare,
             render=render,

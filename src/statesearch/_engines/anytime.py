@@ -4,6 +4,8 @@ The two take turns, each of which ends at an amount of *work*: one for each stat
 for each of its open moves. The answer is the first search's best solution, if A*'s bound has
 reached its cost at the end of a turn, and otherwise what A* ends with. They learn nothing from each
 other, so they can run side by side, and the answer depends on neither the engine nor the threads.
+
+The first search is beam search. If the problem has a guide, a search of that comes before it.
 """
 
 from __future__ import annotations
@@ -13,7 +15,13 @@ from typing import Any, NamedTuple, Protocol
 
 import attrs
 
+from statesearch._core import Guide, ProblemError, Watch, brief
+from statesearch._engines.reversal import NOTHING_YET
+from statesearch._engines.search import replay
+
 _FIRST_TURN = 64
+WORK_TO_TRY = 6
+"""Of trying a guide's move. Queueing one counts 1."""
 
 
 class Improvement(NamedTuple):
@@ -23,6 +31,27 @@ class Improvement(NamedTuple):
     """How much had been done when it was found."""
     cost: float
     path: list[Any]
+
+
+def unfolded(guide: Guide, path: list[Any] | None, work: int, watch: Watch) -> list[Improvement]:
+    """The solution that a path of the guide's stands for, if there is one within reach."""
+    if path is None:
+        return []
+    rules, states = guide.guided, list(guide.unfold(path))
+    assert rules.is_goal is not None
+    fault = "unfold() must give the states of a solution, from the start to a goal"
+    if not states or rules.key(states[0]) != rules.key(rules.starts[0]):
+        raise ProblemError(f"A guide's {fault}, but it began with {brief(states[:1])}.")
+    try:
+        solution = replay(rules, states, watch.stats(NOTHING_YET))
+    except ProblemError as error:
+        raise ProblemError(f"A guide's {fault}, each one move from the last.") from error
+    if not rules.is_goal(solution.states[-1]):
+        raise ProblemError(f"A guide's {fault}, but it ended with {brief(states[-1])}.")
+    if solution.cost > watch.limits.reach:
+        return []
+    watch.offer(solution.cost, list(solution.states))
+    return [Improvement(work, solution.cost, list(solution.states))]
 
 
 class PrimalSearch(Protocol):

@@ -110,7 +110,8 @@ def code_key(sides: Sequence[Rules]) -> Hashable:
         )
     ]
     codes = [getattr(method, "__code__", None) or type(method).__qualname__ for method in methods]
-    return type(sides[0].problem).__qualname__, *codes
+    guides = [code_key([x.guide.rules]) for x in sides if x.guide]
+    return type(sides[0].problem).__qualname__, *codes, *guides
 
 
 def sample(size: int, most: int) -> range:

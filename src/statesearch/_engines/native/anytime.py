@@ -8,14 +8,17 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from statesearch._compiler import Monitor
 from statesearch._core import LimitReached, Rules, SearchError, Watch
 from statesearch._engines.anytime import take_turns
 from statesearch._engines.native.beam import NativeBeam, expand_beam
 from statesearch._engines.native.best_first import BestFirstAttempt, MixedAttempt
+from statesearch._engines.native.feature_space import FEATURE_KERNELS
+from statesearch._engines.native.monitor import Waiting, WithLLVM
 from statesearch._engines.native.path_search import FRONTIER_KERNELS
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.runner import Attempt, NativeSearch
-from statesearch._engines.native.status import GOAL, OUT_OF_REACH, PAUSED, GuardFailure, NotWhole
+from statesearch._engines.native.status import GOAL, OUT_OF_REACH, PAUSED, GuardFailure
 from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
@@ -126,20 +129,26 @@ class NativeAnytime(NativeSearch[_AnytimeAttempt]):
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
         super().__init__(sides, watch, min(threads, 2))
         self.lower_bound: float = 0
-        self._is_mixed = False
 
     @property
     def depth(self) -> int:
         return whole_part(self.lower_bound)
 
+    def compile(self, monitor: Monitor | None = None) -> CompiledProblem:
+        if self._problem is not None or (guide := self._sides[0].guide) is None:
+            return super().compile(monitor)
+        monitor = monitor or Waiting(self._watch, self)
+        try:
+            compiled = CompiledProblem([guide.rules], FEATURE_KERNELS, monitor)
+        except WithLLVM:
+            super().compile(monitor)  # So that LLVM has both to work on.
+            raise
+        problem = super().compile(monitor)
+        problem.guide = compiled
+        return problem
+
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> _AnytimeAttempt:
         return _AnytimeAttempt(problem, self._watch, pool, is_mixed=self._is_mixed)
-
-    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
-        if isinstance(failure, NotWhole):
-            self._is_mixed = True
-        else:
-            super()._widen(problem, failure, found)
 
     def _catch_up(self, attempt: _AnytimeAttempt) -> None:
         super()._catch_up(attempt)

@@ -76,6 +76,8 @@ class CompiledProblem:
     states: Codec
     keys: Codec
     """The same as ``states``, if each state is its own key."""
+    guide: CompiledProblem | None = None
+    """That of an anytime search."""
 
     def __init__(
         self,
@@ -143,6 +145,8 @@ class CompiledProblem:
         """Have better machine code take over, in the background, from any that is a draft."""
         self.program.optimize()
         self.kernel_program.optimize()
+        if self.guide:
+            self.guide.optimize()
 
     def _add_examples(self, states: Iterable[Any], poll: Poll = _go_on) -> None:
         for state in states:

@@ -12,6 +12,7 @@ from statesearch.puzzles._answers import MovesError, check_solution
 from statesearch.puzzles._fewest import PUSH_COSTS, Fewest, check_fewest, steps_to_push
 from statesearch.puzzles._pictures import push_picture
 from statesearch.puzzles._sokoban.formats import Layout, read_layout, read_moves
+from statesearch.puzzles._sokoban.guide import make_guide
 from statesearch.puzzles._sokoban.rules import LETTERS, PlugInRules, Push, StepRules, WalkingRules
 from statesearch.puzzles._sokoban.tables import State, make_tables
 from statesearch.puzzles._subclasses import Shown, construct, extensible, set_state
@@ -21,7 +22,9 @@ from statesearch.reachability import BitFlood, FloodFill, Reachability
 _Sokoban = TypeVar("_Sokoban", bound="Sokoban")
 
 _RULES = frozenset({"successors", "is_goal", "step_cost"})
-_FOR_WALKS = frozenset({"state_key", "search_successors", "goal_states", "predecessors"})
+_FOR_WALKS = frozenset(
+    {"state_key", "search_successors", "search_guide", "goal_states", "predecessors"}
+)
 """The hooks that assume ordinary walking."""
 _HOOKS = _FOR_WALKS | {"heuristic", "search_check_start"}
 """Those that assume the ordinary rules."""
@@ -171,6 +174,10 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
     def predecessors(self, state: State) -> Iterator[tuple[Push, State]]:
         """Every pull, as the push that undoes it."""
         return self._level.predecessors(state)
+
+    def search_guide(self, start: State, check: Callable[..., None]) -> Any:
+        """Moves of one box over many cells, which follow an order for filling the goals."""
+        return make_guide(self._grid, self._level.tables, start, check)
 
     def search_ignored_hooks(self) -> Container[str]:
         """The inherited hooks that do not hold for a subclass's rules, or with a plug-in.

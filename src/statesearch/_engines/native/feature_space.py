@@ -1,0 +1,264 @@
+"""Feature space search of a guide, in the same order as Python's.
+
+A *move* is its weight from the start, the numbers of its first child and its next sibling in its
+cell's pairing heap, the node that it leaves, and the packed state that it leads to. Move 0 is none.
+A *cell* is its turns so far, the same two links in the heap of cells, and its first move.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from statesearch._compiler import CANCELLED, Struct, Words, peek
+from statesearch._core import CELLS, NO_WEIGHT, Watch
+from statesearch._engines.anytime import WORK_TO_TRY
+from statesearch._engines.native.chunk import ask, generate, pack_pending
+from statesearch._engines.native.frontier import Frontier
+from statesearch._engines.native.problem import CompiledProblem, Kernels
+from statesearch._engines.native.status import (
+    FULL,
+    GOAL,
+    NO_ROOM,
+    PAUSED,
+    STATE_TOO_WIDE,
+    TOO_MANY_STATES,
+    GuardFailure,
+)
+from statesearch._engines.native.storage import (
+    COST,
+    GROWTH_KERNELS,
+    NODE_MASK,
+    STATE,
+    Pages,
+    add_node,
+    find_slot,
+    may_be_huge,
+    node_at,
+    pack,
+    unpack,
+)
+from statesearch._state import HIGHEST
+
+__unchecked__ = True
+
+_WEIGHT, _CHILD, _SIBLING, _SOURCE, _TARGET = range(5)
+_TURNS, _MOVES, _CELL = 0, 3, 4
+_MOST_MOVES_AT_ONCE = 2**15
+
+
+class Cells(Struct):
+    """One search. The frontier has the nodes, whose cost is 1 if they go backward."""
+
+    frontier: Frontier
+    forward: int
+    """The first moves lead to the starts, and this many of them to those that go forward."""
+    met: int
+    """The node of the other direction with the key of the one found, if that is not a goal."""
+    moves: Words
+    stride: int
+    count: int
+    room: int
+    table: Words
+    first: int
+    """The cells, and the first in the heap of those that have moves."""
+    cell: int
+    weight: int
+    """Those of the current node."""
+
+    def __init__(self, frontier: Frontier, forward: int) -> None:
+        table = Pages(8 * _CELL * (CELLS + 1))
+        super().__init__(
+            frontier=frontier,
+            forward=forward,
+            stride=_TARGET + frontier.registry.state_words,
+            table=Words(table.address, table),
+            cell=1,
+        )
+        self._pages = Pages(0)
+
+    def make_room(self, more: int, watch: Watch) -> None:
+        """Make room for this many more moves."""
+        if self.count + more >= self.room:
+            room = self.count + more + 1 + min(self.count + 256, _MOST_MOVES_AT_ONCE)
+            watch.reserve(8 * self.stride * (room - self.room))
+            is_huge = may_be_huge(watch.limits.max_memory)
+            self._pages.hold(8 * self.stride * room, may_be_huge=is_huge)
+            self.moves, self.room = Words(self._pages.address), room
+
+
+class NativeFeatureSearch:
+    """The guide has a packing of its own, so only this search starts again when that widens."""
+
+    def __init__(self, problem: CompiledProblem, forward: int, watch: Watch, cancel: Words) -> None:
+        """The first ``forward`` starts are those of the forward search."""
+        self._forward = forward
+        self.path: list[Any] | None = None
+        self._problem, self._watch, self._cancel = problem, watch, cancel
+        self._start()
+
+    def _start(self) -> None:
+        self._cells = Cells(Frontier(self._problem, self._watch, self._cancel, 0), self._forward)
+        self._seeded = 0
+
+    @property
+    def states(self) -> int:
+        return self._cells.frontier.registry.states
+
+    @property
+    def work(self) -> int:
+        return self._cells.frontier.work
+
+    def advance(self, pause: int, most_states: int) -> bool:
+        """Go on until the work reaches ``pause``. Returns whether the search is over."""
+        while True:
+            try:
+                return self._advance(pause, most_states)
+            except GuardFailure as error:
+                failure = error.with_traceback(None)
+            self._problem.widen(failure, self._cells.count)
+            self._start()
+
+    def _advance(self, pause: int, most_states: int) -> bool:
+        problem, cells, frontier = self._problem, self._cells, self._cells.frontier
+        frontier.pause, frontier.most_states = pause, min(most_states, HIGHEST)
+        for start in problem.rules.starts[self._seeded :]:
+            cells.make_room(1, self._watch)
+            frontier.chunk.load([problem.states.flatten(start)])
+            frontier.resume(problem.kernels["queue_pending"](cells))
+            self._seeded += 1
+        while (status := problem.kernels["visit_cells"](cells)) < 0:
+            frontier.resume(status)
+            cells.make_room(frontier.chunk.pending, self._watch)
+        if status == GOAL:
+            registry = frontier.registry
+            ends = frontier.found, cells.met
+            there, back = (
+                list(problem.states.decode(registry.path(end))) if end else []
+                for end in (ends[::-1] if registry.cost(frontier.found) else ends)
+            )
+            self.path = there + back[::-1]
+        return status != PAUSED
+
+
+def _meld(items: Words, stride: int, one: int, other: int) -> int:
+    """Make one heap of two, of moves or of cells."""
+    if one == 0 or other == 0:
+        return one + other
+    top, below = items + stride * one, items + stride * other
+    if below[_WEIGHT] < top[_WEIGHT] or (below[_WEIGHT] == top[_WEIGHT] and other < one):
+        one, other, top, below = other, one, below, top
+    below[_SIBLING], top[_CHILD] = top[_CHILD], other
+    return one
+
+
+def _without_first(items: Words, stride: int, heap: int) -> int:
+    one, pairs, rest = items[stride * heap + _CHILD], 0, 0
+    while one:
+        other = items[stride * one + _SIBLING]
+        following = items[stride * other + _SIBLING]
+        pair = _meld(items, stride, one, other)
+        items[stride * pair + _SIBLING] = pairs
+        one, pairs = following, pair
+    while pairs:
+        following = items[stride * pairs + _SIBLING]
+        rest, pairs = _meld(items, stride, rest, pairs), following
+    return rest
+
+
+def queue_pending(cells: Cells) -> int:
+    """Put the moves whose rows are pending in the current cell."""
+    chunk, source = cells.frontier.chunk, cells.frontier.current
+    count, width, heap = chunk.pending, chunk.state_width, 0
+    if cells.count + count >= cells.room:
+        return NO_ROOM
+    for index in range(count):
+        row, number = chunk.rows + (width + 1) * index, cells.count + 1 + index
+        move = cells.moves + cells.stride * number
+        if not pack(chunk.state_packer, row, 1, move + _TARGET):
+            return STATE_TOO_WIDE
+        move[_WEIGHT] = cells.weight + row[width] - NO_WEIGHT if source else 0
+        move[_CHILD], move[_SOURCE] = 0, source
+        heap = _meld(cells.moves, cells.stride, heap, number)
+    cells.count += count
+    cell = cells.table + _CELL * cells.cell
+    if count and cell[_MOVES] == 0:
+        cells.first = _meld(cells.table, _CELL, cells.first, cells.cell)
+    cell[_MOVES] = _meld(cells.moves, cells.stride, cell[_MOVES], heap)
+    return 0
+
+
+def _expand(cells: Cells) -> int:
+    """Queue the current node's next moves. After the last, no node is current."""
+    frontier, chunk = cells.frontier, cells.frontier.chunk
+    chunk.used, chunk.pending, chunk.status = 0, 0, 0
+    generate(chunk, node_at(frontier.registry, frontier.current) + STATE, 0)
+    if chunk.status and (chunk.status != FULL or frontier.is_small):
+        return chunk.status
+    status = queue_pending(cells)
+    if status:
+        return status
+    if chunk.status == FULL:
+        chunk.skip = chunk.yielded
+    else:
+        chunk.skip, frontier.current = 0, 0
+        frontier.work += WORK_TO_TRY + chunk.yielded
+    return 0
+
+
+def _try_next(cells: Cells) -> int:
+    """Take the first move of the cell whose turn it is. If its state is new, that is current."""
+    frontier, chunk, registry = cells.frontier, cells.frontier.chunk, cells.frontier.registry
+    first = cells.first
+    cell = cells.table + _CELL * first
+    move = cells.moves + cells.stride * cell[_MOVES]
+    unpack(chunk.state_packer, move + _TARGET, chunk.rows)
+    chunk.used, chunk.pending, chunk.status = 0, 1, 0
+    chunk.used = pack_pending(chunk)
+    if chunk.status:
+        return chunk.status
+    if registry.count + 1 >= registry.room or registry.hashed >= registry.most_hashed:
+        return NO_ROOM
+    slot = find_slot(registry, chunk.keys)
+    known, source = slot[0] & NODE_MASK, move[_SOURCE]
+    way = node_at(registry, source)[COST] if source else int(cell[_MOVES] > cells.forward)
+    if known and node_at(registry, known)[COST] == way:
+        frontier.work += WORK_TO_TRY
+    elif known:
+        cells.met = known
+        frontier.found = add_node(registry, slot, source, way, chunk.states, chunk.keys)
+        return GOAL
+    else:
+        if registry.states >= frontier.most_states:
+            return TOO_MANY_STATES
+        is_goal = 0 if way else ask(chunk, chunk.is_goal, chunk.rows)
+        answer = is_goal or ask(chunk, chunk.heuristic, chunk.rows)
+        if answer < 0:
+            return answer
+        number = add_node(registry, slot, source, way, chunk.states, chunk.keys)
+        if is_goal:
+            frontier.found = number
+            return GOAL
+        frontier.current, cells.cell, cells.weight = number, answer + 1, move[_WEIGHT]
+    cell[_MOVES] = _without_first(cells.moves, cells.stride, cell[_MOVES])
+    if frontier.current or cell[_MOVES] == 0:
+        cells.first = _without_first(cells.table, _CELL, first)
+        cell[_TURNS], cell[_CHILD] = cell[_TURNS] + 1, 0
+        if cell[_MOVES]:
+            cells.first = _meld(cells.table, _CELL, cells.first, first)
+    return 0
+
+
+def visit_cells(cells: Cells) -> int:
+    """Go on up to a pause or a goal. Gives 0 once no cell has a move."""
+    frontier, status = cells.frontier, 0
+    while status == 0 and (frontier.current or cells.first):
+        if peek(frontier.chunk.cancel):
+            status = CANCELLED
+        elif frontier.current:
+            status = _expand(cells)
+        else:
+            status = _try_next(cells) if frontier.work < frontier.pause else PAUSED
+    return status
+
+
+FEATURE_KERNELS: Kernels = *GROWTH_KERNELS, queue_pending, visit_cells
