@@ -11,7 +11,7 @@ from pathlib import Path
 from measure import HERE, compare, run_cpp
 
 from statesearch import Solution, solve
-from statesearch.puzzles import read_levels
+from statesearch.puzzles import Sokoban, read_levels
 
 FOLDER = Path(os.environ.get("SOKOBAN_LEVELS", HERE.parents[1] / "shared/cases/sokoban"))
 SECONDS = 5
@@ -57,3 +57,23 @@ def sokoban() -> None:
             left = [number for number, each in enumerate(pushes, 1) if each is None]
             solved = f"{len(pushes) - len(left)} of {len(pushes)}"
             print(f"{f'{name}, {SECONDS} s a level: {solver}':58}{solved}; not {left}", flush=True)
+
+
+def _anytime(puzzle: Sokoban) -> bool | None:
+    """Whether the solution is proved best, or ``None`` without one. It is checked."""
+    result = solve(puzzle, strategy="anytime", timeout=SECONDS)
+    if (best := result or getattr(result, "best", None)) is None:
+        return None
+    if not getattr(result, "lower_bound", 0) <= best.cost == puzzle.replay(puzzle.moves(best)):
+        sys.exit(f"{puzzle}: {result} does not agree with its own moves")
+    return bool(result)
+
+
+def hard_sokoban() -> None:
+    if not FOLDER.is_dir():
+        return print("Hard Sokoban: skipped. Set SOKOBAN_LEVELS to the folder of the level sets.")
+    for name in "Grigr2002_40.xsb", "sasquatch2.txt":
+        proofs = [_anytime(level.puzzle()) for level in read_levels(FOLDER / name)]
+        left = [number for number, each in enumerate(proofs, 1) if each is None]
+        solved = f"{len(proofs) - len(left)} of {len(proofs)}, {proofs.count(True)} proved"
+        print(f"{f'{name}, {SECONDS} s a level: anytime':58}{solved}; not {left}", flush=True)

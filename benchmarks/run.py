@@ -15,7 +15,7 @@ from dense import dense, whole_dense
 from folders import cluster, disk, whole_on_disk
 from graphs import graphs
 from korf import korf, korf_100
-from levels import sokoban
+from levels import hard_sokoban, sokoban
 from measure import HERE, Trial, baseline, compare, in_new_process, report, timed
 from overheads import first_call, first_timeout, repeat_call
 from peers import by_hand, nographs_astar, nographs_bidirectional, with_nographs
@@ -172,6 +172,7 @@ if __name__ == "__main__":
         stopping,
         push_box,
         sokoban,
+        hard_sokoban,
         routing,
         tables,
         graphs,

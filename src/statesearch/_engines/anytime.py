@@ -20,7 +20,7 @@ from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.search import replay
 
 _FIRST_TURN = 64
-WORK_TO_TRY = 6
+WORK_TO_TRY = 20
 """Of trying a guide's move. Queueing one counts 1."""
 
 

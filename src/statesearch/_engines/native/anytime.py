@@ -26,7 +26,7 @@ from statesearch._state import HIGHEST
 _WORTH_A_THREAD = 4096
 """The work so far, of which a turn adds an eighth."""
 _MOST_LEAD = 8
-"""How many times the dual search's work the primal one may do. Its memory grows with that."""
+"""How many times the dual search's work the beams may do. Their memory grows with that."""
 _AMPLE_STATES = 2**16
 
 
@@ -94,7 +94,9 @@ class _AnytimeAttempt(Attempt):
         primal.advance(pause)
         with suppress(GuardFailure, LimitReached, SearchError):  # It comes again, in its turn.
             while not (dual_has_paused.is_set() or primal.is_over):
-                if (work := primal.beam.frontier.work) > _MOST_LEAD * pause:
+                if (
+                    work := primal.beam.frontier.work
+                ) > _MOST_LEAD * pause and not primal.is_guided:
                     break
                 primal.advance(work + pause // 32)
 

@@ -64,6 +64,11 @@ class NativeBeam:
             problem.guide, problem.rules.guide.forward, watch, cancel
         )
 
+    @property
+    def is_guided(self) -> bool:
+        """Whether the beams have yet to start."""
+        return self._guided is not None
+
     def _follow_guide(self, guided: NativeFeatureSearch, pause: int) -> None:
         beam, frontier = self.beam, self.beam.frontier
         try:

@@ -22,7 +22,7 @@ from statesearch.puzzles._sokoban.guide.trips import PULL, PUSH, Floor
 from statesearch.puzzles._sokoban.matching import FAR, least_matching
 from statesearch.puzzles._sokoban.rules import moved
 from statesearch.puzzles._sokoban.tables import Check, State, Tables
-from statesearch.reachability import FloodFill
+from statesearch.reachability import BitFlood, FloodFill
 
 Position = tuple[int, int, tuple[int, ...], int]
 """1 if it was reached backward, and otherwise 0; the player; the boxes; and about how many pushes
@@ -52,7 +52,9 @@ def make_guide(grid: Grid, tables: Tables, start: State, check: Check) -> Sokoba
         make_plan(floor, PUSH, boxes, goals, [player], check),
         make_plan(floor, PULL, goals, boxes, ends, check),
     ]
-    return SokobanGuide(tables, floor, FloodFill(grid), plans, player, array("q", ends))
+    return SokobanGuide(
+        tables, floor, FloodFill(grid), BitFlood(grid), plans, player, array("q", ends)
+    )
 
 
 @attrs.frozen
@@ -62,6 +64,7 @@ class SokobanGuide:
     tables: Tables
     floor: Floor
     walker: FloodFill
+    bits: BitFlood
     plans: list[Plan]
     """Forward and backward."""
     player: int
@@ -80,7 +83,7 @@ class SokobanGuide:
 
     def state_key(self, position: Position) -> State:
         _, player, boxes, _ = position
-        return self.walker.marks(player, boxes).index(REACHED), boxes
+        return self.bits.first_cell(player, boxes), boxes
 
     def features(self, position: Position) -> tuple[int, int, int, int, int]:
         """The way, the boxes packed, the regions cut off, the boxes out of plan, and the band."""

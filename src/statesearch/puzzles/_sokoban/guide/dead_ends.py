@@ -18,8 +18,8 @@ from statesearch.puzzles._sokoban.guide.trips import Floor
 from statesearch.puzzles._sokoban.tables import Tables
 from statesearch.reachability import FloodFill
 
-_MOST_POSITIONS = 100
-"""A corral that takes a longer search than this is given the benefit of the doubt."""
+_MOST_BOXES_SEEN = 800
+"""In all the positions of one corral's search. After that it has the benefit of the doubt."""
 
 
 def is_walled_off(floor: Floor, plan: Plan, marks: list[int], boxes: tuple[int, ...]) -> bool:
@@ -80,7 +80,7 @@ def _reach_all(
 
 
 def has_lost_corral(tables: Tables, walker: FloodFill, marks: list[int], player: int) -> bool:
-    """Whether the boxes and cut-off cells by the player can never be put right, even on their own.
+    """Whether the boxes and cut-off cells by the player can never be opened, even on their own.
 
     It searches their pushes, and takes a box that leaves their cells off the board.
     """
@@ -104,9 +104,11 @@ def has_lost_corral(tables: Tables, walker: FloodFill, marks: list[int], player:
         if key in seen:
             continue
         seen.append(key)
+        is_open = True
         for cell in cells:
             is_astray |= marks[cell] == CUT_OFF and tables.is_home[cell] > 0
-        if not is_astray or len(seen) > _MOST_POSITIONS:
+            is_open &= marks[cell] != CUT_OFF
+        if is_open or not is_astray or len(seen) * len(boxes) > _MOST_BOXES_SEEN:
             return False
         left, earlier = list(boxes), len(pending)
         for push in urgent_pushes(tables, marks, boxes):

@@ -1,0 +1,136 @@
+"""search_guide: the anytime search's first solution, from a space of larger moves."""
+
+from dataclasses import dataclass
+
+import pytest
+
+from statesearch import Problem, ProblemError, Unsolvable, solve
+
+
+@dataclass(frozen=True)
+class Leaps:
+    """A state is 1 if it was reached backward, and a point."""
+
+    start: tuple[int, int]
+    goal: tuple[int, int]
+    has_ends: bool = False
+    weight: float = 1
+    kept: tuple[int | None, ...] = (None,)
+
+    def starts(self):
+        return [(0, self.start)]
+
+    def ends(self):
+        return [(1, self.goal)] * self.has_ends
+
+    def successors(self, state):
+        back, (x, y) = state
+        for size in 1, 7, 30:
+            step = -size if back else size
+            for point in (x + step, y), (x, y + step):
+                if 0 <= point[0] <= self.goal[0] and 0 <= point[1] <= self.goal[1]:
+                    yield self.weight - size, (back, point)
+
+    def is_goal(self, state):
+        return state[1] == self.goal and not self.has_ends
+
+    def state_key(self, state):
+        return state[1]
+
+    def features(self, state):
+        return state[0], (state[1][0] + state[1][1]) // 20
+
+    def unfold(self, path):
+        points = [path[0][1]]
+        for _, (x, y) in path:
+            points += [(each + 1, y) for each in range(points[-1][0], x)]
+            points += [(x, each + 1) for each in range(points[-1][1], y)]
+        return points[slice(*self.kept)]
+
+
+class Field(Problem):
+    def __init__(self, goal=(200, 150), **options):
+        self.goal, self.options = goal, options
+
+    def initial_state(self):
+        return 0, 0
+
+    def successors(self, point):
+        x, y = point
+        yield "east", (x + 1, y)
+        yield "north", (x, y + 1)
+
+    def is_goal(self, point):
+        return point == self.goal
+
+    def search_guide(self, start, check):
+        return Leaps(start, self.goal, **self.options)
+
+
+def stopped(problem, engine="python", **options):
+    return solve(problem, strategy="anytime", max_states=8000, engine=engine, **options)
+
+
+@pytest.mark.parametrize("has_ends", [False, True])
+def test_each_engine_finds_the_same_solution_where_the_beams_have_none(has_ends):
+    field = Field(has_ends=has_ends)
+    python, compiled = stopped(field), stopped(field, "compiled")
+    assert python.best.states == compiled.best.states
+    assert python.best.cost == 350 > python.lower_bound == compiled.lower_bound
+    assert (python.stats.states, python.best.states[-1]) == (compiled.stats.states, (200, 150))
+    field.search_guide = lambda start, check: None
+    assert stopped(field).best is None
+
+
+def test_it_is_given_the_first_start():
+    assert stopped(Field(), starts=[(50, 0), (0, 0)]).best.cost == 300
+
+
+def test_a_solution_beyond_max_cost_is_not_offered():
+    assert stopped(Field(), max_cost=349).best is None
+
+
+@pytest.mark.parametrize("engine", ["python", "compiled"])
+def test_a_guide_that_runs_out_proves_nothing(engine):
+    field = Field((4, 3))
+    field.search_guide = lambda start, check: Leaps(start, (-1, -1))
+    assert solve(field, strategy="anytime", engine=engine).unwrap().depth == 7
+
+
+def test_only_a_star_says_unsolvable():
+    walled = Problem.from_functions(
+        (0, 0), lambda _: [], lambda _: False, search_guide=lambda at, _: Leaps(at, (-1, -1))
+    )
+    assert isinstance(solve(walled, strategy="anytime"), Unsolvable)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"kept": (1, None)}, "began with"),
+        ({"kept": (-1,)}, "ended with"),
+        ({"kept": (None, None, 2)}, "one move from the last"),
+        ({"weight": 0.5}, "weights that are ints"),
+    ],
+)
+def test_a_faulty_guide_is_named(options, message):
+    with pytest.raises(ProblemError, match=message):
+        stopped(Field(**options))
+
+
+def test_a_missing_method_is_named():
+    field = Field()
+    field.search_guide = lambda start, check: object()
+    with pytest.raises(ProblemError, match=r"no starts\(\) method"):
+        stopped(field)
+
+
+def test_only_the_anytime_search_makes_the_guide_and_within_its_limits():
+    def endless(start, check):
+        while True:
+            check()
+
+    field = Field((4, 3))
+    field.search_guide = endless
+    assert solve(field).unwrap().depth == 7
+    assert solve(field, strategy="anytime", timeout=0.01).reason == "timeout"
