@@ -28,7 +28,7 @@ Position = tuple[int, int, tuple[int, ...], int]
 """1 if it was reached backward, and otherwise 0; the player; the boxes; and about how many pushes
 are left, in bands."""
 
-_MOST_GOALS_TIMES_CELLS = 100_000
+_MOST_CELLS, _MOST_GOALS_TIMES_CELLS = 4000, 100_000
 _BAND, _LAST_BAND = 3, 511
 
 # The weight of a trip is that of its kind, and the change that it makes to each measure.
@@ -40,7 +40,8 @@ _ADVISORS = 6
 def make_guide(grid: Grid, tables: Tables, start: State, check: Check) -> SokobanGuide | None:
     """The guide from a position, unless the level is so large that planning would take too long."""
     (player, boxes), goals = start, tuple(tables.goals)
-    if not 0 < len(goals) * len(tables.is_home) <= _MOST_GOALS_TIMES_CELLS:
+    cells = grid.height * grid.width
+    if cells > _MOST_CELLS or not 0 < len(goals) * cells <= _MOST_GOALS_TIMES_CELLS:
         return None
     floor, ends = Floor.of(grid), []
     reached = set(goals)
