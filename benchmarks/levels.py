@@ -72,6 +72,8 @@ def _anytime(puzzle: Sokoban) -> bool | None:
 def hard_sokoban() -> None:
     if not FOLDER.is_dir():
         return print("Hard Sokoban: skipped. Set SOKOBAN_LEVELS to the folder of the level sets.")
+    for level in read_levels(FOLDER / "sasquatch2.txt")[:2]:  # This does any compiling.
+        solve(level.puzzle(), strategy="anytime", timeout=1, engine="compiled")
     for name in "Grigr2002_40.xsb", "sasquatch2.txt":
         proofs = [_anytime(level.puzzle()) for level in read_levels(FOLDER / name)]
         left = [number for number, each in enumerate(proofs, 1) if each is None]
