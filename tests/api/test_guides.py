@@ -1,5 +1,6 @@
 """search_guide: the anytime search's first solution, from a space of larger moves."""
 
+import itertools
 from dataclasses import dataclass
 
 import pytest
@@ -134,3 +135,13 @@ def test_only_the_anytime_search_makes_the_guide_and_within_its_limits():
     field.search_guide = endless
     assert solve(field).unwrap().depth == 7
     assert solve(field, strategy="anytime", timeout=0.01).reason == "timeout"
+
+
+def test_unfolding_is_within_the_timeout():
+    class Endless(Leaps):
+        def unfold(self, path):
+            return itertools.repeat(path[0])
+
+    field = Field()
+    field.search_guide = lambda start, check: Endless(start, field.goal)
+    assert solve(field, strategy="anytime", engine="python", timeout=0.3).reason == "timeout"

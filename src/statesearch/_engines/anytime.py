@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Protocol
 
 import attrs
 
-from statesearch._core import Guide, ProblemError, Watch, brief
+from statesearch._core import Guide, LimitReached, ProblemError, Watch, brief
 from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.search import replay
 
@@ -37,13 +37,22 @@ def unfolded(guide: Guide, path: list[Any] | None, work: int, watch: Watch) -> l
     """The solution that a path of the guide's stands for, if there is one within reach."""
     if path is None:
         return []
-    rules, states = guide.guided, list(guide.unfold(path))
+
+    def check() -> None:  # It may be on another thread than the caller's, so it reports nothing.
+        if watch.is_late():
+            raise LimitReached("timeout")
+        watch.reserve(0)
+
+    rules, states = guide.guided, []
+    for state in guide.unfold(path):
+        check()
+        states.append(state)
     assert rules.is_goal is not None
     fault = "unfold() must give the states of a solution, from the start to a goal"
     if not states or rules.key(states[0]) != rules.key(rules.starts[0]):
         raise ProblemError(f"A guide's {fault}, but it began with {brief(states[:1])}.")
     try:
-        solution = replay(rules, states, watch.stats(NOTHING_YET))
+        solution = replay(rules, states, watch.stats(NOTHING_YET), check)
     except ProblemError as error:
         raise ProblemError(f"A guide's {fault}, each one move from the last.") from error
     if not rules.is_goal(solution.states[-1]):

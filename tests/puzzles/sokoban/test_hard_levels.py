@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from statesearch import solve
+from statesearch import Unsolvable, solve
 from statesearch.puzzles import Sokoban
 from statesearch.puzzles._sokoban.guide.dead_ends import has_lost_corral, is_walled_off
 
@@ -110,3 +110,8 @@ def test_a_subclass_with_other_rules_has_no_guide():
             return any(box in self.goals for box in state[1])
 
     assert "search_guide" in AnyBoxHome.parse(GOAL_ROOM).search_ignored_hooks()
+
+
+def test_a_box_and_a_goal_out_of_reach():
+    puzzle = Sokoban.parse(["#####$", "#@$.#", "#####."])
+    assert isinstance(solve(puzzle, strategy="anytime", engine="python"), Unsolvable)

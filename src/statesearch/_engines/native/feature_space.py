@@ -112,7 +112,7 @@ class NativeFeatureSearch:
         """Go on until the work reaches ``pause``. Returns whether the search is over."""
         while True:
             try:
-                return self._advance(pause, most_states)
+                return self.path is not None or self._advance(pause, most_states)
             except GuardFailure as error:
                 failure = error.with_traceback(None)
             self._problem.widen(failure, self._cells.count)

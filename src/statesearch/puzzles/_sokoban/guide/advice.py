@@ -44,6 +44,8 @@ def make_guide(grid: Grid, tables: Tables, start: State, check: Check) -> Sokoba
     if cells > _MOST_CELLS or not 0 < len(goals) * cells <= _MOST_GOALS_TIMES_CELLS:
         return None
     floor, ends = Floor.of(grid), []
+    if any(floor.walls[cell] for cell in {*boxes} ^ {*goals}):
+        return None  # A box or a goal is out of reach, so there is no solution.
     reached = set(goals)
     for cell in [goal + step for goal in goals for step in floor.steps]:
         if not (floor.walls[cell] or cell in reached):
