@@ -190,13 +190,9 @@ def test_layers_raise_where_solve_would_stop(engine, monkeypatch):
 def test_ctrl_c_and_then_another_search(engine):
     solve(ENDLESS["chain"], engine=engine, max_depth=1)
     timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        timer.start()
-        with pytest.raises(KeyboardInterrupt):
-            solve(ENDLESS["chain"], engine=engine)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        solve(ENDLESS["chain"], engine=engine)
     assert census(ENDLESS["chain"], engine=engine, max_depth=2).sizes == (1, 1, 1)
 
 

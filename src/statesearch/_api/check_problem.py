@@ -14,7 +14,7 @@ import attrs
 from statesearch._api.distances import distances
 from statesearch._api.dominance_check import DominanceCheck
 from statesearch._api.missed_hooks import missed_hooks
-from statesearch._api.prepare import prepare
+from statesearch._api.prepare import prepare_or_raise
 from statesearch._api.snapshots import Snapshotter
 from statesearch._core import (
     LimitReached,
@@ -85,8 +85,7 @@ def check_problem(
     ('heuristic', 3)
     """
     request = Request.read(problem, goals=True, max_states=max_states)
-    if prepare(request, Watch(request.limits)) is not None:
-        raise MemoryError("There is no memory left for what search_prepare() builds.")
+    prepare_or_raise(request, Watch(request.limits))
     walk = _Walk(request.rules.with_hooks("step_cost", "heuristic"), request.limits.max_states)
     with contextlib.suppress(_Unsound):
         walk.run()

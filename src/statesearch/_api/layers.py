@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import TypeVar
 
-from statesearch._api.prepare import prepare
+from statesearch._api.prepare import prepare_or_raise
 from statesearch._core import (
     Engine,
     Layer,
@@ -46,8 +46,7 @@ def layers(
     """
     request = Request.read(problem, goals=False, starts=starts, engine=engine, threads=threads)
     rules, watch = request.rules.forgetting(), Watch(request.limits)
-    if prepare(request, watch) is not None:
-        raise MemoryError("There is no memory left for what search_prepare() builds.")
+    prepare_or_raise(request, watch)
     search = open_search(rules, watch, engine, request.threads, keeps_layers=True)
     return _layers(search, ReversibilityChecks(search, rules, watch))
 

@@ -34,3 +34,9 @@ def prepare(request: Request, watch: Watch) -> Stopped | None:
         watch.report(stats := watch.stats(nothing_yet))
         return Stopped(stop.reason, 0, stats)
     return None
+
+
+def prepare_or_raise(request: Request, watch: Watch) -> None:
+    """The same, for a call that has no result with which to say that it was stopped."""
+    if prepare(request, watch) is not None:
+        raise MemoryError("There is no memory left for what search_prepare() builds.")

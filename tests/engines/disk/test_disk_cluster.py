@@ -158,12 +158,8 @@ def test_paused_workers_are_named_and_the_search_can_be_stopped(client, paused, 
         return lambda _: acts and caplog.text.count("Dask has paused") == 2 and acts.pop()()
 
     interrupt = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            census(problem, engine=disk, progress=once_warned(interrupt), timeout=60)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    with pytest.raises(KeyboardInterrupt):
+        census(problem, engine=disk, progress=once_warned(interrupt), timeout=60)
     assert census(problem, engine=disk, progress=once_warned(paused), timeout=60).total == 24
     warnings = [x.message for x in caplog.records if x.levelno == logging.WARNING]
     for address, worker in workers(client).items():
