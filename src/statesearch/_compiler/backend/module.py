@@ -32,6 +32,9 @@ _OPEN_SLOT = "= global ptr null"
 # Sizes are in lines of text, with what is inlined into a function counted in.
 _SMALL = 80
 _MOST_COPIED = 400
+_MOST_IN_A_DRAFT = 200
+"""LLVM's time grows faster than a function's size, and a call costs little beside so much work."""
+_INLINED_IF_FINAL = '"inlined-if-final"'
 _PRELUDE = """
 attributes #0 = { nounwind "tune-cpu"="generic" }
 !0 = !{!"branch_weights", i32 2000, i32 1}
@@ -47,6 +50,7 @@ def is_context(type_: object) -> bool:
 
 def as_final(text: str) -> str:
     """A module's text, for code that nothing will take over from."""
+    text = text.replace(_INLINED_IF_FINAL, "alwaysinline")
     return text.replace(_OPEN_SLOT, "= private constant ptr null")
 
 
@@ -85,7 +89,9 @@ class Module:
             )
             sizes[name] = size if is_inlined else 0
             choice = "noinline" if name in self._kept_apart else "inlinehint"
-            choice = "" if copies < 0 else "alwaysinline" if is_inlined else choice
+            if is_inlined:
+                choice = "alwaysinline" if size <= _MOST_IN_A_DRAFT else _INLINED_IF_FINAL
+            choice = "" if copies < 0 else choice
             texts.append(f"{head}{name}{rest.replace(' #0', f' {choice} #0', 1)}")
         return "\n".join([*self._globals, *self._tables_of_caught(), *texts, _PRELUDE])
 
