@@ -1,6 +1,8 @@
 """Drafts, the better code that takes over from them, and what the disk cache may serve."""
 
+import gc
 import os
+import sys
 import threading
 import time
 
@@ -57,6 +59,20 @@ def test_a_saved_draft_is_improved_without_translating_again(saved):
     builds._recent.clear()
     assert compile_program([triangle], monitor=Untranslated()).functions["triangle"](4) == 10
     assert saved() == [False]
+
+
+@pytest.mark.parametrize(("collects", "interval"), [(True, 0.005), (False, 0.001003), (True, 1e-5)])
+def test_the_interpreters_settings_are_left_as_they_were(saved, collects, interval):
+    usual = sys.getswitchinterval()
+    try:
+        sys.setswitchinterval(interval)
+        interval = sys.getswitchinterval()
+        (gc.enable if collects else gc.disable)()
+        assert compile_program([triangle], monitor=Hurried()).functions["triangle"](4) == 10
+        assert (gc.isenabled(), sys.getswitchinterval()) == (collects, interval)
+    finally:
+        gc.enable()
+        sys.setswitchinterval(usual)
 
 
 CHANGING = """

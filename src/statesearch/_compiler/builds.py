@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from statesearch._compiler import cache
@@ -70,9 +71,10 @@ class Build:
             try:
                 if tries_disk and any(map(self.load, cache.load(self.key))):
                     return
-                code = jit.object_code(text, is_draft)
-                if self._install(jit.Library(code, manifest.entries), is_draft):
-                    cache.save(self.key, Saved(manifest, jit.target(), code, text * is_draft))
+                with jit.hurrying() if is_draft else nullcontext():
+                    code = jit.object_code(text, is_draft)
+                    if self._install(jit.Library(code, manifest.entries), is_draft):
+                        cache.save(self.key, Saved(manifest, jit.target(), code, text * is_draft))
             except Exception as error:
                 self.error = error
             finally:

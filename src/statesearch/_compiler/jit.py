@@ -9,6 +9,7 @@ import contextlib
 import ctypes
 import functools
 import os
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -21,6 +22,7 @@ _FIRST_PASSES = "always_inliner", "global_dead_code_eliminate", "sroa", "simplif
 _DRAFT_PASSES = "instruction_combine", "jump_threading", "simplify_cfg"
 _LIBM = "exp log log2 log10 pow sin cos tan asin acos atan atan2 fmod hypot"
 """The functions of the C library that machine code may call, each as ``libm.NAME``."""
+_SWITCH_SECONDS = 0.0002
 
 _lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
@@ -28,6 +30,24 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
     )
+
+
+@contextlib.contextmanager
+def hurrying() -> Iterator[None]:
+    """Have LLVM to this thread, and the GIL soon after asking for it.
+
+    A program takes about a hundred calls that release the GIL. While another thread runs Python,
+    each would be followed by a wait of 5 ms.
+    """
+    with _lock:
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(min(usual, _SWITCH_SECONDS))
+        ours = sys.getswitchinterval()
+        try:
+            yield
+        finally:
+            if sys.getswitchinterval() == ours:
+                sys.setswitchinterval(usual + 1e-7)  # It is rounded down to a microsecond.
 
 
 @functools.cache

@@ -27,7 +27,7 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.memory import FIRST_FAULT, Constants, Context, Function, RowType, Words
 from statesearch._compiler.monitor import Monitor
-from statesearch._core import CompileError
+from statesearch._core import CompileError, without_collection
 from statesearch._state import Shape, Symbols
 
 Samples = Mapping[RowType, Sequence[object]]
@@ -127,13 +127,14 @@ def compile_program(
                 return _bind(build, _layout(saved.manifest, environment), environment, monitor)
     monitor.before_translating()
     environment = Environment(roots, samples, monitor)
-    with monitor.compiling():
+    with monitor.compiling(), without_collection():
         from statesearch._compiler import translation
 
         with _as_compile_errors():
             is_thorough = monitor.lists_every_blocker
             typed = translation.infer(entries, subject, environment, monitor.poll, is_thorough)
             text, manifest = translation.generate(typed, monitor.poll)
+            del typed
     if any(hasattr(entry, "is_specializable") for entry in entries):
         manifest = manifest._replace(template=text)
     return _bind(Build(key, manifest, text), _layout(manifest, environment), environment, monitor)

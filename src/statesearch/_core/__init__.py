@@ -14,7 +14,7 @@ from statesearch._core.errors import (
 )
 from statesearch._core.guide import CELLS, NO_WEIGHT, Guide
 from statesearch._core.limits import Counts, LimitReached, Limits, Watch
-from statesearch._core.memory import resident_memory, spare_memory
+from statesearch._core.memory import resident_memory, spare_memory, without_collection
 from statesearch._core.names import publish
 from statesearch._core.problem import (
     HOOKS,
@@ -88,4 +88,5 @@ __all__ = [
     "resident_memory",
     "spare_memory",
     "thread_count",
+    "without_collection",
 ]

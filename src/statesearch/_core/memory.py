@@ -6,7 +6,9 @@ nothing of containers, whose limits are in Linux's control groups.
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -34,6 +36,18 @@ _V1 = _Names(
     "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_active_file", "total_inactive_file")
 )
 _V2 = _Names("memory.max", "memory.current", ("active_file", "inactive_file"))
+
+
+@contextlib.contextmanager
+def without_collection() -> Iterator[None]:
+    """Put off looking for cycles, during work whose many new objects are in use until it ends."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def is_loaded() -> bool:

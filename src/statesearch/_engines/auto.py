@@ -19,7 +19,15 @@ from typing import Any
 
 import attrs
 
-from statesearch._core import CompileError, Counts, LimitReached, Rules, SizedStates, Watch
+from statesearch._core import (
+    CompileError,
+    Counts,
+    LimitReached,
+    Rules,
+    SizedStates,
+    Watch,
+    without_collection,
+)
 from statesearch._engines.graph import Graph
 from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.search import CostTable, code_key
@@ -233,7 +241,8 @@ class _Auto:
             if not history.is_loaded:
                 watch.reserve(_COMPILER_BYTES // 2)
             native, setup = self._open_native(), watch.setup_seconds
-            native.compile(monitor)
+            with without_collection():
+                native.compile(monitor)
             if self._hands_back_states and not native.decodes_exactly():
                 raise CompileError(
                     "A part of the states is of more than one class, such as bool and int, and "
