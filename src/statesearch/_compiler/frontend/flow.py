@@ -6,9 +6,10 @@ its operations are the final ones.
 
 from __future__ import annotations
 
+import functools
 import heapq
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from statesearch._compiler.frontend import loops
 from statesearch._compiler.frontend.arguments import Definition
@@ -51,6 +52,7 @@ class Flow(Caller):
 
     def __init__(self, definition: Definition, function: Function) -> None:
         self.definition, self.function = definition, function
+        self._place_at = functools.cache(definition.place)
         self.position: tuple[int, int] = (0, 0)
         """The ``id`` of the step being lowered, and how many things of its own it has made."""
         self._landing: Scope | None = None
@@ -69,6 +71,7 @@ class Flow(Caller):
         self._types: dict[_Node, dict[str, Type]] = {entry: {}}
         self._heads = {entry: BasicBlock()}
         self._exits: dict[_Node, list[tuple[Edge, _Node, Scope]]] = {}
+        self._entering: dict[_Node, dict[str, Any]] = {}
         self._variables: dict[tuple[str, Type], Variable] = {}
         self._loops: dict[str, GeneratorLoop | None] = {}
         self._waiting = [entry]
@@ -76,13 +79,10 @@ class Flow(Caller):
             self._lower(heapq.heappop(self._waiting))
         for exits in self._exits.values():
             for edge, target, scope in exits:
-                pairs = [
-                    (self._variable(n, t), scope[n])
-                    for n, t in self._types[target].items()
-                    if t.width
-                ]
                 edge.moves = [
-                    (variable, value) for variable, value in pairs if variable is not value
+                    (variable, scope[name])
+                    for name, variable in self._entering[target].items()
+                    if variable is not scope[name] and variable.type.width
                 ]
         self.function.entry = self._heads[entry]
 
@@ -103,17 +103,18 @@ class Flow(Caller):
         self._exits[node], self.block.operations = self._leaving, []
         self.block.handler, self._landing = None, None
         self.is_speculative = block.is_optional
-        self._scope: Scope = {
+        entering = self._entering[node] = {
             name: self._variable(name, type_) if type_.width else Value(type_)
             for name, type_ in self._types[node].items()
         }
-        self.place, line = self.definition.place(self.definition.graph.line), 0
+        self._scope: Scope = dict(entering)
+        self.place, line = self._place_at(self.definition.graph.line), 0
         try:
             if not block.index:
                 self._take_parameters()
             for step in (*block.steps, block.end):
                 if step.line != line:
-                    self.place, line = self.definition.place(step.line), step.line
+                    self.place, line = self._place_at(step.line), step.line
                 self.position = id(step), 0
                 if block.handler is None:
                     self._step(step)
@@ -165,7 +166,9 @@ class Flow(Caller):
         if types != before:
             self._types[node] = types
             self._wake(node)
-        edge = Edge(self._heads.setdefault(node, BasicBlock()))
+        if node not in self._heads:
+            self._heads[node] = BasicBlock()
+        edge = Edge(self._heads[node])
         self._leaving.append((edge, node, scope))
         return edge
 

@@ -45,6 +45,7 @@ class TypeInference:
         self.indexed: dict[Type, None] = {}
         """The types of the keys of the tables in the data that are looked up."""
         self.shared: dict[Hashable, Site] = {}
+        self.chosen: dict[Hashable, Callable[..., Value] | None] = {}
         self._instances: dict[Hashable, Instance] = {}
         self.instances: dict[Function, Instance] = {}
         for kind, type_ in environment.samples.items():
@@ -130,6 +131,7 @@ class Instance(Recovery):
         function = Function(graph.name, parameters, graph.is_generator, is_ours, is_rare)
         super().__init__(definition, function)
         self.environment, self._inference = inference.environment, inference
+        self.chosen = inference.chosen
         self._signature, self._caller = types, caller
         self._observed: dict[tuple[int, str], tuple[object, Type]] | None = None
         self._sites: dict[Hashable, Site] = {}

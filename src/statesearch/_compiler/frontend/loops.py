@@ -111,6 +111,9 @@ def unpack(b: Builder, value: Value, count: int, star: int | None) -> Value:
         return b.pack(tuple, sequences.unpack(b, items, count))
 
     if star is None:
+        is_tuple = isinstance(value.type, Record) and value.type.cls is tuple
+        if is_tuple and len(value.type.inner) == count:
+            return value
         return b.split(b.call(runtime.iterable, value), of_option)
     items, after = b.call(tuple, value), count - star - 1
     is_enough = b.call(operator.ge, b.call(len, items), known(count - 1))

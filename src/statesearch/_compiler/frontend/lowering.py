@@ -57,7 +57,7 @@ class Lowering(Flow):
         raise NotImplementedError
 
     def _step(self, step: Step) -> None:
-        result = getattr(self, f"_on_{step.kind}")(step, *map(self._operand, step.operands))
+        result = _ON[step.kind](self, step, *map(self._operand, step.operands))
         if result is not None:
             self._scope[step.target] = result
 
@@ -107,7 +107,7 @@ class Lowering(Flow):
         value = self._scope.get(name) or Value(ABSENT)
         if is_cell := isinstance(value.type, Cell):
             value = variables.get_cell(self, value)
-        if ABSENT in options_of(value.type):
+        if isinstance(value.type, (Known, Union)) and ABSENT in options_of(value.type):
             value = self.present(value, raising(UnboundLocalError, f"{name}, which has no value"))
             if not is_cell:
                 self._scope[name] = value
@@ -160,6 +160,21 @@ class Lowering(Flow):
             )
         if statements.only_keeps_arguments(callee.type) and not detail.keywords:
             return Value(NONE)
+        is_plain = not detail.keywords and True not in detail.stars
+        arguments, keywords, rest = (
+            (values, {}, None) if is_plain else self._spread_out(detail, values)
+        )
+        # Only its own operators are unchecked in an unchecked module, not what it is given to call.
+        self.is_checked = self._has_checks or isinstance(step.operands[0], str)
+        try:
+            return self.invoke(callee, arguments, keywords, rest)
+        finally:
+            self.is_checked = self._has_checks
+
+    def _spread_out(
+        self, detail: Arguments, values: Sequence[Value]
+    ) -> tuple[Sequence[Value], dict[str, Value], Value | None]:
+        """A call's positional arguments, its keywords, and a tuple of varying length of more."""
         arguments, keywords, rest = [], dict[str, Value](), None
         for place, (value, is_starred) in enumerate(zip(values, detail.stars, strict=False)):
             if is_starred and not isinstance(value.type, Record):
@@ -172,12 +187,7 @@ class Lowering(Flow):
             if not keywords.keys().isdisjoint(named):
                 raise Failure(raising(TypeError, "an argument that is given twice"))
             keywords |= named
-        # Only its own operators are unchecked in an unchecked module, not what it is given to call.
-        self.is_checked = self._has_checks or isinstance(step.operands[0], str)
-        try:
-            return self.invoke(callee, arguments, keywords, rest)
-        finally:
-            self.is_checked = self._has_checks
+        return arguments, keywords, rest
 
     def _on_jump(self, _: Step) -> None:
         self._go_to(self._successors[0])
@@ -327,3 +337,6 @@ class Lowering(Flow):
             self.block = within
         item, cursor = loops.advance(self, cursor)
         self._go_to(body, self._scope | {name: cursor, step.target: item})
+
+
+_ON = {name[4:]: method for name, method in vars(Lowering).items() if name.startswith("_on_")}

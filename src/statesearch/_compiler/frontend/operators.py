@@ -20,6 +20,7 @@ from statesearch._compiler.ir import (
     Known,
     Refusal,
     Type,
+    Union,
     Value,
     class_of,
     describe,
@@ -69,6 +70,8 @@ _BY_METHOD = {op.reflected: (op, True) for op in OPERATORS} | {
 
 def binary(op: Operator, b: Builder, x: Value, y: Value) -> Value:
     """``x op y``."""
+    if not isinstance(x.type, Union) and not isinstance(y.type, Union):
+        return _binary(b, op, x, y)
     return b.split(x, lambda left: b.split(y, lambda right: _binary(b, op, left, right)))
 
 

@@ -24,7 +24,7 @@ class Type:
         """The number of words."""
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self._key == other._key
+        return self is other or (type(other) is type(self) and self._key == other._key)
 
     def __hash__(self) -> int:
         return self._hash

@@ -113,6 +113,8 @@ class Builder:
     """The block being written. The front end supplies what needs the whole program."""
 
     environment: Environment
+    chosen: dict[Hashable, Callable[..., Value] | None]
+    """The whole program's choices from the table of primitives, by function and operands."""
     function: Function
     block: BasicBlock
     place: Place | None
@@ -161,7 +163,7 @@ class Builder:
         self, what: Instruction, result: Type, /, *operands: Value, **constants: Any
     ) -> Value:
         value = Value(result)
-        if result == NEVER:
+        if result is NEVER:
             raise Failure(UNREACHABLE)
         self.block.operations.append(Apply(value, what, operands, constants, self.place))
         return value
@@ -170,7 +172,7 @@ class Builder:
         self, what: Instruction, result: Type, /, *operands: Value, **constants: Any
     ) -> Value:
         """The same for an instruction with no effects, which an empty result does not need."""
-        if result.width or result == NEVER:
+        if result.width or result is NEVER:
             return self.apply(what, result, *operands, **constants)
         return Value(result)
 

@@ -18,6 +18,7 @@ from statesearch._compiler.ir import (
     Known,
     Reason,
     Refusal,
+    Type,
     Union,
     Value,
     class_of,
@@ -75,7 +76,8 @@ def apply_primitive(
 ) -> Value:
     """Lower a call by the first entry that matches. ``otherwise`` gets a try if none does."""
     entries, types = PRIMITIVES.get(id(function), ()), [value.type for value in arguments]
-    for place, type_ in enumerate(types):
+    classes = set(map(type, types))
+    for place, type_ in enumerate(types) if Union in classes else ():
         if type(type_) is Union and any(any(e.operands[place : place + 1]) for e in entries):
 
             def arm(option: Value, place: int = place) -> Value:
@@ -83,21 +85,31 @@ def apply_primitive(
                 return apply_primitive(b, function, narrowed, keywords, otherwise)
 
             return b.split(arguments[place], arm)
-    constants = [t.value for t in types if type(t) is Known and type(t.value) in SCALARS]
-    is_known = len(constants) == len(types) > 0 and not keywords
-    if is_known and (folded := _fold(b, function, constants)) is not None:
-        return folded
-    for entry in entries:
-        if entry.matches(types, bool(keywords)):
-            if entry.takes_more:
-                try:
-                    _signature(entry.lower).bind(b, *arguments, **keywords)
-                except TypeError:
-                    raise Refusal(f"{name_of(function)}() with these arguments") from None
-            return entry.lower(b, *arguments, **keywords)
+    if classes == {Known} and not keywords:
+        constants = [t.value for t in types if type(t) is Known and type(t.value) in SCALARS]
+        if len(constants) == len(types) and (folded := _fold(b, function, constants)) is not None:
+            return folded
+    if (lower := b.chosen.get(key := (id(function), *keywords, *types))) is None:
+        lower = b.chosen[key] = _choose(function, types, keywords)
+    if lower is not None:
+        return lower(b, *arguments, **keywords)
     if (result := otherwise(arguments)) is not None:
         return result
     raise _no_entry(function, arguments)
+
+
+def _choose(
+    function: object, types: Sequence[Type], keywords: Mapping[str, Value]
+) -> Callable[..., Value] | None:
+    for entry in PRIMITIVES.get(id(function), ()):
+        if entry.matches(types, bool(keywords)):
+            if entry.takes_more:
+                try:
+                    _signature(entry.lower).bind(None, *types, **keywords)
+                except TypeError:
+                    raise Refusal(f"{name_of(function)}() with these arguments") from None
+            return entry.lower
+    return None
 
 
 def _fold(b: Builder, function: Any, constants: Sequence[Any]) -> Value | None:

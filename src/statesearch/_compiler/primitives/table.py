@@ -6,6 +6,7 @@ An entry is made in one of three ways:
 - :func:`expands` gives a function that builds IR from other primitives.
 - :func:`runs` names a function of the runtime, which is compiled as the user's are.
 
+A pattern's answer for a type never changes, so it may not look at what a site holds.
 Patterns match exact built-in types only. The front end deals with subclasses before it comes here.
 An entry's ``example`` is an expression, or statements that return, in an int ``n`` from -4 to 4
 and a tuple ``t`` of ints. The tests compare each with Python.
@@ -43,7 +44,10 @@ class Primitive:
         extra = len(types) - len(self.operands)
         if extra < 0 or ((extra or has_keywords) and not self.takes_more):
             return False
-        return all(test is None or test(t) for test, t in zip(self.operands, types, strict=False))
+        for test, type_ in zip(self.operands, types, strict=False):
+            if test is not None and not test(type_):
+                return False
+        return True
 
 
 PRIMITIVES: dict[int, list[Primitive]] = defaultdict(list)
