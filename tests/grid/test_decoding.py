@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from statesearch import Grid, ParseError
-from statesearch._grid import decode
+from statesearch._grid.decoding import decode
 
 ENCODINGS = ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 TEXTS = {

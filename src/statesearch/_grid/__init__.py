@@ -5,9 +5,8 @@ where they came from. Then ``plain`` takes those rows at face value, for a grid 
 or ``pasted`` uses a puzzle's known symbols to tell its cells from the clutter around them.
 """
 
-from statesearch._grid.decoding import decode
 from statesearch._grid.grid import NO_CELL, Grid, floor_bytes, sides
-from statesearch._grid.pasted import Legend, read_pasted
+from statesearch._grid.pasted import read_pasted
 from statesearch._grid.sheet import (
     MAX_CELLS,
     NotABoardError,
@@ -15,29 +14,25 @@ from statesearch._grid.sheet import (
     Sheet,
     count_from_one,
     describe,
-    no_board,
     place_in,
 )
-from statesearch._grid.source import Board, load, plain_text, read_sheet
+from statesearch._grid.source import Board, load, read_sheet, refuse_file_name
 
 __all__ = [
     "MAX_CELLS",
     "NO_CELL",
     "Board",
     "Grid",
-    "Legend",
     "NotABoardError",
     "Place",
     "Sheet",
     "count_from_one",
-    "decode",
     "describe",
     "floor_bytes",
     "load",
-    "no_board",
     "place_in",
-    "plain_text",
     "read_pasted",
     "read_sheet",
+    "refuse_file_name",
     "sides",
 ]

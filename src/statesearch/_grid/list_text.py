@@ -7,12 +7,12 @@ the other's spelling and that of a printed NumPy array.
 from __future__ import annotations
 
 import re
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import attrs
 
 from statesearch._core import ParseError, brief
-from statesearch._grid.sheet import MAX_ROUGH_CELLS, no_board, place_in, too_large
+from statesearch._grid.sheet import check_size, no_board, place_in
 
 _OPENING = re.compile(
     r"""[\[({](?=\s*+(?:(?:new\ \w++\[\]\s*+)?[\[({]\s*+)?
@@ -25,13 +25,10 @@ _ITEMS = rf"""[^\[\]{{"']++|{_STRING}"""
 _MEMBER = re.compile(rf"{_STRING}(?:\s*+:\s*+({_STRING}|\[(?:{_ITEMS}|\[(?:{_ITEMS})*+\])*+))?")
 _EMPTY = re.compile(r"\s*+(?:[\w: ]*+=\s*+)?\[[\s\[\],]*+")
 _TOKEN = re.compile(
-    r"""(?:[\s,]++|//.*+|new\ \w++\[\])*+(?P<token>
-        (?P<open>[\[({]) | (?P<close>[\])}]) | (?P<number>[0-9]++)
-        | b?"(?P<double>(?:[^"\\\n]++|\\.)*+)"
-        | b?'(?P<single>(?:[^'\\\n]++|\\.)*+)'
-        | [\u2018\u201c\u201d](?P<curly>[^\u2019\u201d\n]*+)[\u2019\u201d]
-        | (?P<other>.|\Z)
-    )""",
+    r"""(?:[\s,]++|//.*+|new\ \w++\[\])*+
+    (?: (?P<open>[\[({]) | (?P<close>[\])}]) | (?P<number>[0-9]++)
+      | b?"(?P<double>(?:[^"\\\n]++|\\.)*+)" | b?'(?P<single>(?:[^'\\\n]++|\\.)*+)'
+      | [\u2018\u201c\u201d](?P<curly>[^\u2019\u201d\n]*+)[\u2019\u201d] | (?P<other>.|\Z) )""",
     re.VERBOSE,
 )
 _ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)")
@@ -49,30 +46,26 @@ class ListText:
     """A list that was found in a text."""
 
     text: str
-    preamble: list[str]
-    """The lines above the one on which the list opens."""
     rows: list[str | list[str]]
+    preamble: int
+    """How many of the rows are the lines above the one on which the list opens."""
     offsets: list[int]
-    """Where each row begins in the text."""
+    """Where each of the others begins in the text."""
 
     def place(self, row: int, index: int) -> tuple[int, int]:
-        """The line and column of a character or a cell. Rows count from the preamble's first."""
-        if row < len(self.preamble):
+        """The line and column of a character or a cell."""
+        if row < self.preamble:
             return row + 1, index + 1
-        row -= len(self.preamble)
-        tokens = _TOKEN.finditer(self.text, self.offsets[row])
-        token = next(tokens)
-        content = self.rows[row]
-        if isinstance(content, list):
-            cell, index = (0, index) if len(content) == 1 else (min(index, len(content)), 0)
-            for _ in range(cell + 1):
-                token = next(tokens)
-        kind = _kind(token)
-        offset = token.start(kind)
+        skipped = 0
+        if isinstance(cells := self.rows[row], list):
+            skipped, index = (1, index) if len(cells) == 1 else (1 + min(index, len(cells)), 0)
+        tokens = _TOKEN.finditer(self.text, self.offsets[row - self.preamble])
+        token = next(islice(tokens, skipped, None))
+        offset, end = token.span(token.lastindex or 0)
         for _ in range(index):
             escape = _ESCAPE.match(self.text, offset)
             offset = escape.end() if escape else offset + 1
-        return place_in(self.text, min(offset, token.end(kind)))
+        return place_in(self.text, min(offset, end))
 
 
 def find_list(text: str, symbols: str) -> ListText | str | None:
@@ -82,25 +75,22 @@ def find_list(text: str, symbols: str) -> ListText | str | None:
     """
     if _EMPTY.fullmatch(text) and "]" in text:
         raise no_board()
-    start = _find_opening(text)
-    if start is None:
+    if (start := _find_opening(text)) is None:
         return None
     # No escape is longer than six characters.
     markup = sum(map(text.count, " \t\n,[]()\"'b\xa0")) + 6 * text.count("\\")
-    if len(text) - markup > MAX_ROUGH_CELLS:
-        raise too_large()
+    check_size(len(text) - markup, roughly=True)
 
-    preamble = text[:start].split("\n")[:-1]
+    rows: list[str | list[str]] = [*text[:start].split("\n")[:-1]]
     if is_object := _OBJECT.match(text, start):
         start = _find_member(text, start, symbols or "#.")
         if text[start] != "[":
             return _string(next(_TOKEN.finditer(text, start)))
 
-    rows: list[str | list[str]] = []
     offsets = []
     tokens = _TOKEN.finditer(text, start + 1)
     while not (token := next(tokens))["close"]:
-        offsets.append(token.start("token"))
+        offsets.append(token.start())
         cells = takewhile(lambda cell: not cell["close"], tokens)
         rows.append(list(map(_string, cells)) if token["open"] else _string(token))
 
@@ -108,7 +98,7 @@ def find_list(text: str, symbols: str) -> ListText | str | None:
     if not is_object and ending and ending.end() < len(text):
         message = "text after the end of the list. Give one list, with all the rows inside it"
         raise ParseError(message, *place_in(text, ending.end()))
-    return ListText(text, preamble, rows, offsets)
+    return ListText(text, rows, len(rows) - len(offsets), offsets)
 
 
 def _find_opening(text: str) -> int | None:
@@ -140,15 +130,10 @@ def _find_member(text: str, start: int, symbols: str) -> int:
     return best[-1]
 
 
-def _kind(token: re.Match[str]) -> str:
-    kinds = "double", "single", "curly", "number", "token"
-    return next(kind for kind in kinds if token[kind] is not None)
-
-
 def _string(token: re.Match[str]) -> str:
-    kind = _kind(token)
+    kind = token.lastgroup or 0
     found = token[kind]
-    if kind != "token":
+    if kind not in ("open", "close", "other"):
         return _ESCAPE.sub(_unescape, found) if "\\" in found else found
     if not found:
         message = "the list is never closed. Was the end of it cut off?"
@@ -156,7 +141,7 @@ def _string(token: re.Match[str]) -> str:
         message = "this quotation mark is never closed"
     else:
         message = f"unexpected character {brief(found)} in a list of quoted rows or cells"
-    raise ParseError(message, *place_in(token.string, token.start("token")))
+    raise ParseError(message, *place_in(token.string, token.start(kind)))
 
 
 def _unescape(escape: re.Match[str]) -> str:

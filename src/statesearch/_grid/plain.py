@@ -4,14 +4,7 @@ from __future__ import annotations
 
 import re
 
-from statesearch._grid.sheet import (
-    MAX_CELLS,
-    describe,
-    no_board,
-    too_large,
-    unequal_rows,
-    usual_length,
-)
+from statesearch._grid.sheet import check_size, describe, no_board, unequal_rows, usual_length
 from statesearch._grid.source import read_sheet
 
 _CONTROL = re.compile("[\x00-\x1f\x7f\ufeff]")
@@ -33,22 +26,24 @@ def read_plain(board: object) -> list[str]:
     while top < bottom and not lines[bottom - 1].strip() and len(lines[bottom - 1]) != width:
         bottom -= 1
     rows = lines[top:bottom]
-    if not rows:
-        raise no_board()
 
     # Space around the cells is layout only where the input shows that it is: a triple-quoted
     # string has a line of its own for a quotation mark, and nobody walks outside a closed wall.
     quoted = top > sheet.preamble or any(lines[bottom:])
-    walled = sheet.form == "text" and _is_walled([row.strip() for row in rows])
-    if walled:
+    if sheet.form == "text" and _is_walled([row.strip() for row in rows]):
         margins = [len(row) - len(row.lstrip()) for row in rows]
         rows = [row.strip() for row in rows]
     else:
         indents = (len(row) - len(row.lstrip()) for row in rows if row.strip())
         margin = min(indents, default=0) if quoted and sheet.form != "cells" else 0
         margins = [margin] * len(rows)
-        rows = _without_excess([row[margin:] for row in rows])
+        rows = [row[margin:] for row in rows]
+    if len(set(map(len, rows))) > 1:  # Trailing spaces may be all that makes them unequal.
+        width = max(len(row.rstrip()) for row in rows)
+        rows = [row[:width] for row in rows]
 
+    if not any(rows):
+        raise no_board()
     width = usual_length(rows)
     for number, (row, margin) in enumerate(zip(rows, margins, strict=True), top):
         if control := _CONTROL.search(row):
@@ -56,25 +51,11 @@ def read_plain(board: object) -> list[str]:
             raise sheet.error(message, number, margin + control.start())
         if len(row) != width:
             raise sheet.error(unequal_rows(len(row), width), number, margin + min(len(row), width))
-    if not width:
-        raise no_board()
-    if width * len(rows) > MAX_CELLS:
-        raise too_large()
+    check_size(width * len(rows))
     return rows
 
 
 def _is_walled(rows: list[str]) -> bool:
-    wall = rows[0]
-    return (
-        min(len(rows), len(wall)) >= 3
-        and wall == rows[-1] == "#" * len(wall)
-        and all(len(row) == len(wall) and row[0] == row[-1] == "#" for row in rows)
-    )
-
-
-def _without_excess(rows: list[str]) -> list[str]:
-    """Rows of unequal length without the trailing spaces that make them so."""
-    if len(set(map(len, rows))) == 1:
-        return rows
-    width = max(len(row.rstrip()) for row in rows)
-    return [row[:width] for row in rows]
+    if len(rows) < 3 or len(wall := rows[0]) < 3 or not wall == rows[-1] == "#" * len(wall):
+        return False
+    return all(len(row) == len(wall) and row[0] == row[-1] == "#" for row in rows)

@@ -12,22 +12,20 @@ import attrs
 from statesearch._core import ParseError, counted
 
 MAX_CELLS = 16_000_000
-
-# A rough count is made before anything is parsed, and it includes any title and size line.
-MAX_ROUGH_CELLS = MAX_CELLS + 10_000
-
 BYTE_ORDER_MARK = "\ufeff"
 
-Place: TypeAlias = Callable[[int, int], tuple[int, int]]
-"""From a row and an index into it, to a line and a column of the input."""
+Place: TypeAlias = Callable[[int, int], tuple[int, int | None]]
+"""From a row and an index into it, to a line of the input, and a column if it has such."""
 
 
 class NotABoardError(ParseError, TypeError):
     """The input, or a part of it, is of a type that holds no board."""
 
 
-def too_large() -> ParseError:
-    return ParseError(f"the board has more than 16 million cells; the most is {MAX_CELLS:,}")
+def check_size(cells: int, roughly: bool = False) -> None:
+    """Refuse too many cells. A rough count, made before parsing, may include a title."""
+    if cells > MAX_CELLS + 10_000 * roughly:
+        raise ParseError(f"the board has more than 16 million cells; the most is {MAX_CELLS:,}")
 
 
 def no_board() -> ParseError:

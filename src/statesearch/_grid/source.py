@@ -15,22 +15,22 @@ from typing import IO, Any, Literal, TypeAlias
 
 from statesearch._core import ParseError, brief
 from statesearch._grid.decoding import decode
-from statesearch._grid.list_text import find_list
+from statesearch._grid.list_text import ListText, find_list
 from statesearch._grid.sheet import (
     BYTE_ORDER_MARK,
     MAX_CELLS,
-    MAX_ROUGH_CELLS,
     NotABoardError,
     Place,
     Sheet,
+    check_size,
     count_from_one,
-    too_large,
 )
 
 Board: TypeAlias = str | bytes | os.PathLike[str] | IO[str] | IO[bytes] | Iterable[Iterable[str]]
 
 # Room for the largest board as a list of quoted cells in UTF-16.
-_MAX_FILE = 12 * MAX_CELLS
+_BYTES_A_CELL = 12
+_FILE_NAME = re.compile(r"[^#\n]{0,1000}\w\.(?:[a-z]{2,4}|[A-Z]{3})")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 
 
@@ -40,11 +40,13 @@ def read_sheet(board: object, symbols: str = "") -> Sheet:
     A puzzle gives its ``symbols``. They tell its board from the other values of a JSON object, and
     a row of just two numbers is then kept as a size line and not taken for two cells.
     """
-    board = load(board)
-    if isinstance(board, bytes):
-        board = decode(board)
-    if isinstance(board, str):
-        return _from_text(plain_text(board), symbols)
+    if isinstance(board := load(board), str):
+        found = find_list(board, symbols)
+        if isinstance(found, ListText):
+            return _from_rows(found.rows, bool(symbols), found.place, found.preamble)
+        text = board if found is None else plain_text(found)
+        check_size(_count_roughly(text), roughly=True)
+        return Sheet(text.split("\n"), "text")
     if not _is_ordered(board):
         raise NotABoardError(
             "a board is text, a list of rows, a list of rows of cells, a path or an open file, "
@@ -54,14 +56,20 @@ def read_sheet(board: object, symbols: str = "") -> Sheet:
 
 
 def load(board: object) -> Any:
-    """A path's or an open file's contents, unzipped; an array as lists; anything else as it is."""
+    """Text, bytes, a path or an open file as plain text; an array as lists; the rest as it is."""
     if isinstance(board, os.PathLike):
         with open(board, "rb") as file:
             return load(file)
     board = _read_file(board) if callable(getattr(board, "read", None)) else _as_lists(board)
-    if not isinstance(board, bytes | bytearray):
-        return board
-    return _unzip(board) if board.startswith(b"\x1f\x8b") else bytes(board)
+    if isinstance(board, bytes | bytearray):
+        board = decode(_unzip(board) if board.startswith(b"\x1f\x8b") else bytes(board))
+    return plain_text(board) if isinstance(board, str) else board
+
+
+def refuse_file_name(board: object, symbols: str) -> None:
+    """Raise ParseError for a file's name. A row of ``symbols``, such as ``s.bt``, is not one."""
+    if isinstance(board, str) and _FILE_NAME.fullmatch(board) and len({*board} - {*symbols}) > 1:
+        raise ParseError(f"no board in {board!r}. To read a file, pass a pathlib.Path")
 
 
 def plain_text(text: str) -> str:
@@ -70,7 +78,7 @@ def plain_text(text: str) -> str:
     text = text.lstrip(BYTE_ORDER_MARK).removesuffix("\x1a")
     for line_end in ("\r\r\n", "\r\n", "\r", "\x85", "\u2028", "\u2029"):
         text = text.replace(line_end, "\n")
-    return _plain_spaces(text)
+    return _ODD_SPACE.sub(" ", text)
 
 
 def _read_file(file: Any) -> str | bytes:
@@ -80,8 +88,7 @@ def _read_file(file: Any) -> str | bytes:
         while chunk := file.read(2**20):
             chunks.append(chunk)
             size += len(chunk)
-            if size > _MAX_FILE:
-                raise too_large()
+            check_size(size // _BYTES_A_CELL)
     except UnicodeError as error:
         raise ParseError(
             f"the file is not in the encoding that it was opened with ({error}). "
@@ -92,7 +99,7 @@ def _read_file(file: Any) -> str | bytes:
 
 def _unzip(data: bytes | bytearray) -> bytes:
     # Real files shrink to about a tenth, so only a bomb comes near this.
-    limit = min(2**22 + 50 * len(data), _MAX_FILE)
+    limit = min(2**22 + 50 * len(data), _BYTES_A_CELL * MAX_CELLS)
     try:
         content = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -106,12 +113,10 @@ def _as_lists(value: Any) -> Any:
     """An array or a data frame as nested lists; anything else as it is."""
     if isinstance(value, type):
         return value
-    if hasattr(value, "to_numpy"):
-        value = value.to_numpy()
+    value = value.to_numpy() if hasattr(value, "to_numpy") else value
     if not hasattr(value, "tolist"):
         return value
-    if getattr(value, "size", 0) > MAX_CELLS:
-        raise too_large()
+    check_size(getattr(value, "size", 0))
     return value.tolist()
 
 
@@ -124,25 +129,8 @@ def _count_roughly(text: str) -> int:
     return len(text) - sum(map(text.count, " \t\n,;"))
 
 
-def _plain_spaces(text: str) -> str:
-    return text if text.isascii() else _ODD_SPACE.sub(" ", text)
-
-
-def _from_text(text: str, symbols: str) -> Sheet:
-    found = find_list(text, symbols)
-    if isinstance(found, str):
-        text = plain_text(found)
-    elif found:
-        sheet = _from_rows([*found.preamble, *found.rows], bool(symbols), found.place)
-        return Sheet(sheet.rows, sheet.form, found.place, len(found.preamble))
-    if _count_roughly(text) > MAX_ROUGH_CELLS:
-        raise too_large()
-    return Sheet(text.split("\n"), "text")
-
-
-def _from_rows(board: Any, sized: bool, place: Place = count_from_one) -> Sheet:
-    if isinstance(board, Sized) and len(board) > MAX_CELLS:
-        raise too_large()
+def _from_rows(board: Any, sized: bool, place: Place = count_from_one, preamble: int = 0) -> Sheet:
+    check_size(len(board) if isinstance(board, Sized) else 0)
     rows: list[str] = []
     form: Literal["rows", "cells"] = "rows"
     size = 0
@@ -156,25 +144,23 @@ def _from_rows(board: Any, sized: bool, place: Place = count_from_one) -> Sheet:
                 message = f"a row is a string or a list of characters, not {brief(row)}"
                 raise NotABoardError(message, number + 1)
             cells = list(islice(row, MAX_CELLS + 1))
-            if sized and _is_size(cells):
+            if sized and len(cells) == 2 and all(map(_is_count, cells)):
                 row = f"{cells[0]} {cells[1]}"
             else:
                 # To a puzzle, the empty cells that end a row are spaces, and still show its width.
                 width = len(cells) if sized else 0
                 row = _join(cells, number, place, text_of).ljust(width)
             form = "cells"
-        row = _plain_spaces(row).rstrip("\r\n")
+        row = _ODD_SPACE.sub(" ", row).rstrip("\r\n")
         size += _count_roughly(row) or 1
-        if size > MAX_ROUGH_CELLS:
-            raise too_large()
+        check_size(size, roughly=True)
         rows.append(row if rows else row.lstrip(BYTE_ORDER_MARK))
-    return Sheet(rows, form, place)
+    return Sheet(rows, form, place, preamble)
 
 
 def _join(cells: list[Any], row: int, place: Place, text_of: Callable[[bytes], str]) -> str:
     """A row of cells as a string with one character for each."""
-    if len(cells) > MAX_CELLS:
-        raise too_large()
+    check_size(len(cells))
     with suppress(TypeError):
         text = "".join(cells)
         # Splitting a line that has no separators gives one long "cell", which is the row.
@@ -200,10 +186,5 @@ def _join(cells: list[Any], row: int, place: Place, text_of: Callable[[bytes], s
     return "".join(characters)
 
 
-def _is_size(cells: list[Any]) -> bool:
-    return len(cells) == 2 and all(
-        0 <= cell <= MAX_CELLS
-        if isinstance(cell, int)
-        else isinstance(cell, str) and cell.isdigit()
-        for cell in cells
-    )
+def _is_count(cell: object) -> bool:
+    return cell.isdigit() if isinstance(cell, str) else type(cell) is int and 0 <= cell <= MAX_CELLS

@@ -12,12 +12,12 @@ import attrs
 
 from statesearch._api import solve
 from statesearch._core import Problem, Solution, brief, depth_or_minus_one
-from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
+from statesearch._grid import NO_CELL, Board, Grid, read_pasted, sides
 from statesearch.puzzles._answers import check_solution
 from statesearch.puzzles._pictures import draw_rows, tilt_picture, walled
 from statesearch.puzzles._subclasses import Shown, construct, extensible
 
-_LEGEND = Legend({"R": "red marble", "B": "blue marble", "O": "hole"}, aliases={"0": "O"})
+_PIECES = {"R": "red marble", "B": "blue marble", "O": "hole"}
 _FALLEN = -1
 
 
@@ -77,7 +77,7 @@ class MarbleTilt(Problem[tuple[int, int], str]):
         ... ''').initial_state()
         (0, 3)
         """
-        rows = read_pasted(board, _LEGEND)
+        rows = read_pasted(board, _PIECES, aliases={"0": "O"})
         grid = Grid(len(rows), len(rows[0]), "".join(rows))
         arguments = grid, grid.find("R")[0], grid.find("B")[0], grid.find("O")[0]
         return construct(cls, MarbleTilt, arguments, fields)

@@ -9,7 +9,7 @@ import attrs
 
 from statesearch._api import solve
 from statesearch._core import Problem, Solution, depth_or_minus_one
-from statesearch._grid import NO_CELL, Board, Grid, Legend, read_pasted, sides
+from statesearch._grid import NO_CELL, Board, Grid, read_pasted, sides
 from statesearch.puzzles._answers import check_solution
 from statesearch.puzzles._fewest import PUSH_COSTS, Fewest, check_fewest, steps_to_push
 from statesearch.puzzles._pictures import draw_rows, push_picture, walled
@@ -17,7 +17,7 @@ from statesearch.puzzles._subclasses import Shown, construct, extensible
 from statesearch.puzzles._walks import USUAL_WALKERS, behind, make_walker, walk_to_push
 from statesearch.reachability import CutVertices, Reachability
 
-_LEGEND = Legend({"S": "player", "B": "box", "T": "target"})
+_PIECES = {"S": "player", "B": "box", "T": "target"}
 
 
 @attrs.frozen
@@ -98,7 +98,7 @@ class PushBox(Problem[tuple[int, int], str]):
         (1, 0)
         """
         check_fewest(fewest)
-        rows = read_pasted(board, _LEGEND)
+        rows = read_pasted(board, _PIECES, aliases={})
         grid = Grid(len(rows), len(rows[0]), "".join(rows))
         walker = make_walker(reachability, grid)
         if fewest != "pushes":

@@ -107,6 +107,16 @@ def test_every_form_gives_the_same_level(form):
         assert boards(FORMS[form]) == [YARD]
 
 
+@pytest.mark.parametrize("form", ["csv", "json", "slc"])
+def test_a_pickled_level_still_places_its_error(form):
+    [level] = levels(FORMS[form].replace("*", "x"))
+    for each in level, pickle.loads(pickle.dumps(level)):
+        with pytest.raises(ParseError, match="unknown character 'x'") as caught:
+            each.puzzle()
+        places = {"csv": (3, 9), "json": (4, 8), "slc": (6, None)}
+        assert (caught.value.line, caught.value.column) == places[form]
+
+
 def test_paths_and_open_files(tmp_path):
     path = tmp_path / "no-extension"
     path.write_text(B)
@@ -270,7 +280,16 @@ def test_titles_and_authors(text, notes):
         ("@|; 1|; 'One'||@|; 2", "1_'One' 2"),
         ("@||One||@||Two", "One Two"),
         ("Set|Author: Ada||@||; 1|||@||; 2|Author: Bo", "1/Ada 2/Bo"),
+        ("@|||One||@||Two", "One Two"),
+        ("@||; 1||Solution|R||@||; 2||Solution|R", "1 2"),
+        ("Set||@|Author: Ada|One||@|Author: Bo|Two", "One/Ada Two/Bo"),
+        ("; Set||@|; One|@|; Two|@|; Three", "One Two Three"),
         # Titles above
+        ("Author: Ada|One||@||Author: Bo|Two||@", "One/Ada Two/Bo"),
+        ("One||@|Author: Ada|a remark||Two||@|Author: Bo|a remark", "One/Ada Two/Bo"),
+        ("One|||@||Two||@||The end|||", "One Two"),
+        ("One||@|Two||@||The end", "One Two"),
+        ("One|Date: 2001||@||Two|Date: 2002||@", "One Two"),
         ("One||@||Two||@||The end", "One Two"),
         ("c|@||d|@||DUD|@", "c d DUD"),
         ("Maze: 1|Size X: 5||@||Maze: 2|Size X: 5||@", "Maze:_1 Maze:_2"),
@@ -303,7 +322,19 @@ def test_titles_and_authors(text, notes):
         ),
         ("Title: Set|Author: Ada||Title: One||@||Author: Bo|Title: Two||@", "One/Ada Two/Bo"),
         ("Author: Ada||@|Author: Bo||@", "-/Bo -/Ada"),
+        # One level
+        ("; 1||@|a remark", "1"),
+        ("One|Author: Ada||@", "One/Ada"),
+        ("Author: Ada|One||@", "One/Ada"),
+        ("Title: One|Author: Ada||@|a remark", "One/Ada"),
+        ("; Set||; Copyright: Ada|; E-Mail: none|;|@", "-"),
+        ("Author: Ada|Blog: none|Free to copy.||@", "-/Ada"),
+        ("Title: Set|Author: Ada||@|Author: Bo", "-/Bo"),
+        ("@||The end", "-"),
         # Fields
+        ("@|Author: Ada|Rating: 5||@|Author: Bo|Rating: 3", "-/Ada -/Bo"),
+        ("@|Author: Ada|Made by hand.||@|Author: Bo|Made by a program.", "-/Ada -/Bo"),
+        ("@||Title: One|Author: Ada|@||Title: Two|Author: Bo", "One/Ada Two/Bo"),
         ("Title: One|@|Title: Two|@", "One Two"),
         ("Title: One|@|Author: Ada|Title: Two|@|Author: Bo", "One/Ada Two/Bo"),
         ("Author: Ada|Title: One|@|Author: Bo|Title: Two|@", "One/Ada Two/Bo"),
@@ -465,6 +496,8 @@ def test_long_repetitive_input_is_read_quickly(head, piece):
         ("Big5", "big5", "倉庫"),
         ("EUC-KR", "euc-kr", "창고"),
         ("ISO-8859-99", "latin-1", "Zoë"),
+        ("ISO-8859-1", "cp1252", "Zoë\u2019s"),
+        ("hex", "utf-8", "Zoë"),
     ],
 )
 def test_slc_encodings(declared, encoding, name):

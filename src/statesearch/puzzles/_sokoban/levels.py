@@ -55,7 +55,7 @@ def read_levels(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> list[Leve
     if isinstance(path, str) and "\n" in path:
         raise ParseError("read_levels() takes a file's path. For text, pass io.StringIO(text)")
     content = load(Path(path) if isinstance(path, str) else path)
-    if not isinstance(content, str | bytes):
+    if not isinstance(content, str):
         raise NotABoardError(f"read_levels() takes a path or an open file, not {brief(path)}")
     if not (entries := read_entries(content)[0]):
         raise ParseError("no levels: nothing in the file is drawn like a Sokoban board")

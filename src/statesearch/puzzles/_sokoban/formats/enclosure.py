@@ -5,10 +5,10 @@ A level is one string of XSB symbols, row after row, padded with floor to a rect
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 
 from statesearch._core import ParseError
-from statesearch._grid import Grid
+from statesearch._grid import NO_CELL, Grid, sides
 from statesearch.reachability import FloodFill
 
 _TO_CELLS = bytes(ord("." if mark == FloodFill.REACHED else "#") for mark in range(256))
@@ -27,7 +27,7 @@ def enclosed_squares(
 
     # The walls have gaps, which boxes on goals must fill. Floor before the first or after the last
     # thing in its row or column is outside, and so is wall.
-    size = len(squares)
+    size, (row, column) = len(squares), divmod(player, width)
     across = [range(start, start + width) for start in range(0, size, width)]
     down = [range(start, size, width) for start in range(width)]
     # For each square outside, the one at which its row or column leaves the grid.
@@ -40,31 +40,21 @@ def enclosed_squares(
                 exits[cell] = inward[0]
 
     cells = _reached(squares, width, player, exits)
+    floor = Grid(size // width, width, "." * size)
     gaps = [
-        (cell, cell if beside is None else exits[beside])
+        (abs(cell // width - row) + abs(cell % width - column), beside == NO_CELL, cell, beside)
         for cell in range(size)
         if cells[cell] == "." and squares[cell] != "*"
-        for beside in _neighbours(cell, width, size)
-        if beside is None or beside in exits
+        for beside in sides(floor, cell)
+        if beside == NO_CELL or beside in exits
     ]
     if gaps:
-        _, gap = min(gaps, key=lambda each: _distance(each[0], player, width))
-        raise error("the player can walk off the board here. Close the wall", gap)
+        *_, cell, beside = min(gaps)  # The nearest to the player.
+        message = "the player can walk off the board here. Close the wall"
+        raise error(message, exits.get(beside, cell))
     return cells
 
 
 def _reached(squares: str, width: int, start: int, blocked: Collection[int]) -> str:
     marks = FloodFill(Grid(len(squares) // width, width, squares)).marks(start, blocked)
     return bytes(marks).translate(_TO_CELLS)[: len(squares)].decode()
-
-
-def _distance(cell: int, other: int, width: int) -> int:
-    return abs(cell // width - other // width) + abs(cell % width - other % width)
-
-
-def _neighbours(cell: int, width: int, size: int) -> Iterator[int | None]:
-    """The four squares beside ``cell``, with None for each that is off the grid."""
-    yield cell - 1 if cell % width else None
-    yield cell + 1 if (cell + 1) % width else None
-    yield cell - width if cell >= width else None
-    yield cell + width if cell + width < size else None

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Sequence
 
 import attrs
 
 from statesearch._core import ParseError, counted
-from statesearch._grid import Board, describe, no_board
+from statesearch._grid import Board, describe
 from statesearch.puzzles._sokoban.formats.enclosure import enclosed_squares
-from statesearch.puzzles._sokoban.formats.entries import clean_rows, find_level
+from statesearch.puzzles._sokoban.formats.entries import find_level
 from statesearch.puzzles._sokoban.formats.xsb import MAX_SIDE, TOO_LARGE, Origin, dedent
 
 _UNKNOWN = re.compile(r"[^# .$*@+]")
-_PLAYER = re.compile(r"[@+]")
-_BOX = re.compile(r"[$*]")
-_GOAL = re.compile(r"[.*+]")
 _LEGEND = (
     "A level has '#' wall, ' ' or '-' floor, '.' goal, '$' box, '*' box on a goal, '@' player, "
     "'+' player on a goal"
@@ -51,11 +49,6 @@ def read_layout(board: Board) -> Layout:
     >>> read_layout("5#|#@$.#|5#").rows
     ('#####', '#@$.#', '#####')
     """
-    if rows := clean_rows(board):
-        try:
-            return layout_of(rows)
-        except ParseError:
-            pass  # The full reading knows where in the input the fault is.
     entry = find_level(board)
     return layout_of(entry.rows, entry.origin)
 
@@ -67,12 +60,11 @@ def layout_of(rows: Sequence[str], origin: Origin = _AS_GIVEN) -> Layout:
     >>> layout.cells, layout.player, layout.boxes, layout.goals
     ('######...######', 6, (7,), (8,))
     """
-    origin.check()
-    rows = [row.rstrip(" ") for row in rows]
-    if not any(rows):
-        raise no_board()
-    rows, margin = dedent(rows)
-    height, width = len(rows), max(map(len, rows))
+    if origin.fault:
+        # An exception that is raised again and again would pile up its tracebacks.
+        raise copy.copy(origin.fault)
+    rows, margin = dedent([row.rstrip(" ") for row in rows])
+    height, width = len(rows), max(map(len, rows), default=0)
     if max(height, width) > MAX_SIDE:
         raise origin.error(f"{TOO_LARGE}: it is {height} high and {width} wide")
     squares = "".join([row.ljust(width) for row in rows])
@@ -82,22 +74,21 @@ def layout_of(rows: Sequence[str], origin: Origin = _AS_GIVEN) -> Layout:
 
     if unknown := _UNKNOWN.search(squares):
         raise error(f"unknown character {describe(unknown[0])}. {_LEGEND}", unknown.start())
-    players = _find(_PLAYER, squares)
+    players = _find("@+", squares)
     if not players:
         raise origin.error("the level has no player: mark one square '@', or '+' on a goal")
     if len(players) > 1:
         raise error(f"a second player: the level has {len(players)}, and needs one", players[1])
     cells = enclosed_squares(squares, width, players[0], error)
 
-    boxes, goals = _find(_BOX, squares), _find(_GOAL, squares)
+    boxes, goals = _find("$*", squares), _find(".*+", squares)
     if len(boxes) != len(goals):
         counts = f"{counted(len(boxes), 'box', 'boxes')}, {counted(len(goals), 'goal', 'goals')}"
         raise origin.error(f"the level has {counts}. It needs as many boxes as goals")
-    if "*" in squares:
-        boxes = [cell for cell in boxes if cells[cell] == "." or squares[cell] != "*"]
-        goals = [cell for cell in goals if cells[cell] == "." or squares[cell] != "*"]
+    boxes = [cell for cell in boxes if cells[cell] == "." or squares[cell] != "*"]
+    goals = [cell for cell in goals if cells[cell] == "." or squares[cell] != "*"]
     return Layout(tuple(rows), height, width, cells, players[0], tuple(boxes), tuple(goals))
 
 
-def _find(symbols: re.Pattern[str], squares: str) -> list[int]:
-    return [found.start() for found in symbols.finditer(squares)]
+def _find(symbols: str, squares: str) -> list[int]:
+    return [found.start() for found in re.finditer(f"[{symbols}]", squares)]

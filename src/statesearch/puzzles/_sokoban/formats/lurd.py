@@ -6,13 +6,12 @@ import re
 from itertools import islice
 
 from statesearch._core import ParseError, brief
-from statesearch._grid import describe, place_in, plain_text
+from statesearch._grid import describe, load, place_in
 from statesearch.puzzles._sokoban.formats.runs import expand
 
 MAX_MOVES = 10_000_000
 
-_PLAIN = re.compile(r"[lurdLURD]*+")
-_UNKNOWN = re.compile(r"[^lurdLURD0-9()*\s]")
+_UNKNOWN = re.compile(r"[^lurdLURD0-9()]")
 _VISIBLE = re.compile(r"[^*\s]")
 
 
@@ -24,17 +23,15 @@ def read_moves(text: str) -> str:
     """
     if not isinstance(text, str):
         raise ParseError(f"moves are a string of the letters LURD, not {brief(text)}")
-    if len(text) <= MAX_MOVES and _PLAIN.fullmatch(text):
-        return text
-    text = plain_text(text)
+    text = load(text)
 
     def error(message: str, index: int) -> ParseError:
         found = next(islice(_VISIBLE.finditer(text), index, None))
         return ParseError(message, *place_in(text, found.start()))
 
-    if unknown := _UNKNOWN.search(text):
-        message = f"unknown character {describe(unknown[0])}. A move is one of 'lurd' or 'LURD'"
-        raise ParseError(message, *place_in(text, unknown.start()))
     # A line may be wrapped anywhere, even inside a count, and "*" only marks the current move.
     moves = "".join(text.replace("*", "").split())
+    if unknown := _UNKNOWN.search(moves):
+        message = f"unknown character {describe(unknown[0])}. A move is one of 'lurd' or 'LURD'"
+        raise error(message, unknown.start())
     return expand(moves, MAX_MOVES, f"more than {MAX_MOVES:,} moves", error)

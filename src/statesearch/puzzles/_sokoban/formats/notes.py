@@ -3,6 +3,8 @@
 Each line of that text is given a kind, and the rules are patterns in the string of kinds: ``T`` and
 ``A`` for the title and author fields, ``f`` for another field or a comment, ``s`` for a line of a
 saved solution, ``n`` for a level's number, ``t`` for other text, and a space for a blank line.
+Some text is told by its neighbours: ``m`` is moves, ``w`` moves or a word such as "Dull", ``h`` may
+head a solution, ``l`` is a sentence or like "Rating: 5", and ``r`` is other text after a ``;``.
 """
 
 from __future__ import annotations
@@ -11,54 +13,50 @@ import re
 from itertools import pairwise
 
 _KIND = re.compile(
-    r"""(?P<blank>(?:[-=_~#*]{3,}+|```\w*+|sep=.?)?\Z) | (?P<T>title\s*+:) | (?P<A>authors?\s*+:)
+    r"""(?:[-=_~#*]{3,}+|```\w*+|sep=.?)?\Z | (?P<T>title\s*+:) | (?P<A>authors?\s*+:)
     | (?P<f>(?:collection|set|date[ a-z]*+|copyright|e-?mail|url|web\ ?site|home\ ?page|comment
         |description|solution|solver|moves|pushes|difficulty)\s*+:)
-    | (?P<n>(?:(?:level|puzzle|maze):?|no\.)?\ ?\#?[0-9]++\.?(?:\ ["'].*)?\Z)""",
+    | (?P<n>(?:(?:level|puzzle|maze):?|no\.)?\ ?\#?[0-9]++\.?(?:\ ["'].*)?\Z)
+    | (?P<h>.*(?:solution|snapshot|saved?\ ?game))""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LABEL = re.compile(r"[^:0-9]++:")
-_QUOTED = re.compile(r"""[; \t]*+(["'\u2018\u201c].*["'\u2019\u201d])""")
-_SOLUTION = re.compile(r"(?i)solution|snapshot|saved? ?game")
+_NAME = "[\"'\u2018\u201c].*[\"'\u2019\u201d]"
+_NUMBER_AND_NAME = re.compile(
+    rf"""(?im)^((?:[^:\n]*|.*(?:level|puzzle|maze): *+[0-9]*)[0-9][.:]*+)\n[\s;]*+({_NAME})$"""
+)
+_QUOTED = re.compile(_NAME)
 _MOVES = re.compile(r"(?i)(?:solution[^:]*+:)?[0-9(* ]*+[lurd][lurd0-9()* ]*+")
 _WORD = re.compile(r"[0-9 ]*+[A-Z][a-z]*+[0-9 ]*+")
-# A solution's notes run to a blank line, or to the title that the next board is right under.
-_SOLUTION_NOTES = re.compile(r"s(?:(?![nt]\Z|T[Af]*+\Z)\S)*+")
+# Moves under their heading, and then notes up to a blank line or the title right over a board.
+_SOLUTION = re.compile(r"(?:h *+[mws]|(?!(?<= )m\Z)[lt]?m|s)(?:(?![nhlrtw]\Z|T[Af]*+\Z)\S)*+")
+_MORE_FIELDS = re.compile(r"(?<=[TAf])l+(?!\Z)")
+_LABEL = re.compile(r"[^:0-9]++:")
+
+
+def _kind(line: str) -> str:
+    if _MOVES.fullmatch(line):
+        return "s" if ":" in line else "w" if _WORD.fullmatch(line) else "m"
+    if known := _KIND.match(line.lstrip("; \t")):
+        return known.lastgroup or " "
+    return "l" if _LABEL.match(line) or line[-1] == "." else "r" if line[0] == ";" else "t"
 
 
 class _Gap:
     """The text above a board, or under the last. From ``cut`` on, it is about the board below."""
 
-    def __init__(self, lines: list[str], kinds: str, is_first: bool) -> None:
+    def __init__(self, text: str, is_first: bool) -> None:
         self.is_first = is_first
-        self.lines: list[str] = []
-        found: list[str] = []
-        last, above = 0, ""
-        for number, (line, drawn) in enumerate(zip(map(str.strip, lines), kinds, strict=True), 1):
-            if drawn == ":":
-                continue
-            match = _KIND.match(line.lstrip("; \t"))
-            kind = "f" if drawn == "c" else str(match.lastgroup) if match else "t"
-            after_text = bool(above) and found[last] in "nt"
-            if after_text and above.rstrip(".:")[-1:].isdigit() and _QUOTED.fullmatch(line):
-                self.lines[last] = above = f"{above} {line.lstrip(';').lstrip()}"
-                del found[last + 1 :], self.lines[last + 1 :]
-                continue
-            if not is_first and drawn != "c" and _MOVES.fullmatch(line):
-                is_announced = after_text and _SOLUTION.search(above)
-                is_over_board = number == len(lines) and found[-1:] == [" "]
-                if is_announced or not (is_over_board or _WORD.fullmatch(line)):
-                    kind = "s"
-                    if is_announced or (
-                        found[-1:] == ["t"] and above[0] != ";" and ":" not in line
-                    ):
-                        found[last] = "s"
-            if kind != "blank":
-                last, above = len(found), line
-            found.append(" " if kind == "blank" else kind)
-            self.lines.append(line)
-        self.kinds = _SOLUTION_NOTES.sub(lambda notes: "s" * len(notes[0]), "".join(found))
-        self.cut = len(found)
+        self.lines = _NUMBER_AND_NAME.sub(r"\1 \2", text).split("\n")[:-1]
+        kinds = "".join(map(_kind, self.lines))
+        if not is_first:
+            kinds = _SOLUTION.sub(lambda solution: "s" * len(solution[0]), kinds)
+        kinds = _MORE_FIELDS.sub(lambda notes: "f" * len(notes[0]), kinds)
+        self.kinds = re.sub("[mwhlr]", "t", kinds)
+        self.cut = len(kinds)
+
+    def find(self, pattern: str) -> int:
+        """The line that the pattern's group stands for, if the kinds begin so, or -1."""
+        return found.start(1) if (found := re.match(pattern, self.kinds)) else -1
 
     def text(self, index: int) -> str:
         """A line as a title or an author, or nothing for -1."""
@@ -98,25 +96,22 @@ class _Gap:
         return first if is_heading and not (is_notes or self.is_first) else -1
 
 
-def read_notes(
-    lines: list[str], kinds: str, boards: list[range]
-) -> list[tuple[str | None, str | None]]:
-    """The title and the author of each board. ``kinds`` is explained in ``sok``."""
+def read_notes(lines: list[str], boards: list[range]) -> list[tuple[str | None, str | None]]:
+    """The title and the author of each board. The lines are stripped, and end in a line feed."""
     if not boards:
         return []
-    lines, kinds = [*lines, ""], kinds + " "
     edges = pairwise([range(0), *boards, range(len(lines), len(lines))])
-    spans = [slice(above.stop, below.start) for above, below in edges]
-    gaps = [_Gap(lines[span], kinds[span], span is spans[0]) for span in spans]
+    texts = ["".join(lines[above.stop : below.start]) for above, below in edges]
+    texts[-1] += "\n"
+    gaps = [_Gap(text, number == 0) for number, text in enumerate(texts)]
     header, over, under = gaps[0], gaps[:-1], gaps[1:]
 
-    headings = _headings(over)
-    captions = [gap.text(0) if gap.kinds.startswith(("n", "t")) else "" for gap in under]
+    headings, captions = _headings(over), _captions(under)
     is_below = _are_below(gaps, headings, captions)
-    if spaced := _spaced_captions(gaps, headings):
-        captions, is_below = spaced, True
     fields = _fields_above(gaps, headings, "T") or _fields_above(gaps, headings, "A")
     for gap, heading, field in zip(over, headings, fields or [-1] * len(over), strict=True):
+        if not gap.is_first and "T" in gap.kinds and gap.kinds == gaps[-1].kinds.rstrip():
+            continue  # The same lines are under the last board.
         anchors = [index for index in (-1 if is_below else heading, field) if index >= 0]
         gap.cut = min(anchors, default=gap.cut)
         start = gap.paragraph(gap.cut)
@@ -130,10 +125,10 @@ def read_notes(
     notes = []
     common = header.field("A", 0, header.cut)
     for above, below, heading, caption in zip(over, under, headings, captions, strict=True):
-        title = caption if is_below else above.text(heading)
+        title = below.text(caption) if is_below else above.text(heading)
         is_numbered = heading >= (not above.is_first) and above.text(heading)[-1:].isdigit()
-        if is_numbered and below.cut and _QUOTED.fullmatch(caption):
-            title = f"{above.text(heading)} {caption}"
+        if is_numbered and below.cut and caption == 0 and _QUOTED.fullmatch(below.text(0)):
+            title = f"{above.text(heading)} {below.text(0)}"
         named, author = (below.field(k, 0, below.cut) or above.field(k, above.cut) for k in "TA")
         notes.append((named or title or None, author or common or None))
     return notes
@@ -149,35 +144,40 @@ def _headings(gaps: list[_Gap]) -> list[int]:
         for index in header.paragraph(last), last:
             if last >= 0 and header.kinds[index] == "t" and header.style(index) in styles:
                 headings[0] = index
-    elif others and header.kinds[first] != "n":
-        marked, distance = header.style(first)
-        if distance > 1 and not any(marked == m or distance == d for m, d in styles):
+    elif header.kinds[first] != "n" and (style := header.style(first))[1] > 1:
+        is_alike = any(style[0] == marked or style[1] == distance for marked, distance in styles)
+        # With no others to go by, fields such as "Copyright:" show a header.
+        if not is_alike and (others or "f" in header.kinds[header.paragraph(first) :]):
             headings[0] = -1
     return headings
 
 
-def _are_below(gaps: list[_Gap], headings: list[int], captions: list[str]) -> bool:
+def _captions(gaps: list[_Gap]) -> list[int]:
+    """The line that is the last board's title if titles are below, or -1, for each gap."""
+    # A line after a blank or the author is more often a remark, unless every board has one.
+    apart = [gap.find(r"A? *+([nt])[Af]*+ [s ]*+\Z") for gap in gaps]
+    return apart if len(gaps) > 1 and min(apart) > 0 else [gap.find("([nt])") for gap in gaps]
+
+
+def _are_below(gaps: list[_Gap], headings: list[int], captions: list[int]) -> bool:
     """Whether the file's titles are under their boards. The side that titles more boards wins."""
-    above, below = sum(heading >= 0 for heading in headings), sum(map(bool, captions))
-    if above != below or (len(gaps) == 2 and above and " " not in gaps[0].kinds[headings[0] :]):
+    above, below = (sum(index >= 0 for index in side) for side in (headings, captions))
+    if above != below or not above:
         return below > above
-    alone = [
-        bool(re.match("[nt][Afs]*+ ", gap.kinds)) and not _LABEL.match(caption)
-        for gap, caption in zip(gaps[1:], captions, strict=True)
+    # In a tie, the first heading may be a header, or the last caption a remark.
+    first = headings[0]
+    could_be_header = first >= 0 and re.match("t.* ", gaps[0].kinds[first:])
+    if len(gaps) == 2 and not could_be_header:
+        return False
+    if could_be_header and len(gaps) > 2 and all(" " not in gap.kinds for gap in gaps[1:-1]):
+        return True
+    is_nearer_own_board = [
+        gap.find(r"A?( *+)[nt][Afs]*+ \1") >= 0 and not _LABEL.match(gap.text(caption))
+        for gap, caption in zip(gaps[1:-1] or gaps[1:], captions, strict=False)
+        if caption >= 0
     ]
-    return 2 * sum(alone) >= below > 0 and all(" " in gap.kinds for gap in gaps[1:])
-
-
-def _spaced_captions(gaps: list[_Gap], headings: list[int]) -> list[str]:
-    """The titles, if each is under its board after a blank line. Else none."""
-    found = [re.match("( ++)[nt][Af]*+( ++)\\Z", gap.kinds) for gap in gaps[1:]]
-    if len(found) < 2 or not all(found):
-        return []
-    blanks = [(len(each[1]), len(each[2])) for each in found if each]
-    # With a line above the first board too, one of the two is a header or a footer.
-    if headings[0] >= 0 and any(before >= after for before, after in blanks[:-1]):
-        return []
-    return [gap.text(before) for gap, (before, _) in zip(gaps[1:], blanks, strict=True)]
+    is_most = 2 * sum(is_nearer_own_board) >= len(is_nearer_own_board) > 0
+    return is_most and all(" " in gap.kinds for gap in gaps[1:])
 
 
 def _fields_above(gaps: list[_Gap], headings: list[int], kind: str) -> list[int] | None:
@@ -190,7 +190,8 @@ def _fields_above(gaps: list[_Gap], headings: list[int], kind: str) -> list[int]
     first, header = found[0], gaps[0].kinds
     is_apart = " " in header[first:]
     if len(found) == 1:
-        is_header = " " in header[first : max(headings[0], 0)]
+        has_two_authors = is_apart and "A" in header and gaps[1].field("A", 0)
+        is_header = bool(has_two_authors) or " " in header[first : max(headings[0], 0)]
     elif headings[0] > first:
         is_header = not 0 <= found[1] < headings[1]
     else:

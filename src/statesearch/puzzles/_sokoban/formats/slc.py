@@ -10,19 +10,10 @@ import html
 import re
 from collections.abc import Iterator
 
-import attrs
-
 from statesearch._core import ParseError
-from statesearch._grid import decode
 from statesearch.puzzles._sokoban.formats.xsb import Entry, Origin, RowReader
 
 _PROLOG = re.compile(r"\s*+<(?:\?xml|!DOCTYPE|SokobanLevels)\b")
-_ENCODING = re.compile(
-    rb"""\s*+<\?xml[^>]{0,100}encoding=["']"""
-    rb"""((?:windows-|cp)125[0-8]|iso-8859-(?:[2-9]|1[013-6])|koi8-[rtu]"""
-    rb"""|shift_jis|gb(?:k|2312|18030)|big5|euc-(?:jp|kr))["']""",
-    re.IGNORECASE,
-)
 _LITERAL = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _TAG = re.compile(
     r"""<(?P<close>/?)(?:\w++:)?(?P<name>\w++|!ENTITY)
@@ -38,22 +29,13 @@ def is_slc(text: str) -> bool:
     return bool(_PROLOG.match(text)) or ("</L>" in text and "<Level" in text)
 
 
-def decode_levels(data: bytes) -> str:
-    """The text of a level file, which may be in an encoding that its XML declaration names."""
-    declared = _ENCODING.match(data)
-    return decode(data, declared[1].decode()) if declared else decode(data)
-
-
 def read_slc(text: str) -> Iterator[Entry]:
     """The levels in ``text``, whose lines end in a bare line feed, broken ones included."""
-    reader = RowReader(len(text))
+    reader = RowReader(len(text), _line_alone)
 
     def entry(given: dict[str, str], fault: ParseError | None) -> Entry:
         numbers, lines = zip(*rows or [(start, "")], strict=True)
         drawn, origin = ((), Origin(fault=fault)) if fault else reader.read(lines, numbers)
-        if (fault := origin.fault) and fault.column:
-            origin = Origin(fault=ParseError(str(fault).partition(": ")[2], fault.line))
-        origin = attrs.evolve(origin, margin=None)
         return Entry(drawn, origin, given.get("id"), given.get("copyright"))
 
     text = _LITERAL.sub(lambda found: html.escape(found[1] or "\n" * found[0].count("\n")), text)
@@ -83,6 +65,10 @@ def read_slc(text: str) -> Iterator[Entry]:
                 fault = fault or ParseError("this <L> is not closed on its line", number + 1)
     if given is not None:
         yield entry(given, ParseError("this level is never closed. Was it cut off?", start + 1))
+
+
+def _line_alone(row: int, index: int) -> tuple[int, None]:
+    return row + 1, None
 
 
 def _attributes(tag: re.Match[str]) -> dict[str, str]:

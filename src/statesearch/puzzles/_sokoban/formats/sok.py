@@ -25,12 +25,9 @@ from itertools import pairwise
 
 from statesearch._grid import Place
 from statesearch.puzzles._sokoban.formats.notes import read_notes
-from statesearch.puzzles._sokoban.formats.xsb import Entry, RowReader
+from statesearch.puzzles._sokoban.formats.xsb import SYMBOLS, WRITTEN, Entry, RowReader
 
-_SYMBOLS = "-# _.$*@+WbBpP"
-_WITHOUT_SYMBOLS = str.maketrans("", "", _SYMBOLS)
-_PLAIN_ROW = re.compile(r" *+#[ #.$*@+]*+")
-_WRITTEN = re.compile(r"[-# _.$*@+WbBpP0-9()|\t]++")
+_WITHOUT_SYMBOLS = str.maketrans("", "", SYMBOLS)
 _WALL = re.compile(r"[#W*B]")
 _PLAYER = re.compile(r"[@+pP]")
 _PIECE = re.compile(r"[@+pP$b.]")
@@ -43,6 +40,7 @@ _COMMENT = re.compile(r"comment(?:(?P<end>[-_ ]?end\s*+:?\Z|[-_]end\s*+:)|\s*+:)
 _ONE_ROW = re.compile(r"(?=.*[@+]|#.*[pP])[0-9]*+[#W].*[#W]")
 _HUGE = re.compile(r"[0-9]{3}[#(]|[0-9]\([0-9]++[#(]")
 _STRUCTURE = re.compile(r"[#@+]|[0-9W]W")
+_PROSE = {"c": "Comment:\n", ":": ""}
 _BOARD = re.compile(r"[RD](?:[f:]*+[RD])*+")
 _CUT = re.compile(r"[f:]*+w[wf:]*+")
 
@@ -52,15 +50,17 @@ def read_sok(lines: list[str], place: Place) -> list[Entry]:
     kinds = _kinds(lines)
     spans = [span for span in _boards(lines, kinds) if _is_level(lines, kinds, span)]
     reader = RowReader(sum(map(len, lines)), place)
+    # What a comment says is no title or author, and a "::" line is not even a line.
+    prose = [_PROSE.get(kind, f"{line.strip()}\n") for line, kind in zip(lines, kinds, strict=True)]
     entries = []
-    for span, notes in zip(spans, read_notes(lines, kinds, spans), strict=True):
+    for span, notes in zip(spans, read_notes(prose, spans), strict=True):
         numbers = [number for number in span if kinds[number] != ":"]
         entries.append(Entry(*reader.read([lines[n] for n in numbers], numbers), *notes))
     return entries
 
 
 def _kinds(lines: list[str]) -> str:
-    kinds = ["R" if _PLAIN_ROW.fullmatch(line) else _kind(line.strip()) for line in lines]
+    kinds = [_kind(line.strip()) for line in lines]
     # A "Comment:" that is never ended is a remark of one line, and hides no levels.
     opened = None
     for number, kind in enumerate(kinds):
@@ -83,7 +83,7 @@ def _kind(line: str) -> str:
         return "w" if line[-1] == "#" else "t"
     if _NUMBERED.fullmatch(line):
         return "t"
-    if _WRITTEN.fullmatch(line):
+    if WRITTEN.fullmatch(line):
         if _WALL.search(line):
             return "R"
         return "t" if line[-1] in "0123456789" else "f"
@@ -102,22 +102,18 @@ def _kind(line: str) -> str:
     return "w" if "#" in (line[0], line[-1]) else "t"
 
 
-def _boards(lines: list[str], kinds: str) -> Iterator[range]:
+def _boards(lines: list[str], kinds: str) -> list[range]:
     """The lines of each thing that is drawn like a board."""
-    above = range(0)
-    has_player = False
+    boards: list[range] = []
+    had_player = False
     for drawing in _drawings(lines, kinds):
         span = _without_prose(lines, kinds, drawing)
-        below_has_player = any(_PLAYER.search(lines[number]) for number in span)
-        if above and not (has_player and below_has_player) and _is_cut(lines, kinds, above, span):
-            above = range(above.start, span.stop)
-            has_player |= below_has_player
-        else:
-            if above:
-                yield above
-            above, has_player = span, below_has_player
-    if above:
-        yield above
+        has_player = any(_PLAYER.search(lines[number]) for number in span)
+        if boards and not (had_player and has_player) and _is_cut(lines, kinds, boards[-1], span):
+            span, has_player = range(boards.pop().start, span.stop), had_player or has_player
+        boards.append(span)
+        had_player = has_player
+    return boards
 
 
 def _drawings(lines: list[str], kinds: str) -> Iterator[range]:

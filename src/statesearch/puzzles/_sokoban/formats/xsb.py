@@ -15,6 +15,9 @@ from statesearch._grid import MAX_CELLS, Place, count_from_one
 from statesearch.puzzles._sokoban.formats.enclosure import enclosed_squares
 from statesearch.puzzles._sokoban.formats.runs import expand
 
+SYMBOLS = "-# _.$*@+WbBpP"
+WRITTEN = re.compile(rf"[{SYMBOLS}0-9()|\t\n]*+")
+"""What a level may be written with: the symbols, run lengths and indentation."""
 MAX_SIDE = 255
 TOO_LARGE = f"the level is larger than {MAX_SIDE} by {MAX_SIDE} squares"
 
@@ -22,7 +25,6 @@ _MAX_TEXT = MAX_SIDE * (MAX_SIDE + 1)
 _MAX_TRIED = 60 * 60
 _TO_XSB = str.maketrans("W-_bBpP", "#  $*@+")
 _ENCODED = re.compile(r"[0-9()|]")
-_WRITTEN = re.compile(r"[-# _.$*@+WbBpP0-9()|\t\n]*+")
 
 
 @attrs.frozen
@@ -35,11 +37,6 @@ class Origin:
     """The indentation that was removed, or None if the input's columns are not the level's."""
     place: Place = count_from_one
     fault: ParseError | None = None
-
-    def check(self) -> None:
-        if self.fault:
-            # An exception that is raised again and again would pile up its tracebacks.
-            raise copy.copy(self.fault)
 
     def error(self, message: str, row: int = 0, column: int | None = None) -> ParseError:
         number = self.numbers[row] if self.numbers else row
@@ -69,58 +66,47 @@ class RowReader:
     def read(self, lines: Sequence[str], numbers: Sequence[int]) -> tuple[tuple[str, ...], Origin]:
         """The rows that ``lines`` stand for. A level that cannot be expanded has none."""
         text = "\n".join(lines)
-        encoded = _ENCODED.search(text) and _WRITTEN.fullmatch(text)
-        indent = _shared_indentation(lines) if encoded or "\t" in text else 0
-        if encoded:
-            if self.allowance < 0:
-                message = "the run lengths in this file expand to far more than real levels do"
-                raise ParseError(message, self.place(numbers[0], 0)[0])
-            try:
-                text, numbers = self._expand(lines, numbers, indent)
-            except ParseError as error:
-                return (), Origin(fault=copy.copy(error))
-        elif indent:
-            text = "\n".join(line[indent:] for line in lines)
-
-        rows = [row.rstrip() for row in text.translate(_TO_XSB).split("\n")]
-        drawn = [index for index, row in enumerate(rows) if row]
-        if not drawn:
-            fault = ParseError("the level has no rows", self.place(numbers[0], 0)[0])
-            return (), Origin(fault=fault)
+        encoded = _ENCODED.search(text) and WRITTEN.fullmatch(text)
+        if encoded and self.allowance < 0:
+            message = "the run lengths in this file expand to far more than real levels do"
+            raise self._error(numbers[0], message)
+        rows, indent = dedent(lines)
+        try:
+            if encoded:
+                rows, numbers = self._expand(rows, numbers, indent)
+            rows = [row.translate(_TO_XSB).rstrip() for row in rows]
+            if not (drawn := [index for index, row in enumerate(rows) if row]):
+                raise self._error(numbers[0], "the level has no rows")
+        except ParseError as error:
+            return (), Origin(fault=copy.copy(error))
         kept = slice(drawn[0], drawn[-1] + 1)
         rows, margin = dedent(rows[kept])
-        origin = Origin(numbers[kept], None if encoded else indent + margin, self.place)
-        return tuple(rows), origin
+        return tuple(rows), Origin(numbers[kept], None if encoded else indent + margin, self.place)
+
+    def _error(
+        self, number: int, message: str, index: int | None = None, indent: int = 0
+    ) -> ParseError:
+        return Origin([number], indent, self.place).error(message, 0, index)
 
     def _expand(
         self, lines: Sequence[str], numbers: Sequence[int], indent: int
-    ) -> tuple[str, list[int]]:
-        def error(number: int, message: str, index: int) -> ParseError:
-            return ParseError(message, *self.place(number, indent + index))
-
+    ) -> tuple[list[str], list[int]]:
         rows: list[str] = []
         sources: list[int] = []
         for number, line in zip(numbers, lines, strict=True):
-            line = expand(line[indent:].rstrip(), _MAX_TEXT, TOO_LARGE, partial(error, number))
+            error = partial(self._error, number, indent=indent)
+            line = expand(line.rstrip(), _MAX_TEXT, TOO_LARGE, error)
             self.allowance -= len(line)
             found = line.removesuffix("|").split("|", MAX_SIDE)
             rows += found
             sources += [number] * len(found)
             if len(rows) > MAX_SIDE or max(len(row.strip(" -_")) for row in found) > MAX_SIDE:
-                raise ParseError(TOO_LARGE, self.place(number, 0)[0])
+                raise error(TOO_LARGE)
 
         # In "  ###|###.#" the spaces are floor, and in "  5#|#@$.#" they are indentation.
-        if len(lines) == 1 < len(rows) and not set(lines[0]) & set("-_\t"):
-            shifted = [" " * indent + rows[0], *rows[1:]]
-            if indent and not _leaks(shifted):
-                rows = shifted
-        return "\n".join(rows), sources
-
-
-def _shared_indentation(lines: Sequence[str]) -> int:
-    """The length of the spaces and tabs that all the lines begin with."""
-    indents = [line[: len(line) - len(line.lstrip())] for line in lines if line.strip()]
-    return len(commonprefix(indents))  # noqa: RUF071
+        shifted = [" " * indent + rows[0], *rows[1:]]
+        is_joined = len(lines) == 1 < len(rows) and not set(lines[0]) & set("-_\t")
+        return shifted if indent and is_joined and not _leaks(shifted) else rows, sources
 
 
 def _leaks(rows: list[str]) -> bool:
@@ -136,7 +122,8 @@ def _leaks(rows: list[str]) -> bool:
         return True
 
 
-def dedent(rows: list[str]) -> tuple[list[str], int]:
-    """Rows, of which some are not empty, without their common indentation, and its width."""
-    margin = min([len(row) - len(row.lstrip(" ")) for row in rows if row])
-    return [row[margin:] for row in rows] if margin else rows, margin
+def dedent(rows: Sequence[str]) -> tuple[list[str], int]:
+    """Rows without the spaces and tabs that all but the blank ones begin with, and how many."""
+    shared = commonprefix([row for row in rows if row.strip()])  # noqa: RUF071
+    margin = len(shared) - len(shared.lstrip(" \t"))
+    return [row[margin:] for row in rows], margin
