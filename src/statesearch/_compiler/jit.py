@@ -1,6 +1,6 @@
 """Having LLVM make machine code, and loading that into the process.
 
-There are two tiers. A *draft* takes under half as long to make, and runs up to half as fast.
+There are two tiers. A *draft* takes about a third as long to make, and runs up to half as fast.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import functools
 import os
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import llvmlite
@@ -20,6 +20,10 @@ import llvmlite.binding as llvm
 _LEVEL, _DRAFT_LEVEL, _UNROLLING_LEVEL = 2, 1, 3
 _FIRST_PASSES = "always_inliner", "global_dead_code_eliminate", "sroa", "simplify_cfg"
 _DRAFT_PASSES = "instruction_combine", "jump_threading", "simplify_cfg"
+_DRAFT_OPTIONS = {"disable-cgp": ("true", "false"), "disable-lsr": ("true", "false")}
+"""Each with our value and LLVM's own. These passes take a seventh of the time, and gain little."""
+_UNROLLING_OPTIONS = {"unroll-threshold-aggressive": ("1500", "300")}
+"""With its checks, a loop over 16 items is too large for LLVM's own limit at level 3."""
 _LIBM = "exp log log2 log10 pow sin cos tan asin acos atan atan2 fmod hypot"
 """The functions of the C library that machine code may call, each as ``libm.NAME``."""
 _SWITCH_SECONDS = 0.0002
@@ -76,24 +80,22 @@ def object_code(text: str, is_draft: bool) -> bytes:
         with llvm.parse_assembly(header + text, context) as module:
             module.verify()
             _run_passes(module, machine, _FIRST_PASSES + _DRAFT_PASSES * is_draft)
-            if not is_draft:
-                with (
-                    _unrolling_more()
-                    if (unrolls := is_specialized(text))
-                    else contextlib.nullcontext()
-                ):
+            unrolls = is_specialized(text)
+            with _options(_DRAFT_OPTIONS if is_draft else _UNROLLING_OPTIONS if unrolls else {}):
+                if not is_draft:
                     _run_passes(module, machine, None, unrolls=unrolls)
-            return bytes(machine.emit_object(module))
+                return bytes(machine.emit_object(module))
 
 
 @contextlib.contextmanager
-def _unrolling_more() -> Iterator[None]:
-    """With its checks, a loop over 16 items is too large for LLVM's own limit at level 3."""
-    llvm.set_option("", "--unroll-threshold-aggressive=1500")
+def _options(options: Mapping[str, tuple[str, str]]) -> Iterator[None]:
     try:
+        for name, (ours, _) in options.items():
+            llvm.set_option("", f"--{name}={ours}")
         yield
     finally:  # Other users of LLVM in this process share its options.
-        llvm.set_option("", "--unroll-threshold-aggressive=300")
+        for name, (_, usual) in options.items():
+            llvm.set_option("", f"--{name}={usual}")
 
 
 def _run_passes(
