@@ -21,7 +21,7 @@ from statesearch import (
     solve,
     verify,
 )
-from statesearch._compiler import Monitor
+from statesearch._compiler import Monitor, Program
 from statesearch._core import Watch, limits
 from statesearch._engines import auto
 from statesearch._engines.native import Background, NotReady, cross_check, problem
@@ -135,6 +135,16 @@ def test_python_goes_on_while_llvm_is_at_work(monkeypatch):
     assert solve(ring_of(100)).stats.engine == "python"
     done.set()
     assert solve(ring_of(100)).stats.engine == "compiled"
+
+
+@pytest.mark.parametrize(("timeout", "count"), [(1000, 0), (10_000, 2), (None, 2)])
+def test_drafts_are_improved_only_if_there_is_time_to_gain(timeout, count, monkeypatch):
+    improved = []
+    monkeypatch.setattr(auto, "_TO_OPTIMIZE", 0)
+    monkeypatch.setattr(Program, "seconds_to_optimize", 500)
+    monkeypatch.setattr(Program, "optimize", lambda program: improved.append(program))
+    assert solve(ring_of(100), timeout=timeout).stats.engine == "compiled"
+    assert len(improved) == count
 
 
 def test_a_method_with_a_side_effect_stays_and_runs_once_for_each_state(reasons):

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _MOST_KEPT = 32
 """Older builds are dropped. Their code is freed once no search is using it."""
+_SECONDS_A_CHARACTER = 3e-6
+"""About what LLVM takes to make the final code of its text."""
 
 _recent: dict[Build, None] = {}
 
@@ -46,6 +48,11 @@ class Build:
         self._started: set[bool] = set()
         self._installing = threading.Lock()
         self._has_final_code = False
+
+    @property
+    def seconds_to_finish(self) -> float:
+        """An estimate of LLVM's time to make more than a draft."""
+        return _SECONDS_A_CHARACTER * len(self._text)
 
     def load(self, saved: Saved) -> bool:
         """Take code from the disk, unless it was made for another machine."""

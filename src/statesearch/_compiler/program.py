@@ -60,6 +60,11 @@ class Program:
         """If the code is a draft, have LLVM make better, which takes over when it is ready."""
         self._build.start(is_draft=False)
 
+    @property
+    def seconds_to_optimize(self) -> float:
+        """About how long that takes a core."""
+        return self._build.seconds_to_finish
+
     def specialized(self, entry: str, constants: Constants, *, may_make: bool) -> Function | None:
         """Faster code for a ``specializable`` entry, given only structs with these fields.
 

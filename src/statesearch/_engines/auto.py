@@ -40,6 +40,8 @@ _TIME_TO_COMPILE = 1.0
 """A search with less time left keeps it for Python, unless searches like it have added up."""
 _TO_OPTIMIZE = 1.0
 """The seconds in machine code after which it is worth more of LLVM's time."""
+_PAYBACK = 4
+"""LLVM takes a core from the search, which needs this many times as long to make up for that."""
 _LLVM_POLL_SECONDS = 0.004
 _SUPERVISION_SECONDS = 0.05
 _CALL_SECONDS = 0.0005
@@ -291,9 +293,14 @@ class _Auto:
         return True
 
     def _optimize_if_due(self, seconds: float) -> None:
-        is_due = self._history.native_seconds + seconds >= _TO_OPTIMIZE
-        if is_due and self._watch.limits.max_memory >= 4 * _COMPILER_BYTES:
-            self._native.compile().optimize()
+        """Have better code take over from the drafts, unless the timeout comes too soon to gain."""
+        spent, watch = self._history.native_seconds + seconds, self._watch
+        if spent >= _TO_OPTIMIZE and watch.limits.max_memory >= 4 * _COMPILER_BYTES:
+            programs = self._native.compile().programs()
+            cost = sum(program.seconds_to_optimize for program in programs)
+            if spent + watch.time_left() >= _PAYBACK * cost:
+                for program in programs:
+                    program.optimize()
 
     def _supervise(self) -> None:
         """Give up a native search that does not catch up with Python, or comes to a stand."""

@@ -141,12 +141,9 @@ class CompiledProblem:
         self.kernel_program = _load(kernels, monitor)
         self.kernels = self.kernel_program.functions
 
-    def optimize(self) -> None:
-        """Have better machine code take over, in the background, from any that is a draft."""
-        self.program.optimize()
-        self.kernel_program.optimize()
-        if self.guide:
-            self.guide.optimize()
+    def programs(self) -> list[Program]:
+        """All that the search runs."""
+        return [self.program, self.kernel_program, *(self.guide.programs() if self.guide else ())]
 
     def _add_examples(self, states: Iterable[Any], poll: Poll = _go_on) -> None:
         for state in states:
