@@ -28,6 +28,14 @@ def moved(boxes: tuple[int, ...], box: int, to: int) -> tuple[int, ...]:
     return tuple(after)
 
 
+def _freezes(tables: Tables, marks: list[int], box: int, ahead: int) -> bool:
+    """Whether this push would freeze a box off its goal. The marks are left as they were."""
+    marks[box], marks[ahead], mark = REACHED, BOX, marks[ahead]
+    frozen = is_frozen(tables, marks, ahead)
+    marks[box], marks[ahead] = BOX, mark
+    return frozen
+
+
 @attrs.frozen
 class _BoxRules:
     """What holds however the player gets about."""
@@ -64,10 +72,8 @@ class WalkingRules(_BoxRules):
         for push in urgent_pushes(self.tables, marks, boxes):
             box, side = divmod(push, 4)
             ahead = box + self.tables.steps[side]
-            marks[box], marks[ahead], mark = REACHED, BOX, marks[ahead]
-            if not is_frozen(self.tables, marks, ahead):
+            if not _freezes(self.tables, marks, box, ahead):
                 yield (box, LETTERS[side]), (box, moved(boxes, box, ahead))
-            marks[box], marks[ahead] = BOX, mark
 
     def predecessors(self, state: State) -> Iterator[tuple[Push, State]]:
         player, boxes = state
@@ -120,11 +126,9 @@ class StepRules(WalkingRules):
                     marks[box - step] == REACHED
                     and marks[ahead] < BOX
                     and self.tables.is_live[ahead]
+                    and not _freezes(self.tables, marks, box, ahead)
                 ):
-                    marks[box], marks[ahead], mark = REACHED, BOX, marks[ahead]
-                    if not is_frozen(self.tables, marks, ahead):
-                        yield (box, LETTERS[side]), (box, moved(boxes, box, ahead))
-                    marks[box], marks[ahead] = BOX, mark
+                    yield (box, LETTERS[side]), (box, moved(boxes, box, ahead))
 
     def predecessors(self, state: State) -> Iterator[tuple[Push, State]]:
         """The last push left the player where the box was. Its walk began anywhere in reach."""
