@@ -67,6 +67,13 @@ def first_letter(puzzle, engine="python"):
 
 
 @pytest.mark.parametrize(("base", "kind"), CLASSES)
+def test_a_repr_names_the_subclass(base, kind):
+    puzzle = CLASSES[base, kind].parse(BOARDS[base], banned="D")
+    assert repr(puzzle).startswith(("Mine", f"{base.__name__}_{kind}"))
+    assert repr(base.parse(BOARDS[base])).startswith((f"{base.__name__}(", f"{base.__name__}."))
+
+
+@pytest.mark.parametrize(("base", "kind"), CLASSES)
 def test_a_subclass_has_its_field_and_its_rule(base, kind):
     for banned, left in "DR", "RD":
         puzzle = CLASSES[base, kind].parse(BOARDS[base], banned=banned)

@@ -282,7 +282,7 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
 
     def __repr__(self) -> str:
         fewest = "" if self._fewest == "pushes" else f", fewest={self._fewest!r}"
-        return f"Sokoban.parse({brief('|'.join(self._rows))}{fewest})"
+        return f"{type(self).__name__}.parse({brief('|'.join(self._rows))}{fewest})"
 
 
 def make_sokoban(
