@@ -83,6 +83,61 @@ def test_each_engine_finds_the_same_solution_where_the_beams_have_none(has_ends)
     assert stopped(field).best is None
 
 
+@dataclass(frozen=True)
+class Wander(Leaps):
+    """It never ends, and finds nothing."""
+
+    def successors(self, state):
+        yield 1, (0, (state[1][0] - 1, 0))
+
+
+def with_guides(*makers, goal=(200, 150)):
+    field = Field(goal)
+    field.search_guide = lambda start, check: [make(start, goal) for make in makers]
+    return field
+
+
+def dead_end(start, goal):
+    return Leaps(start, (-1, -1))
+
+
+@pytest.mark.parametrize("engine", ["python", "compiled"])
+@pytest.mark.parametrize("makers", [(Wander, Leaps), (Leaps, Wander), (dead_end, Leaps)])
+def test_one_guide_that_finds_a_solution_is_enough(makers, engine):
+    assert stopped(with_guides(*makers), engine).best.cost == 350
+
+
+def test_with_an_empty_list_there_is_no_guide():
+    assert stopped(with_guides()).best is None
+
+
+def test_a_star_ends_a_search_whose_guide_never_does():
+    assert solve(with_guides(Wander, goal=(4, 3)), strategy="anytime").unwrap().depth == 7
+
+
+def test_guides_on_two_threads_give_the_solution_that_python_does():
+    def slow(start, goal):
+        return Leaps(start, goal, has_ends=True, weight=1000)
+
+    field = with_guides(Wander, slow, dead_end, goal=(150, 100))
+    field.heuristic = lambda point: 250 - sum(point) if point == (0, 0) else 0
+    solutions = [
+        solve(field, strategy="anytime", engine=engine, threads=threads).unwrap().states
+        for engine, threads in (("python", 1), ("compiled", 1), ("compiled", 2))
+    ]
+    assert solutions[0] == solutions[1] == solutions[2]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_an_exception_in_a_compiled_guide_reaches_the_caller(threads):
+    class Failing(Wander):
+        def features(self, state):
+            return (1 // (state[1][0] + 20_000) * 0,)
+
+    with pytest.raises(ZeroDivisionError):
+        solve(with_guides(Wander, Failing), strategy="anytime", engine="compiled", threads=threads)
+
+
 def test_it_is_given_the_first_start():
     assert stopped(Field(), starts=[(50, 0), (0, 0)]).best.cost == 300
 

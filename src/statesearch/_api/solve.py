@@ -17,7 +17,6 @@ from statesearch._core import (
     ConfiguredEngine,
     Counts,
     Engine,
-    Guide,
     LimitReached,
     ProblemLike,
     Request,
@@ -28,6 +27,7 @@ from statesearch._core import (
     Unsolvable,
     Watch,
     brief,
+    read_guides,
 )
 from statesearch._engines import (
     NOTHING_YET,
@@ -188,7 +188,7 @@ def _otherwise(
         if strategy == "bidirectional":
             backward = backward_rules(rules, 'strategy="bidirectional"', watch)
         elif strategy == "anytime":
-            rules = attrs.evolve(rules, guide=Guide.read(rules, checker(watch, NOTHING_YET)))
+            rules = attrs.evolve(rules, guides=read_guides(rules, checker(watch, NOTHING_YET)))
     except LimitReached as stop:
         return Stopped(stop.reason, 0, watch.stats(NOTHING_YET))
     search: PathSearch = open_path_search(

@@ -12,7 +12,7 @@ from statesearch._core.errors import (
     missing_extra,
     one_line,
 )
-from statesearch._core.guide import CELLS, NO_WEIGHT, Guide
+from statesearch._core.guide import CELLS, NO_WEIGHT, Guide, read_guides
 from statesearch._core.limits import Counts, LimitReached, Limits, Watch
 from statesearch._core.memory import resident_memory, spare_memory, without_collection
 from statesearch._core.names import publish
@@ -85,6 +85,7 @@ __all__ = [
     "one_line",
     "picture_of",
     "publish",
+    "read_guides",
     "resident_memory",
     "spare_memory",
     "thread_count",

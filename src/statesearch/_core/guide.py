@@ -24,35 +24,39 @@ class Guide:
 
     rules: Rules
     """Their ``heuristic`` is the number of a state's cell."""
-    forward: int
-    """How many of their starts are the guide's ``starts()``. The rest are its ``ends()``."""
+    ways: tuple[tuple[Any, ...], tuple[Any, ...]]
+    """Its ``starts()`` and its ``ends()``, which together are the starts of the rules."""
     unfold: Callable[[list[Any]], Iterable[Any]]
     guided: Rules
     """The problem's rules, with every move."""
 
-    @classmethod
-    def read(cls, rules: Rules, check: Callable[..., None]) -> Guide | None:
-        """The problem's guide from its first start, if it has one."""
-        hook = rules.hook("search_guide")
-        if hook is None or (given := hook(rules.starts[0], check)) is None:
-            return None
-        if missing := [name for name in _METHODS if not callable(getattr(given, name, None))]:
-            raise ProblemError(
-                f"search_guide() gave {brief(given)}, which has no {missing[0]}() method. A guide "
-                f"needs {', '.join(_METHODS)}."
-            )
-        if not (starts := tuple(given.starts())):
-            return None
-        own = Rules(
-            given,
-            (*starts, *getattr(given, "ends", tuple)()),
-            given.successors,
-            given.is_goal,
-            given.state_key,
-            step_cost=_cost,
-            heuristic=_Cells(given.features).number,
+
+def read_guides(rules: Rules, check: Callable[..., None]) -> tuple[Guide, ...]:
+    """The problem's guides from its first start."""
+    hook = rules.hook("search_guide")
+    if hook is None or (given := hook(rules.starts[0], check)) is None:
+        return ()
+    guides = (_read(each, rules) for each in (given if type(given) in (list, tuple) else [given]))
+    return tuple(guide for guide in guides if guide.ways[0])
+
+
+def _read(given: Any, rules: Rules) -> Guide:
+    if missing := [name for name in _METHODS if not callable(getattr(given, name, None))]:
+        raise ProblemError(
+            f"search_guide() gave {brief(given)}, which has no {missing[0]}() method. A guide "
+            f"needs {', '.join(_METHODS)}."
         )
-        return cls(own, len(starts), given.unfold, rules)
+    starts, ends = tuple(given.starts()), tuple(getattr(given, "ends", tuple)())
+    own = Rules(
+        given,
+        starts + ends,
+        given.successors,
+        given.is_goal,
+        given.state_key,
+        step_cost=_cost,
+        heuristic=_Cells(given.features).number,
+    )
+    return Guide(own, (starts, ends), given.unfold, rules)
 
 
 def _cost(state: Any, weight: Any, child: Any) -> int:

@@ -138,9 +138,9 @@ class Problem(ABC, Generic[State, Action]):
     def search_guide(self, start: State, check: Callable[..., None], /) -> Any:
         """Override this to lead the anytime search to a first solution from ``start``.
 
-        Return a guide, which has larger moves and sorts states by their features,
-        or ``None`` for none. It promises nothing, so it may leave out any move. ``check`` is as for
-        :meth:`search_prepare`. No other search calls this.
+        Return a guide, which has larger moves and sorts states by their features; a list of guides,
+        which take turns; or ``None``. A guide promises nothing, so it may leave out any move.
+        ``check`` is as for :meth:`search_prepare`. No other search calls this.
         """
         return None
 

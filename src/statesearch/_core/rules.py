@@ -28,7 +28,7 @@ _WRITE = {
     "predecessors": "def predecessors(self, state), yielding (action, earlier_state) pairs",
     "search_successors": "def search_successors(self, state), yielding (action, next_state) pairs",
     "search_dominance": "def search_dominance(self, state), returning (group, measures)",
-    "search_guide": "def search_guide(self, start, check), returning a guide or None",
+    "search_guide": "def search_guide(self, start, check), returning a guide or a list of them",
     "search_check_start": "def search_check_start(self, state), raising ValueError for a bad one",
     "search_prepare": "def search_prepare(self, check), calling check() as it builds its tables",
     "is_reversible": "def is_reversible(self), returning True or False",
@@ -68,8 +68,8 @@ class Rules:
     mover: str = "successors"
     """What the user calls the method that gives the moves."""
     search_dominance: Callable[[Any], Any] | None = None
-    guide: Any = None
-    """A ``Guide``, for the anytime search."""
+    guides: tuple[Any, ...] = ()
+    """Each ``Guide``, for the anytime search."""
     made_of: tuple[tuple[str, object], ...] = ()
     """Where the methods are not the problem's own, what they call, each named for messages."""
 

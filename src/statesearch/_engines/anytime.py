@@ -5,13 +5,13 @@ for each of its open moves. The answer is the first search's best solution, if A
 reached its cost at the end of a turn, and otherwise what A* ends with. They learn nothing from each
 other, so they can run side by side, and the answer depends on neither the engine nor the threads.
 
-The first search is beam search. If the problem has a guide, a search of that comes before it.
+The first search is beam search. If the problem has guides, a search of each comes before it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import attrs
 
@@ -20,8 +20,8 @@ from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.search import replay
 
 _FIRST_TURN = 64
-WORK_TO_TRY = 20
-"""Of trying a guide's move. Queueing one counts 1."""
+_GUIDES_LEAD = 4
+"""Until the beams start, each guide's search does this many times A*'s work."""
 
 
 class Improvement(NamedTuple):
@@ -33,10 +33,8 @@ class Improvement(NamedTuple):
     path: list[Any]
 
 
-def unfolded(guide: Guide, path: list[Any] | None, work: int, watch: Watch) -> list[Improvement]:
-    """The solution that a path of the guide's stands for, if there is one within reach."""
-    if path is None:
-        return []
+def unfolded(guide: Guide, path: list[Any], work: int, watch: Watch) -> list[Improvement]:
+    """The solution that a path of the guide's stands for, unless it is out of reach."""
 
     def check() -> None:  # It may be on another thread than the caller's, so it reports nothing.
         if watch.is_late():
@@ -70,8 +68,22 @@ class PrimalSearch(Protocol):
     def improvements(self) -> list[Improvement]:
         """Those so far. It has offered each to the watch."""
 
-    def advance(self, pause: int) -> None:
-        """Go on until the work reaches ``pause``."""
+
+class GuidedSearch(PrimalSearch, Protocol):
+    """One that is over at its first solution."""
+
+    @property
+    def work(self) -> int: ...
+
+    @property
+    def is_over(self) -> bool: ...
+
+    def close(self) -> None:
+        """Free its memory. Its counts stay."""
+
+
+Guided = TypeVar("Guided", bound=GuidedSearch)
+Beams = TypeVar("Beams", bound=PrimalSearch)
 
 
 class DualSearch(Protocol):
@@ -85,22 +97,34 @@ class DualSearch(Protocol):
 
 
 def take_turns(
-    primal: PrimalSearch, dual: DualSearch, turn: Callable[[int], bool]
+    guided: Sequence[Guided],
+    start_beams: Callable[[int, list[Improvement]], Beams],
+    dual: DualSearch,
+    turn: Callable[[Sequence[Guided | Beams], int, int], bool],
 ) -> list[Any] | None:
     """The states along a best solution, or ``None`` if there is none.
 
-    ``turn(pause)`` advances both searches, and gives whether the dual one is over. The primal one
-    may run ahead, for what it finds there does not count yet.
+    ``start_beams`` is given the work so far, and the best that the guides led to.
+    ``turn(primals, pause, dual_pause)`` advances the searches, and gives whether the dual one is
+    over. A primal one may run ahead, for what it finds there does not count yet.
     """
-    pause = 0
+    pause = dual_pause = 0
+    beams = None if guided else start_beams(0, [])
     while True:
-        pause += max(_FIRST_TURN, pause // 8)
-        is_over = turn(pause)
-        found = [each for each in primal.improvements if each.work < pause]
-        if found and found[-1].cost <= dual.lower_bound:
-            return found[-1].path
+        step = max(_FIRST_TURN, pause // 8)
+        pause, dual_pause = pause + step, dual_pause + step // (1 if beams else _GUIDES_LEAD)
+        primals: Sequence[Guided | Beams] = [beams] if beams else guided
+        is_over = turn(primals, pause, dual_pause)
+        found = [x for each in primals for x in each.improvements if x.work < pause]
+        best = min(found, key=lambda each: each.cost, default=None)
+        if best and best.cost <= dual.lower_bound:
+            return best.path
         if is_over:
-            return dual.path() or (found[-1].path if found else None)
+            return dual.path() or (best.path if best else None)
+        if not beams and (best or all(each.is_over and each.work < pause for each in guided)):
+            for each in guided:
+                each.close()
+            beams = start_beams(pause, [best] if best else [])
 
 
 @attrs.frozen

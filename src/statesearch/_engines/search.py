@@ -110,7 +110,7 @@ def code_key(sides: Sequence[Rules]) -> Hashable:
         )
     ]
     codes = [getattr(method, "__code__", None) or type(method).__qualname__ for method in methods]
-    guides = [code_key([x.guide.rules]) for x in sides if x.guide]
+    guides = [code_key([guide.rules]) for x in sides for guide in x.guides]
     return type(sides[0].problem).__qualname__, *codes, *guides
 
 

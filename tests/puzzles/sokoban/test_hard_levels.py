@@ -1,13 +1,15 @@
-"""The guide that leads the anytime search on Sokoban."""
+"""The guides that lead the anytime search on Sokoban."""
 
 import functools
+import itertools
 import random
 
 import pytest
 
 from statesearch import Unsolvable, solve
 from statesearch.puzzles import Sokoban
-from statesearch.puzzles._sokoban.guide.dead_ends import has_lost_corral, is_walled_off
+from statesearch.puzzles._sokoban.guide import packing
+from statesearch.puzzles._sokoban.guide.corrals import has_lost_corral
 
 GOAL_ROOM = """
 ###############
@@ -24,8 +26,23 @@ GOAL_ROOM = """
 """
 
 
-def guide_of(puzzle):
+TIGHT = """
+##########
+#. ..    #
+#      $ #
+#.# $ ####
+# #$ $## #
+#   #@# ##
+##########
+"""
+
+
+def guides_of(puzzle):
     return puzzle.search_guide(puzzle.initial_state(), lambda size=0: None)
+
+
+def guide_of(puzzle):
+    return guides_of(puzzle)[0]
 
 
 def small_levels(count):
@@ -79,6 +96,96 @@ def test_a_box_goes_just_where_single_pushes_of_it_lead():
             assert {stop[0] for stop in stops} == found
 
 
+def others(guide, position):
+    key = guide.state_key(position)
+    return [child for _, child in guide.successors(position) if guide.state_key(child) != key]
+
+
+@pytest.mark.parametrize("is_backward", [0, 1])
+def test_any_path_of_a_guide_unfolds_into_legal_pushes(is_backward):
+    chance, moves = random.Random(is_backward), 0
+    for puzzle in [*LEVELS, Sokoban.parse(GOAL_ROOM), Sokoban.parse(TIGHT)] * 4:
+        for guide in guides_of(puzzle):
+            path = (guide.ends() if is_backward else guide.starts())[:1]
+            while 0 < len(path) < 8 and (children := others(guide, path[-1])):
+                round_trips = [child for child in children if child[2] == path[-1][2]]
+                path.append(chance.choice(round_trips or children))
+            if is_backward and path:
+                path = [(0, *path[-1][1:]), *reversed(path)]
+            states = guide.unfold(path) if path else []
+            for state, after in itertools.pairwise(states):
+                assert after in [child for _, child in puzzle.successors(state)]
+                moves += 1
+            assert not path or states[-1][1] == path[-1][2]
+    assert moves > 300
+
+
+def test_a_box_taken_round_to_where_it_was_is_unfolded():
+    puzzle = Sokoban.parse(["#########", "####    #", "#.@$    #", "####    #", "#########"])
+    guide = guide_of(puzzle)
+    [start] = guide.starts()
+    back = next(child for child in others(guide, start) if child[2] == start[2])
+    states = guide.unfold([start, back])
+    assert len(states) > 2
+    assert (
+        puzzle.state_key(states[-1]) == puzzle.state_key(back[1:3]) != puzzle.state_key(states[0])
+    )
+
+
+def test_only_a_small_level_is_searched_by_single_pushes():
+    kinds = [
+        [type(each).__name__ for each in guides_of(Sokoban.parse(x))] for x in (TIGHT, GOAL_ROOM)
+    ]
+    assert kinds == [["TripGuide", "PushGuide"], ["TripGuide", "TripGuide"]]
+
+
+def test_single_pushes_alone_give_each_engine_the_same_solution():
+    class ByPushes(Sokoban):
+        def search_guide(self, start, check):
+            return super().search_guide(start, check)[1]
+
+        def heuristic(self, state):
+            return 0
+
+    puzzle = ByPushes.parse(TIGHT)
+    python, compiled = (
+        solve(puzzle, strategy="anytime", max_states=600, engine=engine)
+        for engine in ("python", "compiled")
+    )
+    assert python.best.actions == compiled.best.actions
+    assert python.stats.states == compiled.stats.states
+
+
+def test_a_push_goes_on_through_a_tunnel_as_far_as_a_goal():
+    puzzle = Sokoban.parse(["###########", "#@$    .  #", "###########"])
+    guide = guides_of(puzzle)[1]
+    moves = [[child[2] for child in others(guide, x)] for x in (*guide.starts(), *guide.ends())]
+    assert moves == [[(18,)], [(19,)], [(13,)]]
+
+
+def test_a_hotspot_is_a_cell_whose_box_leaves_another_no_way_to_a_target():
+    found = 0
+    for puzzle in *LEVELS, Sokoban.parse(GOAL_ROOM):
+        guide = guide_of(puzzle)
+        for plan in guide.plans:
+            cells = [
+                x for x, is_live in enumerate(plan.is_live) if is_live and x not in plan.targets
+            ]
+            for other in cells:
+                far = packing._distances(guide.floor, plan.way, plan.targets, [other], lambda: None)
+                for cell in set(cells) - {other}:
+                    run = plan.hotspots[plan.hotspots_at[cell] : plan.hotspots_at[cell + 1]]
+                    assert (other in run) == (far[cell] == packing.FAR)
+                    found += other in run
+    assert found > 100
+
+
+def test_planning_that_takes_too_long_leaves_the_first_goals_in_no_order(monkeypatch):
+    monkeypatch.setattr(packing, "_MOST_STOPS", 1)
+    puzzle = Sokoban.parse(["##########", "#####    #", "#... $$$ #", "#####   @#", "##########"])
+    assert list(guide_of(puzzle).plans[0].sizes) == [0, 2, 3]
+
+
 def test_no_position_on_the_way_to_a_solution_is_taken_for_lost():
     room = Sokoban.parse(GOAL_ROOM)
     routes = [(each, solve(each, engine="python")) for each in LEVELS]
@@ -87,7 +194,6 @@ def test_no_position_on_the_way_to_a_solution_is_taken_for_lost():
         guide = guide_of(puzzle)
         for player, boxes in route.states:
             marks = guide.walker.marks(player, boxes)
-            assert not is_walled_off(guide.floor, guide.plans[0], marks, boxes)
             assert not has_lost_corral(guide.tables, guide.walker, marks, player)
 
 

@@ -136,7 +136,7 @@ def test_each_pruning_keeps_the_fewest_pushes(levels, alone, monkeypatch):
     if alone == "freezing":
         monkeypatch.setattr(rules, "urgent_pushes", every_push)
     if alone == "corrals":
-        monkeypatch.setattr(rules, "is_frozen", lambda *_: False)
+        monkeypatch.setattr(rules, "freezes", lambda *_: False)
     hook, saved = alone if hasattr(Problem, alone) else "search_successors", 0
     for rows, answer in levels:
         puzzle = Sokoban.parse(rows)

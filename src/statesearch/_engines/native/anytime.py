@@ -1,26 +1,26 @@
-"""Beam search and A*, in turns, which two threads take side by side."""
+"""Guides, beam search and A*, in turns, which two threads take side by side."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from statesearch._compiler import Monitor
-from statesearch._core import LimitReached, Rules, SearchError, Watch
+from statesearch._core import Rules, Watch
 from statesearch._engines.anytime import take_turns
 from statesearch._engines.native.beam import NativeBeam, expand_beam
 from statesearch._engines.native.best_first import BestFirstAttempt, MixedAttempt
-from statesearch._engines.native.feature_space import FEATURE_KERNELS
+from statesearch._engines.native.feature_space import FEATURE_KERNELS, NativeFeatureSearch
 from statesearch._engines.native.monitor import Waiting, WithLLVM
 from statesearch._engines.native.path_search import FRONTIER_KERNELS
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.runner import Attempt, NativeSearch
-from statesearch._engines.native.status import GOAL, OUT_OF_REACH, PAUSED, GuardFailure
+from statesearch._engines.native.status import GOAL, OUT_OF_REACH, PAUSED
 from statesearch._engines.search import whole_part
-from statesearch._engines.workers import WorkerPool
+from statesearch._engines.workers import POLL_SECONDS, WorkerPool
 from statesearch._state import HIGHEST
 
 _WORTH_A_THREAD = 4096
@@ -28,10 +28,14 @@ _WORTH_A_THREAD = 4096
 _MOST_LEAD = 8
 """How many times the dual search's work the beams may do. Their memory grows with that."""
 _AMPLE_STATES = 2**16
+_SLICES = 64
+"""Of the work so far, a thread does this share before it looks at what to do next."""
+
+_Primal = NativeFeatureSearch | NativeBeam
 
 
 class _AnytimeAttempt(Attempt):
-    """Both searches, with one packing. Only the dual one is compared with Python."""
+    """All the searches. Only the dual one is compared with Python."""
 
     def __init__(
         self, problem: CompiledProblem, watch: Watch, pool: WorkerPool, *, is_mixed: bool
@@ -39,7 +43,12 @@ class _AnytimeAttempt(Attempt):
         super().__init__(problem, watch)
         self._dual = _Dual((MixedAttempt if is_mixed else BestFirstAttempt)(problem, watch))
         self.cancel, self.samples = self._dual.attempt.cancel, self._dual.attempt.samples
-        self._primal = NativeBeam(problem, watch, self.cancel, is_mixed=is_mixed)
+        self._beams = NativeBeam(problem, watch, self.cancel, is_mixed=is_mixed)
+        self._guided = [
+            NativeFeatureSearch(guide, compiled, watch, self.cancel)
+            for guide, compiled in zip(problem.rules.guides, problem.guides, strict=True)
+        ]
+        self._primals: list[_Primal] = [*self._guided, self._beams]
         self._pool = pool
 
     @property
@@ -48,18 +57,18 @@ class _AnytimeAttempt(Attempt):
 
     @property
     def states(self) -> int:
-        return self.dual_states + self._primal.beam.states
+        return self.dual_states + sum(each.states for each in self._primals)
 
     @property
     def expanded(self) -> int:
-        return self._dual.attempt.expanded + self._primal.beam.frontier.expanded
+        return self._dual.attempt.expanded + sum(each.expanded for each in self._primals)
 
     @property
     def lower_bound(self) -> float:
         return self._dual.lower_bound
 
     def latest(self, most: int) -> bytes:
-        registry = self._primal.beam.frontier.registry
+        registry = self._beams.beam.frontier.registry
         deepest = registry.packed(range(1, registry.count + 1)[-most:])
         return self._dual.attempt.latest(most) + deepest
 
@@ -67,38 +76,66 @@ class _AnytimeAttempt(Attempt):
         return self._dual.attempt._some_expanded(with_first=with_first)
 
     def search(self) -> list[Any] | None:
-        return take_turns(self._primal, self._dual, self._turn)
+        return take_turns(self._guided, self._beams.carry_on, self._dual, self._turn)
 
-    def _turn(self, pause: int) -> bool:
-        primal, dual = self._primal, self._dual
+    def _turn(self, primals: Sequence[_Primal], pause: int, dual_pause: int) -> bool:
         most = int(min(self.watch.limits.max_states, HIGHEST))
         spare = most - self.states
-        # Side by side, each may use only half of what is left of max_states.
-        if self._pool.size == 1 or pause < _WORTH_A_THREAD or spare < self.states + _AMPLE_STATES:
-            primal.most_states = primal.beam.states + spare
-            primal.advance(pause)
-            return dual.advance(pause, most - primal.beam.states)
-        primal.most_states = primal.beam.states + spare // 2
-        has_paused = threading.Event()
-        task = self._pool.submit(partial(self._run_ahead, pause, has_paused))
-        try:
-            return dual.advance(pause, most - primal.most_states)
-        finally:  # If both fail, the primal search's exception is the one that Python would raise.
-            has_paused.set()
-            task.run()
-            task.result(lambda: None)
+        if self._pool.size > 1 and pause >= _WORTH_A_THREAD and spare > self.states + _AMPLE_STATES:
+            for each in primals:
+                each.most_states = each.states + spare // (2 * len(primals))
+            turn = _SharedTurn(primals, pause)
+            helper = self._pool.submit(turn.work)
+            try:
+                return self._dual.advance(dual_pause, self.dual_states + spare // 2)
+            finally:  # If two fail, a primal search's exception is the one that Python would raise.
+                turn.is_dual_done = True
+                turn.work()
+                helper.cancel()
+                while not helper.wait(POLL_SECONDS):
+                    pass
+                self._advance(primals, pause, most)
+        self._advance(primals, pause, most)
+        return self._dual.advance(dual_pause, most - self.states + self.dual_states)
 
-    def _run_ahead(self, pause: int, dual_has_paused: threading.Event) -> None:
-        """Take the primal search's turn, and go on for as long as the dual one needs."""
-        primal = self._primal
-        primal.advance(pause)
-        with suppress(GuardFailure, LimitReached, SearchError):  # It comes again, in its turn.
-            while not (dual_has_paused.is_set() or primal.is_over):
-                if (
-                    work := primal.beam.frontier.work
-                ) > _MOST_LEAD * pause and not primal.is_guided:
-                    break
-                primal.advance(work + pause // 32)
+    def _advance(self, primals: Sequence[_Primal], pause: int, most_states: int) -> None:
+        for each in primals:
+            each.most_states = most_states - self.states + each.states
+            each.advance(pause)
+
+
+class _SharedTurn:
+    """The primal searches' part of a turn, in which threads run ahead rather than wait."""
+
+    def __init__(self, primals: Sequence[_Primal], pause: int) -> None:
+        self.is_dual_done = False
+        self._primals, self._idle, self._pause = list(primals), list(primals), pause
+        self._lock = threading.Lock()
+
+    def work(self) -> None:
+        """Advance the search that has done least, a slice at a time, until the turn is over."""
+        while each := self._take():
+            try:
+                each.advance(each.work + self._pause // _SLICES)
+            except Exception:  # It comes again in its turn, unless a search ends before that.
+                self._primals.remove(each)
+            else:
+                self._idle.append(each)
+
+    def _take(self) -> _Primal | None:
+        with self._lock:
+            left = [each for each in self._primals[:] if not each.is_over]
+            if self.is_dual_done and all(each.work >= self._pause for each in left):
+                return None
+            may_go_on = [
+                each
+                for each in left
+                if each in self._idle
+                and not (isinstance(each, NativeBeam) and each.work > _MOST_LEAD * self._pause)
+            ]
+            if least := min(may_go_on, key=lambda each: each.work, default=None):
+                self._idle.remove(least)
+            return least
 
 
 class _Dual:
@@ -124,7 +161,7 @@ class _Dual:
 
 
 class NativeAnytime(NativeSearch[_AnytimeAttempt]):
-    """A ``PathSearch``, whose counts are the sums of the two searches'."""
+    """A ``PathSearch``, whose counts are the sums of its searches'."""
 
     kernels = (*FRONTIER_KERNELS, expand_beam)
 
@@ -137,17 +174,21 @@ class NativeAnytime(NativeSearch[_AnytimeAttempt]):
         return whole_part(self.lower_bound)
 
     def compile(self, monitor: Monitor | None = None) -> CompiledProblem:
-        if self._problem is not None or (guide := self._sides[0].guide) is None:
-            return super().compile(monitor)
+        if self._problem is not None and len(self._problem.guides) == len(self._sides[0].guides):
+            return self._problem
         monitor = monitor or Waiting(self._watch, self)
-        try:
-            compiled = CompiledProblem([guide.rules], FEATURE_KERNELS, monitor)
-        except WithLLVM:
-            super().compile(monitor)  # So that LLVM has both to work on.
-            raise
-        problem = super().compile(monitor)
-        problem.guide = compiled
-        return problem
+        makers = [partial(super().compile, monitor)] + [
+            partial(CompiledProblem, [guide.rules], FEATURE_KERNELS, monitor, roomy_bits=12)
+            for guide in self._sides[0].guides
+        ]
+        made = []
+        for make in makers:
+            with suppress(WithLLVM):  # So that LLVM has them all to work on.
+                made.append(make())
+        if len(made) < len(makers):
+            raise WithLLVM
+        made[0].guides = made[1:]
+        return made[0]
 
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> _AnytimeAttempt:
         return _AnytimeAttempt(problem, self._watch, pool, is_mixed=self._is_mixed)
@@ -160,5 +201,5 @@ class NativeAnytime(NativeSearch[_AnytimeAttempt]):
         attempt, path = self._run(_AnytimeAttempt.search)
         if path is None:
             self._confirm_the_end(attempt)
-            self.states = attempt.dual_states  # Those of the beams are only repeats.
+            self.states = attempt.dual_states  # Those of the others are only repeats.
         return path

@@ -7,10 +7,9 @@ import sys
 
 from statesearch._compiler import Halves, Struct, Words, float_bits
 from statesearch._core import Watch
-from statesearch._engines.anytime import BeamSize, Improvement, unfolded
+from statesearch._engines.anytime import BeamSize, Improvement
 from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.costs import number_of
-from statesearch._engines.native.feature_space import NativeFeatureSearch
 from statesearch._engines.native.frontier import Frontier, expand_current
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import GOAL, PAUSED
@@ -60,26 +59,23 @@ class NativeBeam:
         self._problem, self._watch, self._cancel, self._is_mixed = problem, watch, cancel, is_mixed
         self._codec, self._size = problem.states, BeamSize()
         self.beam = self._new_beam(None)
-        self._guided = problem.guide and NativeFeatureSearch(
-            problem.guide, problem.rules.guide.forward, watch, cancel
-        )
 
     @property
-    def is_guided(self) -> bool:
-        """Whether the beams have yet to start."""
-        return self._guided is not None
+    def work(self) -> int:
+        return self.beam.frontier.work
 
-    def _follow_guide(self, guided: NativeFeatureSearch, pause: int) -> None:
-        beam, frontier = self.beam, self.beam.frontier
-        try:
-            is_over = guided.advance(pause, self.most_states)
-        finally:
-            beam.earlier_states = frontier.expanded = guided.states
-        if is_over:
-            guide = self._problem.rules.guide
-            self.improvements = unfolded(guide, guided.path, guided.work, self._watch)
-            self._guided = None
-        frontier.work = guided.work
+    @property
+    def states(self) -> int:
+        return self.beam.states
+
+    @property
+    def expanded(self) -> int:
+        return self.beam.frontier.expanded
+
+    def carry_on(self, work: int, found: list[Improvement]) -> NativeBeam:
+        """Begin as if this much work had found that."""
+        self.beam.frontier.work, self.improvements = work, found
+        return self
 
     def _new_beam(self, earlier: Beam | None) -> Beam:
         frontier = Frontier(self._problem, self._watch, self._cancel, 0)
@@ -95,9 +91,7 @@ class NativeBeam:
         return int(min(reach, HIGHEST, best - 1))
 
     def advance(self, pause: int) -> None:
-        """If this raises, another call meets the same cause at the same point."""
-        if self._guided:
-            self._follow_guide(self._guided, pause)
+        """Go on until the work reaches ``pause``. If this raises, so does the next call."""
         while not self.is_over and self.beam.frontier.work < pause:
             beam, frontier = self.beam, self.beam.frontier
             frontier.pause, frontier.limit = pause, self._limit()

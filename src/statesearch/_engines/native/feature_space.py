@@ -1,17 +1,16 @@
 """Feature space search of a guide, in the same order as Python's.
 
-A *move* is its weight from the start, the numbers of its first child and its next sibling in its
+A *move* is its whole weight, the numbers of its first child and its next sibling in its
 cell's pairing heap, the node that it leaves, and the packed state that it leads to. Move 0 is none.
-A *cell* is its turns so far, the same two links in the heap of cells, and its first move.
+A *cell* is its turns so far, the same two links in its way's heap of cells, and its first move.
+The odd cells go forward.
 """
 
 from __future__ import annotations
 
-from typing import Any
-
 from statesearch._compiler import CANCELLED, Struct, Words, peek
-from statesearch._core import CELLS, NO_WEIGHT, Watch
-from statesearch._engines.anytime import WORK_TO_TRY
+from statesearch._core import CELLS, NO_WEIGHT, Guide, Watch
+from statesearch._engines.anytime import Improvement, unfolded
 from statesearch._engines.native.chunk import ask, generate, pack_pending
 from statesearch._engines.native.frontier import Frontier
 from statesearch._engines.native.problem import CompiledProblem, Kernels
@@ -50,8 +49,6 @@ class Cells(Struct):
     """One search. The frontier has the nodes, whose cost is 1 if they go backward."""
 
     frontier: Frontier
-    forward: int
-    """The first moves lead to the starts, and this many of them to those that go forward."""
     met: int
     """The node of the other direction with the key of the one found, if that is not a goal."""
     moves: Words
@@ -59,20 +56,21 @@ class Cells(Struct):
     count: int
     room: int
     table: Words
-    first: int
-    """The cells, and the first in the heap of those that have moves."""
+    firsts: Words
+    """The cells, and for each way the first in the heap of those that have moves."""
+    lead: int
+    """How much more work has gone forward than backward."""
     cell: int
     weight: int
     """Those of the current node."""
 
-    def __init__(self, frontier: Frontier, forward: int) -> None:
-        table = Pages(8 * _CELL * (CELLS + 1))
+    def __init__(self, frontier: Frontier) -> None:
+        table = Pages(8 * _CELL * (2 * CELLS + 1))
         super().__init__(
             frontier=frontier,
-            forward=forward,
             stride=_TARGET + frontier.registry.state_words,
             table=Words(table.address, table),
-            cell=1,
+            firsts=Words.of([0, 0]),
         )
         self._pages = Pages(0)
 
@@ -87,57 +85,66 @@ class Cells(Struct):
 
 
 class NativeFeatureSearch:
-    """The guide has a packing of its own, so only this search starts again when that widens."""
+    """A ``PrimalSearch``. It has a packing of its own, and starts again when that widens."""
 
-    def __init__(self, problem: CompiledProblem, forward: int, watch: Watch, cancel: Words) -> None:
-        """The first ``forward`` starts are those of the forward search."""
-        self._forward = forward
-        self.path: list[Any] | None = None
-        self._problem, self._watch, self._cancel = problem, watch, cancel
-        self._start()
-
-    def _start(self) -> None:
-        self._cells = Cells(Frontier(self._problem, self._watch, self._cancel, 0), self._forward)
-        self._seeded = 0
+    def __init__(self, guide: Guide, problem: CompiledProblem, watch: Watch, cancel: Words) -> None:
+        self.improvements: list[Improvement] = []
+        self.is_over = False
+        self.most_states = HIGHEST
+        self.work = self._states = 0
+        self._guide, self._problem, self._watch, self._cancel = guide, problem, watch, cancel
+        self._cells: Cells | None = None
 
     @property
     def states(self) -> int:
-        return self._cells.frontier.registry.states
+        cells = self._cells
+        return self._states if cells is None else cells.frontier.registry.states
 
     @property
-    def work(self) -> int:
-        return self._cells.frontier.work
+    def expanded(self) -> int:
+        return self.states
 
-    def advance(self, pause: int, most_states: int) -> bool:
-        """Go on until the work reaches ``pause``. Returns whether the search is over."""
-        while True:
+    def advance(self, pause: int) -> None:
+        """Go on until the work reaches ``pause``. If this raises, so does the next call."""
+        while not self.is_over and (self._cells is None or self.work < pause):
             try:
-                return self.path is not None or self._advance(pause, most_states)
+                return self._visit(self._cells or self._seeded(), pause)
             except GuardFailure as error:
                 failure = error.with_traceback(None)
-            self._problem.widen(failure, self._cells.count)
-            self._start()
+            self._problem.widen(failure, self._cells.count if self._cells else 0)
+            self._cells, pause = None, max(pause, self.work)
 
-    def _advance(self, pause: int, most_states: int) -> bool:
-        problem, cells, frontier = self._problem, self._cells, self._cells.frontier
-        frontier.pause, frontier.most_states = pause, min(most_states, HIGHEST)
-        for start in problem.rules.starts[self._seeded :]:
-            cells.make_room(1, self._watch)
-            frontier.chunk.load([problem.states.flatten(start)])
-            frontier.resume(problem.kernels["queue_pending"](cells))
-            self._seeded += 1
+    def _seeded(self) -> Cells:
+        problem = self._problem
+        cells = Cells(frontier := Frontier(problem, self._watch, self._cancel, 0))
+        for way, starts in enumerate(self._guide.ways):
+            for start in starts:
+                cells.make_room(1, self._watch)
+                frontier.chunk.load([problem.states.flatten(start)])
+                cells.cell = way + 1
+                frontier.resume(problem.kernels["queue_pending"](cells))
+        self._cells = cells
+        return cells
+
+    def _visit(self, cells: Cells, pause: int) -> None:
+        problem, frontier = self._problem, cells.frontier
+        frontier.pause, frontier.most_states = pause, self.most_states
         while (status := problem.kernels["visit_cells"](cells)) < 0:
             frontier.resume(status)
             cells.make_room(frontier.chunk.pending, self._watch)
         if status == GOAL:
-            registry = frontier.registry
-            ends = frontier.found, cells.met
+            registry, ends = frontier.registry, (frontier.found, cells.met)
             there, back = (
                 list(problem.states.decode(registry.path(end))) if end else []
                 for end in (ends[::-1] if registry.cost(frontier.found) else ends)
             )
-            self.path = there + back[::-1]
-        return status != PAUSED
+            self.improvements = unfolded(
+                self._guide, there + back[::-1], frontier.work, self._watch
+            )
+        self.work, self.is_over = frontier.work, status != PAUSED
+
+    def close(self) -> None:
+        self._states, self._cells = self.states, None
 
 
 def _meld(items: Words, stride: int, one: int, other: int) -> int:
@@ -180,11 +187,16 @@ def queue_pending(cells: Cells) -> int:
         move[_CHILD], move[_SOURCE] = 0, source
         heap = _meld(cells.moves, cells.stride, heap, number)
     cells.count += count
-    cell = cells.table + _CELL * cells.cell
+    cell, way = cells.table + _CELL * cells.cell, cells.cell - 1 & 1
     if count and cell[_MOVES] == 0:
-        cells.first = _meld(cells.table, _CELL, cells.first, cells.cell)
+        cells.firsts[way] = _meld(cells.table, _CELL, cells.firsts[way], cells.cell)
     cell[_MOVES] = _meld(cells.moves, cells.stride, cell[_MOVES], heap)
     return 0
+
+
+def _count_work(cells: Cells, way: int, work: int) -> None:
+    cells.frontier.work += work
+    cells.lead += -work if way else work
 
 
 def _expand(cells: Cells) -> int:
@@ -201,14 +213,16 @@ def _expand(cells: Cells) -> int:
         chunk.skip = chunk.yielded
     else:
         chunk.skip, frontier.current = 0, 0
-        frontier.work += WORK_TO_TRY + chunk.yielded
+        _count_work(cells, cells.cell - 1 & 1, 1 + chunk.yielded)
     return 0
 
 
 def _try_next(cells: Cells) -> int:
     """Take the first move of the cell whose turn it is. If its state is new, that is current."""
     frontier, chunk, registry = cells.frontier, cells.frontier.chunk, cells.frontier.registry
-    first = cells.first
+    firsts = cells.firsts
+    way = int(firsts[0] == 0 or (firsts[1] > 0 and cells.lead > 0))
+    first = firsts[way]
     cell = cells.table + _CELL * first
     move = cells.moves + cells.stride * cell[_MOVES]
     unpack(chunk.state_packer, move + _TARGET, chunk.rows)
@@ -220,9 +234,8 @@ def _try_next(cells: Cells) -> int:
         return NO_ROOM
     slot = find_slot(registry, chunk.keys)
     known, source = slot[0] & NODE_MASK, move[_SOURCE]
-    way = node_at(registry, source)[COST] if source else int(cell[_MOVES] > cells.forward)
     if known and node_at(registry, known)[COST] == way:
-        frontier.work += WORK_TO_TRY
+        _count_work(cells, way, 1)
     elif known:
         cells.met = known
         frontier.found = add_node(registry, slot, source, way, chunk.states, chunk.keys)
@@ -238,20 +251,22 @@ def _try_next(cells: Cells) -> int:
         if is_goal:
             frontier.found = number
             return GOAL
-        frontier.current, cells.cell, cells.weight = number, answer + 1, move[_WEIGHT]
+        frontier.current, cells.cell = number, 2 * answer + way + 1
+        cells.weight = move[_WEIGHT] if cells.cell == first else 0
     cell[_MOVES] = _without_first(cells.moves, cells.stride, cell[_MOVES])
     if frontier.current or cell[_MOVES] == 0:
-        cells.first = _without_first(cells.table, _CELL, first)
+        firsts[way] = _without_first(cells.table, _CELL, first)
         cell[_TURNS], cell[_CHILD] = cell[_TURNS] + 1, 0
         if cell[_MOVES]:
-            cells.first = _meld(cells.table, _CELL, cells.first, first)
+            firsts[way] = _meld(cells.table, _CELL, firsts[way], first)
     return 0
 
 
 def visit_cells(cells: Cells) -> int:
     """Go on up to a pause or a goal. Gives 0 once no cell has a move."""
-    frontier, status = cells.frontier, 0
-    while status == 0 and (frontier.current or cells.first):
+    frontier = cells.frontier
+    status = GOAL if frontier.found else 0
+    while status == 0 and (frontier.current or cells.firsts[0] or cells.firsts[1]):
         if peek(frontier.chunk.cancel):
             status = CANCELLED
         elif frontier.current:

@@ -76,8 +76,8 @@ class CompiledProblem:
     states: Codec
     keys: Codec
     """The same as ``states``, if each state is its own key."""
-    guide: CompiledProblem | None = None
-    """That of an anytime search."""
+    guides: Sequence[CompiledProblem] = ()
+    """Those of an anytime search."""
 
     def __init__(
         self,
@@ -86,12 +86,15 @@ class CompiledProblem:
         monitor: Monitor,
         small_bits: int = 0,
         adapters: Kernels = (),
+        roomy_bits: int = 0,
     ) -> None:
         """There are two sides if the search goes backward too. See ``Packing.fit`` for the bits.
 
-        ``adapters`` are compiled with the methods, besides the usual ones.
+        ``adapters`` are compiled with the methods, besides the usual ones. With ``roomy_bits``,
+        each leaf has room for twice the greatest of them all, up to that many bits. That takes
+        more memory, but the search seldom starts again.
         """
-        self._adapters = adapters
+        self._adapters, self._roomy_bits = adapters, roomy_bits
         self.sides, self.rules, self._small_bits = sides, sides[0], small_bits
         self.arena_size = _FIRST_ARENA
         """The bytes that one call of a method is known to need."""
@@ -143,7 +146,8 @@ class CompiledProblem:
 
     def programs(self) -> list[Program]:
         """All that the search runs."""
-        return [self.program, self.kernel_program, *(self.guide.programs() if self.guide else ())]
+        guides = [program for guide in self.guides for program in guide.programs()]
+        return [self.program, self.kernel_program, *guides]
 
     def _add_examples(self, states: Iterable[Any], poll: Poll = _go_on) -> None:
         for state in states:
@@ -178,9 +182,10 @@ class CompiledProblem:
         return Codec(shape, symbols, self._packing(shape, ranges, 0)), telling
 
     def _packing(self, shape: Shape, ranges: Ranges, headroom: int) -> Packing:
+        room = min(2 * max(ranges.greatest, default=0), 2**self._roomy_bits - 1)
         # So that a length which fits its array never outgrows its bits.
         greatest = (
-            max(x, most) if most else x
+            max(x, most, room) if most or room > 0 else x
             for x, most in zip(ranges.greatest, longest(shape), strict=True)
         )
         ranges = attrs.evolve(ranges, greatest=tuple(greatest))

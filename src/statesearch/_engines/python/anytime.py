@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from statesearch._core import Rules, Watch
-from statesearch._engines.anytime import take_turns
+from statesearch._engines.anytime import Improvement, take_turns
 from statesearch._engines.python.beam import PythonBeam
 from statesearch._engines.python.best_first import PythonBestFirst
+from statesearch._engines.python.feature_space import PythonFeatureSearch
+
+_Primal = PythonFeatureSearch | PythonBeam
 
 
 class PythonAnytime:
-    """A ``PathSearch``, whose counts are the sums of the two searches'."""
+    """A ``PathSearch``, whose counts are the sums of its searches'."""
 
     engine = "python"
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
-        self._watch = watch
-        self._primal, self._dual = PythonBeam(rules, watch), PythonBestFirst(rules, watch)
+        self._rules, self._watch, self._dual = rules, watch, PythonBestFirst(rules, watch)
+        self._guided = [PythonFeatureSearch(guide, watch) for guide in rules.guides]
+        self._primals: list[_Primal] = list(self._guided)
         self._is_exhausted = False
-        """Whether A* has found every state, so that those of the beams are only repeats."""
+        """Whether A* has found every state, so that those of the others are only repeats."""
 
     @property
     def states(self) -> int:
-        return self._dual.states + (0 if self._is_exhausted else self._primal.states)
+        others = 0 if self._is_exhausted else sum(each.states for each in self._primals)
+        return self._dual.states + others
 
     @property
     def expanded(self) -> int:
-        return self._primal.expanded + self._dual.expanded
+        return self._dual.expanded + sum(each.expanded for each in self._primals)
 
     @property
     def depth(self) -> int:
@@ -39,18 +45,23 @@ class PythonAnytime:
 
     def run(self) -> list[Any] | None:
         self._watch.counts = self._watch.counts or self
-        path = take_turns(self._primal, self._dual, self._turn)
+        path = take_turns(self._guided, self._start_beams, self._dual, self._turn)
         self._is_exhausted = path is None
         return path
 
-    def _turn(self, pause: int) -> bool:
-        self._primal.found_elsewhere = self._dual.states
-        self._primal.advance(pause)
-        self._dual.found_elsewhere = self._primal.states
-        return self._dual.advance(pause)
+    def _start_beams(self, work: int, found: list[Improvement]) -> PythonBeam:
+        self._primals.append(beams := PythonBeam(self._rules, self._watch, work, found))
+        return beams
+
+    def _turn(self, primals: Sequence[_Primal], pause: int, dual_pause: int) -> bool:
+        for each in primals:
+            each.found_elsewhere = self.states - each.states
+            each.advance(pause)
+        self._dual.found_elsewhere = self.states - self._dual.states
+        return self._dual.advance(dual_pause)
 
     def close(self) -> None:
         if self._watch.counts is self:
             self._watch.counts = None
-        self._primal.close()
-        self._dual.close()
+        for each in *self._primals, self._dual:
+            each.close()

@@ -11,7 +11,7 @@ from heapq import heappop
 from math import inf
 
 from statesearch._core import Rules, Watch
-from statesearch._engines.anytime import BeamSize, Improvement, unfolded
+from statesearch._engines.anytime import BeamSize, Improvement
 from statesearch._engines.python.best_first import (
     COST,
     SERIAL,
@@ -21,44 +21,24 @@ from statesearch._engines.python.best_first import (
     Side,
     states_to,
 )
-from statesearch._engines.python.feature_space import PythonFeatureSearch
 
 
 class PythonBeam(BestFirstBase):
     """A ``PrimalSearch``. A state counts once in each search that finds it."""
 
-    def __init__(self, rules: Rules, watch: Watch) -> None:
+    def __init__(self, rules: Rules, watch: Watch, work: int, found: list[Improvement]) -> None:
+        """It carries on from this much work, and from what that found."""
         super().__init__(watch)
-        self.improvements: list[Improvement] = []
-        self._best_cost: float = inf
+        self.work, self.improvements = work, found
+        self._best_cost = found[-1].cost if found else inf
         self._side = Side(rules)
         self._size: BeamSize | None = BeamSize()
         """``None`` once a search has cut nothing, so that a wider one would find no more."""
         self._nodes = self._layers(BeamSize())
         self._has_cut = False
-        self._guide = rules.guide
-        self._guided = PythonFeatureSearch(rules.guide, watch) if rules.guide else None
-
-    @property
-    def states(self) -> int:
-        return super().states + (self._guided.states if self._guided else 0)
-
-    @property
-    def expanded(self) -> int:
-        return self._expanded + (self._guided.expanded if self._guided else 0)
-
-    def _follow_guide(self, guided: PythonFeatureSearch, pause: int) -> None:
-        guided.found_elsewhere = self.found_elsewhere
-        is_over, self.work = guided.advance(pause), guided.work
-        if is_over:
-            self.improvements = unfolded(self._guide, guided.path, self.work, self._watch)
-            self._best_cost = min((each.cost for each in self.improvements), default=inf)
-            self._forgotten, self._expanded, self._guided = guided.states, guided.expanded, None
-            guided.close()
 
     def advance(self, pause: int) -> None:
-        if self._guided:
-            self._follow_guide(self._guided, pause)
+        """Go on until the work reaches ``pause``."""
         while self._size is not None and self.work < pause:
             side = self._side
             side.room = 0
@@ -111,6 +91,4 @@ class PythonBeam(BestFirstBase):
 
     def close(self) -> None:
         self._nodes = iter(())
-        if self._guided:
-            self._guided.close()
         super().close()

@@ -1,9 +1,12 @@
 """Feature space search (FESS, by Shoham and Schaeffer) of a guide, up to its first solution.
 
-States with the same features share a *cell*, which holds the moves from them that are yet to be
-tried. The cell that has had the fewest turns has the next. It tries its moves, by least weight from
-the start and then in the order found, until one leads to a new state. The search ends at a goal,
-or where a move from the starts and one from the ends lead to the same key.
+It goes two *ways*: forward from the starts, and backward from the ends. The way that has done less
+work goes next. Its states with the same features share a *cell*, which holds the moves from them
+that are yet to be tried. The cell that has had the fewest turns has the next. It tries its moves,
+by least weight and then in the order found, until one leads to a new state. Weights add up along a
+path for as long as it stays in one cell. It ends at a goal, or where the two ways meet on a key.
+
+Trying a move is one unit of work, and so is queueing one.
 """
 
 from __future__ import annotations
@@ -14,11 +17,11 @@ from itertools import count
 from typing import Any
 
 from statesearch._core import NO_WEIGHT, Guide, Watch
-from statesearch._engines.anytime import WORK_TO_TRY
+from statesearch._engines.anytime import Improvement, unfolded
 from statesearch._engines.python.base import PythonBase
 
-_Move = tuple[float, int, Any, Any, bool]
-"""Its whole weight, a serial number, the state, the move before, and whether it goes backward."""
+_Move = tuple[float, int, Any, Any, int]
+"""Its whole weight, a serial number, the state, the move before, and its way: 1 for backward."""
 
 
 def _states_before(move: _Move | None) -> Iterator[Any]:
@@ -28,77 +31,94 @@ def _states_before(move: _Move | None) -> Iterator[Any]:
 
 
 class PythonFeatureSearch(PythonBase):
-    """Only the states that it expands are counted."""
+    """A ``PrimalSearch``. Only the states that it expands are counted."""
 
     def __init__(self, guide: Guide, watch: Watch) -> None:
         super().__init__(watch)
-        self.work = 0
-        self.path: list[Any] | None = None
-        self._rules, self._serials = guide.rules, count(len(guide.rules.starts))
+        self.improvements: list[Improvement] = []
+        self._guide, self._rules, self._serials = guide, guide.rules, count()
+        self._works = [0, 0]
         self._seen: dict[Hashable, _Move] = {}
-        starts: list[_Move] = [
-            (0, n, start, None, n >= guide.forward) for n, start in enumerate(guide.rules.starts)
+        self._cells: dict[Hashable, list[_Move]] = {
+            way: [(0, next(self._serials), start, None, way) for start in starts]
+            for way, starts in enumerate(guide.ways)
+        }
+        """By twice the number of their features, plus their way."""
+        self._turns: list[list[tuple[int, float]]] = [
+            [(0, way)] if starts else [] for way, starts in enumerate(guide.ways)
         ]
-        self._cells: dict[Hashable, list[_Move]] = {0: starts}
-        self._turns: list[tuple[int, float]] = [(0, 0)]
-        """A heap of the cells that have moves, each as its turns so far and its number."""
+        """For each way, a heap of the cells that have moves, each after its turns so far."""
         self._resting: dict[float, int] = {}
         """The turns of those that have run out of moves."""
         self._tables += self._seen, self._cells
 
     @property
     def states(self) -> int:
-        return len(self._seen)
+        return self._forgotten or len(self._seen)
 
     @property
     def expanded(self) -> int:
-        return len(self._seen)
+        return self.states
 
     @property
     def depth(self) -> int:
         return 0
 
-    def advance(self, pause: int) -> bool:
-        """Go on until the work reaches ``pause``. Returns whether the search is over."""
-        while self._turns and self.work < pause:
-            self._check_when_due()
-            turns, number = heappop(self._turns)
-            move = heappop(cell := self._cells[number])
-            known = self._seen.get(key := self._rules.checked_key(move[2]))
-            if cell:
-                heappush(self._turns, (turns + (known is None), number))
-            else:
-                self._resting[number] = turns + 1
-            if known is None:
-                self._make_room(self._seen)
-                self._seen[key] = move
-                with self._rules.explaining(move[2]):
-                    self._expand(move)
-            elif known[4] != move[4]:
-                self._finish(*((known, move) if move[4] else (move, known)))
-            self.work += WORK_TO_TRY * (self.path is None)
-        return not self._turns
+    @property
+    def work(self) -> int:
+        return sum(self._works)
 
-    def _expand(self, move: _Move) -> None:
-        rules, (weight, _, state, _, is_backward) = self._rules, move
-        assert rules.is_goal is not None
-        if not is_backward and rules.is_goal(state):
-            return self._finish(move, None)
-        cell = self._cells.setdefault(number := rules.estimate(state), [])
-        before = len(cell)
+    @property
+    def is_over(self) -> bool:
+        return not any(self._turns)
+
+    def advance(self, pause: int) -> None:
+        """Go on until the work reaches ``pause``."""
+        (forward, backward), works = self._turns, self._works
+        while (forward or backward) and works[0] + works[1] < pause:
+            self._check_when_due()
+            self._try_next(int(not forward or (bool(backward) and works[1] < works[0])))
+
+    def _try_next(self, way: int) -> None:
+        rules, (turns, number) = self._rules, heappop(self._turns[way])
+        move = heappop(cell := self._cells[number])
+        known = self._seen.get(key := rules.checked_key(move[2]))
+        if cell:
+            heappush(self._turns[way], (turns + (known is None), number))
+        else:
+            self._resting[number] = turns + 1
+        if known is None:
+            self._make_room(self._seen)
+            self._seen[key] = move
+            assert rules.is_goal is not None
+            with rules.explaining(move[2]):
+                is_goal = not way and bool(rules.is_goal(move[2]))
+                if not is_goal:
+                    self._expand(move, number)
+            if is_goal:
+                return self._finish(move, None)
+        elif known[4] != way:
+            return self._finish(*((known, move) if way else (move, known)))
+        self._works[way] += 1
+
+    def _expand(self, move: _Move, last_cell: float) -> None:
+        rules, (weight, _, state, _, way) = self._rules, move
+        cell = self._cells.setdefault(number := 2 * rules.estimate(state) + way, [])
+        before, weight = len(cell), weight if number == last_cell else 0
         for _, child, cost in rules.open_moves(state):
             self._check_when_due()
-            heappush(
-                cell, (weight + cost - NO_WEIGHT, next(self._serials), child, move, is_backward)
-            )
+            heappush(cell, (weight + cost - NO_WEIGHT, next(self._serials), child, move, way))
         if cell and not before:
-            heappush(self._turns, (self._resting.pop(number, 0), number))
-        self.work += len(cell) - before
+            heappush(self._turns[way], (self._resting.pop(number, 0), number))
+        self._works[way] += len(cell) - before
 
     def _finish(self, forward: _Move, backward: _Move | None) -> None:
-        self.path = [*reversed(list(_states_before(forward))), *_states_before(backward)]
-        self._turns.clear()
+        path = [*reversed(list(_states_before(forward))), *_states_before(backward)]
+        self.improvements = unfolded(self._guide, path, self.work, self._watch)
+        for cells in self._turns:
+            cells.clear()
 
     def close(self) -> None:
-        self._turns.clear()
+        states = self.states
         super().close()
+        self._forgotten = states

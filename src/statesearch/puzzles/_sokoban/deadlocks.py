@@ -13,7 +13,15 @@ BOX, WALL = FloodFill.BLOCKED, FloodFill.WALL
 _STUCK = 4  # A box that is taken for a wall, until it is shown to have a way to move.
 
 
-def is_frozen(tables: Tables, marks: list[int], pushed: int) -> bool:
+def freezes(tables: Tables, marks: list[int], box: int, to: int) -> bool:
+    """Whether taking a box to a cell would freeze one off its goal. The marks end as they were."""
+    mark, marks[box], marks[to] = marks[to], REACHED, BOX
+    is_lost = _is_frozen(tables, marks, to)
+    marks[box], marks[to] = BOX, mark
+    return is_lost
+
+
+def _is_frozen(tables: Tables, marks: list[int], pushed: int) -> bool:
     """Whether a box has become one of a group that can never move, not all of them on goals."""
     width = tables.width
     if _is_loose(tables, marks, pushed, 1, BOX) or _is_loose(tables, marks, pushed, width, BOX):

@@ -12,7 +12,7 @@ from statesearch.puzzles._answers import MovesError, check_solution
 from statesearch.puzzles._fewest import PUSH_COSTS, Fewest, check_fewest, steps_to_push
 from statesearch.puzzles._pictures import push_picture
 from statesearch.puzzles._sokoban.formats import Layout, read_layout, read_moves
-from statesearch.puzzles._sokoban.guide import make_guide
+from statesearch.puzzles._sokoban.guide import make_guides
 from statesearch.puzzles._sokoban.rules import LETTERS, PlugInRules, Push, StepRules, WalkingRules
 from statesearch.puzzles._sokoban.tables import State, make_tables
 from statesearch.puzzles._subclasses import Shown, construct, extensible, set_state
@@ -176,8 +176,8 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
         return self._level.predecessors(state)
 
     def search_guide(self, start: State, check: Callable[..., None]) -> Any:
-        """Moves of one box over many cells, which follow an order for filling the goals."""
-        return make_guide(self._grid, self._level.tables, start, check)
+        """Two guides. At least one moves a box many cells at once, and fills the goals in order."""
+        return make_guides(self._grid, self._level.tables, start, check)
 
     def search_ignored_hooks(self) -> Container[str]:
         """The inherited hooks that do not hold for a subclass's rules, or with a plug-in.

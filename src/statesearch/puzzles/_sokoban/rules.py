@@ -9,7 +9,7 @@ import attrs
 
 from statesearch._core import ProblemError
 from statesearch._grid import Grid
-from statesearch.puzzles._sokoban.deadlocks import BOX, REACHED, is_frozen, urgent_pushes
+from statesearch.puzzles._sokoban.deadlocks import BOX, REACHED, freezes, urgent_pushes
 from statesearch.puzzles._sokoban.matching import FAR
 from statesearch.puzzles._sokoban.tables import State, Tables
 from statesearch.reachability import BitFlood, FloodFill, Reachability
@@ -26,14 +26,6 @@ def moved(boxes: tuple[int, ...], box: int, to: int) -> tuple[int, ...]:
     after[after.index(box)] = to
     after.sort()
     return tuple(after)
-
-
-def _freezes(tables: Tables, marks: list[int], box: int, ahead: int) -> bool:
-    """Whether this push would freeze a box off its goal. The marks are left as they were."""
-    marks[box], marks[ahead], mark = REACHED, BOX, marks[ahead]
-    frozen = is_frozen(tables, marks, ahead)
-    marks[box], marks[ahead] = BOX, mark
-    return frozen
 
 
 @attrs.frozen
@@ -72,7 +64,7 @@ class WalkingRules(_BoxRules):
         for push in urgent_pushes(self.tables, marks, boxes):
             box, side = divmod(push, 4)
             ahead = box + self.tables.steps[side]
-            if not _freezes(self.tables, marks, box, ahead):
+            if not freezes(self.tables, marks, box, ahead):
                 yield (box, LETTERS[side]), (box, moved(boxes, box, ahead))
 
     def predecessors(self, state: State) -> Iterator[tuple[Push, State]]:
@@ -126,7 +118,7 @@ class StepRules(WalkingRules):
                     marks[box - step] == REACHED
                     and marks[ahead] < BOX
                     and self.tables.is_live[ahead]
-                    and not _freezes(self.tables, marks, box, ahead)
+                    and not freezes(self.tables, marks, box, ahead)
                 ):
                     yield (box, LETTERS[side]), (box, moved(boxes, box, ahead))
 

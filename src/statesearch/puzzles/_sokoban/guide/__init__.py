@@ -1,5 +1,5 @@
 """What leads the anytime search to a first solution of a hard level."""
 
-from statesearch.puzzles._sokoban.guide.advice import make_guide
+from statesearch.puzzles._sokoban.guide.portfolio import make_guides
 
-__all__ = ["make_guide"]
+__all__ = ["make_guides"]

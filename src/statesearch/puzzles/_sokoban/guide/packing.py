@@ -9,15 +9,17 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from operator import add
 
 import attrs
 
-from statesearch.puzzles._sokoban.guide.trips import Floor, Stop
+from statesearch.puzzles._sokoban.guide.trips import PUSH, Floor, Stop
 from statesearch.puzzles._sokoban.matching import FAR, least_matching
 from statesearch.puzzles._sokoban.tables import Check
 
-_PARKING_STOPS = 15_000
-"""How many stops all the searches for places to park may look at."""
+_PARKING_STOPS, _MOST_STOPS = 15_000, 150_000
+"""How many stops the searches for places to park may look at, and how many all the others may."""
 
 Stage = frozenset[int]
 
@@ -28,11 +30,17 @@ class Plan:
 
     way: int
     targets: array[int]
+    is_target: array[int]
     is_live: array[int]
     distances: array[int]
     """From each cell, a lone box's moves to each target."""
     prices: array[int]
     """For ``least_matching``, as the first position leaves them."""
+    nearest: array[int]
+    """From each cell, the moves to the best target at those prices."""
+    hotspots: array[int]
+    hotspots_at: array[int]
+    """A run for each cell, and where each begins: the cells that a box from it needs free."""
     ranks: array[int]
     """How many boxes have been put in place by each stage. The first stage is empty."""
     sizes: array[int]
@@ -50,7 +58,7 @@ def make_plan(
     way: int,
     sources: Sequence[int],
     targets: Sequence[int],
-    homes: list[int],
+    homes: Sequence[int],
     check: Check,
 ) -> Plan:
     """The plan for a player who starts at one of ``homes``."""
@@ -67,12 +75,18 @@ def make_plan(
     check(8 * len(cells) * (len(targets) + 2 * len(stages)))
     distances, prices = _by_cell(columns), [0] * len(targets)
     least_matching(distances, [source * len(targets) for source in sources], prices)
+    rows = list(zip(*columns, strict=True))
+    hotspots = _hotspots(floor, way, list(map(min, rows)), check)
     return Plan(
         way=way,
         targets=array("q", targets),
-        is_live=array("q", [min(row) < FAR for row in zip(*columns, strict=True)]),
+        is_target=array("q", map(set(targets).__contains__, cells)),
+        is_live=array("q", [min(row) < FAR for row in rows]),
         distances=distances,
         prices=array("q", prices),
+        nearest=array("q", [min(map(add, row, prices)) for row in rows]),
+        hotspots=array("q", chain.from_iterable(hotspots)),
+        hotspots_at=array("q", accumulate(map(len, hotspots), initial=0)),
         ranks=array("q", ranks),
         sizes=array("q", map(len, stages)),
         stages=array("q", [cell in stage for cell in cells for stage in stages]),
@@ -106,6 +120,36 @@ def _distances(
     return distances
 
 
+def _hotspots(floor: Floor, way: int, distances: list[int], check: Check) -> list[list[int]]:
+    """For each cell, the others that a box from it, or the player, needs on every way to a target.
+
+    These are dominators, as sets of bits. Only cells that a box could leave again are listed.
+    """
+    order = sorted(
+        (x for x, far in enumerate(distances) if 0 < far < FAR), key=distances.__getitem__
+    )
+    needed, has_changed = [-1 if far else 0 for far in distances], True
+    while has_changed:
+        check()
+        has_changed = False
+        for cell in order:
+            before = needed[cell]
+            for step in floor.steps:
+                to = cell + way * step
+                player = cell + step if way == PUSH else to + step
+                if distances[to] < FAR and not floor.walls[player]:
+                    needed[cell] &= needed[to] | 1 << to | 1 << player
+            has_changed |= needed[cell] != before
+    hotspots: list[list[int]] = [[] for _ in distances]
+    for cell in order:
+        bits = needed[cell] & ~(1 << cell)
+        while bits:
+            bits ^= 1 << (other := bits.bit_length() - 1)
+            if 0 < distances[other] < FAR:
+                hotspots[cell].append(other)
+    return hotspots
+
+
 def region(floor: Floor, starts: Iterable[int], boxes: Collection[int]) -> set[int]:
     """The cells that a walk from any of these reaches."""
     queue = [cell for cell in starts if cell not in boxes]
@@ -120,20 +164,23 @@ def region(floor: Floor, starts: Iterable[int], boxes: Collection[int]) -> set[i
 
 class _Unpacking:
     def __init__(
-        self, floor: Floor, way: int, sources: Sequence[int], homes: list[int], check: Check
+        self, floor: Floor, way: int, sources: Sequence[int], homes: Sequence[int], check: Check
     ) -> None:
         self._floor, self._way, self._homes, self._check = floor, way, homes, check
         self._sources = set(sources)
         self._owners: dict[int, set[int]] = {}
         """For each source that a box has been taken back to, all that this box could reach."""
         self._is_floor = [not wall for wall in floor.walls]
-        self._budget = _PARKING_STOPS
+        self._budget, self._stops = _PARKING_STOPS, 0
 
     def stages(self, boxes: Stage) -> list[Stage]:
         """From the empty one to this."""
         stages, players = [boxes], [*self._homes, *self._sources]
         while boxes:
+            if self._stops > _MOST_STOPS:  # The rest may come in any order.
+                return [frozenset(), *reversed(stages)]
             trips = dict(self._trips(boxes, players))
+            self._stops += sum(len(stops) + len(boxes) for stops in trips.values())
             gone = [
                 box for box, stops in trips.items() if self._takes_back(box, stops, self._owners)
             ]
