@@ -16,7 +16,7 @@ from typing import Any
 
 from problems import Slide
 
-from statesearch import Problem, census, solve
+from statesearch import Problem, Stats, census, solve
 
 LEVEL = ["#######", "#     #", "# $$  #", "# #@#.#", "#    .#", "#######"]
 
@@ -140,6 +140,21 @@ def with_array() -> tuple[float, float]:
 
     cells = np.ones((4000, 4000), np.uint8)
     return _with_data(cells, cells.copy)
+
+
+def anytime_start(path: str) -> tuple[float, None]:
+    """How long the plain anytime call stays in Python, on the fullest of a set's first levels."""
+    from statesearch.puzzles import read_levels
+
+    puzzles = [level.puzzle() for level in read_levels(path)[:10]]
+    puzzle, began, waits = max(puzzles, key=lambda x: len(x.goals)), time.perf_counter(), []
+
+    def note(stats: Stats) -> None:
+        if stats.engine == "compiled":
+            waits.append(time.perf_counter() - began)
+
+    solve(puzzle, strategy="anytime", timeout=8, progress=note)
+    return waits[0], None
 
 
 def write_bytecode() -> None:

@@ -7,23 +7,26 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
-from measure import HERE, compare, run_cpp
+from measure import HERE, compare, report, run_cpp
+from processes import checkout, empty_cache
 
 from statesearch import Solution, solve
 from statesearch.puzzles import Sokoban, read_levels
 
 FOLDER = Path(os.environ.get("SOKOBAN_LEVELS", HERE.parents[1] / "shared/cases/sokoban"))
+MORE_SETS = [Path(x) for x in os.environ.get("MORE_SOKOBAN", "").split(os.pathsep) if x]
 SECONDS = 5
 
 Pushes = list[int | None]
 
 
-def ours(name: str) -> tuple[float, Pushes]:
-    """The seconds to read and solve a set with the default settings. Answers are checked after."""
+def ours(name: str, strategy: Literal["auto", "anytime"] = "auto") -> tuple[float, Pushes]:
+    """The seconds to read and solve a set. Answers are checked after."""
     began = time.perf_counter()
     puzzles = [level.puzzle() for level in read_levels(FOLDER / f"{name}.txt")]
-    results = [solve(puzzle, timeout=SECONDS) for puzzle in puzzles]
+    results = [solve(puzzle, strategy=strategy, timeout=SECONDS) for puzzle in puzzles]
     seconds = time.perf_counter() - began
     lines = (FOLDER / f"{name}.pushes.tsv").read_text().splitlines()[1:]
     known = {int(number): int(pushes) for number, pushes in map(str.split, lines)}
@@ -74,8 +77,15 @@ def hard_sokoban() -> None:
         return print("Hard Sokoban: skipped. Set SOKOBAN_LEVELS to the folder of the level sets.")
     for level in read_levels(FOLDER / "sasquatch2.txt")[:2]:  # This does any compiling.
         solve(level.puzzle(), strategy="anytime", timeout=1, engine="compiled")
-    for name in "Grigr2002_40.xsb", "sasquatch2.txt":
-        proofs = [_anytime(level.puzzle()) for level in read_levels(FOLDER / name)]
+    proved = sum(each is not None for each in ours("microban", "anytime")[1])
+    print(f"{f'microban, {SECONDS} s a level: anytime':58}{proved} proved, with the known pushes")
+    for path in FOLDER / "Grigr2002_40.xsb", FOLDER / "sasquatch2.txt", *MORE_SETS:
+        proofs = [_anytime(level.puzzle()) for level in read_levels(path)]
         left = [number for number, each in enumerate(proofs, 1) if each is None]
         solved = f"{len(proofs) - len(left)} of {len(proofs)}, {proofs.count(True)} proved"
-        print(f"{f'{name}, {SECONDS} s a level: anytime':58}{solved}; not {left}", flush=True)
+        print(f"{f'{path.name}, {SECONDS} s a level: anytime':58}{solved}; not {left}", flush=True)
+    rounds = [
+        [checkout().call("anytime_start", FOLDER / "sasquatch2.txt", cache=cache)[0] for _ in "12"]
+        for cache in (empty_cache() for _ in range(3))
+    ]
+    report("Anytime reaches machine code: empty cache / warm", [(a, b) for a, b in rounds], "s")
