@@ -61,7 +61,9 @@ def test_a_saved_draft_is_improved_without_translating_again(saved):
     assert saved() == [False]
 
 
-@pytest.mark.parametrize(("collects", "interval"), [(True, 0.005), (False, 0.001003), (True, 1e-5)])
+@pytest.mark.parametrize(
+    ("collects", "interval"), [(True, 0.005), (False, 0.001003), (True, 1e-5), (True, 1e-9)]
+)
 def test_the_interpreters_settings_are_left_as_they_were(saved, collects, interval):
     usual = sys.getswitchinterval()
     try:

@@ -1,5 +1,7 @@
 """Reading memory: with fakes for containers and other systems, and psutil only when needed."""
 
+import gc
+import os
 import sys
 from types import SimpleNamespace
 
@@ -119,3 +121,52 @@ def test_a_small_search_does_not_pay_for_psutil():
         walk(20, max_memory=2**19)  # The import takes more than that.
     """
     assert run_python(script).splitlines() == ["20 False", "20 True"]
+
+
+def test_collection_resumes_if_one_pause_ends_just_as_another_begins(monkeypatch):
+    other = memory.without_collection()
+    other.__enter__()
+
+    def is_enabled():
+        other.__exit__(None, None, None)
+        return False
+
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(gc, "isenabled", is_enabled)
+            with memory.without_collection():
+                pass
+        assert gc.isenabled()
+    finally:
+        gc.enable()
+
+
+FORKING = """
+import gc, os, threading, warnings
+from statesearch._core import without_collection
+
+def collects_in_a_child():
+    if (child := os.fork()) == 0:
+        os._exit(gc.isenabled())
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+def pause():
+    with without_collection(), without_collection():
+        meeting.wait()
+        meeting.wait()
+
+warnings.simplefilter("ignore", DeprecationWarning)
+meeting = threading.Barrier(2)
+(thread := threading.Thread(target=pause)).start()
+meeting.wait()
+during = collects_in_a_child()
+meeting.wait()
+thread.join()
+gc.disable()
+assert (during, collects_in_a_child()) == (1, 0)
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_forked_during_another_threads_pause_collects():
+    run_python(FORKING)

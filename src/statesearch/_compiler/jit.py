@@ -45,7 +45,8 @@ def hurrying() -> Iterator[None]:
     """
     with _lock:
         usual = sys.getswitchinterval()
-        sys.setswitchinterval(min(usual, _SWITCH_SECONDS))
+        if usual > _SWITCH_SECONDS:
+            sys.setswitchinterval(_SWITCH_SECONDS)
         ours = sys.getswitchinterval()
         try:
             yield

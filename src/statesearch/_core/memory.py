@@ -37,17 +37,35 @@ _V1 = _Names(
 )
 _V2 = _Names("memory.max", "memory.current", ("active_file", "inactive_file"))
 
+_pauses: set[object] = set()
+"""One for each block that has turned the garbage collector off."""
+
 
 @contextlib.contextmanager
 def without_collection() -> Iterator[None]:
     """Put off looking for cycles, during work whose many new objects are in use until it ends."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if not gc.isenabled():  # Whoever turned it off may turn it on again at any moment.
+        yield
+        return
+    pause = object()
     try:
+        _pauses.add(pause)
+        gc.disable()
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
+        _pauses.discard(pause)
+
+
+def _end_pauses() -> None:
+    """In a forked child, which has none of the other threads that would have ended them."""
+    if _pauses:
+        _pauses.clear()
+        gc.enable()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_end_pauses)
 
 
 def is_loaded() -> bool:
