@@ -1,11 +1,14 @@
 """search_guide: the anytime search's first solution, from a space of larger moves."""
 
+import contextlib
 import itertools
+import threading
 from dataclasses import dataclass
 
 import pytest
 
 from statesearch import Problem, ProblemError, Unsolvable, solve
+from statesearch._engines.native.feature_space import NativeFeatureSearch
 
 
 @dataclass(frozen=True)
@@ -192,11 +195,67 @@ def test_only_the_anytime_search_makes_the_guide_and_within_its_limits():
     assert solve(field, strategy="anytime", timeout=0.01).reason == "timeout"
 
 
-def test_unfolding_is_within_the_timeout():
+@pytest.mark.parametrize("engine", ["python", "compiled"])
+def test_unfolding_is_within_the_timeout(engine):
     class Endless(Leaps):
         def unfold(self, path):
             return itertools.repeat(path[0])
 
     field = Field()
     field.search_guide = lambda start, check: Endless(start, field.goal)
-    assert solve(field, strategy="anytime", engine="python", timeout=0.3).reason == "timeout"
+    assert solve(field, strategy="anytime", engine=engine, timeout=0.3).reason == "timeout"
+
+
+def test_ctrl_c_ends_the_unfolding_on_another_thread():
+    has_begun, steps = threading.Event(), itertools.count()
+
+    class Long(Leaps):
+        def unfold(self, path):
+            has_begun.set()
+            while next(steps) < 3000:
+                threading.Event().wait(0.001)
+                yield path[0][1]
+
+    def interrupt(stats):
+        if has_begun.is_set():
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        solve(with_guides(Long), strategy="anytime", engine="compiled", progress=interrupt)
+    assert next(steps) < 3000
+
+
+def test_an_exception_that_a_guide_meets_by_running_ahead_waits_for_its_turn(monkeypatch):
+    advance = NativeFeatureSearch.advance
+
+    def run_ahead(search, pause):
+        with contextlib.suppress(ProblemError):
+            advance(search, 10**6)
+        advance(search, pause)
+
+    monkeypatch.setattr(NativeFeatureSearch, "advance", run_ahead)
+    field = Field((1, 1))
+    field.search_guide = lambda start, check: Leaps(start, (200, 150), kept=(1, None))
+    for engine in "python", "compiled":
+        assert solve(field, strategy="anytime", engine=engine).unwrap().depth == 2
+
+
+def test_the_beams_improve_on_a_guides_fractional_cost():
+    class Tolls(Field):
+        """Only the guide's way round has a fraction. The heuristic keeps the others from it."""
+
+        def step_cost(self, point, action, after):
+            return 1.5 if point == (0, 150) else 1
+
+        def heuristic(self, point):
+            x, y = point
+            return 0 if point == (0, 0) else 350 - x - y if x <= 200 and y <= 150 else 999
+
+    class NorthFirst(Leaps):
+        def unfold(self, path):
+            return [(0, y) for y in range(150)] + [(x, 150) for x in range(201)]
+
+    field = Tolls()
+    field.search_guide = lambda start, check: NorthFirst(start, field.goal)
+    python, compiled = (stopped(field, engine).unwrap() for engine in ("python", "compiled"))
+    assert (python.states, python.stats.states) == (compiled.states, compiled.stats.states)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import attrs
 
-from statesearch._core import Guide, LimitReached, ProblemError, Watch, brief
+from statesearch._core import Guide, ProblemError, Watch, brief
 from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.search import replay
 
@@ -33,14 +33,13 @@ class Improvement(NamedTuple):
     path: list[Any]
 
 
-def unfolded(guide: Guide, path: list[Any], work: int, watch: Watch) -> list[Improvement]:
-    """The solution that a path of the guide's stands for, unless it is out of reach."""
+def unfolded(
+    guide: Guide, path: list[Any], work: int, watch: Watch, check: Callable[[], None]
+) -> list[Improvement]:
+    """The solution that a path of the guide's stands for, unless it is out of reach.
 
-    def check() -> None:  # It may be on another thread than the caller's, so it reports nothing.
-        if watch.is_late():
-            raise LimitReached("timeout")
-        watch.reserve(0)
-
+    ``check`` is called at each step, and may raise.
+    """
     rules, states = guide.guided, []
     for state in guide.unfold(path):
         check()

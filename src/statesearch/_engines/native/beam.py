@@ -88,7 +88,8 @@ class NativeBeam:
         best = self.improvements[-1].cost if self.improvements else math.inf
         if self._is_mixed:
             return min(float_bits(min(reach, sys.float_info.max) + 0.0), float_bits(best) - 1)
-        return int(min(reach, HIGHEST, best - 1))
+        # A guide's solution may have a fraction in its cost, where this search has met none.
+        return int(min(reach, math.ceil(min(best, HIGHEST + 1)) - 1))
 
     def advance(self, pause: int) -> None:
         """Go on until the work reaches ``pause``. If this raises, so does the next call."""

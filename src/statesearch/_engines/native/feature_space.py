@@ -36,6 +36,7 @@ from statesearch._engines.native.storage import (
     pack,
     unpack,
 )
+from statesearch._engines.workers import Cancelled
 from statesearch._state import HIGHEST
 
 __unchecked__ = True
@@ -105,7 +106,7 @@ class NativeFeatureSearch:
         return self.states
 
     def advance(self, pause: int) -> None:
-        """Go on until the work reaches ``pause``. If this raises, so does the next call."""
+        """Go on until the work reaches ``pause``. What this raises comes again at that work."""
         while not self.is_over and (self._cells is None or self.work < pause):
             try:
                 return self._visit(self._cells or self._seeded(), pause)
@@ -129,19 +130,26 @@ class NativeFeatureSearch:
     def _visit(self, cells: Cells, pause: int) -> None:
         problem, frontier = self._problem, cells.frontier
         frontier.pause, frontier.most_states = pause, self.most_states
-        while (status := problem.kernels["visit_cells"](cells)) < 0:
-            frontier.resume(status)
-            cells.make_room(frontier.chunk.pending, self._watch)
+        try:
+            while (status := problem.kernels["visit_cells"](cells)) < 0:
+                frontier.resume(status)
+                cells.make_room(frontier.chunk.pending, self._watch)
+        finally:  # An exception is for the turn that gets this far.
+            self.work = frontier.work
         if status == GOAL:
             registry, ends = frontier.registry, (frontier.found, cells.met)
             there, back = (
                 list(problem.states.decode(registry.path(end))) if end else []
                 for end in (ends[::-1] if registry.cost(frontier.found) else ends)
             )
-            self.improvements = unfolded(
-                self._guide, there + back[::-1], frontier.work, self._watch
-            )
-        self.work, self.is_over = frontier.work, status != PAUSED
+            path = there + back[::-1]
+            self.improvements = unfolded(self._guide, path, self.work, self._watch, self._check)
+        self.is_over = status != PAUSED
+
+    def _check(self) -> None:
+        """The caller's thread keeps the limits, and calls the work off."""
+        if self._cancel[0]:
+            raise Cancelled
 
     def close(self) -> None:
         self._states, self._cells = self.states, None

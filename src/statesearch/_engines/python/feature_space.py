@@ -114,7 +114,8 @@ class PythonFeatureSearch(PythonBase):
 
     def _finish(self, forward: _Move, backward: _Move | None) -> None:
         path = [*reversed(list(_states_before(forward))), *_states_before(backward)]
-        self.improvements = unfolded(self._guide, path, self.work, self._watch)
+        guide, check = self._guide, self._check_when_due
+        self.improvements = unfolded(guide, path, self.work, self._watch, check)
         for cells in self._turns:
             cells.clear()
 
