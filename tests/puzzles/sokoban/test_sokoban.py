@@ -335,6 +335,14 @@ def test_an_impossible_start_is_refused(start):
         solve(puzzle, starts=[start])
 
 
+def test_a_level_with_a_walled_in_box_takes_its_own_start():
+    puzzle = Sokoban.parse("#######|#@-.#$#|#######")
+    for strategy in "astar", "anytime":
+        assert depth(solve(puzzle, starts=[puzzle.initial_state()], strategy=strategy)) is None
+    with pytest.raises(ValueError, match="not a position"):
+        solve(puzzle, starts=[(12, (9,))])
+
+
 def test_levels_of_every_size_have_tables_of_the_same_types(levels):
     """Machine code is kept by the types of the data, so all levels then share it."""
 

@@ -198,9 +198,11 @@ class Sokoban(Problem[tuple[int, tuple[int, ...]], tuple[int, str]]):
         """Raise ``ValueError`` unless ``state`` is a position of this level."""
         match state:
             case (int(player), tuple(boxes)) if len(boxes) == len(self._goals):
-                cells = player, *boxes
-                is_floor = all(isinstance(c, int) and self._grid.is_floor(c) for c in cells)
-                if is_floor and len(set(cells)) == len(cells) and list(boxes) == sorted(boxes):
+                cells, is_floor = (player, *boxes), self._grid.is_floor
+                own = self._start[1]  # Such a box may be walled in, where the grid has no floor.
+                fits = all(isinstance(c, int) and (is_floor(c) or c in own) for c in boxes)
+                is_apart = fits and is_floor(player) and len(set(cells)) == len(cells)
+                if is_apart and list(boxes) == sorted(boxes):
                     return
         raise ValueError(
             f"The start {brief(state)} is not a position of this level. Give (player, boxes): "
