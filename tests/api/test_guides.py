@@ -9,6 +9,7 @@ import pytest
 
 from statesearch import Problem, ProblemError, Unsolvable, solve
 from statesearch._engines.native.feature_space import NativeFeatureSearch
+from statesearch._engines.python import base
 
 
 @dataclass(frozen=True)
@@ -259,3 +260,23 @@ def test_the_beams_improve_on_a_guides_fractional_cost():
     field.search_guide = lambda start, check: NorthFirst(start, field.goal)
     python, compiled = (stopped(field, engine).unwrap() for engine in ("python", "compiled"))
     assert (python.states, python.stats.states) == (compiled.states, compiled.stats.states)
+
+
+def test_a_timeout_does_not_wait_for_the_queued_moves_to_be_freed(monkeypatch):
+    freers, is_freed = [], threading.Event()
+
+    class Last:
+        def __del__(self):
+            freers.append(threading.current_thread())
+            is_freed.set()
+
+    class Endless(Leaps):
+        def successors(self, state):
+            yield 1, Last()
+            yield from itertools.repeat((1, state))
+
+    monkeypatch.setattr(base, "_SLOW_TO_FREE", 10)
+    result = solve(with_guides(Endless), strategy="anytime", engine="python", timeout=0.2)
+    assert result.reason == "timeout"
+    assert is_freed.wait(30)
+    assert freers != [threading.current_thread()]

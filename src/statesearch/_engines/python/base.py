@@ -83,7 +83,8 @@ class PythonBase:
     def close(self) -> None:
         held = self._tables, self._queues
         is_in_a_hurry = sys.exception() is not None or self._watch.is_late()
-        if is_in_a_hurry and self.states - self._forgotten > _SLOW_TO_FREE:
+        size = max(self.states - self._forgotten, sum(map(len, self._queues)))
+        if is_in_a_hurry and size > _SLOW_TO_FREE:
             threading.Thread(target=_empty, args=held, daemon=True).start()
         else:
             for table in self._tables:

@@ -121,5 +121,6 @@ class PythonFeatureSearch(PythonBase):
 
     def close(self) -> None:
         states = self.states
+        self._queues += self._cells.values()
         super().close()
         self._forgotten = states
