@@ -280,3 +280,20 @@ def test_a_timeout_does_not_wait_for_the_queued_moves_to_be_freed(monkeypatch):
     assert result.reason == "timeout"
     assert is_freed.wait(30)
     assert freers != [threading.current_thread()]
+
+
+def test_a_star_may_use_the_states_that_the_other_thread_has_left():
+    class Fan(Field):
+        def successors(self, point):
+            for y in range(70_000 if point[0] == 2000 else 1):
+                yield y, (point[0] + 1, y)
+
+    class Dawdle(Leaps):
+        def successors(self, state):
+            for _ in range(1000):
+                yield 1, (0, (max(state[1][0] - 1, -1000), 0))
+
+    fan = Fan((2001, 0))
+    fan.search_guide = lambda start, check: Dawdle(start, fan.goal)
+    result = solve(fan, strategy="anytime", engine="compiled", threads=2, max_states=100_000)
+    assert result.unwrap().depth == 2001

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from statesearch._compiler import Monitor
-from statesearch._core import Rules, Watch
+from statesearch._core import LimitReached, Rules, Watch
 from statesearch._engines.anytime import take_turns
 from statesearch._engines.native.beam import NativeBeam, expand_beam
 from statesearch._engines.native.best_first import BestFirstAttempt, MixedAttempt
@@ -88,6 +88,9 @@ class _AnytimeAttempt(Attempt):
             helper = self._pool.submit(turn.work)
             try:
                 return self._dual.advance(dual_pause, self.dual_states + spare // 2)
+            except LimitReached as stop:  # Past its share, it goes on below with what is left.
+                if stop.reason != "max_states":
+                    raise
             finally:  # If two fail, a primal search's exception is the one that Python would raise.
                 turn.is_dual_done = True
                 turn.work()
