@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from statesearch._compiler import Function, Halves, Struct, Words, multiply_high, peek
+from statesearch._compiler import Function, Halves, Struct, Words, multiply_high
 from statesearch._core import LimitReached
 from statesearch._engines.native.chunk import Chunk, ask
 from statesearch._engines.native.problem import CompiledProblem
@@ -66,7 +66,7 @@ class ParetoFronts(Struct):
         pages, addresses = carve({"row": 8 * chunk.state_width})
         chunk.other_row = Words(addresses["row"], pages)
         self._rules, self._codec, self._pages = problem.rules, problem.states, Pages(0)
-        self._move = problem.kernels["move_fronts"]
+        self._move = problem.kernels["move_slots"]
 
     def resume(self, status: int, reserve: Callable[[int], None]) -> None:
         """Give a kernel what it stopped for, or raise, if the fronts were the cause."""
@@ -78,7 +78,8 @@ class ParetoFronts(Struct):
             slots = max(2 * self.slots, _FIRST_WORDS)
             reserve(8 * slots)
             pages = Pages(8 * slots, dense=True)
-            self._move(self, table := Words(pages.address, pages), slots)
+            table = Words(pages.address, pages)
+            self._move(self.table, self.slots, table, slots, chunk.cancel)
             chunk.is_usable(0)
             self.table, self.slots = table, slots
         elif status == NO_LABEL_ROOM:
@@ -166,17 +167,3 @@ def admit(fronts: ParetoFronts, number: int, parent: int) -> None:
     last[_NEXT] = 0
     slot[0] = fronts.chunk.group_hash & _HASH_MASK | fronts.used
     fronts.used += _MEASURES + candidate[_COUNT]
-
-
-def move_fronts(fronts: ParetoFronts, table: Words, slots: int) -> int:
-    """Copy the slots to a larger table."""
-    for place in range(fronts.slots):
-        if peek(fronts.chunk.cancel):
-            break
-        held = fronts.table[place]
-        if held:
-            index = multiply_high(held & _HASH_MASK, slots)
-            while table[index]:
-                index = index + 1 if index + 1 < slots else 0
-            table[index] = held
-    return 0

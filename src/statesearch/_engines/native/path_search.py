@@ -7,7 +7,6 @@ from typing import Any
 
 from statesearch._compiler import Address
 from statesearch._core import Rules, Watch
-from statesearch._engines.native.dominance import move_fronts
 from statesearch._engines.native.frontier import Frontier, expand_best, open_pending
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
@@ -17,7 +16,7 @@ from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
 
-FRONTIER_KERNELS: Kernels = open_pending, *GROWTH_KERNELS, move_fronts, expand_best
+FRONTIER_KERNELS: Kernels = open_pending, *GROWTH_KERNELS, expand_best
 
 
 class FrontierAttempt(Attempt):

@@ -96,7 +96,7 @@ class StateRegistry(Struct):
             slots = max(int(count / _MOST_LOAD) + 2, 2 * self.slots)
             reserve(8 * slots)
             table = Pages(8 * slots, dense=True)
-            run("move_slots", self, Words(table.address), slots)
+            run("move_slots", self.table, self.slots, Words(table.address), slots)
             self._use_table(table)
 
     def _widen_window(self, budget: float, reserve: Reserve, run: Run) -> bool:
@@ -238,10 +238,9 @@ def _fill(registry: StateRegistry, slot: Words, key: Words, number: int) -> None
         slot[0] = hash_key(key, registry.key_packer.words) & _HASH_MASK | number
 
 
-def move_slots(registry: StateRegistry, table: Words, slots: int, cancel: Words) -> int:
-    """Copy the slots to a larger table."""
-    old = registry.table
-    for place in range(registry.slots):
+def move_slots(old: Words, count: int, table: Words, slots: int, cancel: Words) -> int:
+    """Copy slots, whose high halves are hashes, to a larger table."""
+    for place in range(count):
         if peek(cancel):
             break
         held = old[place]
