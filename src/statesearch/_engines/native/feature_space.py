@@ -8,7 +8,7 @@ The odd cells go forward.
 
 from __future__ import annotations
 
-from statesearch._compiler import CANCELLED, Struct, Words, peek
+from statesearch._compiler import CANCELLED, Struct, Words, peek, prefetch
 from statesearch._core import CELLS, NO_WEIGHT, Guide, Watch
 from statesearch._engines.anytime import Improvement, unfolded
 from statesearch._engines.native.chunk import ask, generate, pack_pending
@@ -233,6 +233,8 @@ def _try_next(cells: Cells) -> int:
     first = firsts[way]
     cell = cells.table + _CELL * first
     move = cells.moves + cells.stride * cell[_MOVES]
+    child = cells.moves + cells.stride * move[_CHILD]
+    prefetch(child)  # Taking the move out of its heap starts there.
     unpack(chunk.state_packer, move + _TARGET, chunk.rows)
     chunk.used, chunk.pending, chunk.status = 0, 1, 0
     chunk.used = pack_pending(chunk)
@@ -240,6 +242,7 @@ def _try_next(cells: Cells) -> int:
         return chunk.status
     if registry.count + 1 >= registry.room or registry.hashed >= registry.most_hashed:
         return NO_ROOM
+    prefetch(cells.moves + cells.stride * child[_SIBLING])
     slot = find_slot(registry, chunk.keys)
     known, source = slot[0] & NODE_MASK, move[_SOURCE]
     if known and node_at(registry, known)[COST] == way:
