@@ -96,6 +96,18 @@ def test_a_box_goes_just_where_single_pushes_of_it_lead():
             assert {stop[0] for stop in stops} == found
 
 
+def test_regions_are_counted_as_floods_count_them():
+    chance, counts = random.Random(14), set()
+    guides = [guide_of(each) for each in (*LEVELS, Sokoban.parse(GOAL_ROOM), Sokoban.parse(TIGHT))]
+    for guide in guides * 20:
+        cells = [cell for cell, island in enumerate(guide.floor.walls) if not island]
+        boxes = chance.sample(cells, chance.randrange(len(cells)))
+        regions = {guide.bits.first_cell(cell, boxes) for cell in set(cells) - set(boxes)}
+        assert guide.floor.regions_cut_off(boxes) == len(regions) - 1
+        counts.add(len(regions))
+    assert len(counts) > 8
+
+
 def others(guide, position):
     key = guide.state_key(position)
     return [child for _, child in guide.successors(position) if guide.state_key(child) != key]

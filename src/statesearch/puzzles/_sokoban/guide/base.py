@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import attrs
 
-from statesearch.puzzles._sokoban.deadlocks import CUT_OFF, REACHED, urgent_pushes
+from statesearch.puzzles._sokoban.deadlocks import REACHED, urgent_pushes
 from statesearch.puzzles._sokoban.guide.packing import Plan
 from statesearch.puzzles._sokoban.guide.trips import Floor
 from statesearch.puzzles._sokoban.rules import moved
@@ -46,22 +46,6 @@ class BaseGuide:
     def state_key(self, position: Position) -> State:
         _, player, boxes, _ = position
         return self.bits.first_cell(player, boxes), boxes
-
-    def regions_cut_off(self, player: int, boxes: tuple[int, ...]) -> int:
-        marks, regions = self.walker.marks(player, boxes), 0
-        cells: list[int] = []
-        for box in boxes:
-            for first in self.floor.steps:
-                if marks[box + first] == CUT_OFF:
-                    marks[box + first], regions = REACHED, regions + 1
-                    cells.append(box + first)
-                while cells:
-                    cell = cells.pop()
-                    for step in self.floor.steps:
-                        if marks[cell + step] == CUT_OFF:
-                            marks[cell + step] = REACHED
-                            cells.append(cell + step)
-        return regions
 
     def first_moves(self, is_backward: int, marks: list[int], boxes: tuple[int, ...]) -> list[int]:
         """The pushes or pulls worth trying, as ``4 * box`` plus the player's side, box by box."""

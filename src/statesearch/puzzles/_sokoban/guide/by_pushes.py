@@ -18,12 +18,12 @@ class PushGuide(BaseGuide):
 
     def features(self, position: Position) -> tuple[int, int, int]:
         """The regions cut off, the boxes on targets, and about how many pushes are left."""
-        is_backward, player, boxes, _ = position
+        is_backward, _, boxes, _ = position
         plan, placed, left = self.plans[is_backward], 0, 0
         for box in boxes:
             placed += plan.is_target[box]
             left += plan.nearest[box]
-        return self.regions_cut_off(player, boxes), placed, left // self.band
+        return self.floor.regions_cut_off(boxes), placed, left // self.band
 
     def successors(self, position: Position) -> Iterator[tuple[int, Position]]:
         """Going on with the same box is lighter than walking to another."""

@@ -25,11 +25,11 @@ class TripGuide(BaseGuide):
 
     def features(self, position: Position) -> tuple[int, int, int]:
         """The regions cut off, the boxes packed, and about how many pushes are left."""
-        is_backward, player, boxes, _ = position
+        is_backward, _, boxes, _ = position
         plan = self.plans[is_backward]
         _, packed = progress(plan, missing_from(plan, boxes), -1, -1)
         left, _ = _matching(plan, boxes)
-        return self.regions_cut_off(player, boxes), packed, left // self.band
+        return self.floor.regions_cut_off(boxes), packed, left // self.band
 
     def successors(self, position: Position) -> Iterator[tuple[int, Position]]:
         """Every trip. Each *advisor* makes the best of those that serve its aim lighter."""

@@ -60,6 +60,25 @@ class Floor:
             numbers[box] = number
         return numbers, touching
 
+    def regions_cut_off(self, boxes: Sequence[int]) -> int:
+        """How many regions the boxes part the floor into, less one.
+
+        Put down in turn, each adds one for every arc of walls and boxes in the ring around it, and
+        takes one away for every island among them.
+        """
+        numbers, width, regions = list(self.walls), self.steps[2], 0
+        roots = list(range(self.islands + 1 + len(boxes)))
+        for number, box in enumerate(boxes, self.islands + 1):
+            for side, following in (-width, 1), (1, width), (width, -1), (-1, -width):
+                piece = numbers[box + side + following] or numbers[box + following]
+                if piece and not numbers[box + side]:
+                    while roots[piece] != piece:
+                        piece = roots[piece]
+                    regions, roots[piece] = regions + (piece == number), number
+            regions -= all(numbers[box + step] for step in self.steps)
+            numbers[box] = number
+        return regions
+
     def trips(
         self,
         pieces: tuple[list[int], list[tuple[int, int]]],
