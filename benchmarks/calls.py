@@ -14,11 +14,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from problems import Slide
-
 from statesearch import Problem, Stats, census, solve
-
-LEVEL = ["#######", "#     #", "# $$  #", "# #@#.#", "#    .#", "#######"]
 
 
 def _timed(call: Callable[..., Any], *arguments: object, **options: object) -> tuple[float, Any]:
@@ -58,22 +54,6 @@ def compiled_program(path: str) -> float | None:
     except CompileError:
         return None
     return statistics.median(program(path, "compiled")[0] for _ in range(3))
-
-
-def small_slide() -> tuple[float, object]:
-    problem = Slide(3, (4, 5, 0, 1, 2, 3), (1, 2, 3, 4, 5, 0))
-    seconds, result = _timed(solve, problem, engine="compiled")
-    return seconds, result.unwrap().depth
-
-
-def own_sokoban() -> tuple[float, object]:
-    from statesearch.puzzles import Sokoban
-
-    class OwnSokoban(Sokoban):
-        """A user's subclass, with the same rules."""
-
-    seconds, result = _timed(solve, OwnSokoban.parse(LEVEL), engine="compiled")
-    return seconds, result.unwrap().depth
 
 
 def _branches(n: int) -> Iterator[tuple[str, int]]:
@@ -165,7 +145,7 @@ def write_bytecode() -> None:
 
     compileall.compile_dir(Path(statesearch.__file__).parent, quiet=2)
     solve(Line())
-    small_slide()
+    solve(Line(), engine="compiled")
 
 
 if __name__ == "__main__":

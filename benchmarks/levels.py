@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from measure import HERE, compare, report, run_cpp
-from processes import checkout, empty_cache
+from processes import call, empty_cache
 
 from statesearch import Solution, solve
 from statesearch.puzzles import Sokoban, read_levels
@@ -85,7 +85,7 @@ def hard_sokoban() -> None:
         solved = f"{len(proofs) - len(left)} of {len(proofs)}, {proofs.count(True)} proved"
         print(f"{f'{path.name}, {SECONDS} s a level: anytime':58}{solved}; not {left}", flush=True)
     rounds = [
-        [checkout().call("anytime_start", FOLDER / "sasquatch2.txt", cache=cache)[0] for _ in "12"]
+        [call("anytime_start", FOLDER / "sasquatch2.txt", cache=cache)[0] for _ in "12"]
         for cache in (empty_cache() for _ in range(3))
     ]
     report("Anytime reaches machine code: empty cache / warm", [(a, b) for a, b in rounds], "s")

@@ -10,7 +10,7 @@ import statistics
 from pathlib import Path
 
 from measure import HERE, in_new_process, note
-from processes import Unavailable, checkout, empty_cache
+from processes import Unavailable, call, empty_cache
 
 FOLDER = Path(os.environ.get("PROGRAMS_FOLDER", HERE.parents[1] / "shared/cases/programs"))
 CACHES = "empty", "warm"
@@ -27,7 +27,7 @@ def _paths() -> list[Path]:
 
 def _round(path: Path) -> Round:
     """The seconds in Python, of the plain call with each cache, and compiled if it compiles."""
-    cache, call = empty_cache(), checkout().call
+    cache = empty_cache()
     seconds = {"python": call("program", path, "python")[0]}
     seconds |= {name: call("program", path, cache=cache)[0] for name in CACHES}
     compiled = call("compiled_program", path, cache=cache)

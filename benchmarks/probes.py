@@ -1,4 +1,4 @@
-"""Measurements that need a fresh process: of peak memory, and of compilation. Linux only."""
+"""Measurements that need a fresh process: of peak memory, and of stopping. Linux only."""
 
 from __future__ import annotations
 
@@ -85,18 +85,6 @@ def whole_on_disk(kind: str) -> list[object]:
 
         count = census(problem, engine=Disk(folder), max_memory=2**30, progress=weigh)
     return [count.sizes, count.stats.seconds, _bytes("VmHWM") - before, most]
-
-
-def compilation() -> list[float]:
-    """The seconds to import numba, to solve a small puzzle, and to solve one of the same shape."""
-    times = [time.perf_counter()]
-    importlib.import_module("numba")
-    times.append(time.perf_counter())
-    for columns in 4, 3:
-        tiles = tuple(range(12))
-        solve(Slide(columns, (1, 0, *tiles[2:]), tiles), engine="compiled").unwrap()
-        times.append(time.perf_counter())
-    return [times[1] - times[0], times[2] - times[1], times[3] - times[2]]
 
 
 def push_box(side: str, engine: str) -> list[float]:

@@ -1,18 +1,14 @@
-"""Running ``calls.py`` in new processes, on this checkout or on the first release."""
+"""Running ``calls.py`` in new processes."""
 
 from __future__ import annotations
 
 import functools
-import importlib.util
 import os
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from measure import HERE, in_new_process
-
-RELEASE = "9d73417"
 
 
 class Unavailable(Exception):
@@ -29,43 +25,20 @@ def empty_cache() -> str:
     return tempfile.mkdtemp(dir=_scratch().name)
 
 
-def require_numba() -> None:
-    if not importlib.util.find_spec("numba"):
-        raise Unavailable("It needs numba: .venv/bin/python -m pip install --group bench")
-
-
-class Version:
-    """A copy of the library's source. Like an installed one, it has bytecode."""
-
-    def __init__(self, source: Path) -> None:
-        self._env = os.environ | {
-            "PYTHONPATH": str(source),
-            "PYTHONPYCACHEPREFIX": str(Path(_scratch().name) / "bytecode"),
-        }
-        self._env.pop("PYTHONDONTWRITEBYTECODE", None)
-        self.call("write_bytecode")
-
-    def call(self, *arguments: object, cache: str | None = None) -> Any:
-        """What a function of ``calls.py`` gives. Unless a cache is given, it has an empty one."""
-        cache = cache or empty_cache()
-        env = self._env | {"STATESEARCH_CACHE": cache, "NUMBA_CACHE_DIR": cache}
-        return in_new_process(*arguments, env=env, script="calls.py")
+def call(*arguments: object, cache: str | None = None) -> Any:
+    """What a function of ``calls.py`` gives. Unless a cache is given, it has an empty one."""
+    env = _environment() | {"STATESEARCH_CACHE": cache or empty_cache()}
+    return in_new_process(*arguments, env=env, script="calls.py")
 
 
 @functools.cache
-def checkout() -> Version:
-    return Version(HERE.parent / "src")
-
-
-@functools.cache
-def release() -> Version:
-    require_numba()
-    folder = Path(_scratch().name)
-    archive = folder / "release.tar"
-    try:
-        command = ["git", "archive", f"--output={archive}", RELEASE, "src"]
-        subprocess.run(command, cwd=HERE.parent, check=True, capture_output=True)
-        subprocess.run(["tar", "-xf", archive], cwd=folder, check=True)
-    except (OSError, subprocess.CalledProcessError):
-        raise Unavailable(f"It needs git, tar, and a clone that has commit {RELEASE}.") from None
-    return Version(folder / "src")
+def _environment() -> dict[str, str]:
+    """One in which this checkout has bytecode, as an installed library does."""
+    env = os.environ | {
+        "PYTHONPATH": str(HERE.parent / "src"),
+        "PYTHONPYCACHEPREFIX": str(Path(_scratch().name) / "bytecode"),
+        "STATESEARCH_CACHE": empty_cache(),
+    }
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
+    in_new_process("write_bytecode", env=env, script="calls.py")
+    return env

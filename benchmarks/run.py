@@ -6,9 +6,7 @@ A line gives the median of the ratios, their range, and the medians of the two s
 from __future__ import annotations
 
 import json
-import os
 import sys
-import tempfile
 from functools import partial
 
 from dense import dense, whole_dense
@@ -17,11 +15,11 @@ from graphs import graphs
 from korf import korf, korf_100
 from levels import hard_sokoban, sokoban
 from measure import HERE, Trial, baseline, compare, in_new_process, report, timed
-from overheads import first_call, first_timeout, repeat_call
+from overheads import first_timeout, repeat_call
 from peers import by_hand, nographs_astar, nographs_bidirectional, with_nographs
 from plain_call import programs, protocols
 from problems import GuidedSlide, Hanoi, PackedSlide, Pancakes, ReversibleSlide, Slide
-from processes import Unavailable, require_numba
+from processes import Unavailable
 from routing import routing
 from tables import tables
 from verifying import verifying
@@ -114,19 +112,6 @@ def memory() -> None:
     )
 
 
-def compilation() -> None:
-    require_numba()  # Importing it is the yardstick.
-    cold, warm = [], []
-    for _ in range(5):
-        with tempfile.TemporaryDirectory() as folder:
-            for runs in cold, warm:
-                env = os.environ | {"STATESEARCH_CACHE": folder}
-                runs.append(in_new_process("compilation", env=env))
-    report("First solve, empty cache / import numba", [(t[1], t[0]) for t in cold], "s")
-    report("First solve, from the disk cache / import numba", [(t[1], t[0]) for t in warm], "s")
-    report("Second instance / import numba", [(t[2], t[0]) for t in cold], "s")
-
-
 def stopping() -> None:
     for engine in "python", "compiled":
         runs = [in_new_process("lateness", engine, seconds) for seconds in (0.5, 2, 5, 10)]
@@ -155,7 +140,6 @@ if __name__ == "__main__":
     usual = [
         programs,
         protocols,
-        first_call,
         repeat_call,
         first_timeout,
         python,
@@ -168,7 +152,6 @@ if __name__ == "__main__":
         threads,
         memory,
         forgetting,
-        compilation,
         stopping,
         push_box,
         sokoban,
