@@ -1,9 +1,18 @@
 """``to_graphviz``, ``to_networkx``, and a graph in a notebook."""
 
+import copy
+import io
+import pickle
+import random
 import re
 import shutil
+import subprocess
+from fractions import Fraction
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
+import networkx as nx
+import numpy as np
 import pytest
 from helpers import run_python
 from IPython.core.formatters import DisplayFormatter
@@ -38,11 +47,13 @@ def take(n):
 PILE = Problem.from_functions(8, take, lambda n: n == 0)
 
 
-def chain(texts, **hooks):
+def chain(texts, starts=None, **hooks):
     def moves(text):
         return [(text, texts[(texts.index(text) + 1) % len(texts)])]
 
-    return explore(Problem.from_functions(texts[0], moves, lambda text: False, **hooks))
+    return explore(
+        Problem.from_functions(texts[0], moves, lambda text: False, **hooks), starts=starts
+    )
 
 
 def drawn(graph, kind):
@@ -60,6 +71,7 @@ def nodes(graph):
 @needs_dot
 def test_text_stays_text():
     assert drawn(chain(TEXTS), "node") == drawn(chain(TEXTS), "edge") == sorted(TEXTS)
+    assert drawn(chain(TEXTS, starts=TEXTS), "edge") == sorted(TEXTS)  # These are within a row.
     assert drawn(chain(TEXTS, render=lambda text: f"<{text}>"), "node") == sorted(
         f"<{text}>" for text in TEXTS
     )
@@ -85,6 +97,28 @@ def test_dot_draws_every_state_and_move_of_random_graphs():
         svg = graph._repr_svg_()
         counts = svg.count('class="node"'), svg.count('class="edge"')
         assert counts == (len(graph), graph.edge_count)
+
+
+def tangle(seed):
+    """A graph with wide rows, and many labelled moves within each."""
+    draw = random.Random(seed)
+    size = draw.randint(20, 50)
+    moves = {
+        state: [("go" * draw.randint(1, 8), draw.randrange(size)) for _ in range(4)]
+        for state in range(size)
+    }
+    return explore(Problem.from_functions(0, moves.get, bool), starts=range(draw.randint(1, 9)))
+
+
+@needs_dot
+@pytest.mark.parametrize("seed", range(12))
+def test_dot_draws_moves_within_a_row_without_complaint(seed):
+    graph = tangle(seed)
+    source = graph.to_graphviz().source
+    dot = subprocess.run(["dot", "-Tsvg"], input=source, capture_output=True, text=True)
+    assert (dot.returncode, dot.stderr) == (0, "")
+    labels = re.findall(r">((?:go)+)</text>", dot.stdout)
+    assert sorted(labels) == sorted(action for state in graph for action, _ in graph.moves(state))
 
 
 def test_starts_goals_and_dead_ends_each_have_a_look():
@@ -148,7 +182,9 @@ def test_keys_are_the_nodes_where_states_cannot_be():
 
     exported = explore(Problem.from_functions([], grow, bool, state_key=tuple)).to_networkx()
     assert dict(exported.nodes(data="state")) == {(): [], (1,): [1]}
-    assert list(exported.edges(data=True)) == [((), (1,), {"action": "add", "cost": 1})]
+    assert list(exported.edges(data=True)) == [
+        ((), (1,), {"action": "add", "cost": 1, "weight": 1})
+    ]
     with pytest.raises(SearchError, match="does not take None"):
         explore(Problem.from_functions(None, lambda state: [], bool)).to_networkx()
 
@@ -159,3 +195,106 @@ def test_a_problem_that_has_changed_is_not_exported():
     moves[1].append(("back", 0))
     with pytest.raises(ProblemError, match="did not give the same states after 1"):
         graph.to_networkx()
+
+
+FORMATS = ["graphml", "gml", "gexf"]
+
+
+def saved(exported, form):
+    """The graph as it comes back from a file."""
+    file = io.BytesIO()
+    getattr(nx, f"write_{form}")(exported, file)
+    return getattr(nx, f"read_{form}")(io.BytesIO(file.getvalue()))
+
+
+def tolls(walk, fly, actions=("walk", "fly"), goal=3):
+    """Three walks or one flight lead to 3, and 4 is a dead end."""
+
+    def moves(n):
+        return [(actions[0], n + 1), (actions[1], 3)] if n < 3 else [(actions[0], 4)] * (n == 3)
+
+    def cost(n, action, after):
+        return walk if action == actions[0] else fly
+
+    return Problem.from_functions(0, moves, lambda n: n == goal, step_cost=cost)
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize(
+    ("problem", "limits", "least"),
+    [
+        (tolls(1, 10), {}, 3),
+        (tolls(1, 10), {"max_depth": 1}, 10),
+        (tolls(1, 10, goal=None), {}, 3),
+        (tolls(1, 2.5), {}, 2.5),
+        (tolls(1, float("inf")), {}, 3),
+        (tolls(1, Fraction(5, 2)), {}, 2.5),
+        (tolls(np.float32(0.5), np.int8(2)), {}, 1.5),
+        (tolls(1, 10, actions=(None, "fly")), {}, 3),
+    ],
+)
+def test_networkx_saves_and_weighs_a_graph(problem, limits, least, form):
+    graph = explore(problem, **limits)
+    exported = graph.to_networkx()
+    assert nx.dijkstra_path_length(exported, 0, 3) == least
+    for each in exported, exported.copy():
+        read = saved(each, form)
+        assert (len(read), read.number_of_edges()) == (len(graph), graph.edge_count)
+        for name in "weight", "cost":
+            assert nx.dijkstra_path_length(read, "0", "3", weight=name) == least
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_graph_with_no_states_is_saved(form):
+    assert len(saved(explore(PILE, max_states=0).to_networkx(), form)) == 0
+
+
+def test_what_no_file_can_hold_is_still_there_to_read():
+    exported = explore(tolls(Fraction(1, 3), 2, actions=(None, "fly"))).to_networkx()
+    for each in exported, exported.copy(), copy.deepcopy(exported):
+        assert each.graph["reason"] is each.edges[0, 1, 0]["action"] is None
+        assert nx.dijkstra_path_length(each, 0, 2, weight="cost") == Fraction(2, 3)
+        with pytest.raises(KeyError):
+            each.edges[0, 1, 0]["leads_to"]
+
+
+def lamps(pack=tuple, unpack=tuple):
+    """Two lamps, of which the key only counts those that are on."""
+
+    def moves(state):
+        first, second = unpack(state)
+        return [("left", pack((1, second)))] * (1 - int(first)) + [("right", pack((first, 1)))] * (
+            1 - int(second)
+        )
+
+    return Problem.from_functions(
+        pack((0, 0)),
+        moves,
+        lambda state: all(unpack(state)),
+        state_key=lambda state: int(sum(unpack(state))),
+    )
+
+
+@pytest.mark.parametrize(
+    ("pack", "unpack"),
+    [
+        (tuple, tuple),
+        (list, tuple),
+        (np.array, tuple),
+        (lambda on: SimpleNamespace(on=np.array(on)), lambda state: tuple(state.on)),
+    ],
+)
+def test_only_a_redirected_edge_says_where_its_move_leads(pack, unpack):
+    graph = explore(lamps(pack, unpack), engine="python")
+    edges = graph.to_networkx().edges(data=True)
+    found = [(x["action"], unpack(x["leads_to"])) for _, _, x in edges if "leads_to" in x]
+    assert found == [("right", (0, 1))]
+    assert re.findall(r"label=(\w+).*arrowhead=empty", graph.to_graphviz().source) == ["right"]
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_leads_to_is_saved_wherever_its_state_can_be(form):
+    exported = explore(lamps(), engine="python").to_networkx()
+    for each in exported, pickle.loads(pickle.dumps(exported)):
+        assert each.edges[(0, 0), (1, 0), 1]["leads_to"] == (0, 1)
+        assert list(nx.get_edge_attributes(saved(each, form), "leads_to").values()) == ["(0, 1)"]

@@ -117,9 +117,11 @@ class StateGraph(Collection[State], Generic[State, Action]):
     def to_networkx(self) -> MultiDiGraph:
         """A NetworkX ``MultiDiGraph``, with an edge for each move. It needs the extra ``graph``.
 
-        Nodes are the states, and have ``depth`` and ``goal``. Edges have ``action`` and ``cost``,
-        and the graph has ``complete`` and ``reason``. Where states cannot serve, as when they are
-        not hashable, the nodes are their keys, and also have ``state``.
+        Nodes are the states, and have ``depth`` and ``goal``. Edges have ``action``, ``cost``
+        and ``weight``, and the graph has ``complete`` and ``reason``. Where ``state_key``
+        redirects an edge, ``leads_to`` is the state that the move really gives. Where states
+        cannot serve, as when they are not hashable, the nodes are their keys, and also have
+        ``state``. It can be saved as GraphML, GML and GEXF if its states and actions can.
 
         :raises SearchError: if a state is ``None``, which NetworkX refuses, and so is its key.
         """

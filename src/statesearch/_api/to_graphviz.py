@@ -20,6 +20,7 @@ _DEAD_END = {"color": _RED, "fillcolor": "#fbe3e0", "style": "filled"}
 _UNEXPLORED = {"style": "rounded,filled,dashed"}
 _BEST = {"color": _GREEN, "fontcolor": _GREEN, "penwidth": "2.2", "weight": "4"}
 _BACKWARD = {"color": _FAINT, "fontcolor": "#7b8794"}
+_REDIRECTED = {"arrowhead": "empty"}
 _LONGEST_LINE = 1000  # Far longer ones overflow the scanner of dot.
 
 
@@ -31,19 +32,30 @@ def to_graphviz(
     moves, depths = list(unpacked.moves()), unpacked.depths
     reaches, least = to_goal or (b"\1" * len(graph), [])
     best = _best_moves(graph, moves, reaches, least) if to_goal else set()
-    picture = _blank(_caption(graph, reason, has_dead_ends=0 in reaches, has_best=bool(best)))
+    redirected = list(map(unpacked.is_redirected, moves))
+    legend = {
+        "Blue: start.": len(graph),
+        "Double outline: goal.": 1 in graph.goals,
+        "Red: dead end.": 0 in reaches,
+        "Green arrows: best solutions.": best,
+        "Hollow tip: to a state with the same key.": any(redirected),
+        "Dashed: moves not explored.": graph.expanded < len(graph),
+    }
+    picture = _blank(_caption(graph, reason, [text for text, used in legend.items() if used]))
     for first, end in pairwise([0, *graph.ends]):
         row = graphviz.Digraph(graph_attr={"rank": "same" if first else "min"})
         for number in range(first, end):
             label = _label(_text(rules, unpacked.states[number]))
             row.node(str(number), label, **_look(graph, number, is_dead_end=not reaches[number]))
         picture.subgraph(row)
-    for place, (source, target, action, cost) in enumerate(moves):
-        is_forward = depths[target] > depths[source]
-        look = _BEST if place in best else {} if is_forward else _BACKWARD
+    for place, (source, target, action, cost, _) in enumerate(moves):
+        look = _BEST if place in best else {} if depths[target] > depths[source] else _BACKWARD
+        look = look | _REDIRECTED if redirected[place] else look
         words = [] if action is None else [str(action)]
         words += [f"({cost:g})" if isinstance(cost, float) else f"({cost})"] * bool(rules.step_cost)
-        picture.edge(str(source), str(target), _label(" ".join(words)) or None, **look)
+        # dot fails or crashes on labels within a row. It places an xlabel after the layout.
+        kind = "xlabel" if depths[target] == depths[source] and target != source else "label"
+        picture.edge(str(source), str(target), **{kind: _label(" ".join(words)) or None}, **look)
     return picture
 
 
@@ -74,17 +86,9 @@ def _look(graph: Graph, number: int, *, is_dead_end: bool) -> dict[str, str]:
     return _START | look | {"color": _BLUE} if number < graph.ends[0] else look
 
 
-def _caption(graph: Graph, reason: str | None, *, has_dead_ends: bool, has_best: bool) -> str:
-    legend = {
-        "Blue: start.": len(graph),
-        "Double outline: goal.": 1 in graph.goals,
-        "Red: dead end.": has_dead_ends,
-        "Green arrows: best solutions.": has_best,
-        "Dashed: moves not explored.": graph.expanded < len(graph),
-    }
+def _caption(graph: Graph, reason: str | None, legend: list[str]) -> str:
     ending = "" if reason is None else f", stopped by {reason}"
-    marks = "  ".join(text for text, is_used in legend.items() if is_used)
-    return f"\\n{counted_states(len(graph))}{ending}\\n{marks}"
+    return f"\\n{counted_states(len(graph))}{ending}\\n{'  '.join(legend)}"
 
 
 def _best_moves(
@@ -97,7 +101,7 @@ def _best_moves(
     seen, best = set(waiting), set()
     for state in waiting:
         for place in () if graph.goals[state] else range(*graph.offsets[state : state + 2]):
-            _, target, _, cost = moves[place]
+            target, cost = moves[place].target, moves[place].cost
             if target != state and reaches[target] and is_tie(cost + least[target], least[state]):
                 best.add(place)
                 if target not in seen:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from statesearch._api.snapshots import Snapshotter
 from statesearch._core import ProblemError, Rules, brief
 from statesearch._engines import Graph
 
@@ -17,6 +19,8 @@ class Move(NamedTuple):
     target: int
     action: Any
     cost: float
+    child: Any
+    """The state that the move gives. The target is the first state found with its key."""
 
 
 class UnpackedGraph:
@@ -36,7 +40,7 @@ class UnpackedGraph:
         for source, state in enumerate(self.states[: self._graph.expanded]):
             with rules.explaining(state):
                 moves = [
-                    Move(source, numbers.get(rules.key(child), -1), action, cost)
+                    Move(source, numbers.get(rules.key(child), -1), action, cost, child)
                     for action, child, cost in rules.open_moves(state)
                 ]
             found = self._graph.targets[offsets[source] : offsets[source + 1]]
@@ -47,3 +51,16 @@ class UnpackedGraph:
                     "check_problem() looks for other causes."
                 )
             yield from moves
+
+    def is_redirected(self, move: Move) -> bool:
+        """Whether ``state_key`` has merged the move's own state into a different one."""
+        return self._rules.state_key is not None and _differ(move.child, self.states[move.target])
+
+
+def _differ(first: Any, second: Any) -> bool:
+    # States that have a key need no ``==`` of their own, and that of an array is no bool.
+    with suppress(TypeError, ValueError):
+        if type(first).__eq__ is not object.__eq__ and type(same := first == second) is bool:
+            return not same
+    snapshot = Snapshotter().snapshot
+    return snapshot(first) != snapshot(second)
