@@ -99,6 +99,24 @@ def test_files_and_standard_input_come_in_any_encoding(run, command, text, print
     assert run(f"{command} board") == run(f"{command} -", data) == (0, printed, "")
 
 
+@pytest.mark.parametrize(
+    ("command", "text", "printed"),
+    [
+        ("box", BOX, "3\n"),
+        ("marbles", MARBLES, "4\n"),
+        ("sokoban", NUDGE, "level 1 (Nudge): solved in 1 push: rR\n"),
+    ],
+)
+def test_every_command_takes_an_encoding(run, command, text, printed):
+    Path("board").write_bytes(data := text.encode("cp037"))  # No guess gives EBCDIC.
+    for file in "board", "-":
+        assert run(f"{command} {file} --encoding cp037", data) == (0, printed, "")
+    for name, cause in ("utf-8", "not valid UTF-8"), ("cp-nine", "unknown encoding 'cp-nine'"):
+        status, out, err = run(f"{command} - --encoding {name}", b"Caf\xe9\n")
+        assert (status, out) == (2, "")
+        assert cause in err
+
+
 def test_a_collection_goes_on_past_a_broken_level(run):
     status, out, err = run("sokoban -", STUCK + BROKEN + NUDGE + DONE)
     assert status == 0

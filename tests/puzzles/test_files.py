@@ -21,6 +21,9 @@ HALLS = ["Short", "Middle", "Long"]
         ("first-title-under-header.xsb", HALLS[:2], [None] * 2),
         ("number-and-name.xsb", ["1", "2 'Middle'", "Level 3 'Long'"], [None] * 3),
         ("collection-author.sok", HALLS[:2], ["Author A"] * 2),
+        ("shift-jis.sok", ["小さな倉庫の入口", "角の部屋と荷物"], ["山田 太郎"] * 2),
+        ("windows-1251.sok", ["Маленький склад", "Угловая комната"], ["Иван Петров"] * 2),
+        ("starred-titles.xsb", ["*** 1 ***", "*** 2 ***"], [None] * 2),
     ],
 )
 def test_titles_and_authors(capsys, name, titles, authors):
@@ -31,9 +34,18 @@ def test_titles_and_authors(capsys, name, titles, authors):
     assert [json.loads(line)["title"] for line in capsys.readouterr().out.splitlines()] == titles
 
 
+def test_a_starred_title_is_no_row():
+    assert [len(level.rows) for level in read_levels(FILES / "starred-titles.xsb")] == [3, 4]
+
+
 @pytest.mark.parametrize(
     ("name", "moves"),
-    [("halls.xsb.gz", "R"), ("sokoban-rows.json", "rR"), ("sokoban-cells.csv", "rR")],
+    [
+        ("halls.xsb.gz", "R"),
+        ("sokoban-rows.json", "rR"),
+        ("sokoban-cells.csv", "rR"),
+        ("player-in-doorway.xsb", "uuR"),
+    ],
 )
 def test_one_level(capsys, name, moves):
     [level] = read_levels(FILES / name)

@@ -35,6 +35,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     ) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=f"Print {summary}.")
         added.set_defaults(run=run)
+        added.add_argument(
+            "--encoding", metavar="NAME", help="that of FILE, such as cp1252 (default: a guess)"
+        )
         return added
 
     box = command("box", run_box, "the fewest pushes of one box, or -1 (LeetCode 1263)")

@@ -75,7 +75,7 @@ class _Solver:
 def run_sokoban(options: Namespace) -> bool:
     """Print each level's outcome as it comes, and say whether any of them was valid."""
     source = source_name(options.file)
-    levels = list(enumerate(read(options.file, read_levels), 1))
+    levels = list(enumerate(read(options.file, options.encoding, read_levels), 1))
     if options.level is not None:
         if options.level > len(levels):
             has = counted(len(levels), "level", "levels")

@@ -13,13 +13,14 @@ from statesearch.puzzles import MarbleTilt, PushBox
 
 def run_box(options: Namespace) -> bool:
     """Print the fewest pushes, or steps."""
-    _answer(read(options.file, partial(PushBox.parse, fewest=options.fewest)), None, options)
+    parse = partial(PushBox.parse, fewest=options.fewest)
+    _answer(read(options.file, options.encoding, parse), None, options)
     return True
 
 
 def run_marbles(options: Namespace) -> bool:
     """Print the fewest tilts."""
-    _answer(read(options.file, MarbleTilt.parse), options.limit, options)
+    _answer(read(options.file, options.encoding, MarbleTilt.parse), options.limit, options)
     return True
 
 

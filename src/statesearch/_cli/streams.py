@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, TextIO, TypeVar
+from pathlib import Path
+from typing import TextIO, TypeVar
 
 from statesearch._core import ParseError, one_line
+from statesearch._grid import load
 
 _T = TypeVar("_T")
 
@@ -26,16 +29,12 @@ def source_name(name: str) -> str:
     return "standard input" if name == "-" else name
 
 
-def read(name: str, parse: Callable[[IO[bytes]], _T]) -> _T:
+def read(name: str, encoding: str | None, parse: Callable[[TextIO], _T]) -> _T:
     """What ``parse`` makes of a file, or of standard input for ``-``."""
+    if name == "-" and sys.stdin is None:
+        raise BadInput("standard input is closed: name a file")
     try:
-        # As bytes, because the readers work out the encoding.
-        if name != "-":
-            with open(name, "rb") as file:
-                return parse(file)
-        if sys.stdin is None:
-            raise BadInput("standard input is closed: name a file")
-        return parse(sys.stdin.buffer)
+        return parse(io.StringIO(load(sys.stdin.buffer if name == "-" else Path(name), encoding)))
     except OSError as error:
         raise BadInput(f"cannot read {source_name(name)}: {error.strerror or error}") from None
     except ParseError as error:

@@ -55,14 +55,17 @@ def read_sheet(board: object, symbols: str = "") -> Sheet:
     return _from_rows(board, bool(symbols))
 
 
-def load(board: object) -> Any:
-    """Text, bytes, a path or an open file as plain text; an array as lists; the rest as it is."""
+def load(board: object, encoding: str | None = None) -> Any:
+    """Text, bytes, a path or an open file as plain text; an array as lists; the rest as it is.
+
+    ``encoding`` is that of any bytes. Without it, it is guessed.
+    """
     if isinstance(board, os.PathLike):
         with open(board, "rb") as file:
-            return load(file)
+            return load(file, encoding)
     board = _read_file(board) if callable(getattr(board, "read", None)) else _as_lists(board)
     if isinstance(board, bytes | bytearray):
-        board = decode(_unzip(board) if board.startswith(b"\x1f\x8b") else bytes(board))
+        board = decode(_unzip(board) if board.startswith(b"\x1f\x8b") else bytes(board), encoding)
     return plain_text(board) if isinstance(board, str) else board
 
 

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from statesearch import ParseError, solve
@@ -166,6 +166,25 @@ def test_a_box_on_a_goal_may_be_part_of_the_boundary(text, cells):
     assert boards(text.replace("|", "\n")) == [read_layout(text).rows]
 
 
+@pytest.mark.parametrize(
+    ("text", "pushes"),
+    [
+        ("######|#--$.#|#----#|##@###", 1),
+        ("##@##|##$##|##-##|##.##|#####", 2),
+        ("#####|@$-.#|#####", 2),
+        ("--#####|--@-$.#|#######", 1),
+        ("-#####|-@$-.#|-#####|###", 2),
+        ("#####|#.$-@|######", 1),
+        ("##+###|#----#|#-$--#|#----#|######", 2),
+    ],
+)
+def test_a_player_in_a_doorway_is_inside(text, pushes, engine):
+    for form in text, text.replace("|", "\n").replace("-", " "):
+        [level] = levels(form)
+        result = solve(puzzle := level.puzzle(), engine=engine).unwrap()
+        assert result.depth == puzzle.replay(puzzle.moves(result)) == pushes
+
+
 @pytest.mark.parametrize("text", ["####|#@*#|####", "###|#@#|###"])
 def test_a_level_that_starts_solved_takes_no_pushes(text):
     assert solve(levels(text)[0].puzzle()).depth == 0
@@ -181,6 +200,11 @@ def test_a_level_that_starts_solved_takes_no_pushes(text):
         ("#####\n#@$.\n#####", "line 2, column 5: the player can walk off"),
         ("#####\n#@$.#", "line 2, column 2: the player can walk off"),
         ("#####\n$@ .#\n#####", "line 2, column 1: the player can walk off"),
+        ("#####\n @$.#\n#####", "line 2, column 1: the player can walk off"),
+        ("#####\n#$ .#\n#@ ##", "line 3, column 3: the player can walk off"),
+        ("######\n#.$@ #\n#### #", "line 3, column 5: the player can walk off"),
+        ("#######\n#$ ####\n   @ .#\n#  ####\n#######", "the player can walk off"),
+        ("## ##\n#$ .#\n##@##", "line 1, column 3: the player can walk off"),
         ("@$.", "line 1, column 1: the player can walk off"),
         ("Title\n  #####\n  #@x.#\n  #####", "line 3, column 5: unknown character 'x'"),
         ("##x##\n#@$.#\n#####", "line 1, column 3: unknown character 'x'"),
@@ -224,6 +248,7 @@ def test_the_floor_is_what_a_plain_search_reaches(rows, column):
     reached = [(2, column + 1)]
     for y, x in reached:
         if y == len(rows) - 1:
+            assume("#@#" not in rows[2])  # That may be a doorway.
             with pytest.raises(ParseError, match="walk off"):
                 layout_of(rows)
             return
@@ -275,6 +300,7 @@ def test_titles_and_authors(text, notes):
         ("Set||@|One|a remark||@|Two||@|Three|Author: Ada", "One Two Three/Ada"),
         ("Set|Author: Ada||@|; One|;|@|; Two|; Author: Bo", "One/Ada Two/Bo"),
         ("Set||@|; One", "One"),
+        ("Set||@|One|a remark||@|Two|a remark", "One Two"),
         ("Set||@|; One||Solution|R|Author: Bot||@|; Two", "One Two"),
         ("Set||@|; One||@|Title: Two||@|; Three", "One Two Three"),
         ("@|; 1|; 'One'||@|; 2", "1_'One' 2"),
@@ -297,6 +323,9 @@ def test_titles_and_authors(text, notes):
         ("One|a remark|@||Two|a remark|@", "One Two"),
         ("One|@|a remark||Two|@", "One Two"),
         ("One|@|a remark", "One"),
+        ("Collection: Set||One|@|a remark|more||@|a remark|more", "One -"),
+        ("@|a remark|more||Two|@|a remark|more", "- Two"),
+        ("One||@|a remark|more||Two||@|a remark|more||@|a remark|more", "One Two -"),
         ("One|@|Two|@|The end", "One Two"),
         ("One||@|Two||@", "One Two"),
         ("One|@|Rating: 5||Two|@|Rating: 3|", "One Two"),
@@ -373,6 +402,7 @@ PROSE = [
     *("#1", "# 12", "## 3", "Level #2", "# Level 2", "### Level 3 ###", "Written in C#", "No. 1"),
     *("WWW", "BB", "B", "pop", "bp", "P.B.", "W. B.", "2B", "1.", "12", "(3)", "1-2", "..."),
     *("Bob", "Web", "Wow", "WOW", "* new *", "a@b.c", "A | B", "1 | 2", "#1 (2)", "100 (B)"),
+    *("*** 1 ***", "*** #12 ***", "* 1. *", "***1***", "2 * 2", "2*2", "3 *", "5*", "$*$", ".#."),
 ]
 
 
@@ -436,8 +466,16 @@ def test_a_broken_level_keeps_its_place(broken, line):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(encoding, line_end):
-    data = f"; Café \u2019s\n{A}\n\n{B}\n".replace("\n", line_end).encode(encoding)
-    assert levels(data) == [Level("Café \u2019s", None, NUDGE), Level(None, None, YARD)]
+    data = f"; L\u2019entrepôt\n{A}\n\n{B}\n".replace("\n", line_end).encode(encoding)
+    assert levels(data) == [Level("L\u2019entrepôt", None, NUDGE), Level(None, None, YARD)]
+
+
+@pytest.mark.parametrize("text", [f"; Женя\n{A}", slc(tags(NUDGE)).replace('"1"', '"Женя"')])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_named_encoding_is_obeyed(tmp_path, text, pack):
+    (path := tmp_path / "levels").write_bytes(data := pack(text.encode("koi8-r")))
+    for file in path, str(path), io.BytesIO(data), io.StringIO(text):
+        assert read_levels(file, encoding="koi8-r") == [Level("Женя", None, NUDGE)]
 
 
 def test_a_level_gives_a_puzzle():
@@ -490,7 +528,6 @@ def test_long_repetitive_input_is_read_quickly(head, piece):
         ("windows-1251", "utf-8", "Женя"),
         ("ISO-8859-2", "iso8859-2", "Łukasz"),
         ("ISO-8859-15", "iso8859-15", "Œil"),
-        ("KOI8-R", "koi8-r", "Женя"),
         ("Shift_JIS", "shift_jis", "倉庫番"),
         ("GB2312", "gb2312", "推箱子"),
         ("Big5", "big5", "倉庫"),

@@ -40,12 +40,17 @@ class Level:
         return make_sokoban(Sokoban, layout_of(self.rows, self._origin), reachability, fewest, {})
 
 
-def read_levels(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> list[Level]:
+def read_levels(
+    path: str | os.PathLike[str] | IO[str] | IO[bytes], *, encoding: str | None = None
+) -> list[Level]:
     r"""The levels in a file, in order: .xsb, .txt, .sok, run-length encoded, .slc, JSON or CSV.
 
-    The format, the encoding and gzip are recognised by content. A broken level keeps its place in
-    the list, and raises from :meth:`Level.puzzle`. A file with no level at all, or one built to
-    expand without bound, raises :class:`~statesearch.ParseError`.
+    The format and gzip are recognised by content. The :ref:`encoding <encodings>` is guessed,
+    unless ``encoding`` names it or the file was opened as text. A broken level keeps its place in
+    the list, and raises from :meth:`Level.puzzle`.
+
+    :raises ParseError: if the file cannot be decoded, has no level at all, or is built to expand
+        without bound, or if Python does not know ``encoding``.
 
     >>> import io
     >>> [level] = read_levels(io.StringIO("; Nudge\n5#|#@$.#|5#\nAuthor: Ada"))
@@ -54,7 +59,7 @@ def read_levels(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> list[Leve
     """
     if isinstance(path, str) and "\n" in path:
         raise ParseError("read_levels() takes a file's path. For text, pass io.StringIO(text)")
-    content = load(Path(path) if isinstance(path, str) else path)
+    content = load(Path(path) if isinstance(path, str) else path, encoding)
     if not isinstance(content, str):
         raise NotABoardError(f"read_levels() takes a path or an open file, not {brief(path)}")
     if not (entries := read_entries(content)[0]):

@@ -19,7 +19,8 @@ def enclosed_squares(
 ) -> str:
     """``.`` for each square that the player could reach if there were no boxes, else ``#``.
 
-    Raises ``error(message, cell)`` if the player can walk off the board.
+    Raises ``error(message, cell)`` if the player can walk off the board. One who starts in a
+    doorway is inside.
     """
     cells = _reached(squares, width, player, ())
     if "." not in cells[:width] + cells[-width:] + cells[::width] + cells[width - 1 :: width]:
@@ -48,11 +49,25 @@ def enclosed_squares(
         for beside in sides(floor, cell)
         if beside == NO_CELL or beside in exits
     ]
+    if len(gaps) == 1 and gaps[0][2] == player and _is_doorway(squares, floor, *gaps[0][2:]):
+        return cells
     if gaps:
         *_, cell, beside = min(gaps)  # The nearest to the player.
         message = "the player can walk off the board here. Close the wall"
         raise error(message, exits.get(beside, cell))
     return cells
+
+
+def _is_doorway(squares: str, floor: Grid, cell: int, beside: int) -> bool:
+    """Whether ``cell`` has the last pair of walls on a straight way out past ``beside``."""
+
+    def walls(around: int) -> list[bool]:
+        return [side != NO_CELL and squares[side] == "#" for side in sides(floor, around)]
+
+    way = sides(floor, cell).index(beside)
+    while beside != NO_CELL and squares[beside] == " " and sum(walls(beside)) < 2:
+        beside = sides(floor, beside)[way]
+    return beside == NO_CELL and walls(cell) == [way > 1] * 2 + [way < 2] * 2
 
 
 def _reached(squares: str, width: int, start: int, blocked: Collection[int]) -> str:

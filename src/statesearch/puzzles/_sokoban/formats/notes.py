@@ -161,6 +161,14 @@ def _captions(gaps: list[_Gap]) -> list[int]:
 
 def _are_below(gaps: list[_Gap], headings: list[int], captions: list[int]) -> bool:
     """Whether the file's titles are under their boards. The side that titles more boards wins."""
+    # Several lines under a board are remarks, in a file with clear titles above its boards.
+    clear = sum(
+        i >= 0 and (" " not in gap.kinds[i:] if gap.is_first else gap.paragraph(i) > 0)
+        for gap, i in zip(gaps, headings, strict=False)
+    )
+    lone = sum(i >= 0 and gaps[n].kinds[i + 1 : i + 2] != "t" for n, i in enumerate(captions, 1))
+    if clear > lone:
+        return False
     above, below = (sum(index >= 0 for index in side) for side in (headings, captions))
     if above != below or not above:
         return below > above

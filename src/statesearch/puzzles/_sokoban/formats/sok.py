@@ -3,9 +3,9 @@
 Each line is given a kind, one character, and boards are found in the string of kinds:
 
 ====  ==============================================================================
-``R`` a row: nothing but the level's symbols, a wall or a box on a goal among them
+``R`` a row: nothing but the level's symbols, with a wall at an end or boxes on goals at both
 ``D`` a damaged row: mostly those symbols
-``f`` nothing but symbols, with no wall, such as an empty row: a row only inside a board
+``f`` any other line of symbols, such as an empty row or ``* 1 *``: a row only inside a board
 ``w`` text that begins or ends with a wall: a damaged row only if it cuts a level in two
 ``t`` any other text
 ``c`` a line of a ``Comment:`` block
@@ -31,7 +31,10 @@ _WITHOUT_SYMBOLS = str.maketrans("", "", SYMBOLS)
 _WALL = re.compile(r"[#W*B]")
 _PLAYER = re.compile(r"[@+pP]")
 _PIECE = re.compile(r"[@+pP$b.]")
-_LETTER = re.compile(r"[WbBpP]")
+# Other ways to write rows: letters for the walls, letters for the pieces, and run lengths.
+_NOTATIONS = [re.compile(symbols) for symbols in ("W", "[bBpP]", "[0-9()]")]
+# A number that ends a word is no run length.
+_NUMBER = re.compile(r"[0-9][.)]?(?:\s|\Z)")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 # A title such as "#12", "## 3" or "12. #3 (2)".
 _NUMBERED = re.compile(r"[-0-9. (]*+(?:#|#++ ++)[0-9]++(?:[-0-9.() ]*+|[a-z]| #++)")
@@ -84,7 +87,10 @@ def _kind(line: str) -> str:
     if _NUMBERED.fullmatch(line):
         return "t"
     if WRITTEN.fullmatch(line):
-        if _WALL.search(line):
+        squares = line.strip("-_ 0123456789()")
+        ends = {squares[:1], squares[-1:]}
+        is_joined = "|" in line and _WALL.search(line)
+        if is_joined or ends & {"#", "W"} or (ends <= {"*", "B"} and not _NUMBER.search(line)):
             return "R"
         return "t" if line[-1] in "0123456789" else "f"
     if "#" not in line and "WW" not in line and not line[0] == line[-1] == "W":
@@ -148,13 +154,14 @@ def _without_prose(lines: list[str], kinds: str, span: range) -> range:
     if not walled or (walled[0], walled[-1]) == (span[0], span[-1]):
         return span
     top, bottom = walled[0], walled[-1] + 1
-    used = set(_LETTER.findall("".join(lines[top:bottom])))
+    board = "".join(lines[top:bottom])
+    used = {notation for notation in _NOTATIONS if notation.search(board)}
 
     def is_row(number: int, neighbour: int) -> bool:
-        letters = set(_LETTER.findall(lines[number]))
-        if not letters or _PIECE.search(lines[neighbour]):
+        notations = {notation for notation in _NOTATIONS if notation.search(lines[number])}
+        if not notations or _PIECE.search(lines[neighbour]):
             return True
-        return kinds[number] == "R" and bool("W" in used if "W" in letters else used - {"W"})
+        return kinds[number] == "R" and notations <= used
 
     while top > span.start and is_row(top - 1, top):
         top -= 1

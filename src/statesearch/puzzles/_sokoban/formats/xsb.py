@@ -6,7 +6,7 @@ import copy
 import re
 from collections.abc import Sequence
 from functools import partial
-from os.path import commonprefix
+from itertools import takewhile
 
 import attrs
 
@@ -124,6 +124,6 @@ def _leaks(rows: list[str]) -> bool:
 
 def dedent(rows: Sequence[str]) -> tuple[list[str], int]:
     """Rows without the spaces and tabs that all but the blank ones begin with, and how many."""
-    shared = commonprefix([row for row in rows if row.strip()])  # noqa: RUF071
-    margin = len(shared) - len(shared.lstrip(" \t"))
+    columns = zip(*filter(str.strip, rows), strict=False)
+    margin = len(list(takewhile(lambda column: set(column) in ({" "}, {"\t"}), columns)))
     return [row[margin:] for row in rows], margin
