@@ -58,9 +58,10 @@ class UnpackedGraph:
 
 
 def _differ(first: Any, second: Any) -> bool:
+    cls: Any = type(first)
     # States that have a key need no ``==`` of their own, and that of an array is no bool.
     with suppress(TypeError, ValueError):
-        if type(first).__eq__ is not object.__eq__ and type(same := first == second) is bool:
+        if type(same := first == second) is bool and cls.__eq__ is not object.__eq__:
             return not same
     snapshot = Snapshotter().snapshot
     return snapshot(first) != snapshot(second)
