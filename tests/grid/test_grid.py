@@ -75,6 +75,20 @@ def test_spaces_and_punctuation_are_cells(rows):
         assert (grid.height, grid.width) == (len(rows), len(rows[0]))
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a#b \n.#. \n", "line 1, column 4: every row ends in a space"),
+        ("a#b\n.#.\n   \n", "line 3, column 1: a line of only spaces"),
+        ("   \na#b\n.#.\n", "line 1, column 1: a line of only spaces"),
+    ],
+)
+def test_unseen_spaces_in_a_file_open_no_way_round_a_wall(text, message):
+    with pytest.raises(ParseError, match=message):
+        Grid.parse(io.BytesIO(text.encode()))
+    assert Grid.parse(io.StringIO(json.dumps(text.splitlines()))) == Grid.parse(text)
+
+
 def test_space_outside_a_closed_wall_is_layout_in_text_only():
     rows = [" ### ", " #.# ", " ### "]
     assert Grid.parse("\n".join(rows)).width == 3

@@ -61,7 +61,8 @@ class Grid:
         lines and separators between cells are not recognised.
 
         :raises ParseError: if there are no rows, their lengths differ, a cell is a control
-            character, or there are more than 16 million cells.
+            character, or there are more than 16 million cells. Also if a text file's first row,
+            last row or last column is all spaces, which may or may not be meant as floor.
 
         >>> from statesearch import Grid
         >>> grid = Grid.parse('''

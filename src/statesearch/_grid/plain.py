@@ -8,6 +8,7 @@ from statesearch._grid.sheet import check_size, describe, no_board, unequal_rows
 from statesearch._grid.source import read_sheet
 
 _CONTROL = re.compile("[\x00-\x1f\x7f\ufeff]")
+_AMBIGUOUS = "Delete the spaces, or write '.' for them if they are floor"
 
 
 def read_plain(board: object) -> list[str]:
@@ -51,6 +52,15 @@ def read_plain(board: object) -> list[str]:
             raise sheet.error(message, number, margin + control.start())
         if len(row) != width:
             raise sheet.error(unequal_rows(len(row), width), number, margin + min(len(row), width))
+    # Editors add and remove such spaces unseen, and as floor they would be a way round the walls.
+    if sheet.form == "text" and not isinstance(board, str):
+        if all(row.endswith(" ") for row in rows):
+            raise sheet.error(
+                f"every row ends in a space. {_AMBIGUOUS}", top, margins[0] + width - 1
+            )
+        for number, row in (top, rows[0]), (bottom - 1, rows[-1]):
+            if row.isspace():
+                raise sheet.error(f"a line of only spaces. {_AMBIGUOUS}", number)
     check_size(width * len(rows))
     return rows
 

@@ -140,6 +140,11 @@ def test_an_empty_row_inside_a_board(empty):
     assert read_layout(level.rows) == layout_of(level.rows)
 
 
+def test_a_row_in_run_lengths_is_no_numbered_title():
+    [level] = levels("### 1 ###\n5#\n#3 #\n#@$.#\n5#")
+    assert level == Level("### 1 ###", None, ("#####", "#   #", "#@$.#", "#####"))
+
+
 def test_boxes_on_goals_out_of_reach_are_decoration():
     layout = read_layout("#######|#@$.#*#|#######|*-*")
     assert (layout.boxes, layout.goals) == ((9,), (10,))
@@ -402,6 +407,7 @@ PROSE = [
     *("#1", "# 12", "## 3", "Level #2", "# Level 2", "### Level 3 ###", "Written in C#", "No. 1"),
     *("WWW", "BB", "B", "pop", "bp", "P.B.", "W. B.", "2B", "1.", "12", "(3)", "1-2", "..."),
     *("Bob", "Web", "Wow", "WOW", "* new *", "a@b.c", "A | B", "1 | 2", "#1 (2)", "100 (B)"),
+    *("# 1 #", "### 2 ###"),
     *("*** 1 ***", "*** #12 ***", "* 1. *", "***1***", "2 * 2", "2*2", "3 *", "5*", "$*$", ".#."),
 ]
 

@@ -33,8 +33,8 @@ _PLAYER = re.compile(r"[@+pP]")
 _PIECE = re.compile(r"[@+pP$b.]")
 # Other ways to write rows: letters for the walls, letters for the pieces, and run lengths.
 _NOTATIONS = [re.compile(symbols) for symbols in ("W", "[bBpP]", "[0-9()]")]
-# A number that ends a word is no run length.
-_NUMBER = re.compile(r"[0-9][.)]?(?:\s|\Z)")
+# A number that ends a word or stands between stars is no run length.
+_NUMBER = re.compile(r"[0-9][.)]?(?:\s|\Z)|\*[0-9]++\*")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 # A title such as "#12", "## 3" or "12. #3 (2)".
 _NUMBERED = re.compile(r"[-0-9. (]*+(?:#|#++ ++)[0-9]++(?:[-0-9.() ]*+|[a-z]| #++)")
@@ -85,7 +85,7 @@ def _kind(line: str) -> str:
     if line[0] == ";":
         return "w" if line[-1] == "#" else "t"
     if _NUMBERED.fullmatch(line):
-        return "t"
+        return "f" if line[-1] == "#" else "t"  # "#3 #" is also a row, in run lengths.
     if WRITTEN.fullmatch(line):
         squares = line.strip("-_ 0123456789()")
         ends = {squares[:1], squares[-1:]}
