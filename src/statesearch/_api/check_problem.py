@@ -348,8 +348,10 @@ class _Walk:
             None, self._moves_into.__getitem__, bool, step_cost=lambda _, cost, __: cost
         )
         left = distances(graph, starts=self._goals, engine="python")
+        # An estimate may be the difference of numbers as large as the greatest cost.
+        most = max(left.values())
         for state, key, estimate in self._estimates:
-            if is_above(estimate, left.get(key, math.inf)):
+            if key in left and is_above(most - left[key] + estimate, most, len(left)):
                 return self._note(
                     "heuristic",
                     state,

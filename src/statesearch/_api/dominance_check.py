@@ -63,14 +63,16 @@ class DominanceCheck:
         # A goal may lie just past any state whose moves were not seen.
         unexplored = [key for key in so_far if key not in self._explored]
         at_least, pairs = _least_costs(self._moves_into, [*self._goals, *unexplored]), 0
+        moves = len(so_far)
         for members in self._groups.values():
             members.sort(key=lambda member: -at_least.get(member.key, math.inf))
             for worse in (member for member in members if member.key in at_most):
                 for better in members:
                     left = at_least.get(better.key, math.inf)
-                    if not is_above(left, at_most[worse.key]) or (pairs := pairs + 1) > _MOST_PAIRS:
+                    is_further = is_above(left, at_most[worse.key], moves)
+                    if not is_further or (pairs := pairs + 1) > _MOST_PAIRS:
                         break
-                    is_as_cheap = so_far[better.key] <= so_far[worse.key]
+                    is_as_cheap = not is_above(so_far[better.key], so_far[worse.key], moves)
                     if is_as_cheap and all(map(le, better.measures, worse.measures)):
                         return worse.state, _dropped(worse, at_most[worse.key], better, left)
         return None
@@ -78,8 +80,11 @@ class DominanceCheck:
     def _lost_solution(self, most_states: float) -> tuple[Any, str] | None:
         """Compare A* with the hook and without, which gets further than the walk."""
         with contextlib.suppress(LimitReached):
-            least = _cost(self._plain, most_states)
-            if least < math.inf and is_above(cost := _cost(self._rules, most_states), least):
+            least, moves = _solve(self._plain, most_states)
+            if least == math.inf:
+                return None
+            cost, its_moves = _solve(self._rules, most_states)
+            if is_above(cost, least, max(moves, its_moves)):
                 found = "none" if cost == math.inf else f"one of cost {cost}"
                 return self._rules.starts[0], (
                     f"There is a solution of cost {least}, but with search_dominance() the search "
@@ -106,6 +111,9 @@ def _least_costs(moves: dict[Hashable, Moves], starts: Iterable[Hashable]) -> Ma
     return distances(graph, starts=starts, engine="python")
 
 
-def _cost(rules: Rules, most_states: float) -> float:
-    path = PythonBestFirst(rules, Watch(Limits(max_states=most_states))).run()
-    return math.inf if path is None else replay(rules, path, Stats(0, 0, 0, 0, "python")).cost
+def _solve(rules: Rules, most_states: float) -> tuple[float, int]:
+    """The cost and the depth of A*'s solution."""
+    if (path := PythonBestFirst(rules, Watch(Limits(max_states=most_states))).run()) is None:
+        return math.inf, 0
+    solution = replay(rules, path, Stats(0, 0, 0, 0, "python"))
+    return solution.cost, solution.depth

@@ -29,7 +29,13 @@ from statesearch._core import (
     Unsolvable,
     Watch,
 )
-from statesearch._engines import PathSearch, open_path_search, refuse_disk
+from statesearch._engines import (
+    PathSearch,
+    is_too_dear,
+    open_path_search,
+    refuse_disk,
+    replay,
+)
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -59,6 +65,7 @@ class ShortestSolutions(Generic[State_co, Action_co]):
     """The least cost from a start to each key."""
     cost: float = attrs.Factory(lambda self: self.depth, takes_self=True)
     """What each costs. Without ``step_cost``, its number of moves."""
+    _slack: float | None = attrs.field(default=0, repr=False)
 
     @property
     def states(self) -> Set[State_co]:
@@ -83,7 +90,7 @@ class ShortestSolutions(Generic[State_co, Action_co]):
                 continue
             taken.append(step)
             if not self._is_end(step):
-                choices.append(cheapest_moves(self._rules, self._depths, step[1]))
+                choices.append(self._onward(step))
                 continue
             actions, states, costs, _ = zip(*taken, strict=True)
             # The built-in sum rounds floats in another way than solve() does.
@@ -93,11 +100,16 @@ class ShortestSolutions(Generic[State_co, Action_co]):
         steps = ((None, start, 0, self._rules.key(start)) for start in self._rules.starts)
         return (step for step in steps if step[3] in self._depths)
 
+    def _onward(self, step: _Step) -> Iterator[_Step]:
+        return (
+            move[:4] for move in cheapest_moves(self._rules, self._depths, step[1], self._slack)
+        )
+
     def _is_end(self, step: _Step) -> bool:
         rules, (_, state, _, key) = self._rules, step
         if rules.step_cost is None or rules.is_goal is None:
             return self._depths[key] == self.depth
-        return self._depths[key] >= self.cost and bool(rules.is_goal(state))
+        return bool(rules.is_goal(state))
 
     def _walk(self) -> Iterator[State_co]:
         seen, layer = set(), list(self._starts())
@@ -108,14 +120,14 @@ class ShortestSolutions(Generic[State_co, Action_co]):
                     seen.add(step[3])
                     yield step[1]
                     if not self._is_end(step):
-                        layer += cheapest_moves(self._rules, self._depths, step[1])
+                        layer += self._onward(step)
 
     def __getstate__(self) -> dict[str, Any]:
         return attrs.asdict(self, recurse=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle from an earlier release has no cost.
-        for name, value in {"cost": state["depth"], **state}.items():
+        # A pickle from an earlier release has no slack, and may have no cost.
+        for name, value in {"cost": state["depth"], "_slack": None, **state}.items():
             object.__setattr__(self, name, value)
 
 
@@ -197,12 +209,15 @@ def _distinct(rules: Rules) -> tuple[Any, ...]:
 
 
 def _count_by_cost(
-    settled: list[Any], rules: Rules, watch: Watch, search: PathSearch
-) -> ShortestSolutions[Any, Any]:
-    total, depth, cost, least = count_cheapest(
-        settled, rules, partial(watch.check_when_due, search)
-    )
-    return ShortestSolutions(total, depth, watch.stats(search, depth), rules, least, cost)
+    found: list[Any], rules: Rules, watch: Watch, search: PathSearch
+) -> ShortestSolutions[Any, Any] | Stopped:
+    (path, settled), check = found, partial(watch.check_when_due, search)
+    first = replay(rules, path, watch.stats(search), check)
+    if is_too_dear(first, watch.limits.reach):
+        return Stopped(watch.limits.out_of_reach().reason, first.cost, watch.stats(search))
+    total, depth, least, slack = count_cheapest(settled, rules, check)
+    stats = watch.stats(search, depth)
+    return ShortestSolutions(total, depth, stats, rules, least, first.cost, slack)
 
 
 def _count(

@@ -30,11 +30,13 @@ from statesearch._core import (
     read_guides,
 )
 from statesearch._engines import (
+    ANY_MOVES,
     NOTHING_YET,
     Disk,
     PathSearch,
     backward_rules,
     is_above,
+    is_too_dear,
     open_path_search,
     open_search,
     refuse_disk,
@@ -151,7 +153,7 @@ def solve(
             result = breadth_first(rules, rules.pruned(), watch, engine, request.threads)
         else:
             assert not isinstance(engine, Disk)
-            result = _otherwise(strategy, rules, watch, engine, request.threads)
+            result = _run_path_search(strategy, rules, watch, engine, request.threads)
         watch.report(result.stats)
     if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
         warnings.warn(f"No solution was found, but {BARE_PAIRS}", stacklevel=2)
@@ -176,7 +178,7 @@ def breadth_first(
             return Stopped(stop.reason, len(search.sizes), watch.stats(search))
 
 
-def _otherwise(
+def _run_path_search(
     strategy: Literal["astar", "bidirectional", "idastar", "anytime"],
     rules: Rules,
     watch: Watch,
@@ -208,7 +210,7 @@ def _otherwise(
             if strategy == "anytime":
                 _hand_back(_stopped("", rules, watch, search), interrupt)
             raise
-    if solution.cost > watch.limits.reach:
+    if is_too_dear(solution, watch.limits.reach):
         return Stopped(watch.limits.out_of_reach().reason, solution.cost, solution.stats)
     # The bound is at least the cost plus the estimate of each state on the way.
     if rules.heuristic and bound > solution.cost and (doubt := _overestimate(rules, solution)):
@@ -219,12 +221,13 @@ def _otherwise(
 def _stopped(reason: str, rules: Rules, watch: Watch, search: PathSearch) -> Stopped:
     bound, best = search.lower_bound, None
     if rules.step_cost is None:  # A solution has a whole number of moves.
-        bound = math.floor(bound) + is_above(bound, math.floor(bound))
+        bound = math.floor(bound) + is_above(bound, math.floor(bound), ANY_MOVES)
+    stats = watch.stats(search)
     if watch.incumbent is not None:
-        best = replay(rules, watch.incumbent[1], watch.stats(search))
-        best = attrs.evolve(best, stats=watch.stats(search, best.depth))
-        bound = min(bound, best.cost)
-    return Stopped(reason, bound, watch.stats(search), best)
+        best = replay(rules, watch.incumbent[1], stats)
+        stats, bound = attrs.evolve(stats, best_cost=best.cost), min(bound, best.cost)
+        best = attrs.evolve(best, stats=attrs.evolve(stats, depth=best.depth))
+    return Stopped(reason, bound, stats, best)
 
 
 def _hand_back(stopped: Stopped, interrupt: KeyboardInterrupt) -> None:
@@ -267,7 +270,8 @@ def _overestimate(rules: Rules, solution: Solution[Any, Any]) -> str | None:
         state = solution.states[place]
         if place < solution.depth:
             left += rules.cost(state, solution.actions[place], solution.states[place + 1])
-        if is_above(rules.estimate(state), left):
+        # An estimate may be the difference of numbers as large as the whole cost.
+        if is_above(solution.cost - left + rules.estimate(state), solution.cost, solution.depth):
             return (
                 f"heuristic() gives {rules.estimate(state)} for {brief(state)}, from which a "
                 f"goal costs only {left}. So this solution may not be the best."

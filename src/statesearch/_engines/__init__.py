@@ -15,9 +15,19 @@ from statesearch._engines.reversal import (
     goal_states,
     not_undoable,
 )
-from statesearch._engines.search import BestFirst, PathSearch, Search, is_above, is_tie, replay
+from statesearch._engines.search import BestFirst, PathSearch, Search, replay
+from statesearch._engines.ties import (
+    ANY_MOVES,
+    add,
+    gap,
+    is_above,
+    is_rounding,
+    is_tie,
+    is_too_dear,
+)
 
 __all__ = [
+    "ANY_MOVES",
     "NOTHING_YET",
     "BestFirst",
     "Disk",
@@ -31,10 +41,14 @@ __all__ = [
     "ReversibilityChecks",
     "Search",
     "Witness",
+    "add",
     "backward_rules",
+    "gap",
     "goal_states",
     "is_above",
+    "is_rounding",
     "is_tie",
+    "is_too_dear",
     "kept",
     "not_undoable",
     "open_exhaustive",

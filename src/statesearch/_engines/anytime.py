@@ -11,6 +11,7 @@ The first search is beam search. If the problem has guides, a search of each com
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import attrs
@@ -18,6 +19,7 @@ import attrs
 from statesearch._core import Guide, ProblemError, Watch, brief
 from statesearch._engines.reversal import NOTHING_YET
 from statesearch._engines.search import replay
+from statesearch._engines.ties import add, is_above, is_out_of_reach
 
 _FIRST_TURN = 64
 _GUIDES_LEAD = 4
@@ -31,6 +33,11 @@ class Improvement(NamedTuple):
     """How much had been done when it was found."""
     cost: float
     path: list[Any]
+
+
+def may_improve(f_value: float, best_cost: float, reach: float) -> bool:
+    """Whether a node could lead to a solution that is within reach, and cheaper than the best."""
+    return is_above(best_cost, f_value) and not is_out_of_reach(f_value, reach, 0)
 
 
 def unfolded(
@@ -54,10 +61,13 @@ def unfolded(
         raise ProblemError(f"A guide's {fault}, each one move from the last.") from error
     if not rules.is_goal(solution.states[-1]):
         raise ProblemError(f"A guide's {fault}, but it ended with {brief(states[-1])}.")
-    if solution.cost > watch.limits.reach:
+    path, cost = list(solution.states), solution.cost
+    if isinstance(cost, float):  # The proof compares it with a sum that has not drifted.
+        cost = float(reduce(add, map(rules.cost, path, solution.actions, path[1:])))
+    if is_out_of_reach(cost, watch.limits.reach, 0):
         return []
-    watch.offer(solution.cost, list(solution.states))
-    return [Improvement(work, solution.cost, list(solution.states))]
+    watch.offer(cost, path)
+    return [Improvement(work, cost, path)]
 
 
 class PrimalSearch(Protocol):
@@ -116,7 +126,7 @@ def take_turns(
         is_over = turn(primals, pause, dual_pause)
         found = [x for each in primals for x in each.improvements if x.work < pause]
         best = min(found, key=lambda each: each.cost, default=None)
-        if best and best.cost <= dual.lower_bound:
+        if best and not is_above(best.cost, dual.lower_bound):
             return best.path
         if is_over:
             return dual.path() or (best.path if best else None)

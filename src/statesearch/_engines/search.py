@@ -14,10 +14,6 @@ _Move = TypeVar("_Move", bound=tuple[Any, ...])
 """An action and the next state, perhaps with more after them."""
 
 _MOST_SCANNED = 1000
-ROUNDING = 1e-9
-"""Sums of the same floats in two orders are taken to differ by less than this share."""
-_TIE = 1e-12
-"""A closer share, for where taking two costs for equal gives a wrong answer, and not just work."""
 REMEMBERED, REMEMBERED_A_MOVE = 1024, 32
 """Without so many states, IDA* would walk every loop-free path of a small unsolvable puzzle."""
 
@@ -122,19 +118,6 @@ def sample(size: int, most: int) -> range:
 def whole_part(cost: float) -> int:
     """What a search by cost gives as its depth."""
     return int(cost) if cost < math.inf else 0
-
-
-def is_above(cost: float, bound: float) -> bool:
-    """Whether ``cost`` is above ``bound``, by more than the rounding of floats could explain."""
-    return cost > bound and not (isinstance(cost, float) and cost * (1 - ROUNDING) <= bound)
-
-
-def is_tie(a: float, b: float) -> bool:
-    """Whether two sums of costs are equal, or differ as the same floats do in another order."""
-    if a == b or not (isinstance(a, float) or isinstance(b, float)):
-        return a == b
-    is_exact = a % 1 == b % 1 == 0 and max(a, b) <= 2**53
-    return not is_exact and math.isclose(a, b, rel_tol=_TIE)
 
 
 def replay(

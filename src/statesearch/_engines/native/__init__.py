@@ -12,8 +12,8 @@
     For breadth-first search: its batches, and when it ranks its keys and specializes its code.
 ``anytime``, ``beam``, ``dominance``
     Beam search beside A*, and the fronts by which a frontier drops dominated states.
-``costs``
-    Costs as words.
+``costs``, ``ties``
+    Costs as words, and what a frontier keeps so that sums of floats tie.
 ``exhaustive``, ``cost_table``, ``packed_rows``, ``dense_lookup``, ``sparse_lookup``
     For ``distances``: its searches, what they leave, and how tables are filled and read.
 ``explore``, ``edges``

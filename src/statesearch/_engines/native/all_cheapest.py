@@ -9,16 +9,14 @@ from __future__ import annotations
 from itertools import compress
 from typing import Any
 
-from statesearch._compiler import Struct, bits_float, float_bits
+from statesearch._compiler import Struct, bits_float
+from statesearch._engines.native.best_first import BestFirstAttempt
 from statesearch._engines.native.chunk import ask_is_goal
-from statesearch._engines.native.costs import add_costs, number_of, rank_of
+from statesearch._engines.native.costs import as_float, number_of
 from statesearch._engines.native.edges import BACKWARD_KERNELS, Edges, search_back
 from statesearch._engines.native.frontier import Frontier, expand_best, gather
-from statesearch._engines.native.path_search import (
-    FRONTIER_KERNELS,
-    FrontierAttempt,
-    NativeCostSearch,
-)
+from statesearch._engines.native.path_search import FRONTIER_KERNELS, NativePathSearch
+from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import FULL, GOAL, PAUSED, TOO_LONG
 from statesearch._engines.native.storage import (
     COST,
@@ -31,18 +29,19 @@ from statesearch._engines.native.storage import (
     node_at,
     pop,
 )
+from statesearch._engines.ties import is_above, with_error
+from statesearch._engines.workers import WorkerPool
 
 __unchecked__ = True
 
-_SLACK = 2**23
-"""Floats whose bits differ by no more than this may tie. Python decides which do."""
+_ROOM_FOR_ERRORS = 1 - 2.0**-50
+"""It takes off more than the errors of two sums and one addition can come to."""
 
 
 class Linking(Struct):
     """How far the making of edges has got."""
 
     done: int
-    slack: int
 
 
 def pass_goals(frontier: Frontier) -> int:
@@ -63,7 +62,7 @@ def link_nodes(frontier: Frontier, edges: Edges, linking: Linking) -> int:
             if is_goal < 0:
                 return is_goal
             edges.goals[linking.done], frontier.current = is_goal, number
-            status = 0 if is_goal else gather(frontier) or _link(frontier, edges, linking.slack)
+            status = 0 if is_goal else gather(frontier) or _link(frontier, edges)
             if status:
                 return status
             if not is_goal and chunk.status == FULL:
@@ -74,7 +73,7 @@ def link_nodes(frontier: Frontier, edges: Edges, linking: Linking) -> int:
     return 0
 
 
-def _link(frontier: Frontier, edges: Edges, slack: int) -> int:
+def _link(frontier: Frontier, edges: Edges) -> int:
     chunk, registry, width = frontier.chunk, frontier.registry, frontier.chunk.state_width
     if chunk.status <= TOO_LONG:
         return chunk.status
@@ -83,26 +82,29 @@ def _link(frontier: Frontier, edges: Edges, slack: int) -> int:
     so_far = node_at(registry, frontier.current)[COST]
     for index in range(chunk.used):
         child = find_slot(registry, chunk.keys + chunk.key_packer.words * index)[0] & NODE_MASK
-        cost = add_costs(chunk.is_mixed, so_far, chunk.rows[(width + 1) * index + width])
-        least = node_at(registry, child)[COST]
-        if child and (rank_of(cost) - rank_of(least) if chunk.is_mixed else cost - least) <= slack:
+        step, least = chunk.rows[(width + 1) * index + width], node_at(registry, child)[COST]
+        if child and (_may_tie(so_far, step, least) if chunk.is_mixed else step <= least - so_far):
             edges.targets[edges.count] = child - 1
             edges.count += 1
     return 0
 
 
-class _AllCheapestAttempt(FrontierAttempt):
-    _cheapest: int | None = None
+def _may_tie(so_far: int, step: int, least: int) -> bool:
+    """For mixed words. It leaves out their errors, so it allows more, and Python decides."""
+    cost = as_float(so_far) + as_float(step)
+    return not is_above(cost * _ROOM_FOR_ERRORS, as_float(least))
+
+
+class _AllCheapestAttempt(BestFirstAttempt):
+    _cheapest: float | None = None
 
     def search(self) -> int:
-        [frontier], reach = self.sides, self.watch.limits.reach
-        is_mixed = frontier.chunk.is_mixed
-        frontier.limit = float_bits(reach + 0.0) if is_mixed else self.reach
-        if (status := self.seed() or self.finish("expand_best", frontier)) != GOAL:
+        [frontier] = self.sides
+        if (status := super().search()) != GOAL:
             return status
-        self._cheapest, linking = frontier.bound, Linking(slack=_SLACK * is_mixed)
-        frontier.limit = frontier.bound + linking.slack
-        self.finish("pass_goals", frontier)
+        self._path, linking = self.path(0), Linking()
+        self._cheapest = cheapest = super().lower_bound()
+        self.finish_within("pass_goals", cheapest, lambda cost: is_above(cost, cheapest))
         registry, edges = frontier.registry, Edges(self.watch.reserve, has_costs=False)
         edges.make_room(registry.count, 0)
         while self.finish("link_nodes", frontier, edges, linking):
@@ -113,20 +115,26 @@ class _AllCheapestAttempt(FrontierAttempt):
         return GOAL
 
     def lower_bound(self) -> float:
+        return super().lower_bound() if self._cheapest is None else self._cheapest
+
+    def result(self) -> list[Any]:
+        states = self.codec.decode(self.sides[0].registry.packed(self._nodes))
+        return [self._path, zip(states, map(self._cost, self._nodes), strict=True)]
+
+    def _cost(self, number: int) -> float:
         [frontier] = self.sides
-        bound = frontier.bound if self._cheapest is None else self._cheapest
-        return bits_float(bound) if frontier.chunk.is_mixed else bound
-
-    def result(self) -> Any:
-        [frontier] = self.sides
-        registry, is_mixed = frontier.registry, frontier.chunk.is_mixed
-        costs = map(registry.cost, self._nodes)
-        states = self.codec.decode(registry.packed(self._nodes))
-        return zip(states, map(number_of, costs) if is_mixed else costs, strict=True)
+        word, ties = frontier.registry.cost(number), frontier.ties
+        return with_error(number_of(word), bits_float(ties.errors[number])) if ties else word
 
 
-class NativeAllCheapestPaths(NativeCostSearch):
-    """Its ``run`` gives the states that may lie on cheapest solutions, each with its least cost."""
+class NativeAllCheapestPaths(NativePathSearch):
+    """Dijkstra's search, which goes on for as long as costs tie with the first goal's.
+
+    Its ``run`` gives the states along the first solution, and then those that may lie on cheapest
+    solutions, each with its least cost.
+    """
 
     kernels = (*FRONTIER_KERNELS, pass_goals, link_nodes, *BACKWARD_KERNELS)
-    attempt_class = _AllCheapestAttempt
+
+    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> BestFirstAttempt:
+        return _AllCheapestAttempt(problem, self._watch, is_mixed=self._is_mixed)

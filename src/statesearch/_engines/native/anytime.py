@@ -12,7 +12,7 @@ from statesearch._compiler import Monitor
 from statesearch._core import LimitReached, Rules, Watch
 from statesearch._engines.anytime import take_turns
 from statesearch._engines.native.beam import NativeBeam, expand_beam
-from statesearch._engines.native.best_first import BestFirstAttempt, MixedAttempt
+from statesearch._engines.native.best_first import BestFirstAttempt
 from statesearch._engines.native.feature_space import FEATURE_KERNELS, NativeFeatureSearch
 from statesearch._engines.native.monitor import Waiting, WithLLVM
 from statesearch._engines.native.path_search import FRONTIER_KERNELS
@@ -41,7 +41,7 @@ class _AnytimeAttempt(Attempt):
         self, problem: CompiledProblem, watch: Watch, pool: WorkerPool, *, is_mixed: bool
     ) -> None:
         super().__init__(problem, watch)
-        self._dual = _Dual((MixedAttempt if is_mixed else BestFirstAttempt)(problem, watch))
+        self._dual = _Dual(BestFirstAttempt(problem, watch, is_mixed=is_mixed))
         self.cancel, self.samples = self._dual.attempt.cancel, self._dual.attempt.samples
         self._beams = NativeBeam(problem, watch, self.cancel, is_mixed=is_mixed)
         self._guided = [

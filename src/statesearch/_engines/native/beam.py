@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import sys
+from bisect import bisect_left
 
 from statesearch._compiler import Halves, Struct, Words, float_bits
 from statesearch._core import Watch
-from statesearch._engines.anytime import BeamSize, Improvement
+from statesearch._engines.anytime import BeamSize, Improvement, may_improve
 from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.frontier import Frontier, expand_current
@@ -30,11 +30,16 @@ class Beam(Struct):
     place: int
     """The layer's nodes, their number, and the next to expand, or -1 while they are chosen."""
     has_cut: int
+    ranks: Words
+    """Where the frontier has ties, the priority and the estimate of each of the layer's nodes."""
 
     def __init__(self, frontier: Frontier, size: BeamSize, earlier: Beam | None) -> None:
         pages = Pages(4 * size.width)
         layer = Halves(pages.address, pages)
         super().__init__(frontier=frontier, width=size.width, layers_left=size.depth, layer=layer)
+        if frontier.ties:
+            ranks = Pages(16 * size.width)
+            self.ranks = Words(ranks.address, ranks)
         self.earlier_states = earlier.states if earlier else 0
         if earlier:
             frontier.expanded, frontier.work = earlier.frontier.expanded, earlier.frontier.work
@@ -58,6 +63,7 @@ class NativeBeam:
         self.most_states = HIGHEST
         self._problem, self._watch, self._cancel, self._is_mixed = problem, watch, cancel, is_mixed
         self._codec, self._size = problem.states, BeamSize()
+        self._limits: dict[float, int] = {}
         self.beam = self._new_beam(None)
 
     @property
@@ -79,17 +85,20 @@ class NativeBeam:
 
     def _new_beam(self, earlier: Beam | None) -> Beam:
         frontier = Frontier(self._problem, self._watch, self._cancel, 0)
-        frontier.chunk.is_mixed = self._is_mixed
+        if self._is_mixed:
+            frontier.use_floats()
         return Beam(frontier, self._size, earlier)
 
     def _limit(self) -> int:
         """The highest priority that is within reach, and below the best cost."""
-        reach = self._watch.limits.reach
         best = self.improvements[-1].cost if self.improvements else math.inf
-        if self._is_mixed:
-            return min(float_bits(min(reach, sys.float_info.max) + 0.0), float_bits(best) - 1)
-        # A guide's solution may have a fraction in its cost, where this search has met none.
-        return int(min(reach, math.ceil(min(best, HIGHEST + 1)) - 1))
+        if best not in self._limits:
+            reach, priority = self._watch.limits.reach, self.beam.frontier.priority
+            ranks = range(float_bits(math.inf) if self._is_mixed else HIGHEST)
+            self._limits[best] = -1 + bisect_left(
+                ranks, True, key=lambda rank: not may_improve(priority(rank), best, reach)
+            )
+        return self._limits[best]
 
     def advance(self, pause: int) -> None:
         """Go on until the work reaches ``pause``. If this raises, so does the next call."""
@@ -134,6 +143,9 @@ def _select(beam: Beam) -> int:
                 frontier.found = number
             elif beam.size < beam.width:
                 beam.layer[beam.size] = number
+                if beam.ranks:
+                    ranks = beam.ranks + 2 * beam.size
+                    ranks[0], ranks[1] = priority, queue.heap[1]
                 beam.size += 1
             else:
                 beam.has_cut = 1
@@ -163,6 +175,9 @@ def expand_beam(beam: Beam) -> int:
             beam.layers_left -= 1
         else:
             number = beam.layer[beam.place]
+            if beam.ranks:
+                ranks = beam.ranks + 2 * beam.place
+                frontier.ties.f_value, frontier.ties.estimate = ranks[0], ranks[1]
             beam.place += 1
             if node_at(frontier.registry, number)[COST] >= 0:
                 frontier.current = number

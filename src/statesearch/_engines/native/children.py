@@ -27,8 +27,9 @@ from statesearch._engines.native.adapters import (
     is_goal,
     state_key,
 )
-from statesearch._engines.native.costs import add_costs, rank_of
+from statesearch._engines.native.costs import add_compensated, add_costs, as_float, rank_of
 from statesearch._engines.native.status import DEAD_END, FULL, GOAL, TOO_LONG
+from statesearch._engines.ties import f_value
 
 __unchecked__ = True
 
@@ -40,15 +41,18 @@ HEADER_BYTES = 96
 class Node(Struct):
     """A state on the stack. Its row follows these fields, and then its key's, if it has one.
 
-    Nodes name each other by their offsets in the stack. All but the first three fields are set when
+    Nodes name each other by their offsets in the stack. The fields from ``parent`` on are set when
     the node joins the path.
     """
 
     sibling: int
     """The next child of its parent that was kept, or 0."""
     cost: int
-    promise: int
+    f_value: int
     """The cost plus the estimate, or ``DEAD_END``."""
+    error: int
+    estimate: int
+    """Only among mixed words: what rounding took from the cost, as a float's bits, and h."""
     parent: int
     next: int
     """The first of its children that are still to be visited, or 0."""
@@ -63,7 +67,7 @@ class Node(Struct):
     """How many nodes were expanded before it."""
 
 
-class Brood(Struct):
+class ExpansionContext(Struct):
     """How nodes are laid out, which children to keep, and how far a call has got."""
 
     node_bytes: int
@@ -71,8 +75,10 @@ class Brood(Struct):
     last_group: int
     mask: Words
     """Where the last vector of a key's row begins, and which of its lanes belong to the key."""
+    bound: int
+    """The round's bound, as a word."""
     cutoff: int
-    """The highest rank of a promise that is kept."""
+    """The highest rank of an f that is kept."""
     stack: int
     child: int
     """The addresses of the root, and of the first child or the one in hand."""
@@ -86,15 +92,15 @@ def row_of(node: Node) -> Words:
     return Words.at(node.address + HEADER_BYTES)
 
 
-def key_of(brood: Brood, node: Node) -> Words:
+def key_of(context: ExpansionContext, node: Node) -> Words:
     """The key's row."""
-    return Words.at(node.address + brood.key_offset)
+    return Words.at(node.address + context.key_offset)
 
 
-def is_same_key(brood: Brood, a: Words, b: Words) -> bool:
+def is_same_key(context: ExpansionContext, a: Words, b: Words) -> bool:
     """Whether two keys' rows are equal."""
-    place = brood.last_group
-    differences = (load_vector(a + place) - load_vector(b + place)) & load_vector(brood.mask)
+    place = context.last_group
+    differences = (load_vector(a + place) - load_vector(b + place)) & load_vector(context.mask)
     while place:
         place -= LANES
         differences = differences | load_vector(a + place) - load_vector(b + place)
@@ -103,7 +109,7 @@ def is_same_key(brood: Brood, a: Words, b: Words) -> bool:
 
 @specializable
 def add_children(
-    methods: Methods, call: Call, brood: Brood, node: Node, back: Words, most: int
+    methods: Methods, call: Call, context: ExpansionContext, node: Node, back: Words, most: int
 ) -> int:
     """Give a node children for up to ``most`` more of its moves. ``back`` is its parent's key.
 
@@ -112,39 +118,39 @@ def add_children(
 
     Which children are kept is too hard to predict, so no branch or store's address depends on it.
     """
-    call.yielded, brood.stage = node.skip, IN_IS_GOAL
+    call.yielded, context.stage = node.skip, IN_IS_GOAL
     if methods.is_goal is not None and is_goal(methods, call, row_of(node)):
         return GOAL
-    first, size = brood.child, brood.node_bytes
-    status, end, way_back = _make(methods, call, brood, node, back, most)
+    first, size = context.child, context.node_bytes
+    status, end, way_back = _make(methods, call, context, node, back, most)
     if status not in (0, FULL):
         return status
     made, so_far, kept, dropped = call.yielded, node.cost, 0, 0
-    brood.stage, place = IN_HEURISTIC, end - size * (way_back != 0)
+    context.stage, place = IN_HEURISTIC, end - size * (way_back != 0)
     way_back = select(way_back, way_back, end)
     while place != first:
         place -= size
         child = Node.at(place + select(place >= way_back, size, 0))
-        brood.child, call.yielded = child.address, child.skip
-        if (rank := _appraise(methods, call, child, so_far)) < 0:
+        context.child, call.yielded = child.address, child.skip
+        if (rank := _appraise(methods, call, context, node, child, so_far)) < 0:
             return rank
-        child.sibling, is_dropped = kept, rank > brood.cutoff
-        kept = select(is_dropped, kept, child.address - brood.stack)
+        child.sibling, is_dropped = kept, rank > context.cutoff
+        kept = select(is_dropped, kept, child.address - context.stack)
         dropped += is_dropped
-    node.next, node.end, node.skip = kept, end - brood.stack, made if status else -1
-    brood.dropped = dropped
+    node.next, node.end, node.skip = kept, end - context.stack, made if status else -1
+    context.dropped = dropped
     return status
 
 
 def _make(
-    methods: Methods, call: Call, brood: Brood, node: Node, back: Words, most: int
+    methods: Methods, call: Call, context: ExpansionContext, node: Node, back: Words, most: int
 ) -> tuple[int, int, int]:
     """Write each child's rows, the cost of its move, and how many moves came before.
 
     Gives a status, the address after the children, and that of one with the key ``back``, or 0.
     """
-    end, way_back = brood.child, 0
-    brood.stage, call.is_unordered = IN_SUCCESSORS, order_is_arbitrary()
+    end, way_back = context.child, 0
+    context.stage, call.is_unordered = IN_SUCCESSORS, order_is_arbitrary()
     state, skip, count = read_row(methods.state, row_of(node), call.state_sizes), node.skip, 0
     for action, after in methods.successors(state):
         count += 1
@@ -157,15 +163,15 @@ def _make(
             child = Node.at(end)
             if not write_row(methods.state, row_of(child), call.state_sizes, after):
                 return TOO_LONG, 0, 0
-            key = key_of(brood, child)
+            key = key_of(context, child)
             if methods.state_key is not None:
-                brood.stage, brood.child = IN_STATE_KEY, end
+                context.stage, context.child = IN_STATE_KEY, end
                 if status := state_key(methods, call, row_of(child), key):
                     return status, 0, 0
-                brood.stage = IN_SUCCESSORS
+                context.stage = IN_SUCCESSORS
             child.cost, child.skip = step, count - 1
-            way_back = select(is_same_key(brood, key, back), end, way_back)
-            end += brood.node_bytes
+            way_back = select(is_same_key(context, key, back), end, way_back)
+            end += context.node_bytes
         elif step != CLOSED:
             return step, 0, 0
         call.yielded = count
@@ -174,16 +180,37 @@ def _make(
     return 0, end, way_back
 
 
-def _appraise(methods: Methods, call: Call, child: Node, so_far: int) -> int:
-    """Give a child its cost and its promise. Gives the promise's rank, or a status."""
+def _appraise(
+    methods: Methods, call: Call, context: ExpansionContext, parent: Node, child: Node, so_far: int
+) -> int:
+    """Give a child its cost and its f. Gives the rank of that, or a status."""
     estimate = 0 if methods.heuristic is None else heuristic(methods, call, row_of(child))
     if estimate < 0:
         return estimate
-    child.cost = cost = add_costs(call.is_mixed, so_far, child.cost)
+    if call.is_mixed:
+        return appraise_mixed(context, parent, child, child.cost, estimate)
+    child.cost = cost = add_costs(False, so_far, child.cost)
     if cost < 0:
         return cost
+    child.f_value = DEAD_END if estimate == DEAD_END else add_costs(False, cost, estimate)
+    return child.f_value
+
+
+def appraise_mixed(
+    context: ExpansionContext, parent: Node, child: Node, step: int, estimate: int
+) -> int:
+    """Give a child its cost and its f, or the bound if that ties. Gives the rank, or a status."""
+    child.cost, child.error = add_compensated(parent.cost, parent.error, step)
+    child.estimate = estimate
+    if child.cost < 0:
+        return child.cost
     if estimate == DEAD_END:
-        child.promise = DEAD_END
+        child.f_value = DEAD_END
         return DEAD_END
-    child.promise = promise = add_costs(call.is_mixed, cost, estimate)
-    return rank_of(promise) if call.is_mixed and promise >= 0 else promise
+    child.f_value = add_costs(True, child.cost, estimate)
+    if child.f_value < 0:
+        return child.f_value
+    cost, bound, foreseen = as_float(child.cost), as_float(context.bound), as_float(parent.estimate)
+    if f_value(cost, as_float(estimate), as_float(step), bound, foreseen) == bound:
+        child.f_value = context.bound
+    return rank_of(child.f_value)

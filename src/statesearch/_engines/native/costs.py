@@ -10,6 +10,7 @@ from __future__ import annotations
 from statesearch._compiler import bits_float, fail, float_bits
 from statesearch._core import CompileError
 from statesearch._engines.native.status import COST_OVERFLOW, DEAD_END, NOT_WHOLE, NotWhole
+from statesearch._engines.ties import compensated_add
 
 __unchecked__ = True
 
@@ -24,25 +25,26 @@ def word_of(number: float) -> int:
     return float_bits(number) if number else FIRST_FLOAT
 
 
-def _as_float(word: int) -> float:
+def as_float(word: int) -> float:
+    """The number that a mixed word stands for, as a float."""
     return bits_float(word) if word > FIRST_FLOAT else float(word & FIRST_FLOAT - 1)
 
 
 def number_of(word: int) -> float:
     """The int or the float that a mixed word stands for."""
-    return word if word < FIRST_FLOAT else _as_float(word)
+    return word if word < FIRST_FLOAT else as_float(word)
 
 
 def rank_of(word: int) -> int:
     """For a mixed word, one that sorts as the numbers do: the bits of the equal float."""
-    return float_bits(_as_float(word))
+    return float_bits(as_float(word))
 
 
 def add_mixed(a: int, b: int) -> int:
     """The sum of two mixed words, or ``COST_OVERFLOW``."""
     if a | b < FIRST_FLOAT:
         return a + b if a + b < FIRST_FLOAT else COST_OVERFLOW
-    return max(float_bits(_as_float(a) + _as_float(b)), FIRST_FLOAT)
+    return max(float_bits(as_float(a) + as_float(b)), FIRST_FLOAT)
 
 
 def add_costs(is_mixed: int, a: int, b: int) -> int:
@@ -50,6 +52,14 @@ def add_costs(is_mixed: int, a: int, b: int) -> int:
     if is_mixed:
         return add_mixed(a, b)
     return a + b if b < DEAD_END - a else COST_OVERFLOW
+
+
+def add_compensated(total: int, error: int, step: int) -> tuple[int, int]:
+    """The sum of two mixed words, or ``COST_OVERFLOW``, and its error. Errors are floats' bits."""
+    if total | step < FIRST_FLOAT:
+        return add_mixed(total, step), 0
+    nearest, rest = compensated_add(as_float(total), bits_float(error), as_float(step))
+    return max(float_bits(nearest), FIRST_FLOAT), float_bits(rest)
 
 
 def raise_for_cost(status: int, *, is_mixed: bool) -> None:

@@ -25,6 +25,7 @@ from statesearch._engines.native.storage import (
     node_at,
     unpack,
 )
+from statesearch._engines.native.ties import Ties, is_no_dearer
 
 __unchecked__ = True
 
@@ -43,6 +44,7 @@ class ParetoFronts(Struct):
 
     chunk: Chunk
     registry: StateRegistry
+    ties: Ties
     search_dominance: Function
     is_same_group: Function
     labels: Words
@@ -99,8 +101,18 @@ def _links(label: Words) -> Halves:
     return Halves.at(label.address)
 
 
-def _is_no_worse(label: Words, other: Words) -> bool:
+def _error(fronts: ParetoFronts, label: Words) -> int:
+    is_candidate = label.address == (fronts.labels + fronts.used).address
+    return fronts.ties.child_error if is_candidate else fronts.ties.errors[_links(label)[_NODE]]
+
+
+def _is_no_worse(fronts: ParetoFronts, label: Words, other: Words) -> bool:
     place, end = _COST, _MEASURES + label[_COUNT]
+    if ties := fronts.ties:
+        error, other_error = _error(fronts, label), _error(fronts, other)
+        if not is_no_dearer(ties, label[_COST], error, other[_COST], other_error):
+            return False
+        place = _MEASURES
     while place < end and label[place] <= other[place]:
         place += 1
     return place == end
@@ -144,7 +156,7 @@ def propose(fronts: ParetoFronts, row: Words, cost: int) -> int:
         return UNLIKE_MEASURES
     while place:
         label = fronts.labels + place
-        if _is_no_worse(label, candidate):
+        if _is_no_worse(fronts, label, candidate):
             return DOMINATED
         place = _links(label)[_NEXT]
     return 0
@@ -158,7 +170,7 @@ def admit(fronts: ParetoFronts, number: int, parent: int) -> None:
     fronts.groups += place == 0
     while place:
         links = _links(fronts.labels + place)
-        if not _is_no_worse(candidate, fronts.labels + place):
+        if not _is_no_worse(fronts, candidate, fronts.labels + place):
             last[_NEXT] = place
             last = links
         elif links[_NODE] != parent:

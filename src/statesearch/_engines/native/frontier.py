@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from statesearch._compiler import CANCELLED, Address, Struct, Words, peek
+from statesearch._compiler import CANCELLED, Address, Struct, Words, bits_float, peek
 from statesearch._core import LimitReached, Watch
 from statesearch._engines.native.chunk import (
     SMALL_CHUNK,
@@ -19,7 +19,7 @@ from statesearch._engines.native.chunk import (
     generate,
     pack_pending,
 )
-from statesearch._engines.native.costs import add_costs, raise_for_cost, rank_of
+from statesearch._engines.native.costs import add_compensated, add_costs, raise_for_cost, rank_of
 from statesearch._engines.native.dominance import DOMINATED, ParetoFronts, admit, propose
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
@@ -53,6 +53,7 @@ from statesearch._engines.native.storage import (
     prefetch_slot,
     push,
 )
+from statesearch._engines.native.ties import Ties, is_shortcut, priority_of, take_parent
 from statesearch._state import HIGHEST
 
 __unchecked__ = True
@@ -87,6 +88,8 @@ class Frontier(Struct):
     """The side to look for in place of a goal, if there is one."""
     fronts: ParetoFronts
     """With ``search_dominance``."""
+    ties: Ties
+    """Where costs are mixed words, but for a table, which holds the least plain sums."""
     work: int
     pause: int
     """The states expanded and their moves, and the number at which a kernel gives ``PAUSED``."""
@@ -109,6 +112,18 @@ class Frontier(Struct):
         if problem.rules.search_dominance:
             self.fronts = ParetoFronts(problem, chunk, registry)
         self._kernels, self._watch, self._codec = problem.kernels, watch, problem.states
+
+    def use_floats(self, *, has_ties: bool = True) -> None:
+        """Take costs and estimates for mixed words. It must not have been seeded."""
+        self.chunk.is_mixed = 1
+        if has_ties:
+            self.ties = Ties()
+            if self.fronts:
+                self.fronts.ties = self.ties
+
+    def priority(self, rank: int) -> float:
+        """The number that a priority stands for."""
+        return bits_float(rank) if self.chunk.is_mixed else rank
 
     def seed(self, starts: Sequence[Any]) -> int:
         """Open these states. Gives ``GOAL`` if one meets the other side, and otherwise 0."""
@@ -143,11 +158,13 @@ class Frontier(Struct):
     def _make_room(self, more: int) -> None:
         registry, watch, memory = self.registry, self._watch, self._watch.limits.max_memory
         if registry.count + more >= registry.room:
-            size = 8 * registry.stride + OPEN_ENTRY_BYTES
+            size = 8 * registry.stride + OPEN_ENTRY_BYTES + 8 * bool(self.ties)
             step = min(_MOST_BYTES_AT_ONCE, memory / 16) // size
             room = registry.count + more + 1 + int(min(registry.count + _FIRST_ROOM, step))
             watch.reserve((room - registry.room) * size)
             self.open_list.make_room(room)
+            if self.ties:
+                self.ties.make_room(room)
             registry.make_room(room, may_be_huge=may_be_huge(memory))
         registry.make_slots(more, self._budget, watch.reserve, self._run_kernel)
 
@@ -203,7 +220,10 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
     count, width = chunk.used, chunk.state_width
     if registry.count + count >= registry.room or registry.hashed + count > registry.most_hashed:
         return NO_ROOM
-    so_far = node_at(registry, frontier.current)[COST]
+    so_far, ties = node_at(registry, frontier.current)[COST], frontier.ties
+    has_ties = is_mixed and bool(ties)
+    if has_ties:
+        take_parent(ties, frontier.current, so_far)
     for index in range(count):
         row, key = chunk.rows + (width + 1) * index, chunk.keys + chunk.key_packer.words * index
         if (cost := add_costs(is_mixed, so_far, row[width])) < 0:
@@ -211,10 +231,16 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
         if not (is_mixed or frontier.fronts) and is_no_cheaper(registry.window, key, cost):
             continue
         slot = find_slot(registry, key)
-        if slot[0]:
-            known = node_at(registry, slot[0] & NODE_MASK)[COST]
-            if known >= 0 and _rank(is_mixed, known) <= _rank(is_mixed, cost):
+        if has_ties:
+            ties.step = rank_of(row[width])
+        if slot[0] and (known := node_at(registry, slot[0] & NODE_MASK)[COST]) >= 0:
+            if has_ties:
+                if not is_shortcut(ties, slot[0] & NODE_MASK, known):
+                    continue
+            elif _rank(is_mixed, known) <= _rank(is_mixed, cost):
                 continue
+        if has_ties:
+            cost, ties.child_error = add_compensated(so_far, ties.error, row[width])
         if frontier.fronts:
             status = propose(frontier.fronts, row, _rank(is_mixed, cost))
             if status == DOMINATED:
@@ -230,15 +256,20 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
         is_goal = ask(chunk, chunk.is_goal, row) if frontier.is_eager else 0
         if is_goal < 0:
             return is_goal
-        promise = 0 if estimate == DEAD_END else add_costs(is_mixed, cost, estimate)
-        if promise < 0:
-            return promise
+        f_value = 0 if estimate == DEAD_END else add_costs(is_mixed, cost, estimate)
+        if f_value < 0:
+            return f_value
         state = chunk.states + registry.state_words * index
         number = add_node(registry, slot, frontier.current, cost, state, key)
+        if has_ties:
+            ties.errors[number] = ties.child_error
         if frontier.fronts:
             admit(frontier.fronts, number, frontier.current)
         if estimate != DEAD_END:
-            push(frontier.open_list, _rank(is_mixed, promise), _rank(is_mixed, estimate), number)
+            priority = _rank(is_mixed, f_value)
+            if has_ties and chunk.heuristic:
+                priority = priority_of(ties, cost, estimate)
+            push(frontier.open_list, priority, _rank(is_mixed, estimate), number)
         if is_goal:
             frontier.found, frontier.limit = number, cost - 1
         if other:
@@ -292,5 +323,7 @@ def expand_best(frontier: Frontier) -> int:
                     return status
             frontier.current = number
             frontier.expanded += 1
+            if frontier.ties:
+                frontier.ties.f_value, frontier.ties.estimate = priority, queue.heap[1]
         pop(queue)
     return 0

@@ -38,7 +38,8 @@ from statesearch._engines.native.walker import (
     leave_subtree,
     walk,
 )
-from statesearch._engines.search import is_above, whole_part
+from statesearch._engines.search import whole_part
+from statesearch._engines.ties import is_out_of_reach
 from statesearch._engines.workers import Cancelled, WorkerPool
 from statesearch._state import HIGHEST
 
@@ -114,7 +115,7 @@ class _Rounds(Attempt):
         leader.load_starts(list(map(self.codec.flatten, self.problem.rules.starts)))
         while word != DEAD_END:
             self.bound = number_of(word) if self._is_mixed else word
-            if is_above(self.bound, limits.reach):
+            if is_out_of_reach(self.bound, limits.reach):
                 raise limits.out_of_reach()
             before = self.expanded
             leader.begin_round(word)

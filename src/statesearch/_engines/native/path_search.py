@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from statesearch._compiler import Address
+from statesearch._compiler import Address, float_bits
 from statesearch._core import Rules, Watch
 from statesearch._engines.native.frontier import Frontier, expand_best, open_pending
 from statesearch._engines.native.problem import CompiledProblem, Kernels
@@ -56,6 +56,20 @@ class FrontierAttempt(Attempt):
             self._working_side().resume(status)
             self.sample()
         self.sample()
+        return status
+
+    def finish_within(self, kernel: str, cost: float, is_beyond: Callable[[float], bool]) -> int:
+        """Call a kernel of the only side, until it has an outcome or a priority ``is_beyond``.
+
+        None up to ``cost`` is. Python is asked about each higher one, for it may be a tie.
+        """
+        [frontier] = self.sides
+        is_mixed = frontier.chunk.is_mixed
+        frontier.limit = float_bits(cost + 0.0) if is_mixed else int(min(cost, HIGHEST))
+        while (status := self.finish(kernel, frontier)) == OUT_OF_REACH:
+            if is_beyond(frontier.priority(priority := frontier.open_list.heap[0])):
+                break
+            frontier.limit = priority
         return status
 
     def _working_side(self) -> Frontier:

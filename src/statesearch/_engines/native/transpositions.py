@@ -1,7 +1,7 @@
 """The states that a depth-first search remembers, so that it need not search them again.
 
-An *entry* is a key's hash, the cost and the round of a visit, and the key's row. Which states are
-remembered changes no solution.
+An *entry* is a key's hash, the cost and the round of a visit, and the key's row. Among mixed words,
+the cost's error follows. Which states are remembered changes no solution.
 """
 
 from __future__ import annotations
@@ -17,17 +17,16 @@ from statesearch._compiler import (
     Struct,
     Words,
     bits_float,
-    float_bits,
     load_vector,
     prefetch,
     shift_right,
     store_vector,
 )
-from statesearch._engines.native.children import Brood, Node, is_same_key, key_of
-from statesearch._engines.native.costs import FIRST_FLOAT, rank_of
+from statesearch._engines.native.children import ExpansionContext, Node, is_same_key, key_of
+from statesearch._engines.native.costs import as_float
 from statesearch._engines.native.status import TABLE_IS_FULL
 from statesearch._engines.native.storage import Pages
-from statesearch._engines.search import ROUNDING
+from statesearch._engines.ties import compensated_gap, is_rounding, stays_dearer
 
 __unchecked__ = True
 
@@ -52,19 +51,13 @@ class Transpositions(Struct):
     filter: Words
     """A bit for each entry's hash, among 32 for each slot. Nearly every lookup ends here."""
     round: int
+    """Counted from 1."""
     is_mixed: int
-    slack: int
-    """As a float's bits, the difference between costs that rounding might undo."""
 
     def __init__(self, key_words: int, reserve: Callable[[int], None], *, is_mixed: bool) -> None:
-        super().__init__(stride=_KEY + key_words, is_mixed=is_mixed)
+        super().__init__(stride=_KEY + key_words + is_mixed, is_mixed=is_mixed)
         self._reserve = reserve
         self._take(_FIRST_ROOM)
-
-    def begin_round(self, bound: float) -> None:
-        """From now on, the visits so far count as those under a lower bound."""
-        self.round += 1
-        self.slack = float_bits(ROUNDING * bound)
 
     def grow(self, fill: Function) -> None:
         """Double the room, given the machine code of :func:`fill_slots`."""
@@ -79,7 +72,7 @@ class Transpositions(Struct):
             self._take(other.room)
         ctypes.memmove(self._entries.address, other._entries.address, 8 * self.stride * other.count)
         ctypes.memmove(self._slots.address, other._slots.address, other._slots.size)
-        self.count, self.round, self.slack = other.count, other.round, other.slack
+        self.count, self.round = other.count, other.round
 
     def _take(self, room: int) -> None:
         slots = _SLOTS_AN_ENTRY * room
@@ -122,15 +115,19 @@ def _tag_of(hashed: int) -> int:
 
 
 def note_subtree(
-    subtrees: Subtrees, table: Transpositions, brood: Brood, root: Node, expansions: int
+    subtrees: Subtrees,
+    table: Transpositions,
+    context: ExpansionContext,
+    root: Node,
+    expansions: int,
 ) -> None:
     """Note that all below a node has been searched, if that took long enough."""
     if expansions >= _SMALL_SUBTREE and subtrees.room:
         ring = int(expansions >= _LARGE_SUBTREE)
         turn = subtrees.turns[ring]
         subtrees.turns[ring] = turn + 1 if turn + 1 < subtrees.room else 0
-        number, key = ring * subtrees.room + turn, key_of(brood, root)
-        _write(table, subtrees.entries + table.stride * number, key, root.hash, root.cost)
+        number, key = ring * subtrees.room + turn, key_of(context, root)
+        _write(table, subtrees.entries + table.stride * number, key, root.hash, root, False)
         _slots_of(subtrees, root.hash)[ring] = _tag_of(root.hash) + number
 
 
@@ -139,19 +136,35 @@ def prefetch_subtree(subtrees: Subtrees, hashed: int) -> None:
     prefetch(_slots_of(subtrees, hashed))
 
 
-def was_searched(subtrees: Subtrees, table: Transpositions, brood: Brood, node: Node) -> bool:
+def was_searched(
+    subtrees: Subtrees, table: Transpositions, context: ExpansionContext, node: Node
+) -> bool:
     """Whether a visit to a node is a repeat of one that was noted."""
     if not subtrees.room:
         return False
     slots, tag = _slots_of(subtrees, node.hash), _tag_of(node.hash)
     if (number := min(slots[0] ^ tag, slots[1] ^ tag)) >= _NUMBERS:
         return False
-    entry, key = subtrees.entries + table.stride * number, key_of(brood, node)
-    return is_same_key(brood, entry + _KEY, key) and _is_repeat(table, entry, node.cost)
+    entry, key = subtrees.entries + table.stride * number, key_of(context, node)
+    parent = Node.at(context.stack + node.parent)
+    return is_same_key(context, entry + _KEY, key) and _is_repeat(
+        table, context, entry, parent, node
+    )
 
 
-def _write(table: Transpositions, entry: Words, key: Words, hashed: int, cost: int) -> None:
-    entry[_HASH], entry[_COST], entry[_ROUND] = hashed, cost, table.round
+def _note(table: Transpositions, entry: Words, node: Node, is_cut: bool) -> None:
+    entry[_COST], entry[_ROUND] = node.cost, table.round
+    if table.is_mixed:
+        entry[table.stride - 1] = node.error
+        if is_cut:  # Another move may yet tie with the bound.
+            entry[_ROUND] = 0
+
+
+def _write(
+    table: Transpositions, entry: Words, key: Words, hashed: int, node: Node, is_cut: bool
+) -> None:
+    entry[_HASH] = hashed
+    _note(table, entry, node, is_cut)
     for group in range((table.stride - _KEY) // LANES):
         store_vector(entry + _KEY + LANES * group, load_vector(key + LANES * group))
 
@@ -181,33 +194,52 @@ def fill_slots(table: Transpositions) -> int:
     return 0
 
 
-def _is_repeat(table: Transpositions, entry: Words, cost: int) -> bool:
+def _is_repeat(
+    table: Transpositions, context: ExpansionContext, entry: Words, parent: Node, node: Node
+) -> bool:
     known, is_this_round = entry[_COST], entry[_ROUND] == table.round
-    if not table.is_mixed or cost | known < FIRST_FLOAT:
-        return cost > known or (cost == known and is_this_round)
-    excess = bits_float(rank_of(cost)) - bits_float(rank_of(known))
-    return excess > bits_float(table.slack) or (excess >= 0.0 and is_this_round)
+    if not table.is_mixed:
+        return node.cost > known or (node.cost == known and is_this_round)
+    excess = _gap(node, known, entry[table.stride - 1])
+    if is_this_round:
+        return is_rounding(-excess, _gap(node, parent.cost, parent.error))
+    return stays_dearer(excess, as_float(context.bound))
+
+
+def _gap(node: Node, cost: int, error: int) -> float:
+    return compensated_gap(
+        as_float(node.cost), bits_float(node.error), as_float(cost), bits_float(error)
+    )
 
 
 def visit(
-    table: Transpositions, brood: Brood, key: Words, hashed: int, cost: int, may_add: bool
+    table: Transpositions,
+    context: ExpansionContext,
+    parent: Node,
+    node: Node,
+    hashed: int,
+    may_add: bool,
+    is_cut: bool,
 ) -> int:
-    """Note a visit, unless it is a ``REPEAT`` by the Python engine's rule."""
+    """Note a visit, unless it is a ``REPEAT`` by the Python engine's rule.
+
+    The node ``is_cut`` if it lies past the bound, and so will not be searched.
+    """
     if not (may_add or _may_hold(table, hashed)):
         return NEW
-    slot = shift_right(hashed, table.shift)
+    slot, key = shift_right(hashed, table.shift), key_of(context, node)
     while number := table.slots[slot]:
         entry = table.entries + table.stride * (number - 1)
-        if entry[_HASH] == hashed and is_same_key(brood, entry + _KEY, key):
-            if _is_repeat(table, entry, cost):
+        if entry[_HASH] == hashed and is_same_key(context, entry + _KEY, key):
+            if _is_repeat(table, context, entry, parent, node):
                 return REPEAT
-            entry[_COST], entry[_ROUND] = cost, table.round
+            _note(table, entry, node, is_cut)
             return KNOWN
         slot = _following(table, slot)
     if may_add:
         if table.count == table.room:
             return TABLE_IS_FULL
-        _write(table, table.entries + table.stride * table.count, key, hashed, cost)
+        _write(table, table.entries + table.stride * table.count, key, hashed, node, is_cut)
         table.count += 1
         _enter(table, slot, table.count, hashed)
     return NEW

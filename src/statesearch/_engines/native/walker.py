@@ -35,14 +35,15 @@ from statesearch._engines.native.children import (
     IN_IS_GOAL,
     IN_STATE_KEY,
     IN_SUCCESSORS,
-    Brood,
+    ExpansionContext,
     Node,
+    appraise_mixed,
     is_same_key,
     key_of,
     row_of,
 )
 from statesearch._engines.native.chunk import Chunk, ask, blame, has_made_room
-from statesearch._engines.native.costs import number_of, raise_for_cost, rank_of
+from statesearch._engines.native.costs import raise_for_cost, rank_of
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
     DEAD_END,
@@ -83,7 +84,7 @@ class Walker(Chunk):
     """A stack, and where the search stands in it."""
 
     add_children: Function
-    brood: Brood
+    context: ExpansionContext
     weights: Words
     """A key's hash is the sum of its leaves, each times its weight."""
     stack: int
@@ -103,7 +104,7 @@ class Walker(Chunk):
     bound: int
     next_bound: int
     next_rank: int
-    """The least promise above the bound, or ``DEAD_END``, and its rank. ``bound`` is a rank."""
+    """The least f above the bound, or ``DEAD_END``, and its rank. ``bound`` is a rank."""
 
     found: int
     most_found: int
@@ -126,7 +127,7 @@ class Walker(Chunk):
         leaves = problem.keys.packing.leaves
         state_words, key_words = _whole_vectors(self.state_width), _whole_vectors(leaves)
         key_offset = HEADER_BYTES + 8 * state_words * problem.is_keyed
-        self.brood = Brood(
+        self.context = ExpansionContext(
             node_bytes=key_offset + 8 * key_words,
             key_offset=key_offset,
             last_group=key_words - LANES,
@@ -139,19 +140,19 @@ class Walker(Chunk):
 
     def constants(self) -> tuple[Constants, Constants]:
         """The fields that no walker of this search changes, for ``add_children`` and ``walk``."""
-        brood, (states, keys) = self.brood, self._codecs
+        context, (states, keys) = self.context, self._codecs
         both: Constants = {
             "Call.is_mixed": self.is_mixed,
-            "Brood.node_bytes": brood.node_bytes,
-            "Brood.key_offset": brood.key_offset,
-            "Brood.last_group": brood.last_group,
-            "Brood.mask": tuple(brood.mask.read(LANES)),
+            "ExpansionContext.node_bytes": context.node_bytes,
+            "ExpansionContext.key_offset": context.key_offset,
+            "ExpansionContext.last_group": context.last_group,
+            "ExpansionContext.mask": tuple(context.mask.read(LANES)),
         }
         return (
             {**both, "Call.state_sizes": states.shape.sizes, "Call.key_sizes": keys.shape.sizes},
             {
                 **both,
-                "Walker.weights": tuple(self.weights.read(brood.last_group + LANES)),
+                "Walker.weights": tuple(self.weights.read(context.last_group + LANES)),
                 "Transpositions.stride": self.table.stride,
                 "Transpositions.is_mixed": self.is_mixed,
             },
@@ -159,7 +160,7 @@ class Walker(Chunk):
 
     def load_starts(self, rows: Sequence[Sequence[int]]) -> None:
         """Put these after the root."""
-        size = self.brood.node_bytes
+        size = self.context.node_bytes
         self._starts_end = size * (len(rows) + 1)
         self._grow_stack(self._starts_end + 2 * _FEWEST_MOVES * size)
         for number, row in enumerate(rows, 1):
@@ -169,10 +170,11 @@ class Walker(Chunk):
     def begin_round(self, bound: int) -> None:
         """Go back to the first start, alone, under the bound with this word."""
         root = Node.at(self.stack)
-        root.next, root.end, root.skip = self.brood.node_bytes, self._starts_end, -1
+        root.next, root.end, root.skip = self.context.node_bytes, self._starts_end, -1
         self.bound = rank_of(bound) if self.is_mixed else bound
         self.next_bound = self.next_rank = DEAD_END
-        self.table.begin_round(number_of(bound) if self.is_mixed else 0)
+        self.context.bound = bound
+        self.table.round += 1
         self.split, self.repeat = 0, HIGHEST
 
     def follow(self, leader: Walker) -> None:
@@ -183,6 +185,7 @@ class Walker(Chunk):
         ctypes.memmove(self.buckets.address, leader.buckets.address, leader._buckets.size)
         for name in _POSITION:
             setattr(self, name, getattr(leader, name))
+        self.context.bound = leader.context.bound
 
     def share(self, split: int, shared: Words) -> None:
         """From here on, enter only subtrees for which it draws the ticket."""
@@ -216,10 +219,10 @@ class Walker(Chunk):
     def _take_stack(self, size: int) -> None:
         if size >= 2**35:
             raise LimitReached("max_memory")
-        bits = (max(2 * size // self.brood.node_bytes, _FEWEST_BUCKETS) - 1).bit_length()
+        bits = (max(2 * size // self.context.node_bytes, _FEWEST_BUCKETS) - 1).bit_length()
         self._reserve(size + (4 << bits))
         self._stack, self._buckets = Pages(size), Pages(4 << bits)
-        self.stack = self.brood.stack = self._stack.address
+        self.stack = self.context.stack = self._stack.address
         self.stack_bytes = size
         self.buckets, self.shift = Halves(self._buckets.address), 64 - bits
 
@@ -247,7 +250,7 @@ def _node(walker: Walker, offset: int) -> Node:
 
 
 def _hash(walker: Walker, key: Words) -> int:
-    place = walker.brood.last_group
+    place = walker.context.last_group
     terms = load_vector(key + place) * load_vector(walker.weights + place)
     while place:
         place -= LANES
@@ -259,7 +262,7 @@ def _is_on_path(walker: Walker, key: Words, hashed: int) -> bool:
     offset = 8 * walker.buckets[shift_right(hashed, walker.shift)]
     while offset:
         node = _node(walker, offset)
-        if node.hash == hashed and is_same_key(walker.brood, key_of(walker.brood, node), key):
+        if node.hash == hashed and is_same_key(walker.context, key_of(walker.context, node), key):
             return True
         offset = node.collision
     return False
@@ -316,27 +319,27 @@ def _may_remember(walker: Walker) -> bool:
 
 def _expand(walker: Walker, node: Node) -> int:
     """Give the current node its next children. A fault waits until those before it are done."""
-    brood, skip, first = walker.brood, node.skip, _node(walker, node.parent).end
+    context, skip, first = walker.context, node.skip, _node(walker, node.parent).end
     most = min(max(skip, _FEWEST_MOVES), _MOST_MOVES)
-    walker.needed_bytes = first + (most + 1) * brood.node_bytes
+    walker.needed_bytes = first + (most + 1) * context.node_bytes
     if walker.needed_bytes > walker.stack_bytes:
         return NO_ROOM
     # Where it matters just which states are counted or remembered, all are looked at in turn.
     keeps_all = walker.most_found != HIGHEST or _may_remember(walker)
-    brood.cutoff = DEAD_END if keeps_all else walker.next_rank - 1
-    back = key_of(brood, _node(walker, node.parent or walker.current))
+    context.cutoff = DEAD_END if keeps_all else walker.next_rank - 1
+    back = key_of(context, _node(walker, node.parent or walker.current))
     may_make_room = True
     while True:
-        brood.child = walker.stack + first
-        status = walker.add_children(walker, brood, node, back, most)
+        context.child = walker.stack + first
+        status = walker.add_children(walker, context, node, back, most)
         if status in (0, FULL):
-            walker.found += brood.dropped
+            walker.found += context.dropped
             walker.latest = walker.current
             # Looking only now has given the memory time to come.
             if (
                 node.next
                 and walker.depth >= walker.split
-                and was_searched(walker.searched, walker.table, brood, node)
+                and was_searched(walker.searched, walker.table, context, node)
             ):
                 node.next, node.skip = 0, -1
             return 0
@@ -354,7 +357,7 @@ def _expand(walker: Walker, node: Node) -> int:
 
 
 def _blame_stage(walker: Walker, status: int, node: Node) -> None:
-    stage, child = walker.brood.stage, Node.at(walker.brood.child)
+    stage, child = walker.context.stage, Node.at(walker.context.child)
     if stage == IN_IS_GOAL:
         blame(walker, status, walker.is_goal, row_of(node))
     elif stage == IN_SUCCESSORS:
@@ -366,9 +369,9 @@ def _blame_stage(walker: Walker, status: int, node: Node) -> None:
 
 
 def _appraise_start(walker: Walker, start: Node) -> int:
-    """Give a start its key and its promise."""
+    """Give a start its key and its f."""
     if walker.state_key:
-        key = key_of(walker.brood, start)
+        key = key_of(walker.context, start)
         status = walker.state_key(walker, row_of(start), walker.key_row)
         if has_made_room(walker, status):
             status = walker.state_key(walker, row_of(start), walker.key_row)
@@ -377,8 +380,10 @@ def _appraise_start(walker: Walker, start: Node) -> int:
             return status
         for place in range(walker.key_packer.leaves):
             key[place] = walker.key_row[place]
-    start.promise = ask(walker, walker.heuristic, row_of(start)) if walker.heuristic else 0
-    return min(start.promise, 0)
+    start.f_value = ask(walker, walker.heuristic, row_of(start)) if walker.heuristic else 0
+    if walker.is_mixed and start.f_value >= 0:
+        appraise_mixed(walker.context, _node(walker, 0), start, 0, start.f_value)
+    return min(start.f_value, 0)
 
 
 def _has_ticket(walker: Walker) -> bool:
@@ -395,15 +400,19 @@ def _consider(walker: Walker, offset: int, end: int) -> int:
     child, depth = _node(walker, offset), walker.depth + 1
     if depth == 1 and (status := _appraise_start(walker, child)):
         return status
-    key = key_of(walker.brood, child)
+    key = key_of(walker.context, child)
     hashed = _hash(walker, key)
     prefetch_subtree(walker.searched, hashed)
     if _is_on_path(walker, key, hashed):
         return 0
+    rank = child.f_value
+    if walker.is_mixed and rank != DEAD_END:
+        rank = rank_of(rank)
     is_repeat = depth > walker.repeat
     if not is_repeat:
         may_add = _may_remember(walker)
-        seen = visit(walker.table, walker.brood, key, hashed, child.cost, may_add)
+        parent, is_cut = _node(walker, walker.current), rank > walker.bound
+        seen = visit(walker.table, walker.context, parent, child, hashed, may_add, is_cut)
         if seen == TABLE_IS_FULL:
             return seen
         if seen == NEW:
@@ -411,12 +420,9 @@ def _consider(walker: Walker, offset: int, end: int) -> int:
                 return TOO_MANY_STATES
             walker.found += 1
         is_repeat = seen == REPEAT
-    rank = child.promise
-    if walker.is_mixed and rank != DEAD_END:
-        rank = rank_of(rank)
     if rank > walker.bound:
         if rank < walker.next_rank and not is_repeat:
-            walker.next_bound, walker.next_rank = child.promise, rank
+            walker.next_bound, walker.next_rank = child.f_value, rank
         return 0
     if depth < walker.split:
         if is_repeat:
@@ -453,7 +459,11 @@ def walk(walker: Walker) -> int:
         elif walker.depth:
             if walker.depth >= walker.split:
                 note_subtree(
-                    walker.searched, walker.table, walker.brood, node, walker.expanded - node.number
+                    walker.searched,
+                    walker.table,
+                    walker.context,
+                    node,
+                    walker.expanded - node.number,
                 )
             _pop(walker)
         else:

@@ -7,14 +7,23 @@ from heapq import heappop
 from typing import Any
 
 from statesearch._core import Rules, Watch
-from statesearch._engines.python.best_first import COST, STATE, BestFirstBase, Node, Side
-from statesearch._engines.search import is_above
+from statesearch._engines.python.best_first import (
+    COST,
+    F_VALUE,
+    STATE,
+    BestFirstBase,
+    Node,
+    Side,
+    states_to,
+)
+from statesearch._engines.ties import is_above, is_out_of_reach
 
 
 class PythonAllCheapestPaths(BestFirstBase):
     """Dijkstra's search, which expands no goal and goes on for as long as costs tie with the first.
 
-    Its ``run`` gives each state that it settled, with its least cost.
+    Its ``run`` gives the states along the first solution, and then each state that it settled, with
+    its least cost.
     """
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
@@ -22,21 +31,21 @@ class PythonAllCheapestPaths(BestFirstBase):
         self._side = Side(rules)
         self._settled: list[tuple[Any, float]] = []
         self._queues.append(self._settled)
-        self._has_goal = False
+        self._path: list[Any] | None = None
 
-    def run(self) -> list[tuple[Any, float]] | None:
+    def run(self) -> list[Any] | None:
         self._open(self._side)
         self._expand(self._side, self._settle(), self._moves(self._side.rules))
-        return self._settled if self._has_goal else None
+        return self._path and [self._path, self._settled]
 
     def _settle(self) -> Iterator[Node]:
         side, rules, limits = self._side, self._side.rules, self._watch.limits
         assert rules.is_goal is not None
         while node := side.first():
             state, cost = node[STATE], node[COST]
-            if not self._has_goal:
-                self.lower_bound = cost
-                if cost > limits.reach:
+            if self._path is None:
+                self.lower_bound = node[F_VALUE]
+                if is_out_of_reach(cost, limits.reach):
                     raise limits.out_of_reach()
             elif is_above(cost, self.lower_bound):
                 return
@@ -49,7 +58,7 @@ class PythonAllCheapestPaths(BestFirstBase):
                 rules.explain(error, state)
                 raise
             if is_goal:
-                self._has_goal = True
+                self._path = self._path or states_to(node)
             else:
                 self._expanded += 1
                 yield node

@@ -11,9 +11,10 @@ from heapq import heappop
 from math import inf
 
 from statesearch._core import Rules, Watch
-from statesearch._engines.anytime import BeamSize, Improvement
+from statesearch._engines.anytime import BeamSize, Improvement, may_improve
 from statesearch._engines.python.best_first import (
     COST,
+    F_VALUE,
     SERIAL,
     STATE,
     BestFirstBase,
@@ -70,7 +71,7 @@ class PythonBeam(BestFirstBase):
         """Empty the queue. Its best nodes make the next layer, and any of them may be a goal."""
         side, reach, layer = self._side, self._watch.limits.reach, list[Node]()
         assert side.rules.is_goal is not None
-        while (node := side.first()) and node[0] < self._best_cost and node[0] <= reach:
+        while (node := side.first()) and may_improve(node[F_VALUE], self._best_cost, reach):
             heappop(side.queue)
             self._check_when_due()
             try:
@@ -79,9 +80,9 @@ class PythonBeam(BestFirstBase):
                 side.rules.explain(error, node[STATE])
                 raise
             if is_goal:
-                self._best_cost, path = node[COST], states_to(node)
-                self.improvements.append(Improvement(self.work, node[COST], path))
-                self._watch.offer(node[COST], path)
+                self._best_cost, path = +node[COST], states_to(node)  # A plain number.
+                self.improvements.append(Improvement(self.work, self._best_cost, path))
+                self._watch.offer(self._best_cost, path)
             elif len(layer) < width:
                 layer.append(node)
             else:

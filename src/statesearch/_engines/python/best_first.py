@@ -2,6 +2,9 @@
 
 States are taken by least cost plus estimate, then by least estimate, then in the order found. One
 that is reached again more cheaply is queued again, so the heuristic need not be consistent.
+
+Once a search has met a float, it adds and compares as ``ties`` says. One with no goal does not: it
+makes a table, which holds the least plain sums.
 """
 
 from __future__ import annotations
@@ -10,6 +13,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
+from operator import le
 from typing import Any, Final
 
 import attrs
@@ -17,14 +21,25 @@ import attrs
 from statesearch._core import Rules, Watch
 from statesearch._engines.python.base import ROOT, Moves, PythonBase, explain
 from statesearch._engines.python.dominance import ParetoFronts
-from statesearch._engines.search import is_above, whole_part
+from statesearch._engines.search import whole_part
 from statesearch._engines.tables import ListedRows
+from statesearch._engines.ties import (
+    ANY_MOVES,
+    add,
+    f_value,
+    gap,
+    is_above,
+    is_out_of_reach,
+    no_dearer_within,
+)
 
 Node = tuple[float, float, int, float, Hashable, Any, Any]
 """Cost plus estimate, estimate, serial number, cost, key, state, and the parent's node.
 
 Serial numbers differ, so comparing nodes never compares states.
 """
+F_VALUE: Final = 0
+ESTIMATE: Final = 1
 SERIAL: Final = 2
 COST: Final = 3
 KEY: Final = 4
@@ -48,6 +63,9 @@ class Side:
     room: int = 0
     """The size of ``best`` at which the limits must next be checked."""
     fronts: ParetoFronts[Node] = attrs.Factory(ParetoFronts)
+    has_ties: bool = True
+    has_floats: bool = False
+    """Whether it has ties, and has met a float among the costs or the estimates."""
 
     def first(self) -> Node | None:
         """The head of the queue, after dropping nodes that cheaper ones have replaced."""
@@ -109,37 +127,52 @@ class BestFirstBase(PythonBase):
         rules, best, queue, on_node = side.rules, side.best, side.queue, side.on_node
         state_key, estimate_of, serials = rules.state_key, rules.estimate, self._serials
         fronts = side.fronts if rules.search_dominance else None
+        has_floats = side.has_floats
         for parent in nodes:
             state, so_far = parent[STATE], parent[COST]
             is_weighted = rules.step_cost is not None and state is not ROOT
-            cost, child, key, work = so_far + (state is not ROOT), None, None, 1
+            step: float = int(state is not ROOT)
+            cost, child, key, work = so_far + step, None, None, 1
             try:
                 for action, child in successors(state):
                     if is_weighted:
                         if (step := rules.cost(state, action, child)) == inf:
                             continue
                         cost = so_far + step
+                        if type(step) is float:
+                            has_floats = side.has_floats = side.has_ties
                     work += 1
                     key = child if state_key is None else state_key(child)
-                    if (known := best.get(key)) is not None and known[COST] <= cost:
+                    if (known := best.get(key)) is not None and not (
+                        is_above(gap(known[COST], so_far), step)
+                        if has_floats
+                        else known[COST] > cost
+                    ):
                         continue
+                    if has_floats:
+                        cost = add(so_far, step)
                     if fronts is not None:
                         group, measures = rules.dominance(child)
                         if rival := fronts.unlike(group, measures):
                             raise rules.unlike_measures(child, rival[STATE])
-                        if fronts.dominates(group, cost, measures):
+                        is_no_dearer = no_dearer_within(step) if has_floats else le
+                        if fronts.dominates(group, cost, measures, is_no_dearer):
                             continue
                     if known is not None:
                         side.replaced.add(known[SERIAL])
                     elif len(best) >= side.room:
                         side.room = self._make_room(best)
                     estimate = estimate_of(child)
-                    node = cost + estimate, estimate, next(serials), cost, key, child, parent
+                    f = cost + estimate
+                    if estimate != inf and rules.heuristic and (has_floats or type(f) is float):
+                        has_floats = side.has_floats = True
+                        f = f_value(cost, estimate, step, parent[F_VALUE], parent[ESTIMATE])
+                    node = f, estimate, next(serials), cost, key, child, parent
                     best[key] = node
                     if estimate != inf:
                         heappush(queue, node)
                     if fronts is not None:
-                        for beaten in fronts.add(group, cost, measures, node):
+                        for beaten in fronts.add(group, cost, measures, node, is_no_dearer):
                             if beaten is not parent:
                                 side.drop(beaten)
                     if on_node is not None:
@@ -161,7 +194,7 @@ class PythonBestFirst(BestFirstBase):
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
         super().__init__(watch)
-        self._side = Side(rules)
+        self._side = Side(rules, has_ties=rules.is_goal is not None)
         self._last: Node = _BEFORE_THE_STARTS
         self._goal: Node | None = None
 
@@ -187,13 +220,13 @@ class PythonBestFirst(BestFirstBase):
         rules, limits = self._side.rules, self._watch.limits
         queue, replaced, is_goal = self._side.queue, self._side.replaced, rules.is_goal
         while queue:
-            promise, estimate, serial, _, _, state, _ = node = heappop(queue)
+            f, _, serial, _, _, state, _ = node = heappop(queue)
             if serial in replaced:
                 replaced.remove(serial)
                 continue
-            if promise > self.lower_bound:
-                self.lower_bound = promise
-                if is_above(promise, limits.reach) if estimate else promise > limits.reach:
+            if f > self.lower_bound:
+                self.lower_bound = f
+                if f > limits.reach and is_out_of_reach(f, limits.reach, self._most_moves(node)):
                     raise limits.out_of_reach()
             try:
                 if is_goal is not None and is_goal(state):
@@ -205,6 +238,10 @@ class PythonBestFirst(BestFirstBase):
             self._last = node
             self._expanded += 1
             yield node
+
+    def _most_moves(self, node: Node) -> int:
+        """In a solution through this node or, for a table, in the node's own path."""
+        return ANY_MOVES if self._side.has_ties else len(states_to(node))
 
     def table(self) -> _Table:
         self._tables = []

@@ -11,7 +11,7 @@ from statesearch._core import Rules, Watch
 from statesearch._engines.python.base import ROOT, Keyed, Moves, PythonBase, explain, path_to
 from statesearch._engines.python.best_first import COST, KEY, BestFirstBase, Node, Side
 from statesearch._engines.python.best_first import states_to as states_to_node
-from statesearch._engines.search import is_above
+from statesearch._engines.ties import is_above, is_out_of_reach
 
 
 class PythonBidirectionalSearch(PythonBase):
@@ -97,10 +97,10 @@ class PythonBidirectionalDijkstra(BestFirstBase):
             self._open(side)
         while (ahead := sides[0].first()) and (behind := sides[1].first()):
             unseen = ahead[COST] + behind[COST]
-            if self._meeting and self._cost <= unseen:
+            if self._meeting and not is_above(self._cost, unseen):
                 break
             self.lower_bound = unseen
-            if is_above(unseen, limits.reach):
+            if is_out_of_reach(unseen, limits.reach):
                 raise limits.out_of_reach()
             turn = len(sides[1].queue) < len(sides[0].queue)
             self._expanded += 1

@@ -8,13 +8,8 @@ from typing import Any
 
 from statesearch._core import LimitReached, Rules, Watch
 from statesearch._engines.python.base import ROOT, PythonBase, explain
-from statesearch._engines.search import (
-    REMEMBERED,
-    REMEMBERED_A_MOVE,
-    ROUNDING,
-    is_above,
-    whole_part,
-)
+from statesearch._engines.search import REMEMBERED, REMEMBERED_A_MOVE, whole_part
+from statesearch._engines.ties import add, f_value, gap, is_out_of_reach, is_rounding, stays_dearer
 
 
 class PythonIDAStar(PythonBase):
@@ -28,10 +23,11 @@ class PythonIDAStar(PythonBase):
         super().__init__(watch)
         self.lower_bound: float = 0
         self._rules = rules
-        self._known: dict[Hashable, tuple[float, float]] = {}
-        """A state's least cost so far, and the bound under which it was last visited."""
+        self._known: dict[Hashable, tuple[float, float | None]] = {}
+        """A state's least cost so far, and the bound under which it was last searched."""
         self._next_bound: float | None = 0
         self._found = self._expanded = 0
+        self._has_floats = False
 
     @property
     def states(self) -> int:
@@ -50,7 +46,7 @@ class PythonIDAStar(PythonBase):
         limits = self._watch.limits
         while self._next_bound is not None:
             self.lower_bound, self._next_bound = self._next_bound, None
-            if is_above(self.lower_bound, limits.reach):
+            if is_out_of_reach(self.lower_bound, limits.reach):
                 raise limits.out_of_reach()
             if path := self._descend(self.lower_bound):
                 return path
@@ -59,32 +55,38 @@ class PythonIDAStar(PythonBase):
     def _descend(self, bound: float) -> list[Any] | None:
         rules, successors = self._rules, self._moves(self._rules)
         starts = ((None, start) for start in rules.starts)
-        stack: list[tuple[Any, float, Iterator[tuple[Any, Any]]]] = [(ROOT, 0, starts)]
+        stack: list[tuple[Any, float, float, Iterator[tuple[Any, Any]]]] = [(ROOT, 0, 0, starts)]
         on_path: dict[Hashable, None] = {ROOT: None}
         state = child = key = None
         try:
             while stack:
-                state, so_far, moves = stack[-1]
+                state, so_far, foreseen, moves = stack[-1]
                 for action, child in moves:
                     step = 0 if state is ROOT else rules.cost(state, action, child)
                     if step == math.inf:
                         continue
-                    cost = so_far + step
+                    if type(cost := so_far + step) is float:
+                        cost, self._has_floats = add(so_far, step), True
                     key = child if rules.state_key is None else rules.state_key(child)
-                    if key in on_path or not self._visit(key, cost, bound, len(stack)):
+                    if key in on_path or not self._visit(key, so_far, cost, bound, len(stack)):
                         continue
                     if (estimate := rules.estimate(child)) == math.inf:
                         continue
-                    if cost + estimate > bound:
-                        if self._next_bound is None or cost + estimate < self._next_bound:
-                            self._next_bound = cost + estimate
+                    if (f := cost + estimate) > bound and (self._has_floats or type(f) is float):
+                        f = f_value(cost, estimate, step, bound, foreseen)
+                        self._has_floats = True
+                        if f > bound and key in self._known:  # Another move may yet tie.
+                            self._known[key] = cost, None
+                    if f > bound:
+                        if self._next_bound is None or f < self._next_bound:
+                            self._next_bound = f
                         continue
                     state, on_path[key] = child, None
                     if rules.is_goal is not None and rules.is_goal(state):
                         return [*(entry[0] for entry in stack[1:]), state]
                     self._expanded += 1
                     self._check_when_due()
-                    stack.append((state, cost, iter(successors(state))))
+                    stack.append((state, cost, estimate, iter(successors(state))))
                     break
                 else:
                     stack.pop()
@@ -94,7 +96,7 @@ class PythonIDAStar(PythonBase):
             raise
         return None
 
-    def _visit(self, key: Hashable, cost: float, bound: float, depth: int) -> bool:
+    def _visit(self, key: Hashable, so_far: float, cost: float, bound: float, depth: int) -> bool:
         """Note a visit, unless a cheaper one is known, or one as cheap under this bound."""
         known = self._known.get(key)
         if known is None:
@@ -103,12 +105,12 @@ class PythonIDAStar(PythonBase):
             self._found += 1
             if len(self._known) >= max(REMEMBERED, REMEMBERED_A_MOVE * depth):
                 return True
-        elif cost >= known[0] and (known[1] == bound or _is_telling(cost - known[0], bound)):
+        elif self._has_floats:
+            excess = gap(cost, known[0])
+            is_no_cheaper = is_rounding(-excess, gap(cost, so_far))
+            if is_no_cheaper if known[1] == bound else stays_dearer(excess, bound):
+                return False
+        elif cost > known[0] or (cost == known[0] and known[1] == bound):
             return False
         self._known[key] = cost, bound
         return True
-
-
-def _is_telling(excess: float, bound: float) -> bool:
-    """Whether a path that costs this much more stays dearer, however later sums are rounded."""
-    return excess > (ROUNDING * bound if isinstance(excess, float) else 0)
