@@ -126,7 +126,8 @@ def test_random_networks_agree_with_exact_arithmetic(kind):
         for engine in "python", "compiled":
             found = results(problem, engine, max_cost=most, threads=1)
             ways = shortest_solutions(problem, engine=engine, max_cost=most)
-            assert ways.count == len(listed := list(ways)) == count_ways(edges, left)
+            listed = list(ways)
+            assert ways.count == len(listed) == count_ways(edges, left)
             for solution in *found, *listed:
                 assert sum(edges[number][2] for number in solution.actions) == left[0]
             for stopped in results(problem, engine, max_cost=most * (1 - 1e-13)):

@@ -73,8 +73,10 @@ def f_value(
 
     A heuristic may be a plain sum, as in a table. It then drifts, but foresees a move to the bit.
     """
-    f = cost + estimate
-    return parent_f if step + estimate == parent_estimate or is_tie(f, parent_f) else f
+    if (f := cost + estimate) == parent_f or step + estimate == parent_estimate:
+        return parent_f
+    is_near = is_rounding(f - parent_f, parent_f) if f > parent_f else is_rounding(parent_f - f, f)
+    return parent_f if is_near else f
 
 
 def stays_dearer(excess: float, bound: float) -> bool:
@@ -89,11 +91,6 @@ def compensated_add(total: float, error: float, step: float) -> tuple[float, flo
     error += total - plain + step if total >= step else step - plain + total
     nearest = plain + error
     return nearest, plain - nearest + error if nearest < inf else 0.0
-
-
-def compensated_gap(a: float, a_error: float, b: float, b_error: float) -> float:
-    """One sum less another, each with the rest that :func:`compensated_add` gave."""
-    return a_error - b_error if a == b else a - b + (a_error - b_error)
 
 
 class Sum(float):
@@ -117,16 +114,24 @@ def with_error(nearest: float, error: float) -> float:
 
 def add(total: float, step: float) -> float:
     """The cost of a path and one more move, with nothing lost to rounding."""
-    if type(plain := total + step) is not float:
+    if type(total) is Sum:
+        nearest, error = compensated_add(+total, total.error, step)
+    elif type(plain := total + step) is float:
+        nearest, error = compensated_add(float(total), 0.0, float(step))
+    else:
         return plain
-    return with_error(*compensated_add(float(total), getattr(total, "error", 0.0), float(step)))
+    return with_error(nearest, error)
 
 
 def gap(a: float, b: float) -> float:
     """``a - b``, for sums that :func:`add` made. It is precise even where they are close."""
-    if type(a) is not Sum and type(b) is not Sum:
-        return a - b if a != b else 0
-    return compensated_gap(a, getattr(a, "error", 0.0), b, getattr(b, "error", 0.0))
+    error = (a.error if type(a) is Sum else 0) - (b.error if type(b) is Sum else 0)
+    return error if a == b else a - b + error
+
+
+def is_shortcut(total: float, step: float, known: float) -> bool:
+    """Whether one more move ends a path cheaper than ``known``, by more than its own rounding."""
+    return known >= total and (room := gap(known, total)) > step and is_above(room, step)
 
 
 def no_dearer_within(step: float) -> Callable[[float, float], bool]:

@@ -62,6 +62,12 @@ def add_compensated(total: int, error: int, step: int) -> tuple[int, int]:
     return max(float_bits(nearest), FIRST_FLOAT), float_bits(rest)
 
 
+def compensated_gap(a: int, a_error: int, b: int, b_error: int) -> float:
+    """``ties.gap``, for two mixed words or their ranks, and the bits of their errors."""
+    first, second, error = as_float(a), as_float(b), bits_float(a_error) - bits_float(b_error)
+    return error if first == second else first - second + error
+
+
 def raise_for_cost(status: int, *, is_mixed: bool) -> None:
     """Raise if this status says that a cost has no word."""
     if status == NOT_WHOLE:

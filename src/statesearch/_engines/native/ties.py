@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from statesearch._compiler import Struct, Words, bits_float, float_bits
-from statesearch._engines.native.costs import as_float
+from statesearch._engines.native.costs import as_float, compensated_gap
 from statesearch._engines.native.storage import Pages
-from statesearch._engines.ties import compensated_gap, f_value, is_above, is_rounding
+from statesearch._engines.ties import f_value, is_above, is_rounding
 
 __unchecked__ = True
 
@@ -41,16 +41,13 @@ def take_parent(ties: Ties, number: int, cost: int) -> None:
 
 def is_shortcut(ties: Ties, number: int, cost: int) -> bool:
     """Whether the move in hand ends a cheaper path than that of a node with this mixed word."""
-    error, so_far = bits_float(ties.errors[number]), bits_float(ties.cost)
-    gap = compensated_gap(as_float(cost), error, so_far, bits_float(ties.error))
+    gap = compensated_gap(cost, ties.errors[number], ties.cost, ties.error)
     return is_above(gap, bits_float(ties.step))
 
 
 def is_no_dearer(ties: Ties, rank: int, error: int, other_rank: int, other_error: int) -> bool:
     """``<=`` for two costs, which allows for the rounding of the move in hand."""
-    cost, other = bits_float(rank), bits_float(other_rank)
-    gap = compensated_gap(cost, bits_float(error), other, bits_float(other_error))
-    return is_rounding(gap, bits_float(ties.step))
+    return is_rounding(compensated_gap(rank, error, other_rank, other_error), bits_float(ties.step))
 
 
 def priority_of(ties: Ties, cost: int, estimate: int) -> int:

@@ -16,17 +16,16 @@ from statesearch._compiler import (
     Halves,
     Struct,
     Words,
-    bits_float,
     load_vector,
     prefetch,
     shift_right,
     store_vector,
 )
 from statesearch._engines.native.children import ExpansionContext, Node, is_same_key, key_of
-from statesearch._engines.native.costs import as_float
+from statesearch._engines.native.costs import as_float, compensated_gap
 from statesearch._engines.native.status import TABLE_IS_FULL
 from statesearch._engines.native.storage import Pages
-from statesearch._engines.ties import compensated_gap, is_rounding, stays_dearer
+from statesearch._engines.ties import is_rounding, stays_dearer
 
 __unchecked__ = True
 
@@ -200,16 +199,11 @@ def _is_repeat(
     known, is_this_round = entry[_COST], entry[_ROUND] == table.round
     if not table.is_mixed:
         return node.cost > known or (node.cost == known and is_this_round)
-    excess = _gap(node, known, entry[table.stride - 1])
+    excess = compensated_gap(node.cost, node.error, known, entry[table.stride - 1])
     if is_this_round:
-        return is_rounding(-excess, _gap(node, parent.cost, parent.error))
+        step = compensated_gap(node.cost, node.error, parent.cost, parent.error)
+        return is_rounding(-excess, step)
     return stays_dearer(excess, as_float(context.bound))
-
-
-def _gap(node: Node, cost: int, error: int) -> float:
-    return compensated_gap(
-        as_float(node.cost), bits_float(node.error), as_float(cost), bits_float(error)
-    )
 
 
 def visit(

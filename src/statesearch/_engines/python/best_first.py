@@ -27,9 +27,8 @@ from statesearch._engines.ties import (
     ANY_MOVES,
     add,
     f_value,
-    gap,
-    is_above,
     is_out_of_reach,
+    is_shortcut,
     no_dearer_within,
 )
 
@@ -131,7 +130,7 @@ class BestFirstBase(PythonBase):
         for parent in nodes:
             state, so_far = parent[STATE], parent[COST]
             is_weighted = rules.step_cost is not None and state is not ROOT
-            step: float = int(state is not ROOT)
+            step: float = 0 if state is ROOT else 1
             cost, child, key, work = so_far + step, None, None, 1
             try:
                 for action, child in successors(state):
@@ -143,10 +142,10 @@ class BestFirstBase(PythonBase):
                             has_floats = side.has_floats = side.has_ties
                     work += 1
                     key = child if state_key is None else state_key(child)
-                    if (known := best.get(key)) is not None and not (
-                        is_above(gap(known[COST], so_far), step)
+                    if (known := best.get(key)) is not None and (
+                        not is_shortcut(so_far, step, known[COST])
                         if has_floats
-                        else known[COST] > cost
+                        else known[COST] <= cost
                     ):
                         continue
                     if has_floats:
@@ -164,7 +163,7 @@ class BestFirstBase(PythonBase):
                         side.room = self._make_room(best)
                     estimate = estimate_of(child)
                     f = cost + estimate
-                    if estimate != inf and rules.heuristic and (has_floats or type(f) is float):
+                    if (has_floats or type(f) is float) and rules.heuristic and estimate != inf:
                         has_floats = side.has_floats = True
                         f = f_value(cost, estimate, step, parent[F_VALUE], parent[ESTIMATE])
                     node = f, estimate, next(serials), cost, key, child, parent
