@@ -7,7 +7,7 @@ Ints and fractions are exact, and tie only if they are equal.
 Ties must not add up to a real difference. So two ways into a state tie only within that share of
 the last *move*, and a node's f is always compared with a value that it may inherit unchanged.
 
-Kernels call the functions that take only floats, so both engines decide alike.
+Kernels call the functions that need no :class:`Sum`, so both engines decide alike.
 """
 
 from __future__ import annotations
@@ -49,8 +49,8 @@ def is_above(a: float, b: float, moves: int = 0) -> bool:
     return excess > b * (_TIE + moves * _DRIFT_A_MOVE)
 
 
-def is_tie(a: float, b: float, moves: int = 0) -> bool:
-    """Whether neither number :func:`is_above` the other."""
+def is_tie(a: float, b: float, moves: int = 2000) -> bool:
+    """Whether two plain sums, each of up to so many costs, differ only by rounding."""
     return not is_above(max(a, b), min(a, b), moves)
 
 
