@@ -1,13 +1,14 @@
 import gc
 import os
-import re
 import signal
-import zlib
 from pathlib import Path
-from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from statesearch._compiler import CompilerBug
+from statesearch._core import CompileError, LimitReached
+from statesearch._engines import auto
 
 settings.register_profile(
     "seeded",
@@ -30,23 +31,21 @@ def engine(request):
     return request.param
 
 
-@pytest.fixture
-def mostly_unoptimized(request, monkeypatch):
-    """Three tests in four, chosen by name, run LLVM at level 0, which takes a fifth of the time.
+@pytest.fixture(autouse=True)
+def compiler_bugs(monkeypatch):
+    """Fails a test that meets an internal error, which a user would see as one more refusal."""
+    met, describe, refuse = [], CompilerBug.of, auto._Auto._refuse
 
-    It is for tests of what a construct means. Their code is cached as if it were optimized, so no
-    other test should use the same problem. The kernels, which all tests share, stay optimized.
-    """
-    if os.environ.get("STATESEARCH_OPTIMIZE") or zlib.crc32(request.node.name.encode()) % 4 == 0:
-        return
-    from statesearch._compiler import jit
+    def refuse_and_note(search, error, seconds):
+        if not isinstance(error, CompileError | ImportError | LimitReached):
+            met.append(error)
+        return refuse(search, error, seconds)
 
-    def unoptimized(text, is_draft, object_code=jit.object_code):
-        is_kernel = not re.search(r"@entry\.(successors|evaluate)\(", text)
-        with jit._lock, mock.patch.object(jit, "_LEVEL", jit._LEVEL if is_kernel else 0):
-            return object_code(text, is_draft)
-
-    monkeypatch.setattr(jit, "object_code", unoptimized)
+    monkeypatch.setattr(CompilerBug, "of", lambda error: met.append(error) or describe(error))
+    monkeypatch.setattr(auto._Auto, "_refuse", refuse_and_note)
+    yield met
+    if met:
+        raise AssertionError("the compiler has a bug") from met[0]
 
 
 @pytest.fixture

@@ -23,8 +23,6 @@ from statesearch import (
     solve,
 )
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 RAISING = """
 NAMES = ["hall"] * 20 + [None]
 SIZES = [1] * 20 + [None]

@@ -5,8 +5,6 @@ from helpers import define, outcome
 
 from statesearch import Problem, solve
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 SOURCE = """
 import collections, enum, functools, itertools, operator
 from typing import NamedTuple

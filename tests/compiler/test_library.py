@@ -16,8 +16,6 @@ from statesearch._compiler import (
 )
 from statesearch._state import flatten, grown
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 ANSWER = RowType("answer", is_compared=False)
 ARENA_WORDS = 2**20
 HEADER = """

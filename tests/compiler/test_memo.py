@@ -8,8 +8,6 @@ from helpers import define, outcome
 
 from statesearch import CompileError, Disk, Problem, census, solve
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 HEAD = """
 import collections, copy, dataclasses, functools, typing
 from functools import cache, lru_cache

@@ -8,8 +8,6 @@ from helpers import define, outcome
 
 from statesearch import CompileError, Problem, census, distances, layers, solve
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 LOCALS = """
 import copy, dataclasses
 from collections import Counter, deque

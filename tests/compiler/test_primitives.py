@@ -19,8 +19,6 @@ from statesearch._compiler import (
 from statesearch._compiler.primitives import PRIMITIVES
 from statesearch._state import flatten, grown
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 ANSWER = RowType("answer", is_compared=False)
 MODULES = "bisect cmath collections copy functools heapq itertools math operator pickle typing"
 NUMBERS = range(-4, 5)

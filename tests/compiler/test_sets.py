@@ -7,8 +7,6 @@ from helpers import define
 
 from statesearch import CompileError, Problem, census, layers, solve
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 SOURCE = """
 import heapq, itertools, math
 from collections import Counter

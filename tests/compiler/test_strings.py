@@ -5,8 +5,6 @@ from helpers import define, outcome
 
 from statesearch import CompileError, solve
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 SOURCE = """
 import dataclasses, enum, typing
 from statesearch import Problem

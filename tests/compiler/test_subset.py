@@ -7,8 +7,6 @@ from helpers import define, outcome
 
 from statesearch import CompileError, census, solve
 
-pytestmark = pytest.mark.usefixtures("mostly_unoptimized")
-
 HEADER = """
 import array, dataclasses, enum, functools, itertools, math, operator, random
 from collections import defaultdict

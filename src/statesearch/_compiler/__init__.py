@@ -52,7 +52,7 @@ from statesearch._compiler.memory import (
     write_row,
 )
 from statesearch._compiler.monitor import Monitor
-from statesearch._compiler.program import Program, compile_program, format_ir
+from statesearch._compiler.program import CompilerBug, Program, compile_program, format_ir
 from statesearch._compiler.runtime import digest
 
 __all__ = [
@@ -65,6 +65,7 @@ __all__ = [
     "Address",
     "Array",
     "Bytes",
+    "CompilerBug",
     "Constants",
     "Context",
     "Fault",

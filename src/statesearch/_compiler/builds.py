@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import threading
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from statesearch._compiler import cache
@@ -12,6 +11,7 @@ from statesearch._compiler.cache import Manifest, Saved
 from statesearch._compiler.data import Shortcut
 from statesearch._compiler.ir import Type
 from statesearch._compiler.memory import RowType
+from statesearch._core import start_thread, without_forks
 from statesearch._state import Shape
 
 if TYPE_CHECKING:
@@ -46,7 +46,6 @@ class Build:
         self.last_fit: tuple[Shortcut, Layout] | None = None
         """For objects like the last that it was used for again."""
         self._started: set[bool] = set()
-        self._installing = threading.Lock()
         self._has_final_code = False
 
     @property
@@ -56,63 +55,63 @@ class Build:
 
     def load(self, saved: Saved) -> bool:
         """Take code from the disk, unless it was made for another machine."""
-        from statesearch._compiler import jit
+        with without_forks:
+            from statesearch._compiler import jit
 
         if saved.target == jit.target():
             self._install(jit.Library(saved.code, self.manifest.entries), bool(saved.text))
             self._finish(is_draft=bool(saved.text))
         return self.usable.is_set()
 
-    def start(self, *, is_draft: bool, tries_disk: bool = False) -> None:
-        """Have LLVM make the code, unless it has been asked to, or has made better."""
+    def start(self, *, is_draft: bool, is_urgent: bool, tries_disk: bool = False) -> None:
+        """Have LLVM make the code, unless it has been asked to, or has made better.
+
+        It ``is_urgent`` if a search has no other code to run.
+        """
         if self.final.is_set() or {is_draft, False} & self._started:
             return
         if is_draft and self.usable.is_set():
             return
-        from statesearch._compiler import jit
+        with without_forks:
+            from statesearch._compiler import jit
 
-        self._started.add(is_draft)
         text, manifest = self._text, self.manifest
 
         def make() -> None:
             try:
                 if tries_disk and any(map(self.load, cache.load(self.key))):
                     return
-                with jit.hurrying() if is_draft else nullcontext():
-                    code = jit.object_code(text, is_draft)
-                    if self._install(jit.Library(code, manifest.entries), is_draft):
-                        cache.save(self.key, Saved(manifest, jit.target(), code, text * is_draft))
+                place = cache.place_for(self.key, Saved(manifest, jit.target(), text * is_draft))
+                code = jit.object_code(text, is_draft, is_urgent, *place)
+                self._install(jit.Library(code, manifest.entries), is_draft)
             except Exception as error:
                 self.error = error
-            finally:
-                self._finish(is_draft=is_draft)
+            self._finish(is_draft=is_draft)
 
-        try:
-            # The process waits for it before it ends, so the next one finds the code.
-            threading.Thread(target=make, name="statesearch-llvm", daemon=False).start()
-        except RuntimeError:  # The interpreter is shutting down.
+        if start_thread(make, "statesearch-llvm"):
+            self._started.add(is_draft)
+        else:
             make()
 
-    def _install(self, library: Library, is_draft: bool) -> bool:
-        """Use this code from now on, unless better has overtaken it. Returns whether it is used."""
-        with self._installing:
-            if self._has_final_code:
-                return False
-            draft, self.library, self._has_final_code = self.library, library, not is_draft
-        if draft is not None:
-            draft.hand_over(library)
-        return True
+    def _install(self, library: Library, is_draft: bool) -> None:
+        """Use this code from now on, unless better has overtaken it."""
+        with without_forks:
+            if not self._has_final_code:
+                draft, self.library, self._has_final_code = self.library, library, not is_draft
+                if draft is not None:
+                    draft.hand_over(library)
 
     def _finish(self, *, is_draft: bool) -> None:
         if not is_draft:
             self._text = ""
-            self.final.set()
-        self.usable.set()
+        with without_forks:
+            if not is_draft:
+                self.final.set()
+            self.usable.set()
 
     def forget_threads(self) -> None:
         """In a forked child, which has none of its parent's."""
         self._started.clear()
-        self._installing = threading.Lock()
 
     def keep(self) -> None:
         """Make this the most recent build."""
@@ -120,6 +119,10 @@ class Build:
         _recent[self] = None
         for old in list(_recent)[:-_MOST_KEPT]:
             _recent.pop(old, None)
+
+    def drop(self) -> None:
+        """Have the next search try again."""
+        _recent.pop(self, None)
 
 
 def recent(key: str) -> list[Build]:

@@ -4,8 +4,9 @@ A program's *key* is known before anything is compiled. Several programs can sha
 same methods on data of other types, so each key has some numbered files. Which of them fits, if
 any, is found by replaying its trace.
 
-A file is a SHA-256 of its name and contents, and then the contents. It appears whole or not at
-all, so processes can share the folder. Any trouble with the cache only costs a compilation.
+LLVM's process writes the files, so that it can finish after ours. A file is a SHA-256 of its
+contents, and then the contents: a head that has the file's name, and the code. It appears whole or
+not at all, so processes can share the folder. Any trouble with the cache only costs a compilation.
 """
 
 from __future__ import annotations
@@ -51,9 +52,9 @@ class Saved(NamedTuple):
     manifest: Manifest
     target: tuple[str, ...]
     """The processor, and the version of LLVM. Its options are in our source, and so in the key."""
-    code: bytes
     text: str
     """For a draft, LLVM's text, from which to make better code."""
+    code: bytes = b""
 
 
 @functools.cache
@@ -93,16 +94,11 @@ def _digest(text: str) -> bytes:
 def _folder() -> Path:
     if own := os.environ.get("STATESEARCH_CACHE"):
         return Path(own)
-    shared = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME")
-    return Path(shared or Path.home() / ".cache") / "statesearch"
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "statesearch"
 
 
 def _names(key: str) -> list[str]:
     return [f"{key}.{variant}{_SUFFIX}" for variant in range(_VARIANTS)]
-
-
-def _checksum(name: str, contents: bytes) -> bytes:
-    return hashlib.sha256(name.encode() + contents).digest()
 
 
 def _read(name: str) -> Saved | None:
@@ -110,10 +106,11 @@ def _read(name: str) -> Saved | None:
         stored = (_folder() / name).read_bytes()
     except (OSError, RuntimeError):
         return None
-    if stored[:32] != _checksum(name, stored[32:]):
+    if stored[:32] != hashlib.sha256(stored[32:]).digest():
         return None
-    manifest, *rest = marshal.loads(stored[32:])
-    return Saved(Manifest(*manifest), *rest)
+    head, code = marshal.loads(stored[32:])
+    own_name, manifest, target, text = marshal.loads(head)
+    return Saved(Manifest(*manifest), target, text, code) if own_name == name else None
 
 
 def load(key: str) -> Iterator[Saved]:
@@ -121,25 +118,24 @@ def load(key: str) -> Iterator[Saved]:
     return filter(None, map(_read, _names(key)))
 
 
-def save(key: str, saved: Saved) -> None:
-    """Keep this if the folder allows, and drop the oldest files if there are too many."""
-    contents = marshal.dumps((tuple(saved.manifest), *saved[1:]))
+def place_for(key: str, saved: Saved) -> tuple[str, bytes]:
+    """The path and the head of a file for this, or no path if the folder allows none.
+
+    It drops the oldest files if there are too many.
+    """
     with contextlib.suppress(OSError, RuntimeError):
-        folder, names = _folder(), _names(key)
+        folder, names = _folder().absolute(), _names(key)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files = [entry for entry in os.scandir(folder) if _is_ours(entry.name)]
+        if len(files) >= _MOST_FILES:
+            for file in sorted(files, key=lambda entry: entry.stat().st_mtime)[: _MOST_FILES // 4]:
+                os.unlink(file)
         # It takes the place of its own draft, or else a free one, or else the oldest.
         name = next((n for n in names if (old := _read(n)) is None or old[:2] == saved[:2]), None)
         name = name or min(names, key=lambda each: (folder / each).stat().st_mtime)
-        partial = folder / f"partial-{os.urandom(8).hex()}"
-        try:
-            partial.write_bytes(_checksum(name, contents) + contents)
-            partial.replace(folder / name)
-        finally:
-            partial.unlink(missing_ok=True)
-        files = [entry for entry in os.scandir(folder) if _is_ours(entry.name)]
-        if len(files) > _MOST_FILES:
-            for file in sorted(files, key=lambda entry: entry.stat().st_mtime)[: _MOST_FILES // 4]:
-                os.unlink(file)
+        head: Any = name, tuple(saved.manifest), saved.target, saved.text
+        return str(folder / name), marshal.dumps(head)
+    return "", b""
 
 
 def _is_ours(name: str) -> bool:

@@ -31,5 +31,5 @@ class Monitor:
         """Called when the caches have missed, before the front end runs."""
 
     def wait(self, done: threading.Event) -> None:
-        """Wait for LLVM, which has its own thread. If this raises, a later call finds its work."""
+        """Wait for LLVM, which has its own process. If this raises, a later call finds its work."""
         done.wait()

@@ -27,7 +27,7 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.memory import FIRST_FAULT, Constants, Context, Function, RowType, Words
 from statesearch._compiler.monitor import Monitor
-from statesearch._core import CompileError, without_collection
+from statesearch._core import CompileError, without_collection, without_forks
 from statesearch._state import Shape, Symbols
 
 Samples = Mapping[RowType, Sequence[object]]
@@ -35,6 +35,14 @@ Samples = Mapping[RowType, Sequence[object]]
 _NO_SAMPLES: Samples = MappingProxyType({})
 _INDEXING_ARENA_WORDS = 512
 _BUGS = AssertionError, AttributeError, LookupError, TypeError, ValueError
+
+
+class CompilerBug(CompileError):
+    """An internal error. To a user it is one more refusal, but it fails any test that meets it."""
+
+    @classmethod
+    def of(cls, error: Exception) -> CompilerBug:
+        return cls(f'The compiler has a bug ({error!r}). Use engine="python".')
 
 
 @attrs.frozen(eq=False)
@@ -58,7 +66,7 @@ class Program:
 
     def optimize(self) -> None:
         """If the code is a draft, have LLVM make better, which takes over when it is ready."""
-        self._build.start(is_draft=False)
+        self._build.start(is_draft=False, is_urgent=False)
 
     @property
     def seconds_to_optimize(self) -> float:
@@ -75,12 +83,13 @@ class Program:
         if (build := next(iter(builds.recent(key)), None)) is None:
             if not may_make:
                 return None
-            from statesearch._compiler.backend import specialized
+            with without_forks:
+                from statesearch._compiler.backend import specialized
 
             text = specialized(manifest.template, entry, constants)
             build = Build(key, Manifest([], [entry], {}, {}, [], []), text)
         build.keep()
-        build.start(is_draft=False, tries_disk=True)
+        build.start(is_draft=False, is_urgent=False, tries_disk=True)
         library = build.library
         return None if library is None else Function(library.addresses[entry], library)
 
@@ -102,7 +111,8 @@ def compile_program(
     :raises CompileError: with the user's line, if something cannot be compiled.
     :raises ImportError: without llvmlite.
     """
-    import llvmlite  # noqa: F401
+    with without_forks:
+        import llvmlite  # noqa: F401
 
     key, roots = cache.key_for(entries, subject), (subject, *entries)
 
@@ -133,8 +143,11 @@ def compile_program(
     monitor.before_translating()
     environment = Environment(roots, samples, monitor)
     with monitor.compiling(), without_collection():
-        from statesearch._compiler import translation
+        with without_forks:
+            from statesearch._compiler import jit, translation
 
+        jit.check_executable_memory()
+        jit.prestart()
         with _as_compile_errors():
             is_thorough = monitor.lists_every_blocker
             typed = translation.infer(entries, subject, environment, monitor.poll, is_thorough)
@@ -172,11 +185,7 @@ def _as_compile_errors() -> Iterator[None]:
             if traceback.tb_frame.f_code.co_name in ("poll", "reserve"):
                 raise
             traceback = traceback.tb_next
-        raise _own_fault(error) from error
-
-
-def _own_fault(error: Exception) -> CompileError:
-    return CompileError(f'The compiler has a bug ({error!r}). Use engine="python".')
+        raise CompilerBug.of(error) from error
 
 
 def _rows(manifest: Manifest, environment: Environment) -> dict[RowType, Type]:
@@ -205,11 +214,14 @@ def _bind(
     build.keep()
     if not (wanted := build.usable if monitor.takes_draft else build.final).is_set():
         with monitor.compiling():
-            build.start(is_draft=monitor.takes_draft)
+            build.start(is_draft=monitor.takes_draft, is_urgent=True)
             monitor.wait(wanted)
     if (library := build.library) is None:
         assert build.error is not None
-        raise _own_fault(build.error) from build.error
+        build.drop()
+        if isinstance(build.error, CompileError):
+            raise build.error
+        raise CompilerBug.of(build.error) from build.error
     functions = {name: Function(address, library) for name, address in library.addresses.items()}
     inputs, encoder = environment.encode()
     program = Program(functions, inputs, environment.symbols, layout.shapes, build)

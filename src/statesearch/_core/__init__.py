@@ -39,6 +39,8 @@ from statesearch._core.results import (
     picture_of,
 )
 from statesearch._core.rules import BARE_PAIRS, Rules, ask
+from statesearch._core.signals import passes_signal_errors
+from statesearch._core.threads import start_thread, without_forks
 from statesearch._core.verdicts import Counterexample, Verified
 
 __all__ = [
@@ -83,11 +85,14 @@ __all__ = [
     "has_hook",
     "missing_extra",
     "one_line",
+    "passes_signal_errors",
     "picture_of",
     "publish",
     "read_guides",
     "resident_memory",
     "spare_memory",
+    "start_thread",
     "thread_count",
     "without_collection",
+    "without_forks",
 ]

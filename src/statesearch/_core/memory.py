@@ -9,11 +9,16 @@ from __future__ import annotations
 import contextlib
 import functools
 import gc
+import logging
+import math
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+from statesearch._core.signals import passes_signal_errors
+from statesearch._core.threads import without_forks
 
 if TYPE_CHECKING:
     import psutil
@@ -78,22 +83,37 @@ def resident_memory() -> int:
     return _process(os.getpid()).memory_info().rss
 
 
+@passes_signal_errors
 def spare_memory() -> float:
     """The bytes that a search may still take, leaving a margin for everything else."""
-    return min(
-        free - min(max(capacity // 20, 48 * _MIB), 1024 * _MIB) for free, capacity in _pools()
-    )
+    spares = (free - min(max(size // 20, 48 * _MIB), 1024 * _MIB) for free, size in _pools())
+    return min(spares, default=math.inf)
 
 
 @functools.lru_cache(1)
+@passes_signal_errors
 def _process(pid: int) -> psutil.Process:
-    import psutil
+    with without_forks:
+        import psutil
 
     return psutil.Process(pid)
 
 
+@functools.cache
+def _has_psutil() -> bool:
+    """A file of the user's may hide a standard module that it needs, such as ``socket``."""
+    try:
+        _process(os.getpid())
+    except Exception as error:
+        logging.getLogger("statesearch").info("The machine's memory is not watched: %r", error)
+        return False
+    return True
+
+
 def _pools() -> Iterator[tuple[int, int]]:
     """The free bytes and the capacity of each thing that can run out."""
+    if not _has_psutil():
+        return
     import psutil
 
     machine = psutil.virtual_memory()

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from statesearch._core.errors import brief, missing_extra
 from statesearch._core.results import Stats
+from statesearch._core.threads import without_forks
 
 Report = Callable[[Stats], object]
 
@@ -27,7 +28,7 @@ def reporter(progress: bool | Report | None) -> Iterator[Report | None]:
         yield None
     elif progress is True:
         try:
-            with warnings.catch_warnings():
+            with without_forks, warnings.catch_warnings():
                 # A notebook without ipywidgets gets the text bar, which needs no apology.
                 warnings.filterwarnings("ignore", "IProgress not found")
                 from tqdm.auto import tqdm

@@ -2,7 +2,7 @@
 
 An alarm interrupts the Python search. If the machine code is ready, the native search runs from
 the start, there and then, while Python's waits on the stack. So Python loses nothing if the native
-search is refused on the way. If the code is not ready, the alarm hands it to LLVM's thread, and
+search is refused on the way. If the code is not ready, the alarm hands it to LLVM's process, and
 Python goes on meanwhile.
 """
 
@@ -26,7 +26,9 @@ from statesearch._core import (
     Rules,
     SizedStates,
     Watch,
+    passes_signal_errors,
     without_collection,
+    without_forks,
 )
 from statesearch._engines.graph import Graph
 from statesearch._engines.reversal import NOTHING_YET
@@ -83,7 +85,7 @@ def _history(code: Hashable) -> _History:
     return _History()
 
 
-if hasattr(os, "register_at_fork"):  # LLVM's thread is not there in the child.
+if hasattr(os, "register_at_fork"):  # What waits for LLVM is not there in the child.
     os.register_at_fork(after_in_child=_history.cache_clear)
 
 
@@ -223,6 +225,7 @@ class _Auto:
                 raise _Moved("")
         self._set_alarm()
 
+    @passes_signal_errors
     def _compile(self) -> bool:
         """Take the next step toward machine code. Returns whether a native search is ready."""
         history, watch, began = self._history, self._watch, perf_counter()
@@ -232,8 +235,11 @@ class _Auto:
             return self._stay("A debugger or a tracer is active.")
         if watch.limits.max_memory < _COMPILER_BYTES:
             return self._stay(_NO_ROOM)
-        with watch.compiling(is_limited=True):
-            from statesearch._engines.native import Background, NotReady
+        try:
+            with watch.compiling(is_limited=True), without_forks:
+                from statesearch._engines.native import Background, NotReady
+        except Exception as error:  # A file of the user's may hide a standard module.
+            return self._refuse(error, perf_counter() - began)
 
         is_due = history.seconds >= _TO_COMPILE
         has_time = watch.time_left() >= _TIME_TO_COMPILE or history.seconds >= 2 * _TIME_TO_COMPILE
@@ -265,6 +271,7 @@ class _Auto:
         self._native = native
         return True
 
+    @passes_signal_errors
     def _run_native(self) -> bool:
         """Returns whether the native search did the work, and was not refused."""
         from statesearch._engines.native import Disagreement

@@ -17,6 +17,8 @@ from statesearch._core import (
     Rules,
     SearchError,
     Watch,
+    passes_signal_errors,
+    without_forks,
 )
 from statesearch._engines.auto import AutoPathSearch, AutoSearch, log_staying
 from statesearch._engines.disk import Disk, open_disk_search
@@ -167,8 +169,9 @@ def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, t
     return searches[method](sides, watch, threads)
 
 
+@passes_signal_errors
 def _compiled(open_native: Callable[[], Any], sides: list[Rules], watch: Watch) -> Any:
-    with watch.compiling():  # The first search imports the engine.
+    with watch.compiling(), without_forks:  # The first search imports the engine.
         search = open_native()
     try:
         with suppress(LimitReached):  # It is reached again when the search is asked to run.

@@ -10,12 +10,14 @@ import os
 import sys
 import threading
 import weakref
+from _queue import SimpleQueue  # Learners often have a queue.py of their own.
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from queue import SimpleQueue
 from typing import Generic, TypeVar
+
+from statesearch._core import start_thread
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -115,8 +117,8 @@ class WorkerPool:
         """Start ``call()`` as soon as a thread is free."""
         if self._process != os.getpid() or not self._end_threads.alive:
             self._reset()
-        if len(self._threads) < self.size:
-            self._add_thread()
+        if len(self._threads) < self.size and (thread := start_thread(partial(_work, self._queue))):
+            self._threads.append(thread)
         task = Task(call)
         if self._threads and not sys.is_finalizing():
             self._queue.put(task.run)
@@ -159,14 +161,6 @@ class WorkerPool:
             for thread in self._threads:
                 if thread is not threading.current_thread():  # A collection can close it anywhere.
                     thread.join()
-
-    def _add_thread(self) -> None:
-        thread = threading.Thread(target=_work, args=[self._queue], name="statesearch", daemon=True)
-        try:
-            thread.start()
-        except RuntimeError:
-            return
-        self._threads.append(thread)
 
 
 _idle: dict[int, WorkerPool] = {}

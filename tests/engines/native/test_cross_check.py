@@ -1,11 +1,21 @@
 """Machine code that does not do what Python does is found out."""
 
 import itertools
+from functools import partial
 
 import attrs
 import pytest
 
-from statesearch import CompileError, Disk, Problem, census, distances, shortest_solutions, solve
+from statesearch import (
+    CompileError,
+    Disk,
+    Problem,
+    census,
+    distances,
+    explore,
+    shortest_solutions,
+    solve,
+)
 from statesearch._engines.native import cross_check, problem
 
 
@@ -86,6 +96,43 @@ def test_the_end_of_a_space_is_checked_even_with_no_time_to_spare(
     call, engine = (census, Disk(tmp_path)) if call == "disk" else (call, "compiled")
     with pytest.raises(CompileError, match="disagree"):
         call(Problem.from_functions(0, moves, is_last), engine=engine)
+
+
+def branches(n):
+    if n < 40:
+        yield "left", 2 * n + 1
+        yield "right", 2 * n + 2
+
+
+def loses_the_first_move(n):
+    if 0 < n < 40:
+        yield "left", 2 * n + 1
+    if n < 40:
+        yield "right", 2 * n + 2
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *(partial(solve, strategy=name) for name in ("bfs", "astar", "idastar", "anytime")),
+        partial(solve, max_depth=2),
+        partial(solve, max_states=3),
+        partial(solve, strategy="astar", max_states=3),
+        census,
+        distances,
+        explore,
+        shortest_solutions,
+    ],
+)
+def test_every_search_checks_its_own_first_states(monkeypatch, call):
+    real = problem.Methods
+    wrong = {"successors": loses_the_first_move}
+    monkeypatch.setattr(problem, "Methods", lambda *given: attrs.evolve(real(*given), **wrong))
+    monkeypatch.setattr(cross_check, "_LONGEST_COMPILED_CALL", 60)
+    monkeypatch.setattr(cross_check, "_budget", lambda code: cross_check._Budget(-60))
+    tree = Problem.from_functions(0, branches, lambda n: n in (7, 30), heuristic=lambda n: 0)
+    with pytest.raises(CompileError, match=r"disagree on successors\(\) for the state 0"):
+        call(tree, engine="compiled")
 
 
 def test_only_the_first_moves_of_a_state_are_compared():

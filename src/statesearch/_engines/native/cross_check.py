@@ -25,9 +25,13 @@ from statesearch._engines.native.status import DEAD_END
 from statesearch._engines.search import code_key
 from statesearch._state import Codec, DoesNotFit
 
+FIRST_SAMPLES = 3
+"""Every search checks this many states, whatever other searches have spent."""
 _MOST_MOVES = 64
 _FIRST_SECONDS = 0.003
 _SHARE = 0.02
+_MOST_DEBT = 0.02
+"""Or else many short searches would leave a long one with only its first states checked."""
 # Python may be a hundred times as slow, and nothing can cut it short.
 _LONGEST_COMPILED_CALL = 0.001
 _LONGEST_EXPANSION = 0.02
@@ -35,7 +39,7 @@ _LONGEST_EXPANSION = 0.02
 
 @attrs.define
 class _Budget:
-    """The time that checks may still take. All the searches of the same code share it."""
+    """The time left for checks of later states. All the searches of the same code share it."""
 
     seconds: float = _FIRST_SECONDS
 
@@ -52,13 +56,14 @@ class CrossCheck:
         self._problem, self._has_timeout = problem, watch.limits.timeout < math.inf
         self._budget = _budget(code_key(problem.sides))
         self._began = self._counted = perf_counter()
+        self._checked = 0
 
     def is_affordable(self) -> bool:
         """Whether there is time for a check."""
         now, budget = perf_counter(), self._budget
         budget.seconds = min(budget.seconds + _SHARE * (now - self._counted), _FIRST_SECONDS)
         self._counted = now
-        return budget.seconds > 0
+        return budget.seconds > 0 or self._checked < FIRST_SAMPLES * len(self._problem.sides)
 
     def check(
         self, states: Iterable[Any], expanded: int, side: int = 0, *, is_last: bool = False
@@ -69,6 +74,7 @@ class CrossCheck:
             return
         problem = self._problem
         for state in states:
+            self._checked += 1
             budget = _MOST_MOVES * 8 * (3 * problem.states.shape.width + 8)
             chunk = Chunk(problem, Words.of([0]), budget, lambda size: None, side)
             chunk.is_mixed = 1
@@ -79,7 +85,7 @@ class CrossCheck:
                 # Python's own cache of a recursive function may lack what the search has built up.
                 with contextlib.suppress(RecursionError):
                     _Comparison(problem, problem.sides[side], state).run(answers)
-        self._budget.seconds -= perf_counter() - began
+        self._budget.seconds = max(self._budget.seconds - (perf_counter() - began), -_MOST_DEBT)
 
 
 @attrs.frozen

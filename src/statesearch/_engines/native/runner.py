@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from statesearch._compiler import CACHE_LINE, Monitor, Words
-from statesearch._core import Rules, Watch
+from statesearch._core import LimitReached, Rules, Watch, passes_signal_errors
+from statesearch._engines.native.cross_check import FIRST_SAMPLES as FIRST_SAMPLES
 from statesearch._engines.native.cross_check import CrossCheck
 from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem, Kernels
@@ -18,7 +19,6 @@ from statesearch._state import is_exact
 
 T = TypeVar("T")
 
-FIRST_SAMPLES = 3
 _LATEST_LEAVES = 2**14
 
 
@@ -124,6 +124,7 @@ class NativeSearch(Generic[A]):
         self.states = max(self.states, attempt.states)
         self.expanded = max(self.expanded, attempt.expanded)
 
+    @passes_signal_errors
     def _run(self, work: Callable[[A], T]) -> tuple[A, T]:
         """The attempt that got through ``work``, and what that gave."""
         self._watch.check(self)
@@ -143,9 +144,13 @@ class NativeSearch(Generic[A]):
         attempt = self._attempt = self._attempt or self._begin(problem, pool)
         try:
             [result] = pool.map(work, [attempt], self._check, attempt.call_off)
+        except LimitReached as stop:
+            if stop.reason not in ("timeout", "max_memory"):  # Its bound is an answer too.
+                self._compare_at_rest(attempt)
+            raise
         finally:
             self._catch_up(attempt)
-        self._compare(attempt)
+        self._compare_at_rest(attempt)
         return attempt, result
 
     def _check(self) -> None:
@@ -159,6 +164,11 @@ class NativeSearch(Generic[A]):
             side, packed = attempt.samples.popleft()
             self._cross_check.check(attempt.decode(packed), self.expanded, side)
 
+    def _compare_at_rest(self, attempt: A) -> None:
+        attempt.sample()
+        self._compare(attempt)
+
+    @passes_signal_errors
     def _confirm_the_end(self, attempt: A) -> None:
         """Compare with Python once more, whatever that costs, before saying that all is seen."""
         attempt.samples.clear()

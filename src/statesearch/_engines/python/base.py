@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sys
-import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from time import perf_counter
 from typing import Any
 
 import attrs
 
-from statesearch._core import LimitReached, Rules, Watch
+from statesearch._core import LimitReached, Rules, Watch, start_thread
 
 Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
 
@@ -85,7 +85,7 @@ class PythonBase:
         is_in_a_hurry = sys.exception() is not None or self._watch.is_late()
         size = max(self.states - self._forgotten, sum(map(len, self._queues)))
         if is_in_a_hurry and size > _SLOW_TO_FREE:
-            threading.Thread(target=_empty, args=held, daemon=True).start()
+            start_thread(partial(_empty, *held))
         else:
             for table in self._tables:
                 table.clear()
