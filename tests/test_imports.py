@@ -13,6 +13,7 @@ import pytest
 SOURCE = Path(__file__).parents[1] / "src/statesearch"
 # Each may import only those before it.
 ORDER = [
+    "_eager",
     "_moved",
     "_core",
     "_inspect",

@@ -1,5 +1,10 @@
 """State-space search: a shortest solution, a proof that there is none, or an honest stop."""
 
+# ruff: noqa: E402
+from statesearch._eager import keep_imports_eager
+
+keep_imports_eager()
+
 from statesearch._api import (
     Finding,
     ShortestSolutions,
@@ -71,4 +76,4 @@ __all__ = [
 
 publish(__name__, but=[Problem])
 keep_old_pickles_loading()
-del keep_old_pickles_loading, publish
+del keep_imports_eager, keep_old_pickles_loading, publish

@@ -6,7 +6,16 @@ from copy import deepcopy
 import pytest
 from helpers import define, outcome
 
-from statesearch import CompileError, Problem, census, distances, layers, solve
+from statesearch import (
+    CompileError,
+    Problem,
+    census,
+    distances,
+    explore,
+    layers,
+    shortest_solutions,
+    solve,
+)
 
 LOCALS = """
 import copy, dataclasses
@@ -117,6 +126,82 @@ def test_rows_that_are_one_list_are_never_taken_for_several():
             solve(problem, engine="compiled")
 
 
+SHARING = """
+import copy, collections, dataclasses
+from statesearch import Problem
+
+@dataclasses.dataclass
+class Box:
+    size: int = 0
+
+class Bag:
+    def __init__(self):
+        self.size = 0
+
+OWN, NESTED = {make}, [{make}]
+FIRST = NESTED[0]
+
+def size(x):
+    return {size}
+
+def moves(state):
+    [turn], left, right, many = state
+    if turn < 2:
+        yield "place", ([turn + 1], *({first} if turn == 0 else {second}), many)
+    elif turn == 2:
+        after = copy.deepcopy(state)
+        after[0][0], x = 3, after[1]
+        {grow}
+        yield "grow", after
+
+def key(state):
+    return state[0][0], size(state[1]), size(state[2]), size(state[3][0])
+
+start = [0], {make}, {make}, [{make}, {make}]
+ONE = sum(key(start)) + 4
+problem = Problem.from_functions(start, moves, lambda s: sum(key(s)) > ONE, state_key=key)
+"""
+KINDS = {
+    "[]": "x.append(1)",
+    "[None]": "x.append(None)",
+    "[5]": "x.append(1)",
+    "set()": "x.add(1)",
+    "{}": "x[1] = 1",
+    "collections.Counter()": "x[1] += 1",
+    "Box()": "x.size += 1",
+    "Bag()": "x.size += 1",
+}
+
+
+def sharing(make, first, second):
+    size = "x.size" if make[0] == "B" else "len(x)"
+    source = SHARING.format(make=make, grow=KINDS[make], size=size, first=first, second=second)
+    return define(source)["problem"]
+
+
+@pytest.mark.parametrize(
+    ("make", "first", "second"),
+    [
+        *((make, "(left, right)", "(left, left)") for make in KINDS),
+        *((make, "(left, right)", "(many[0], right)") for make in ("[]", "{}", "Box()")),
+        *((make, "(OWN, right)", "(left, OWN)") for make in ("[]", "[5]", "set()", "Box()")),
+        ("[5]", "(left, right)", "copy.deepcopy((FIRST, NESTED[0]))"),
+    ],
+)
+def test_a_part_in_two_places_of_a_state_is_never_taken_for_two(make, first, second):
+    problem = sharing(make, first, second)
+    assert solve(problem, engine="python").depth == 3
+    with pytest.raises(CompileError, match="deepcopy"):
+        solve(problem, engine="compiled")
+
+
+@pytest.mark.parametrize("make", [make for make in KINDS if make[0] != "B"])
+def test_equal_parts_of_a_state_are_not_taken_for_one(make):
+    problem = sharing(make, "(right, left)", "(left, right)")
+    assert outcome(problem, "compiled") == outcome(problem, "python")
+    assert not solve(problem, engine="compiled")
+
+
 def test_a_state_that_is_changed_after_it_is_yielded_is_refused():
     def move_and_undo(state):
         board = list(state)
@@ -190,6 +275,65 @@ def test_any_other_eq_is_refused(equals):
     problem = define(OWN_EQUALITY.format(equals=equals, hashes="1"))["problem"]
     with pytest.raises(CompileError, match="state_key"):
         census(problem, engine="compiled")
+
+
+@pytest.mark.parametrize("key", [{}, {"state_key": lambda state: (state[0] + 1, state[1])}])
+@pytest.mark.parametrize("start", [0.0, 0j])
+def test_a_zero_keeps_its_sign_in_the_states_that_are_handed_back(start, key):
+    def moves(state):
+        count, speed = state
+        if count < 3:
+            yield "bounce", (count + 1, -speed)
+            yield "roll", (count + 1, speed)
+
+    problem = Problem.from_functions((0, start), moves, lambda state: state[0] == 3, **key)
+
+    def states(engine):
+        found = [list(layer) for layer in layers(problem, engine=engine)]
+        found += census(problem, engine=engine).farthest, list(distances(problem, engine=engine))
+        found.append(list(shortest_solutions(problem, engine=engine).states))
+        return repr([*found, list(explore(problem, engine=engine).to_goal)])
+
+    assert "-0" in states("python")
+    assert states("compiled") == states("python")
+
+
+DEFAULTS = """
+import attrs, dataclasses
+from statesearch import Problem
+
+@{decorator}
+class Jump:
+    source: int
+    target: int = {default}
+
+problem = Problem.from_functions(0, lambda n: [(0, Jump(n).target)], lambda n: n > 0)
+"""
+
+
+@pytest.mark.parametrize(
+    ("decorator", "default", "patch"),
+    [
+        ("dataclasses.dataclass(frozen=True)", "1", "Jump.__init__.__defaults__ = (2,)"),
+        ("dataclasses.dataclass", "1", "dataclasses.fields(Jump)[1].default = 2"),
+        ("dataclasses.dataclass", "dataclasses.field(default=1, init=False)", "Jump.target = 2"),
+        ("dataclasses.dataclass(slots=True)", "dataclasses.field(default=1, init=False)", ""),
+        ("attrs.frozen", "1", "Jump.__init__.__defaults__ = (2,)"),
+        ("attrs.frozen", "attrs.Factory(lambda: 1)", "Jump.__init__.__defaults__ = (2,)"),
+        *(
+            ("dataclasses.dataclass", "dataclasses.field(default_factory=lambda: 1)", patch)
+            for patch in (
+                "Jump.__init__.__defaults__ = (2,)",
+                "dataclasses.fields(Jump)[1].default_factory = lambda: 2",
+            )
+        ),
+    ],
+)
+def test_a_records_default_is_the_one_that_python_uses(decorator, default, patch):
+    names = define(DEFAULTS.format(decorator=decorator, default=default))
+    for change in "", patch:
+        exec(change, names)
+        assert outcome(names["problem"], "compiled") == outcome(names["problem"], "python")
 
 
 def test_equal_numbers_of_different_classes_are_one_state_and_keep_their_class():

@@ -13,6 +13,7 @@ from helpers import outcome
 
 from statesearch import (
     Problem,
+    SearchError,
     census,
     distances,
     explore,
@@ -23,7 +24,7 @@ from statesearch import (
 )
 from statesearch._compiler import Monitor, Program
 from statesearch._core import Watch, limits
-from statesearch._engines import auto
+from statesearch._engines import auto, auto_layers
 from statesearch._engines.native import Background, NotReady, cross_check, problem
 
 pytestmark = pytest.mark.skipif(auto._is_traced(), reason="A traced search stays in Python.")
@@ -125,12 +126,12 @@ def test_a_search_that_ends_before_the_alarm_stays(move_after):
 def test_python_goes_on_while_llvm_is_at_work(monkeypatch):
     done = threading.Event()
 
-    def compile_later(search, monitor):
+    def compile_later(search, sides, kernels, monitor, *more, **options):
         monitor.pending.append(done)
         raise NotReady
 
     with monkeypatch.context() as patch:
-        patch.setattr(problem.CompiledProblem, "__init__", lambda s, *a: compile_later(s, a[2]))
+        patch.setattr(problem.CompiledProblem, "__init__", compile_later)
         assert solve(ring_of(100)).stats.engine == "python"
     assert solve(ring_of(100)).stats.engine == "python"
     done.set()
@@ -177,6 +178,57 @@ def test_python_carries_on_where_machine_code_stops_fitting(name, monkeypatch, r
 
 def test_layers_go_back_to_python():
     assert [list(layer) for layer in islice(layers(doubling(0)), 70)] == [[2**n] for n in range(70)]
+
+
+class Escape(Problem):
+    def __init__(self, is_reversible):
+        self.burning, self.is_reversible = set(), lambda: is_reversible
+
+    def initial_state(self):
+        return 0, 0
+
+    def is_goal(self, at):
+        return False
+
+    def successors(self, at):
+        x, y = at
+        for to in (x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1):
+            if 0 <= to[0] < 12 and 0 <= to[1] < 12 and to not in self.burning:
+                yield "step", to
+
+
+def escape(engine, fires, is_reversible=False):
+    """The layers, where a cell catches fire after the layer of each given depth."""
+    maze, found = Escape(is_reversible), []
+    for layer in layers(maze, engine=engine):
+        found.append(list(layer))
+        if layer.depth in fires:
+            maze.burning.add(fires[layer.depth])
+    return found
+
+
+@pytest.mark.parametrize(
+    ("fires", "is_reversible"),
+    [
+        ({9: (6, 6)}, False),
+        ({9: (6, 6)}, True),
+        ({1: (0, 1)}, False),
+        ({1: (0, 1), 9: (7, 7)}, False),
+    ],
+    ids=["later", "reversible", "before the move", "both"],
+)
+def test_layers_follow_data_that_changes_between_them(fires, is_reversible, reasons, move_after):
+    move_after(12)
+    assert escape("auto", fires, is_reversible) == escape("python", fires, is_reversible)
+    assert "changed between two layers" in reasons.text
+
+
+def test_a_change_that_python_cannot_take_over_at_is_an_error(monkeypatch):
+    monkeypatch.setattr(auto_layers, "_MOST_KEPT", 20)
+    for engine in "auto", "compiled":
+        with pytest.raises(SearchError, match="changed between two layers"):
+            escape(engine, {9: (6, 6)})
+        assert escape(engine, {}) == escape("python", {})
 
 
 def test_a_disagreement_is_settled_by_python(monkeypatch, reasons):

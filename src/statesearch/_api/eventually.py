@@ -9,11 +9,12 @@ from typing import Any
 import attrs
 
 from statesearch._api.lasso import LassoFinder
-from statesearch._api.properties import Predicate, unsteady, until
+from statesearch._api.properties import unsteady, until
 from statesearch._core import (
     Counterexample,
     Engine,
     LimitReached,
+    Predicate,
     Rules,
     Stats,
     Stopped,
@@ -55,7 +56,7 @@ def check_eventually(
                 Stopped(reason, max(len(graph.ends) - 1, 0), stats) if reason else Verified(stats)
             )
         stem, loop = (list(graph.states.at(numbers)) for numbers in lasso)
-        states, actions, loop_start = _replay(rules, stem, loop, counts, check)
+        states, actions, loop_start = _replay(cut_short, stem, loop, counts, check)
         for state in states:
             check()
             with rules.explaining(state):

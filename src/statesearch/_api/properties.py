@@ -7,19 +7,30 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
 
-from statesearch._core import ProblemError, Rules, brief
+from statesearch._core import (
+    Predicate,
+    ProblemError,
+    Rules,
+    brief,
+    check_returns,
+    checked,
+    unchecked,
+)
 
-Predicate = Callable[[Any], object]
 Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
+Key = Callable[[Any], Hashable]
+
+_BROKEN = "\0broken"
+"""The key of any state that breaks an invariant. The first such state ends the search."""
 
 
 def read_predicates(argument: str, given: object) -> dict[str, Predicate]:
-    """A copy of the mapping, or an error that says what is wrong with it."""
+    """The predicates with their results checked, or an error that says what is wrong."""
     if not isinstance(given, Mapping):
         raise ValueError(
             f"{argument} must map names to predicates, not be {brief(given)}. Write "
@@ -33,12 +44,8 @@ def read_predicates(argument: str, given: object) -> dict[str, Predicate]:
                 f"{argument}[{name!r}] must be a function of one state, not {brief(predicate)}. "
                 "Give the function without calling it, or a method of an instance."
             )
-        if inspect.isgeneratorfunction(predicate) or inspect.iscoroutinefunction(predicate):
-            raise ValueError(
-                f"{argument}[{name!r}] has yield or async, so what it gives is always true. Return "
-                "True or False."
-            )
-    return dict(given)
+        check_returns(predicate, f"{argument}[{name!r}]")
+    return {name: checked(each, f"{argument}[{name!r}]") for name, each in given.items()}
 
 
 def _takes_a_state(predicate: Any) -> bool:
@@ -76,7 +83,9 @@ class Safety:
         rules = self.rules
         tests = [_negated(holds) for holds in self.invariants.values()]
         parts: list[tuple[str, object]]
-        parts = [(f"the invariant {name!r}", holds) for name, holds in self.invariants.items()]
+        parts = [(f"the invariant {x!r}", unchecked(f)) for x, f in self.invariants.items()]
+        if rules.state_key is not None and tests:
+            rules = attrs.evolve(rules, state_key=_key_unless(_any_of(tests), rules.state_key))
         if self.deadlock:
             tests.append(_deadlocked(rules.successors, rules.is_goal))
             parts.append(("the check for deadlock", True))
@@ -98,7 +107,8 @@ def until(rules: Rules, holds: Predicate) -> Rules:
     """The rules whose runs end, at a goal, as soon as the predicate holds."""
     made_of = *rules.made_of, ("the method successors", rules.successors)
     moves = _moves_until(rules.successors, holds)
-    return attrs.evolve(rules, successors=moves, is_goal=holds, made_of=made_of)
+    key = rules.state_key and _key_with(holds, rules.state_key)
+    return attrs.evolve(rules, successors=moves, is_goal=holds, state_key=key, made_of=made_of)
 
 
 def unsteady(state: Any) -> ProblemError:
@@ -135,6 +145,24 @@ def _moves_until(successors: Moves, holds: Predicate) -> Moves:
             yield from successors(state)
 
     return moves_until
+
+
+def _key_unless(fails: Predicate, state_key: Key) -> Key:
+    """A key that never merges a state that breaks an invariant into one that keeps them all."""
+
+    def key(state: Any) -> Hashable:
+        return _BROKEN if fails(state) else state_key(state)
+
+    return key
+
+
+def _key_with(holds: Predicate, state_key: Key) -> Key:
+    """A key that only merges states on which the predicate agrees."""
+
+    def key(state: Any) -> Hashable:
+        return state_key(state), holds(state)
+
+    return key
 
 
 def _negated(holds: Predicate) -> Predicate:

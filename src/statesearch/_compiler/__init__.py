@@ -6,6 +6,7 @@
 - ``backend`` writes LLVM's text, and ``jit`` makes machine code of it.
 """
 
+from statesearch._compiler.data import Snapshot
 from statesearch._compiler.ir import STORABLE, Fault
 from statesearch._compiler.memory import (
     CACHE_LINE,
@@ -76,6 +77,7 @@ __all__ = [
     "Pointer",
     "Program",
     "RowType",
+    "Snapshot",
     "Struct",
     "Vector",
     "Words",

@@ -11,7 +11,7 @@ import attrs
 from statesearch._compiler import builds, cache
 from statesearch._compiler.builds import Build, Layout
 from statesearch._compiler.cache import Manifest
-from statesearch._compiler.data import Environment, Found, Shortcut
+from statesearch._compiler.data import Environment, Found, Shortcut, Snapshot
 from statesearch._compiler.ir import (
     PLACE_UNIT,
     TABLES,
@@ -63,6 +63,14 @@ class Program:
         place, reason = divmod(FIRST_FAULT - status, PLACE_UNIT)
         manifest = self._build.manifest
         return Fault(Reason(*manifest.reasons[reason]), manifest.places[place])
+
+    def snapshot(
+        self, entries: Sequence[FunctionType], subject: object, samples: Samples, monitor: Monitor
+    ) -> Snapshot:
+        """The data as it is now. The arguments are those that the program was compiled with."""
+        environment = Environment((subject, *entries), samples, monitor)
+        environment.replay(self._build.manifest.trace)
+        return Snapshot(environment)
 
     def optimize(self) -> None:
         """If the code is a draft, have LLVM make better, which takes over when it is ready."""
@@ -197,7 +205,8 @@ def _layout(manifest: Manifest, environment: Environment) -> Layout:
     inner = (each for type_ in environment.types() for each in type_.walk())
     keys = {x.parts[0] for x in inner if isinstance(x, Record) and x.cls in TABLES}
     indexers = {each: name for each in keys if (name := manifest.indexers.get(describe(each)))}
-    return Layout(rows, {kind: shape_of(type_) for kind, type_ in rows.items()}, indexers)
+    shapes = {kind: shape_of(type_, kind.is_compared) for kind, type_ in rows.items()}
+    return Layout(rows, shapes, indexers)
 
 
 def _covers(rows: Mapping[RowType, Type], samples: Mapping[RowType, Type]) -> bool:

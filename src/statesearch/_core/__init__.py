@@ -16,6 +16,7 @@ from statesearch._core.guide import CELLS, NO_WEIGHT, Guide, read_guides
 from statesearch._core.limits import Counts, LimitReached, Limits, Watch
 from statesearch._core.memory import resident_memory, spare_memory, without_collection
 from statesearch._core.names import publish
+from statesearch._core.predicates import Predicate, check_returns, checked, unchecked
 from statesearch._core.problem import (
     HOOKS,
     Problem,
@@ -61,6 +62,7 @@ __all__ = [
     "Limits",
     "NoSolutionError",
     "ParseError",
+    "Predicate",
     "Problem",
     "ProblemError",
     "ProblemLike",
@@ -79,6 +81,8 @@ __all__ = [
     "Watch",
     "ask",
     "brief",
+    "check_returns",
+    "checked",
     "counted",
     "counted_states",
     "depth_or_minus_one",
@@ -93,6 +97,7 @@ __all__ = [
     "spare_memory",
     "start_thread",
     "thread_count",
+    "unchecked",
     "without_collection",
     "without_forks",
 ]

@@ -15,6 +15,7 @@ import attrs
 
 from statesearch._core.errors import ProblemError, SearchError, brief
 from statesearch._core.limits import LimitReached
+from statesearch._core.predicates import checked
 from statesearch._core.problem import has_hook
 
 _WRITE = {
@@ -84,7 +85,7 @@ class Rules:
         if starts is None:
             _method(problem, "initial_state")
         successors = _method(problem, "successors")
-        is_goal = _method(problem, "is_goal") if goals else None
+        is_goal = checked(_method(problem, "is_goal"), "is_goal()") if goals else None
         state_key = _method(problem, "state_key") if has_hook(problem, "state_key") else None
         states = (ask(problem, "initial_state"),) if starts is None else _start_states(starts)
         rules = cls(problem, states, successors, is_goal, state_key)
@@ -232,7 +233,8 @@ class Rules:
                 own = attrs.evolve(self, successors=_method(self.problem, self.mover))
             _check_signature(self.mover, own.successors)
             for name in ("is_goal", "state_key"):
-                _check_signature(name, getattr(self, name))
+                if getattr(self, name) and callable(method := getattr(self.problem, name, None)):
+                    _check_signature(name, method)
             own.check_pairs(state)
         if not isinstance(error, SearchError) and self.seems_to_give_bare_pairs():
             if isinstance(error, TypeError | AttributeError):

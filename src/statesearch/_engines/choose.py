@@ -21,7 +21,9 @@ from statesearch._core import (
     without_forks,
 )
 from statesearch._engines.auto import AutoPathSearch, AutoSearch, log_staying
+from statesearch._engines.auto_layers import AutoLayers
 from statesearch._engines.disk import Disk, open_disk_search
+from statesearch._engines.mutation import guarded
 from statesearch._engines.python import (
     PythonAllCheapestPaths,
     PythonAllShortestPaths,
@@ -38,6 +40,7 @@ from statesearch._engines.search import BestFirst, PathSearch, Search
 Method = Literal[
     "astar", "bidirectional", "idastar", "anytime", "all_shortest", "all_cheapest", "explore"
 ]
+_NativeMethod = Method | Literal["bfs", "layers"]
 
 _MOVES_CHECKED = 64
 
@@ -70,23 +73,27 @@ def open_search(
 ) -> Search:
     """A breadth-first search that has found nothing yet.
 
-    With ``keeps_layers``, the caller may read a layer long after the search has moved on.
+    With ``keeps_layers``, the caller asks for one layer at a time, may change the problem between
+    them, and may read one long after the search has moved on.
     """
     if isinstance(engine, Disk):
         return open_disk_search(engine, rules, watch, threads, keeps_layers=keeps_layers)
-    native = partial(_native, "bfs", [rules], watch, threads)
+    native = partial(_native, "layers" if keeps_layers else "bfs", [rules], watch, threads)
     if engine == "compiled":
         search: Search = _compiled(native, [rules], watch)
         return search
+    python = partial(PythonSearch, guarded(rules), watch)
     if engine == "python":
-        return PythonSearch(rules, watch)
+        return python()
+    if keeps_layers:
+        return AutoLayers([rules], watch, python, native)
     return AutoSearch(
         [rules],
         watch,
-        partial(PythonSearch, rules, watch),
+        python,
         native,
-        hands_back_states=rules.is_goal is None,
-        is_one_call=not (keeps_layers or rules.forgets),
+        hands_back_states=_hands_back_states("bfs", rules),
+        is_one_call=not rules.forgets,
     )
 
 
@@ -112,9 +119,7 @@ def open_path_search(
     native = partial(_native, method, sides, watch, threads)
     if engine == "compiled":
         return _compiled(native, sides, watch)
-    hands_back_states = (
-        method in ("all_shortest", "all_cheapest", "explore") or rules.is_goal is None
-    )
+    hands_back_states = _hands_back_states(method, rules)
     return AutoPathSearch(sides, watch, python, native, hands_back_states=hands_back_states)
 
 
@@ -126,7 +131,7 @@ def open_exhaustive(rules: Rules, watch: Watch, engine: Engine, threads: int) ->
 
         return native.open_exhaustive([rules], watch, threads)
 
-    python = partial(PythonBestFirst, rules, watch)
+    python = partial(PythonBestFirst, guarded(rules), watch)
     if engine == "python" or not rules.starts:
         return python()
     if engine == "compiled":
@@ -138,9 +143,10 @@ def open_exhaustive(rules: Rules, watch: Watch, engine: Engine, threads: int) ->
 def _python_path_search(
     method: Method, rules: Rules, backward: Rules | None, watch: Watch
 ) -> PathSearch:
+    rules = guarded(rules)
     if backward is not None:
         return (PythonBidirectionalDijkstra if rules.step_cost else PythonBidirectionalSearch)(
-            rules, backward, watch
+            rules, guarded(backward), watch
         )
     if method == "anytime":
         return PythonAnytime(rules, watch)
@@ -153,11 +159,12 @@ def _python_path_search(
     return (PythonIDAStar if method == "idastar" else PythonBestFirst)(rules, watch)
 
 
-def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, threads: int) -> Any:
+def _native(method: _NativeMethod, sides: list[Rules], watch: Watch, threads: int) -> Any:
     from statesearch._engines import native
 
     searches = {
         "bfs": native.NativeBreadthFirst,
+        "layers": native.NativeLayers,
         "astar": native.NativeBestFirst,
         "anytime": native.NativeAnytime,
         "bidirectional": native.NativeBidirectional,
@@ -166,7 +173,13 @@ def _native(method: Method | Literal["bfs"], sides: list[Rules], watch: Watch, t
         "all_cheapest": native.NativeAllCheapestPaths,
         "all_shortest": native.NativeAllShortestPaths,
     }
-    return searches[method](sides, watch, threads)
+    search: Any = searches[method](sides, watch, threads)
+    search.hands_back_states = _hands_back_states(method, sides[0])
+    return search
+
+
+def _hands_back_states(method: _NativeMethod, rules: Rules) -> bool:
+    return method in ("all_shortest", "all_cheapest", "explore") or rules.is_goal is None
 
 
 @passes_signal_errors

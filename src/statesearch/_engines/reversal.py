@@ -9,6 +9,7 @@ from typing import Any
 import attrs
 
 from statesearch._core import Counts, LimitReached, ProblemError, Rules, Watch, ask, brief, has_hook
+from statesearch._engines.mutation import guarded
 from statesearch._engines.search import Search
 
 _MOVES_TRIED = 64
@@ -25,10 +26,10 @@ def backward_rules(
 ) -> Rules:
     """Rules that start from the goals, and whose successors are the problem's predecessors."""
     goals = goal_states(rules, asker) if goals is None else goals
-    turned, starts = turned_round(rules, asker), _checked(rules, goals, watch)
+    turned, starts = turned_round(rules, asker), _checked(guarded(rules), goals, watch)
     if not has_hook(rules.problem, "predecessors"):
         for ends in rules.starts, starts:
-            _check_near(rules, ends, watch)
+            _check_near(guarded(rules), ends, watch)
     return attrs.evolve(turned, starts=starts)
 
 
@@ -180,7 +181,7 @@ class ReversibilityChecks:
     """
 
     def __init__(self, search: Search, rules: Rules, watch: Watch) -> None:
-        self._search, self._rules, self._watch = search, rules, watch
+        self._search, self._rules, self._watch = search, guarded(rules), watch
         self._next_depth = self._checks = self._spent = 0
         self._watched: Hashable = object()
 

@@ -8,7 +8,7 @@ from statesearch._inspect.digests import (
     qualified_name,
 )
 from statesearch._inspect.equality import equality_key
-from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_as
+from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_as, is_lazy_import
 from statesearch._inspect.records import (
     MISSING,
     attribute_names,
@@ -64,6 +64,7 @@ __all__ = [
     "globals_in",
     "is_frozen",
     "is_generated",
+    "is_lazy_import",
     "is_library",
     "is_plain_class",
     "is_value",

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import builtins
 import collections
+import contextlib
 import dataclasses
 import sys
+import types
 import zlib
 from collections.abc import Callable
 from types import FunctionType, MappingProxyType, MemberDescriptorType
@@ -17,6 +19,7 @@ from typing import Any, TypeVar
 
 import attrs
 
+from statesearch._core import without_forks
 from statesearch._inspect.equality import equality_key
 from statesearch._inspect.records import MISSING, attribute_names, fields, is_generated, lookup
 from statesearch._inspect.sharing import shares_parts
@@ -24,6 +27,7 @@ from statesearch._inspect.sharing import shares_parts
 T = TypeVar("T")
 
 _MOST_FLAGS = 14
+_LAZY_IMPORT = getattr(types, "LazyImportType", None)
 
 STAND_INS: dict[type, Callable[[Any], object]] = {}
 
@@ -54,9 +58,27 @@ def _contents(value: object, _: str) -> object:
     return _AS_BASE[next(base for base in type(value).__mro__ if base in _AS_BASE)](value)
 
 
+def is_lazy_import(value: object) -> bool:
+    """Whether this stands, from Python 3.15 on, for an import that has not been made yet."""
+    return type(value) is _LAZY_IMPORT
+
+
+def _resolved(value: Any) -> object:
+    """What a lazy import stands for, unless finding out would run a module of the user's."""
+    if not is_lazy_import(value):
+        return value
+    name = repr(value).split("'")[1]
+    is_harmless = name.partition(".")[0] in sys.stdlib_module_names
+    module, _, attribute = name.rpartition(".")
+    is_loaded = name in sys.modules or attribute in getattr(sys.modules.get(module), "__dict__", ())
+    with contextlib.suppress(ImportError), without_forks:
+        return value.resolve() if is_harmless or is_loaded else value
+    return value
+
+
 def _global(function: Any, name: str) -> object:
     found = function.__globals__.get(name, MISSING)
-    return function.__builtins__.get(name, MISSING) if found is MISSING else found
+    return function.__builtins__.get(name, MISSING) if found is MISSING else _resolved(found)
 
 
 def _cell(function: FunctionType, name: str) -> object:
@@ -79,12 +101,28 @@ def _declared(cls: Any, name: str) -> Any:
 
 
 def _field_default(cls: type, name: str) -> object:
+    """It is read from the constructor, whose defaults can be patched, and not from the field."""
     if issubclass(cls, tuple):
         maker = lookup(cls, "__new__")
         return _default(getattr(maker, "__func__", maker), name)
-    found = _declared(cls, name).default
-    is_none = found is attrs.NOTHING or found is dataclasses.MISSING or hasattr(found, "takes_self")
-    return MISSING if is_none else found
+    field, maker = _declared(cls, name), lookup(cls, "__init__")
+    if field.init:
+        found = _default(maker, getattr(field, "alias", name))
+        is_made = found is attrs.NOTHING or type(found).__name__ == "_HAS_DEFAULT_FACTORY_CLASS"
+        return MISSING if is_made else found
+    if attrs.has(cls):
+        is_made = field.default is attrs.NOTHING or hasattr(field.default, "takes_self")
+        return MISSING if is_made else field.default
+    if field.default_factory is not dataclasses.MISSING:
+        return MISSING
+    found = lookup(cls, name)  # With no slots, it is left to the class.
+    return _held_by(maker, name) if isinstance(found, MemberDescriptorType) else found
+
+
+def _held_by(maker: FunctionType, name: str) -> object:
+    """The default, or its factory, that a dataclass's ``__init__`` has in its closure."""
+    cells = f"_dflt_{name}", f"__dataclass_dflt_{name}__"
+    return next((_cell(maker, x) for x in cells if x in maker.__code__.co_freevars), MISSING)
 
 
 def _field_factory(cls: type, name: str) -> object:
@@ -93,7 +131,8 @@ def _field_factory(cls: type, name: str) -> object:
         return MISSING
     field = _declared(cls, name)
     if not attrs.has(cls):
-        return MISSING if field.default_factory is dataclasses.MISSING else field.default_factory
+        has_one = field.default_factory is not dataclasses.MISSING
+        return _held_by(lookup(cls, "__init__"), name) if has_one else MISSING
     made = field.default
     if getattr(made, "takes_self", False):
         return None

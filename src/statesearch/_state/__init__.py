@@ -18,6 +18,7 @@ from statesearch._state.shapes import (
     Real,
     Record,
     Shape,
+    SignedReal,
     Symbol,
 )
 from statesearch._state.sizing import (
@@ -25,6 +26,7 @@ from statesearch._state.sizing import (
     inner_shapes,
     is_exact,
     longest,
+    loses_signs,
     mixes_numbers,
     peers,
     unsized,
@@ -53,6 +55,7 @@ __all__ = [
     "Real",
     "Record",
     "Shape",
+    "SignedReal",
     "Symbol",
     "Symbols",
     "extremes",
@@ -62,6 +65,7 @@ __all__ = [
     "is_exact",
     "is_unordered",
     "longest",
+    "loses_signs",
     "mixes_numbers",
     "number_class",
     "peers",

@@ -21,6 +21,7 @@ from statesearch._state.shapes import (
     Real,
     Record,
     Shape,
+    SignedReal,
     Symbol,
 )
 from statesearch._state.symbols import Symbols
@@ -61,7 +62,7 @@ def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
     if isinstance(shape, Integer):
         row.append(_leaf(value))
     elif isinstance(shape, Real):
-        row.append(_real_leaf(value))
+        row.append(_real_leaf(value, shape))
     elif isinstance(shape, Symbol):
         row.append(_symbol_leaf(value, shape.cls, symbols))
     elif isinstance(shape, Record):
@@ -102,9 +103,9 @@ def _symbol_leaf(value: Any, cls: type, symbols: Symbols) -> int:
     return number
 
 
-def _real_leaf(value: Any) -> int:
+def _real_leaf(value: Any, shape: Real) -> int:
     try:
-        number = float(value.real) + 0.0
+        number = float(value.real) if isinstance(shape, SignedReal) else float(value.real) + 0.0
     except (AttributeError, TypeError, ArithmeticError):
         raise DoesNotFit from None
     if number != value:

@@ -55,6 +55,11 @@ class Real(Shape):
 
 
 @attrs.frozen
+class SignedReal(Real):
+    """A float whose zero keeps its sign, in a state that has a key to say which are equal."""
+
+
+@attrs.frozen
 class Symbol(Shape):
     """A string, an enum member or an object that equals only itself, by its number in a pool."""
 

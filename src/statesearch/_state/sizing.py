@@ -9,7 +9,7 @@ import attrs
 
 from statesearch._inspect import parts
 from statesearch._state.rows import is_like, number_class
-from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Record, Shape, Symbol
+from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Real, Record, Shape, Symbol
 
 
 def inner_shapes(shape: Shape) -> Iterator[Shape]:
@@ -40,6 +40,11 @@ def mixes_numbers(shape: Shape) -> bool:
     """Whether equal values can have different rows, as ``1`` and ``1.0`` can."""
     choices = (each for each in inner_shapes(shape) if isinstance(each, Choice))
     return any(len({None, *map(number_class, each.options)}) > 2 for each in choices)
+
+
+def loses_signs(shape: Shape) -> bool:
+    """Whether a ``-0.0`` in a value would come back from its row as ``0.0``."""
+    return any(type(each) is Real for each in inner_shapes(shape))
 
 
 def grown(shape: Shape, values: Sequence[Any]) -> Shape:
@@ -96,7 +101,7 @@ def unsized(shape: Shape) -> Shape:
 def sized_as(shape: Shape, model: Shape) -> Shape | None:
     """The shape with capacities that give it the very rows of ``model``, if there are any."""
     if not isinstance(shape, Record | Array | Choice):
-        return shape if shape == model else None
+        return shape if shape == model or (isinstance(shape, Real) and model == Real()) else None
     if not isinstance(model, Record | Array | Choice):
         return None
     if getattr(shape, "cls", None) is not getattr(model, "cls", None):

@@ -27,7 +27,7 @@ Word = str | int
 Arm = Callable[[], Sequence[Word]]
 
 VECTOR = f"<{LANES} x i64>"
-FRAME = "inputs", "cancel", "top", "end", "memo", "depth", "status"
+FRAME = "inputs", "cancel", "top", "end", "memo", "depth", "status", "bottom"
 CANCEL = Reason("being cancelled")
 NO_ARENA = Reason("more memory than the arena has")
 # The kinds of memory. LLVM is told that no two overlap.

@@ -177,7 +177,7 @@ class Module:
             fields = [code.load(context, index, "context") for index in range(5)]
             # Copies overwrite a few words past what was allocated.
             fields[3] = code.offset(fields[3], -2 * LANES)
-        for field, word in zip(FRAME, [*fields, 0, 0], strict=True):
+        for field, word in zip(FRAME, [*fields, 0, 0, fields[2]], strict=True):
             code.set(field, word)
         result = Operand(function.result, call(code, callee, function.result, operands))
         code.lines.append(f"ret i64 {convert(code, result, INT)[0]}")

@@ -37,6 +37,7 @@ from statesearch._state import (
     Nothing,
     Real,
     Shape,
+    SignedReal,
     is_unordered,
     number_class,
 )
@@ -123,8 +124,9 @@ def _sort(code: Code, start: Word, count: Word, width: Word) -> None:
 class Rows:
     """Code for the rows of one shape. ``at`` is where a part's sizes begin among all the sizes."""
 
-    def __init__(self, code: Code, sizes: Word) -> None:
-        self._code, self._sizes = code, sizes
+    def __init__(self, code: Code, sizes: Word, *, copies_lists: bool = False) -> None:
+        """If it ``copies_lists``, each that it reads has an address of its own in the arena."""
+        self._code, self._sizes, self._copies_lists = code, sizes, copies_lists
 
     def _size(self, at: int) -> Word:
         return self._code.load(self._sizes, at, CONSTANT)
@@ -157,7 +159,7 @@ class Rows:
         if type_ == FLOAT:
             return [code.intrinsic("bswap", code.load(row, first))]
         if isinstance(type_, Seq):
-            return self._read_array(type_.item, row, first, at)
+            return self._read_array(type_, row, first, at)
         places = self._places(shape_of(type_), first, at)
         readers = [
             partial(self.read, t, row, *p) for t, p in zip(type_.inner, places, strict=False)
@@ -171,13 +173,15 @@ class Rows:
         tag = code.load(row, first)
         return [tag, *code.cases(tag, [partial(padded, reader) for reader in readers])]
 
-    def _read_array(self, item: Type, row: Word, first: Word, at: int) -> Sequence[Word]:
-        code, varies = self._code, self._size(at + 1)
+    def _read_array(self, array: Seq, row: Word, first: Word, at: int) -> Sequence[Word]:
+        code, item, varies = self._code, array.item, self._size(at + 1)
+        is_copied = self._copies_lists and array.cls is list
         count = code.select(varies, code.load(row, first), self._size(at))
         start = code.offset(row, code.op("add", first, varies))
-        if _is_flat(item):
+        if _is_flat(item) and not is_copied:
             return start, count
-        items, width = code.allocate(count, item.width), self._width(shape_of(item), at + 2)
+        items = code.allocate(count, item.width, spare=int(is_copied))
+        width = self._width(shape_of(item), at + 2)
 
         def read_item(index: Word) -> None:
             code.store_item(
@@ -222,7 +226,8 @@ class Rows:
             self._write_array(view(code, value), shape, row, first, at)
         elif isinstance(shape, Real):
             [bits] = convert(code, value, FLOAT)
-            bits = code.select(code.compare("eq", code.op("shl", bits, 1), 0), 0, bits)
+            if not isinstance(shape, SignedReal):
+                bits = code.select(code.compare("eq", code.op("shl", bits, 1), 0), 0, bits)
             code.store(row, first, code.intrinsic("bswap", bits))
         elif shape.width:
             code.store(row, first, convert(code, value, general(type_))[0])

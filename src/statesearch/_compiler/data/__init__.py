@@ -3,6 +3,7 @@
 from statesearch._compiler.data.environment import Column, Environment, Read, Step
 from statesearch._compiler.data.inference import SLOTS, is_integer_class, is_numpy
 from statesearch._compiler.data.shortcut import Found, Shortcut
+from statesearch._compiler.data.snapshot import Snapshot
 
 __all__ = [
     "SLOTS",
@@ -11,6 +12,7 @@ __all__ = [
     "Found",
     "Read",
     "Shortcut",
+    "Snapshot",
     "Step",
     "is_integer_class",
     "is_numpy",

@@ -43,8 +43,9 @@ Column = Sequence[int]
 class Encoder:
     """Writes columns of values, and keeps alive all that their words point to."""
 
-    def __init__(self, columns: Columns) -> None:
-        self._columns = columns
+    def __init__(self, columns: Columns, *, tells_lists_apart: bool = False) -> None:
+        """If it ``tells_lists_apart``, even an empty one has an address of its own."""
+        self._columns, self._tells_lists_apart = columns, tells_lists_apart
         self.kept: list[object] = []
         self.tables: dict[Type, list[tuple[int, ...]]] = defaultdict(list)
         """For each type of keys, the words of the keys and slots of each table left to index."""
@@ -122,7 +123,13 @@ class Encoder:
                 return _cut(self._characters(values), 1, list(map(len, values)))
             case Seq(cls, item):
                 cls = tuple if issubclass(cls, tuple) else cls
-                return self._spans(columns.items(values, cls), item, columns.lengths(values, cls))
+                sizes = columns.lengths(values, cls)
+                starts, lengths = self._spans(columns.items(values, cls), item, sizes)
+                if self._tells_lists_apart and cls is list and not (item.width and all(sizes)):
+                    spare = self._address(self._zeros(len(sizes) + LANES))
+                    pairs = enumerate(zip(starts, sizes, strict=True))
+                    starts = [x if size * item.width else spare + 8 * n for n, (x, size) in pairs]
+                return [starts, lengths]
             case Record(cls, parts) if cls in TABLES:
                 return self._tables(values, cls, parts)
             case Record(cls, parts):

@@ -23,6 +23,7 @@ from statesearch._compiler.ir import (
     SCALARS,
     Int,
     Known,
+    Opaque,
     Record,
     Refusal,
     Type,
@@ -33,7 +34,15 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.memory import RowType, Words
 from statesearch._compiler.monitor import Monitor
-from statesearch._inspect import READS, is_library, is_value, parts, qualified_name, shares_parts
+from statesearch._inspect import (
+    READS,
+    is_lazy_import,
+    is_library,
+    is_value,
+    parts,
+    qualified_name,
+    shares_parts,
+)
 from statesearch._state import HIGHEST, LOWEST, Symbols
 
 _LONGEST_CONSTANT_TEXT = 200
@@ -181,7 +190,9 @@ class Environment:
         key = how, number, name, use
         if (read := self.reads.get(key)) is None:
             value = self._columns.substitute(READS[how](owner, name))
-            if use == "symbol":
+            if is_lazy_import(value):
+                read = Read(Opaque("a lazy import that Python has not yet made"))
+            elif use == "symbol":
                 self.symbols[type(value)].add([value])
                 read = self._input(value, general(Known(value)))
             elif (type_ := as_constant(value, use, is_self=name == "__self__")) is not None:
@@ -237,6 +248,11 @@ class Environment:
         return tuple(self.objects.describe(column.type) for column in columns)
 
     @property
+    def columns(self) -> list[Column]:
+        """All that :meth:`column` has given."""
+        return list(self._tabulated.values())
+
+    @property
     def is_simple(self) -> bool:
         """Whether each input is the outcome of one read."""
         return not self._tabulated and self._sharing is None and not self._classes_under
@@ -247,13 +263,15 @@ class Environment:
 
     def encode(self) -> tuple[Words, Encoder]:
         """The inputs, after a last :meth:`close`, and the encoder that owns what they point to."""
-        encoder = Encoder(self._columns)
+        encoder = Encoder(self._columns, tells_lists_apart=self._sharing is not None)
         words = encoder.lay_out(self._inputs, self.width)
         for column in self._tabulated.values():
             words[column.offset] = encoder.table(column.values, column.type)
         if self._sharing is not None:
             tabulated = [each for column in self._tabulated.values() for each in column.values]
-            values = [*self._sampled, *(value for value, _ in self._inputs), *tabulated]
+            inputs = [value for value, _ in self._inputs]
+            containers = [value for value in inputs if is_data_class(type(value))]
+            values = [*self._sampled, *inputs, containers, *tabulated]
             words[self._sharing] = any(map(shares_parts, values))
         return words, encoder
 

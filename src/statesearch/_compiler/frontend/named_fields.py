@@ -42,7 +42,7 @@ def for_class(b: Builder, cls: type, positional: int, keywords: Keywords) -> Key
     def default(name: str) -> Value:
         value = b.read_of(known(cls), "field default", name, is_constant=True)
         factory = b.read_of(known(cls), "field factory", name, is_constant=True)
-        return value if factory.type == ABSENT else b.call(factory)
+        return b.call(factory) if value.type == ABSENT != factory.type else value
 
     maker = lookup(cls, "__new__" if issubclass(cls, tuple) else "__init__")
     given = getattr(maker, "__func__", maker).__code__.co_varnames[1 : 1 + positional]

@@ -37,7 +37,17 @@ from statesearch._compiler.ir.types import (
 )
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import builtin_base, fields, is_value, lookup, own_method
-from statesearch._state import AnyTuple, Array, Choice, Compared, Integer, Nothing, Real, Shape
+from statesearch._state import (
+    AnyTuple,
+    Array,
+    Choice,
+    Compared,
+    Integer,
+    Nothing,
+    Real,
+    Shape,
+    SignedReal,
+)
 from statesearch._state import Record as RecordShape
 from statesearch._state import Symbol as SymbolShape
 
@@ -166,21 +176,25 @@ def _as_any_tuple(type_: Record | Seq) -> Type:
     return Seq(AnyTuple, type_.item) if isinstance(type_, Seq) else Record(AnyTuple, type_.parts)
 
 
-def shape_of(type_: Type) -> Shape:
-    """The shape of a type that :func:`join_rows` gave."""
+def shape_of(type_: Type, is_compared: bool = True) -> Shape:
+    """The shape of a type that :func:`join_rows` gave, in rows that are compared or not."""
+
+    def of_each(types: tuple[Type, ...]) -> tuple[Shape, ...]:
+        return tuple(shape_of(each, is_compared) for each in types)
+
     match type_:
         case Int(kinds):
             return Integer(kinds)
         case Float():
-            return Real()
+            return Real() if is_compared else SignedReal()
         case Symbol(cls):
             return SymbolShape(cls)
         case Record(_, parts) if is_compared_parts(type_):
-            return Compared(class_of(type_), tuple(map(shape_of, parts)))
+            return Compared(class_of(type_), of_each(parts))
         case Record(cls, parts):
-            return RecordShape(cls, tuple(map(shape_of, parts)))
+            return RecordShape(cls, of_each(parts))
         case Seq(cls, item):
-            return Array(cls, shape_of(item))
+            return Array(cls, shape_of(item, is_compared))
         case Union(options):
-            return Choice(tuple(map(shape_of, options)))
+            return Choice(of_each(options))
     return Nothing()

@@ -12,8 +12,8 @@ import enum
 import operator
 import pickle
 import zlib
-from functools import partial
 
+from statesearch._compiler.backend import Code, Operand, Word
 from statesearch._compiler.data import Read
 from statesearch._compiler.ir import (
     ABSENT,
@@ -42,7 +42,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.primitives import instances
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
-from statesearch._compiler.primitives.table import expands
+from statesearch._compiler.primitives.table import emits, expands
 from statesearch._compiler.runtime import copies, deques, view
 from statesearch._inspect import fields, is_frozen, is_plain_class, own_method
 
@@ -169,7 +169,7 @@ def _deep_copy(b: Builder, value: Value) -> Value:
         b.check(b.call(operator.not_, b.read_of(value, "shares parts")), _SHARED)
     is_held = isinstance(value.type, Seq | Known | Symbol) and not p.a_tuple(value.type)
     if not is_held:  # What the data or a state holds is checked once, and not at each copy.
-        _check_unshared(b, value)
+        _check_unshared(b, value, 0)
     result = b.call(copies.copied, value)
     if b.holds(_COPIES_DATA):
         b.check(b.call(operator.not_, b.read(Read(BOOL, b.environment.sharing()))), _SHARED)
@@ -189,46 +189,67 @@ def _loads(b: Builder, pickled: Value) -> Value:
     return b.call(copies.copied, b.part(pickled, 0))
 
 
-def _check_unshared(b: Builder, value: Value) -> None:
+def _check_unshared(b: Builder, value: Value, place: int) -> None:
     if not _has_fixed_parts(b, value.type):
-        b.call(copies.check_unshared, value)
+        b.call(copies.check_unshared, value, known(place))
+
+
+def needs_identities(b: Builder) -> bool:
+    """Whether the lists of a state must have addresses that tell them apart."""
+    return b.holds(_COPIES_DATA)
 
 
 def check_row(b: Builder, value: Value) -> None:
     """Fault if the value, once it is read back from its row, would not be copied as Python's is."""
-    if b.holds(_COPIES_DATA):
-        _check_unshared(b, value)
+    if needs_identities(b):
+        _check_unshared(b, value, copies.IN_STATE)
 
 
-@expands(copies.note_parts, p.anything, None)
-def _note_parts(b: Builder, value: Value, seen: Value) -> Value:
+@emits(copies.is_in_arena, p.integer, result=BOOL)
+def _is_in_arena(code: Code, address: Operand) -> Word:
+    bottom = code.get("bottom")
+    used = code.op("sub", code.get("top"), bottom)
+    return code.compare("ult", code.op("sub", address.word, bottom), used)
+
+
+@expands(copies.note_parts, p.anything, None, None)
+def _note_parts(b: Builder, value: Value, seen: Value, place: Value) -> Value:
     type_, cls = value.type, class_of(value.type)
     b.observe_inside(type_)
-
-    def note(word: Value) -> Value:
-        return b.call(copies.note, word, seen)
-
-    if _is_fixed(type_) or isinstance(type_, Buffer):
+    if _is_fixed(type_):
         return Value(NONE)
     _refuse_if_recursive(type_)
+    words = b.recast(Record(tuple, (INT,) * type_.width), value)
     if isinstance(type_, Known | Symbol):
         # Addresses are multiples of 8. Objects of different classes may have the same number.
         mark = b.call(operator.mul, b.recast(INT, b.general(value)), known(2**20))
-        return note(
-            b.call(operator.or_, mark, known(zlib.crc32(cls.__qualname__.encode()) % 2**20 | 1))
-        )
+        salt = zlib.crc32(cls.__qualname__.encode()) % 2**20 & ~3 | 1
+        return b.call(copies.note, b.call(operator.or_, mark, known(salt)), seen)
+    held = b.call(operator.or_, place, known(copies.IN_HELD))
     if isinstance(type_, Mutable):
-        note(b.recast(INT, value))
-    elif isinstance(type_, Seq) and cls is list and type_.item.width:
-        address = b.part(b.recast(Record(tuple, (INT, INT)), value), 0)
-        b.choose(b.call(bool, value), partial(note, address), partial(known, None))
+        b.call(copies.note, b.part(words, 0), seen)
+    elif isinstance(type_, Buffer | Seq) and _can_change(type_):
+        b.call(copies.note_held, b.part(words, 0), seen, place)
+        place = held
+    elif isinstance(type_, Record) and _is_changed(b, cls):
+        b.call(copies.note_record, words, seen, place)
+        place = held
     if cls is collections.deque and isinstance(type_.inner[0], List):
-        note(b.recast(INT, b.part(value, 0)))  # That list holds stale items too.
-        b.call(copies.note_items, b.call(deques.items_of, value), seen)
+        b.call(copies.note, b.recast(INT, b.part(value, 0)), seen)  # It holds stale items too.
+        b.call(copies.note_items, b.call(deques.items_of, value), seen, place)
+    elif p.table(type_):  # Its slots stand for it, since even an empty one has some.
+        b.call(copies.note_parts, b.part(value, -1), seen, place)
+        if p.a_dict(type_) and not _has_fixed_parts(b, (values := b.part(value, 1)).type):
+            b.call(copies.note_items, values, seen, held if isinstance(values.type, Seq) else place)
     elif isinstance(type_, Object | Record):
-        parts = instances.fields_of(b, value)
-        for part in parts[:2] if cls is dict else parts[:1] if p.a_set(type_) else parts:
-            b.call(copies.note_parts, part, seen)
+        for part in instances.fields_of(b, value):
+            b.call(copies.note_parts, part, seen, place)
     elif isinstance(type_, Seq | List) and not _has_fixed_parts(b, type_):
-        b.call(copies.note_items, value, seen)
+        b.call(copies.note_items, value, seen, place)
     return Value(NONE)
+
+
+def _is_changed(b: Builder, cls: type) -> bool:
+    """Whether it could matter that two instances are one."""
+    is_open = is_plain_class(cls) and not is_frozen(cls)
+    return is_open and (fields(cls) is None or b.holds(instances.is_changed(cls)))

@@ -57,20 +57,24 @@ def kept_sites(facts: Iterable[object]) -> set[Site]:
 
 
 @instruction
-def _read_row(code: Code, row: Operand, sizes: Operand) -> Sequence[Word]:
-    return Rows(code, sizes.word).read(code.result, row.word)
+def _read_row(code: Code, row: Operand, sizes: Operand, copies_lists: bool) -> Sequence[Word]:
+    return Rows(code, sizes.word, copies_lists=copies_lists).read(code.result, row.word)
 
 
 @instruction
-def _write_row(code: Code, row: Operand, sizes: Operand, value: Operand, to: Site | Shape) -> Word:
-    shape = shape_of(to.item) if isinstance(to, Site) else to
+def _write_row(
+    code: Code, row: Operand, sizes: Operand, value: Operand, to: Site | Shape, is_compared: bool
+) -> Word:
+    shape = shape_of(to.item, is_compared) if isinstance(to, Site) else to
     return Rows(code, sizes.word).write(value, shape, row.word)
 
 
 @expands(memory.read_row, p.constant, _words, _words)
 def _read(b: Builder, kind: Value, row: Value, sizes: Value) -> Value:
     type_ = b.observe(b.row_site(constant_of(kind)), "item")
-    return _as_live(b, b.apply(_read_row, type_, row, sizes))
+    return _as_live(
+        b, b.apply(_read_row, type_, row, sizes, copies_lists=copies.needs_identities(b))
+    )
 
 
 @expands(memory.write_row, p.constant, _words, _words, None)
@@ -92,7 +96,7 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
         target.item = join_rows(kind, target.item, stored.type)
         if TEXT in target.item.walk():
             b.environment.spellings()  # So that each character of the samples has a number.
-    return b.apply(_write_row, BOOL, row, sizes, stored, to=target)
+    return b.apply(_write_row, BOOL, row, sizes, stored, to=target, is_compared=kind.is_compared)
 
 
 def _has_own_equality(type_: Type) -> bool:

@@ -1,6 +1,6 @@
 """Functions of floats that round as CPython's do, and raise where they do.
 
-No float is NaN: an operation that would give one is a fault. States do not keep the sign of zero,
+No float is NaN: an operation that would give one is a fault. A state may lose the sign of a zero,
 so no result that can be told apart from another depends on it.
 """
 

@@ -33,7 +33,7 @@ from statesearch._engines.native.anytime import NativeAnytime
 from statesearch._engines.native.batches import BatchExpander, Found, Stream
 from statesearch._engines.native.best_first import NativeBestFirst
 from statesearch._engines.native.bidirectional import NativeBidirectional
-from statesearch._engines.native.breadth_first import NativeBreadthFirst
+from statesearch._engines.native.breadth_first import NativeBreadthFirst, NativeLayers
 from statesearch._engines.native.dense_lookup import dense_lookup
 from statesearch._engines.native.exhaustive import open_exhaustive
 from statesearch._engines.native.explore import NativeExploration
@@ -58,6 +58,7 @@ __all__ = [
     "NativeBreadthFirst",
     "NativeExploration",
     "NativeIDAStar",
+    "NativeLayers",
     "NativeSearch",
     "NotReady",
     "Stream",

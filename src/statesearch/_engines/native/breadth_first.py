@@ -10,7 +10,8 @@ from operator import sub
 from time import perf_counter
 from typing import Any, ClassVar
 
-from statesearch._core import LimitReached, Rules, SizedStates, Watch
+from statesearch._compiler import Monitor, Snapshot
+from statesearch._core import CompileError, LimitReached, Rules, SizedStates, Watch
 from statesearch._engines.native.density import SAMPLES, Density
 from statesearch._engines.native.layer_kernels import (
     COMMIT,
@@ -21,6 +22,7 @@ from statesearch._engines.native.layer_kernels import (
     LayerChunk,
 )
 from statesearch._engines.native.layer_steps import MOST_THIN_LAYERS, LayerSteps
+from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
 from statesearch._engines.native.specializing import Specializer
@@ -330,3 +332,30 @@ class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
     def close(self) -> None:
         super().close()
         self._last_layer = None
+
+
+class NativeLayers(NativeBreadthFirst):
+    """One whose caller's code runs between its calls, and so could change the problem's data."""
+
+    _snapshot: Snapshot | None = None
+
+    def compile(self, monitor: Monitor | None = None) -> CompiledProblem:
+        problem = super().compile(monitor)
+        self._snapshot = self._snapshot or problem.snapshot(Waiting(self._watch, self))
+        return problem
+
+    def has_data_changed(self) -> bool:
+        """Whether the machine code's copy of the data is out of date."""
+        return self._snapshot is not None and self._snapshot.has_changed()
+
+    def add_layers(self, max_depth: float) -> None:
+        """As :meth:`grow`, where no code of the caller's has run since the last call."""
+        super().grow(max_depth)
+
+    def grow(self, max_depth: float) -> None:
+        if self.has_data_changed():
+            raise CompileError(
+                "The problem's data changed between two layers, and machine code has a copy of it."
+                '\nUse engine="python".'
+            )
+        super().grow(max_depth)

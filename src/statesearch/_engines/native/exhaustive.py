@@ -42,6 +42,7 @@ def _is_never_a_goal(state: Any) -> bool:
 
 class _ByCost(NativeBestFirst):
     kernels = (*NativeBestFirst.kernels, settled_cost, survey_rows, fill_cells)
+    hands_back_states = True
 
     def table(self) -> CostTable:
         if (attempt := self._attempt) is None:
@@ -55,6 +56,7 @@ class _ByLayer(NativeBreadthFirst):
     """Where moves cost 1, Dijkstra's order is that of a breadth-first search."""
 
     kernels = (*NativeBreadthFirst.kernels, index_states, logged_cost, survey_rows, fill_cells)
+    hands_back_states = True
     _settled = 0
 
     @property

@@ -10,7 +10,7 @@ from statesearch._state import Compared, Shape, inner_shapes
 
 
 def itself(state: Any) -> Any:
-    """As a key, a state loses its numbers' classes, and what an object's ``__eq__`` ignores."""
+    """As a key, a state loses all that ``==`` ignores, such as the difference of 1 from 1.0."""
     return state
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -26,6 +27,7 @@ from statesearch._state import (
     flatten,
     grown,
     longest,
+    loses_signs,
     mixes_numbers,
     peers,
 )
@@ -87,6 +89,8 @@ class CompiledProblem:
         small_bits: int = 0,
         adapters: Kernels = (),
         roomy_bits: int = 0,
+        *,
+        hands_back_states: bool = False,
     ) -> None:
         """There are two sides if the search goes backward too. See ``Packing.fit`` for the bits.
 
@@ -108,7 +112,8 @@ class CompiledProblem:
                 itself if any(map(has_own_equality, starts[:1])) else None
             )
             self._compile(starts, key, kernels, monitor)
-            if not self.is_keyed and mixes_numbers(self._shape):
+            needs_signs = hands_back_states and loses_signs(self._shape)
+            if not self.is_keyed and (needs_signs or mixes_numbers(self._shape)):
                 self._compile(starts, itself, kernels, monitor)
             self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
         except RecursionError:
@@ -135,6 +140,7 @@ class CompiledProblem:
             samples = {methods.state: starts}
             entries: Any = [*methods.entries(), *self._adapters]
             self.program = compile_program(entries, methods, samples, monitor)
+            self.snapshot = partial(self.program.snapshot, entries, methods, samples)
             self._shape = self.program.shapes[methods.state]
         except ModuleNotFoundError as error:
             raise missing_extra("fast", 'engine="compiled"') from error

@@ -82,6 +82,8 @@ class NativeSearch(Generic[A]):
     adapters: ClassVar[Kernels] = ()
     small_bits: ClassVar[int] = 0
     """Keys of up to this many bits are cheaper than others."""
+    hands_back_states = False
+    """Whether the caller gets decoded states, and not only a path to replay."""
 
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
         self.states = self.expanded = 0
@@ -101,7 +103,12 @@ class NativeSearch(Generic[A]):
         if self._problem is None:
             monitor = monitor or Waiting(self._watch, self)
             self._problem = CompiledProblem(
-                self._sides, self.kernels, monitor, self.small_bits, self.adapters
+                self._sides,
+                self.kernels,
+                monitor,
+                self.small_bits,
+                self.adapters,
+                hands_back_states=self.hands_back_states,
             )
             self._cross_check = CrossCheck(self._problem, self._watch)
         return self._problem

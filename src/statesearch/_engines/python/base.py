@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 
 from statesearch._core import LimitReached, Rules, Watch, start_thread
+from statesearch._engines.mutation import changed
 
 Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
 
@@ -112,7 +113,9 @@ def path_to(state: Any, parents: dict[Hashable, Any], rules: Rules) -> list[Any]
     path = []
     while state is not ROOT:
         path.append(state)
-        state = parents[rules.key(state)]
+        if (key := rules.key(state)) not in parents or len(path) > len(parents):
+            raise changed("One of the problem's methods", state)
+        state = parents[key]
     return path[::-1]
 
 

@@ -45,6 +45,14 @@ class PythonSearch(PythonBase):
             self._forget()
         self._add_layer(self._waiting, self._moves(self._rules))
 
+    def resume(self, sizes: list[int], layers: Iterable[Iterable[Any]]) -> None:
+        """Go on from another search, given its last layers: all, unless the rules forget."""
+        for layer in layers:
+            self._layer = list(layer)
+            self._parents.update(zip(map(self._rules.key, self._layer), repeat(None)))
+        self.sizes, self._waiting, self._in_whole_layers = sizes[:], iter(self._layer), sum(sizes)
+        self._forgotten = sum(sizes) - len(self._parents)
+
     def _add_layer(self, layer: Iterable[Any], successors: Moves) -> None:
         parents, room = self._parents, self._room
         is_goal, state_key = self._rules.is_goal, self._rules.state_key

@@ -1,0 +1,94 @@
+"""Catching a predicate whose result is true, or false, whatever the state.
+
+The closure here is compiled as the user's methods are, so machine code makes the same check.
+"""
+
+from __future__ import annotations
+
+import dis
+import functools
+import inspect
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+from statesearch._core.errors import ProblemError
+
+Predicate = Callable[[Any], object]
+
+_UNCHECKED = "unchecked_predicate"
+
+
+class NoTruthValue(ProblemError, ValueError):
+    """A predicate gives something that cannot be meant as true or false."""
+
+
+def checked(predicate: Predicate, name: str) -> Callable[[Any], bool]:
+    """The predicate, giving a bool or else ``ProblemError``. The name is for the message."""
+
+    def holds(state: Any) -> bool:
+        if not (result := predicate(state)):
+            return False
+        if slip := _slip(result):
+            raise NoTruthValue(f"{name} gave {slip}")
+        return True
+
+    vars(holds)[_UNCHECKED] = predicate
+    return holds
+
+
+def unchecked(function: object) -> object:
+    """The predicate from which :func:`checked` made this function, or else the function."""
+    return vars(function).get(_UNCHECKED, function) if inspect.isfunction(function) else function
+
+
+def _slip(result: Any) -> str:
+    if isinstance(result, Iterator):
+        return (
+            "a generator or another iterator, which is always true. Put all(...) or any(...) "
+            "around it, or write `return` in place of `yield`."
+        )
+    if isinstance(result, Awaitable):
+        return "a coroutine, which is always true. Remove `async`."
+    if callable(result):
+        return "a function, which is always true. Call it: add () and any arguments."
+    if isinstance(result, (list, tuple)) and result and all(_is_bool(each) for each in result):
+        return (
+            "a list or tuple of bools, which is true even if they are all False. Put all(...) or "
+            "any(...) around it, or look for a stray comma."
+        )
+    return ""
+
+
+def _is_bool(value: object) -> bool:
+    return isinstance(value, bool) or type(value).__name__ in ("bool", "bool_")  # NumPy's too
+
+
+def check_returns(predicate: Predicate, name: str) -> None:
+    """Raise ``ProblemError`` if the function's own code shows that it gives no truth value."""
+    function: Any = predicate
+    while isinstance(function, functools.partial):
+        function = function.func
+    if not inspect.isroutine(function):
+        function = type(function).__call__
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        raise NoTruthValue(
+            f"{name} has yield or async, so what it gives is always true. Return True or False."
+        )
+    if _returns_only_none(function):
+        raise NoTruthValue(
+            f"{name} returns nothing, which is always false. Write `return condition` in place of "
+            "`assert condition`, or end it with `return True`."
+        )
+
+
+def _returns_only_none(function: object) -> bool:
+    if (code := getattr(function, "__code__", None)) is None:
+        return False
+    steps, are_none = list(dis.get_instructions(code)), []
+    for before, step in zip([None, *steps], steps, strict=False):
+        if step.opname == "RETURN_CONST":
+            are_none.append(step.argval is None)
+        elif step.opname == "RETURN_VALUE":
+            is_constant = before and before.opname.startswith("LOAD_CO") and not step.is_jump_target
+            are_none.append(bool(before and is_constant and before.argval is None))
+    return bool(are_none) and all(are_none)
