@@ -150,3 +150,6 @@ def write_bytecode() -> None:
 
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))
+    from measure import wait_for_llvm
+
+    wait_for_llvm()

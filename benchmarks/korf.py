@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import json
 import sys
-import threading
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from measure import Trial, compare, report, run_cpp, timed
+from measure import Trial, compare, report, run_cpp, timed, wait_for_llvm
 from tables import FOLDER, case
 
 from statesearch import distances, solve
@@ -48,9 +47,7 @@ def _compile(make: Callable[[tuple[int, ...]], Any]) -> None:
     """Search for long enough to ask for specialized code, and wait for that."""
     [fourth] = _instances([4])
     solve(make(tuple(fourth["tiles"])), strategy="idastar", engine="compiled", timeout=0.5)
-    for thread in threading.enumerate():
-        if thread.name == "statesearch-llvm":
-            thread.join()
+    wait_for_llvm()
 
 
 def korf() -> None:

@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -52,6 +53,13 @@ def report(label: str, figures: Sequence[tuple[float, float]], unit: str, goal: 
 
 def note(label: str, figure: float, goal: str = "", details: str = "") -> None:
     print(f"{label:58}{figure:7.2f} {details}{goal and f'  (goal: {goal})'}", flush=True)
+
+
+def wait_for_llvm() -> None:
+    """Let it finish, so that the next timing has its code and both cores."""
+    for thread in threading.enumerate():
+        if thread.name == "statesearch-llvm":
+            thread.join()
 
 
 def in_new_process(

@@ -258,3 +258,18 @@ def test_counted_ties_survive_a_pickle():
     for protocol in 0, pickle.HIGHEST_PROTOCOL:
         copy = pickle.loads(pickle.dumps(ways, protocol))
         assert [solution.actions for solution in copy] == [(0, 1, 2), (3,)]
+
+
+@pytest.mark.parametrize("strategy", ["astar", "idastar"])
+def test_a_fraction_as_max_cost_is_exact(strategy, engine):
+    def line(cost):
+        return Problem.from_functions(
+            0, lambda n: [(0, n + 1)], lambda n: n == 4, step_cost=lambda *move: cost
+        )
+
+    thirds, most = line(Fraction(1, 3)), Fraction(4, 3)
+    assert solve(thirds, strategy=strategy, max_cost=most).cost == most
+    assert not solve(thirds, strategy=strategy, max_cost=most - Fraction(1, 10**20))
+    for cost, reach in (1, Fraction(9, 2)), (0.1, Fraction(2, 5)):
+        assert solve(line(cost), strategy=strategy, max_cost=reach, engine=engine)
+        assert not solve(line(cost), strategy=strategy, max_cost=reach * 8 / 10, engine=engine)

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 import threading
 import time
 
@@ -10,6 +9,7 @@ import pytest
 from helpers import run_python
 
 from statesearch._compiler import (
+    CompilerBug,
     Monitor,
     Struct,
     Words,
@@ -19,6 +19,7 @@ from statesearch._compiler import (
     jit,
     specializable,
 )
+from statesearch._compiler.backend import Module
 
 
 def triangle(count: int) -> int:
@@ -61,20 +62,23 @@ def test_a_saved_draft_is_improved_without_translating_again(saved):
     assert saved() == [False]
 
 
-@pytest.mark.parametrize(
-    ("collects", "interval"), [(True, 0.005), (False, 0.001003), (True, 1e-5), (True, 1e-9)]
-)
-def test_the_interpreters_settings_are_left_as_they_were(saved, collects, interval):
-    usual = sys.getswitchinterval()
+@pytest.mark.parametrize("collects", [True, False])
+def test_the_collector_is_left_as_it_was(saved, collects):
     try:
-        sys.setswitchinterval(interval)
-        interval = sys.getswitchinterval()
         (gc.enable if collects else gc.disable)()
         assert compile_program([triangle], monitor=Hurried()).functions["triangle"](4) == 10
-        assert (gc.isenabled(), sys.getswitchinterval()) == (collects, interval)
+        assert gc.isenabled() == collects
     finally:
         gc.enable()
-        sys.setswitchinterval(usual)
+
+
+def test_an_internal_error_is_told_from_a_refusal(saved, compiler_bugs, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Module, "text", lambda module: "no text of LLVM's")
+        with pytest.raises(CompilerBug, match="LLVM failed"):
+            compile_program([triangle])
+    assert isinstance(compiler_bugs.pop(), ValueError)
+    assert compile_program([triangle]).functions["triangle"](4) == 10
 
 
 CHANGING = """

@@ -94,6 +94,22 @@ CASES = (
     | {each: RAISING.format(action=f"({each}) if n == 20 else None") for each in BAD_EXPRESSIONS}
 )
 
+REFUSED = {
+    *("__getattribute__", "a record's __new__", "a metaclass's __instancecheck__"),
+    *("a field that is not compared", "frozenset: __rand__ in len({n} & X)"),
+    *("a constant with its own __hash__ in a set display", "a key with its own __hash__"),
+    *("min of a set with ties", "max of a set with ties", "sorted set with ties"),
+    *("min of a set by a key with ties", "a set of tuples joined by sum"),
+    *("the first of a set", "a set unpacked", "an IntEnum member and its int"),
+    *(f"{kind} members that are equal" for kind in ("Enum", "IntEnum", "StrEnum")),
+    *(
+        f"equal instances of class Tile({base}):"
+        for base in ("int", "str", "tuple", "collections.namedtuple('Tile', 'x')")
+    ),
+    *("next(TABLE.keys())", "len(k for k in range(n))", "n in 'ab'", "(n,) < [n]"),
+}
+"""Every other case must compile."""
+
 
 def compiled_outcome(problem):
     try:
@@ -116,7 +132,7 @@ def test_pythons_result_or_a_refusal(name):
     else:
         assert python[1][0] is (Unsolvable if name in EQUAL_STATES else Solution)
     assert plain == python
-    assert isinstance(compiled, CompileError) or compiled == python
+    assert compiled == python or (name in REFUSED and isinstance(compiled, CompileError))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -1,7 +1,5 @@
 """A sample of the generated problems. `generated.py` runs any number of them."""
 
-import functools
-
 import pytest
 from generated import compare, problem_of, summary
 from generated_source import VARIANTS, source_of_seed
@@ -10,18 +8,15 @@ from statesearch import census
 
 # Mostly different rules, and one set of rules with all its data.
 SEEDS = [*range(VARIANTS), *range(VARIANTS, 22 * VARIANTS, VARIANTS)]
-compared = functools.cache(compare)
+REFUSED = {110}
+"""Every other seed must compile."""
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_engines_agree(seed):
-    verdict, details = compared(seed)
-    assert verdict != "different", f"{details}\n{source_of_seed(seed)}"
-
-
-def test_most_problems_compile():
-    refusals = [compared(seed)[1] for seed in SEEDS if compared(seed)[0] == "refused"]
-    assert len(refusals) < len(SEEDS) / 2, "\n".join(refusals)
+    verdict, details = compare(seed)
+    is_right = verdict == "same" or (verdict == "refused" and seed in REFUSED)
+    assert is_right, f"{details}\n{source_of_seed(seed)}"
 
 
 def test_the_problems_differ_and_few_raise():

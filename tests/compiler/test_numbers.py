@@ -1,5 +1,6 @@
 """Arithmetic on floats and complex numbers gives Python's very bits, or Python's exception."""
 
+import itertools
 import math
 import random
 
@@ -81,12 +82,32 @@ def test_pythons_bits_or_its_exception(expression):
     assert len(compare(expression, cases(2000))) < 1000
 
 
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "x + y, x - y, x * y, -x, abs(x), min(x, y), max(x, y), round(x / 8, 0), x * n, x + n",
+        "divmod(x, y), math.fmod(x, y), x % n",
+        "math.sqrt(x), math.sin(x), math.radians(x), x**3, math.atan(y)",
+        "sum([x, y]), sum([x, y], z), sum([complex(x, y), z]), sum([x, 0j])",
+        "math.prod([x, y]), sum([n], complex(x, y)), sum([z], complex(x, y)), sum([-0j], x)",
+        "(w := complex(x, y)) + z, z + w, w - z, z - w, w * z, z * w, w * n, -w, w.conjugate()",
+        "(w := complex(x, y)) * complex(z, n), w * 1j, w * -1j, w**2, w**0",
+        "complex(x, y) / z",
+        "z / complex(x, y), complex(z, n) / complex(x, y), complex(x, y) ** -1",
+        "(0.0, -0.0)[n], 0.0 if n else -0.0, [-0.0, 0.0][n]",
+    ],
+)
+def test_a_zero_has_pythons_sign(expression):
+    small = 0.0, -0.0, 1.0, -1.0, 2.0, -2.0
+    assert compare(expression, list(itertools.product(small, small, small, (0, 1, -1)))) == []
+
+
 def test_distances_on_a_grid_never_give_up():
     operands = [(x / 10, float(y), 0.0, 0) for x in range(100) for y in range(100)]
     assert compare("math.hypot(x, y), math.dist((x, n), (1, y))", operands) == []
 
 
-def test_the_sign_of_a_floats_zero_never_shows():
+def test_the_sign_of_a_floats_zero_decides_nothing():
     operands = [(-0.0, -1.0, 0.0, 0)]
     assert compare("math.atan2(x, y)", operands) == ["atan2() where the sign of a zero matters"]
     assert compare("math.atan2(n, y)", operands) == []

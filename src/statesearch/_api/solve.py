@@ -71,9 +71,10 @@ def solve(
 
     The best has the fewest moves or, with ``step_cost``, the least cost. Breadth-first search gives
     the first shortest one in the order of ``successors``. Each strategy gives the same solution in
-    Python and compiled, with any number of threads. A :class:`Disk` may give another as short. Only
-    a solution is true. An exception in one of the problem's methods reaches the caller as itself,
-    with a note that names the state.
+    Python and compiled, with any number of threads. Where moves come from a set, it is one that
+    Python could give in some order. A :class:`Disk` may give another as short. Only a solution is
+    true. An exception in one of the problem's methods reaches the caller as itself, with a note
+    that names the state.
 
     :param problem: A :class:`Problem`, or any object with its three required methods.
     :param starts: Several start states, in place of ``initial_state()``.

@@ -97,12 +97,13 @@ def _best_moves(
     """The places of the moves that lie on best solutions."""
     starts = [start for start in range(graph.ends[0]) if reaches[start]]
     cheapest = min((least[start] for start in starts), default=0)
-    waiting = [start for start in starts if is_tie(least[start], cheapest)]
+    waiting = [start for start in starts if is_tie(least[start], cheapest, len(graph))]
     seen, best = set(waiting), set()
     for state in waiting:
         for place in () if graph.goals[state] else range(*graph.offsets[state : state + 2]):
             target, cost = moves[place].target, moves[place].cost
-            if target != state and reaches[target] and is_tie(cost + least[target], least[state]):
+            is_onward = target != state and reaches[target]
+            if is_onward and is_tie(cost + least[target], least[state], len(graph)):
                 best.add(place)
                 if target not in seen:
                     seen.add(target)

@@ -58,6 +58,8 @@ def verify(
         assumed: a run may put off a move for ever.
     :param deadlock: Whether to check that only a goal has no moves.
     :raises ValueError: There is nothing to check, or an argument makes no sense.
+    :raises ProblemError: A predicate gives a generator, a function or a list of bools, or returns
+        nothing.
     :raises SearchError: A :class:`Disk` is asked for ``eventually``, or cannot use its folder.
 
     >>> from statesearch import Problem, verify

@@ -23,6 +23,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from statesearch._compiler.data import Step
+from statesearch._core import unchecked
 from statesearch._inspect import code_digest, qualified_name
 
 _SUFFIX = ".code"
@@ -74,7 +75,7 @@ def key_for(entries: Sequence[FunctionType], subject: object) -> str:
     """A digest of the entries, and of the functions that the subject holds."""
     names = getattr(subject, "__dict__", None) or getattr(subject, "__slots__", ())
     facts = []
-    for held in *entries, *(getattr(subject, name, None) for name in names):
+    for held in *entries, *(unchecked(getattr(subject, name, None)) for name in names):
         function = getattr(held, "__func__", held)
         owner = qualified_name(type(getattr(held, "__self__", held)))
         facts.append((owner, isinstance(function, FunctionType) and code_digest(function.__code__)))

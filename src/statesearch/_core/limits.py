@@ -42,6 +42,8 @@ def _number(name: str, value: Any, *, whole: bool) -> float:
         number = int(value) if isinstance(value, numbers.Integral) else float(value)
         if number > 1e300:
             return math.inf
+        if name == "max_cost" and isinstance(value, numbers.Rational) and value % 1 and number >= 0:
+            return value  # type: ignore[return-value]  # Costs that are fractions are exact.
         if number >= 0 and not (whole and number % 1):
             return int(number) if whole else number
     kind = "a whole number" if whole else "a number"

@@ -1,6 +1,6 @@
 """Catching a predicate whose result is true, or false, whatever the state.
 
-The closure here is compiled as the user's methods are, so machine code makes the same check.
+The check is compiled as the user's methods are, so machine code makes the same check.
 """
 
 from __future__ import annotations
@@ -11,34 +11,41 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
+import attrs
+
 from statesearch._core.errors import ProblemError
 
 Predicate = Callable[[Any], object]
-
-_UNCHECKED = "unchecked_predicate"
 
 
 class NoTruthValue(ProblemError, ValueError):
     """A predicate gives something that cannot be meant as true or false."""
 
 
-def checked(predicate: Predicate, name: str) -> Callable[[Any], bool]:
-    """The predicate, giving a bool or else ``ProblemError``. The name is for the message."""
+@attrs.frozen(eq=False)
+class _Checked:
+    """It is no closure, because results that hold their problem's rules can be pickled."""
 
-    def holds(state: Any) -> bool:
-        if not (result := predicate(state)):
+    predicate: Predicate
+    name: str
+
+    def holds(self, state: Any) -> bool:
+        if not (result := self.predicate(state)):
             return False
         if slip := _slip(result):
-            raise NoTruthValue(f"{name} gave {slip}")
+            raise NoTruthValue(f"{self.name} gave {slip}")
         return True
 
-    vars(holds)[_UNCHECKED] = predicate
-    return holds
+
+def checked(predicate: Predicate, name: str) -> Callable[[Any], bool]:
+    """The predicate, giving a bool or else ``ProblemError``. The name is for the message."""
+    return _Checked(predicate, name).holds
 
 
 def unchecked(function: object) -> object:
     """The predicate from which :func:`checked` made this function, or else the function."""
-    return vars(function).get(_UNCHECKED, function) if inspect.isfunction(function) else function
+    owner = getattr(function, "__self__", None)
+    return owner.predicate if isinstance(owner, _Checked) else function
 
 
 def _slip(result: Any) -> str:

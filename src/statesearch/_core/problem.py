@@ -69,7 +69,7 @@ class Problem(ABC, Generic[State, Action]):
 
     @abstractmethod
     def is_goal(self, state: State, /) -> bool:
-        """Whether ``state`` solves the problem."""
+        """Whether ``state`` solves the problem. Like every method, it leaves it unchanged."""
 
     def state_key(self, state: State, /) -> Hashable:
         """Override this to count states with equal keys as one.

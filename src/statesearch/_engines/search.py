@@ -7,7 +7,16 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
-from statesearch._core import Counts, ProblemError, Rules, SizedStates, Solution, Stats, brief
+from statesearch._core import (
+    Counts,
+    ProblemError,
+    Rules,
+    SizedStates,
+    Solution,
+    Stats,
+    brief,
+    unchecked,
+)
 from statesearch._engines.tables import Rows
 
 _Move = TypeVar("_Move", bound=tuple[Any, ...])
@@ -100,7 +109,7 @@ def code_key(sides: Sequence[Rules]) -> Hashable:
         getattr(method, "__func__", method)
         for x in sides
         for method in (
-            *(x.successors, x.is_goal, x.state_key),
+            *(x.successors, unchecked(x.is_goal), x.state_key),
             *(x.step_cost, x.heuristic, x.search_dominance),
             *(part for _, part in x.made_of),
         )

@@ -55,6 +55,22 @@ def _on_complexes(body: object, b: Builder, z: Value, w: Value) -> Value:
     return b.call(body, _as_complex(b, z), _as_complex(b, w))
 
 
+def _with_real(op: Callable[..., Any], b: Builder, z: Value, w: Value) -> Value:
+    """Python 3.14's arithmetic, where just one of the two is complex."""
+    number, other = (z, w) if _complex(z.type) else (w, z)
+    (real, imag), x = b.parts(number), b.call(float, other)
+    if op is operator.truediv and _complex(w.type):
+        return b.call(complexes.divide_real, x, w)
+    if op is operator.sub and _complex(w.type):
+        return _make(b, b.call(op, x, real), b.call(operator.neg, imag))
+    is_scaled = op in (operator.mul, operator.truediv)
+    return _make(b, b.call(op, real, x), b.call(op, imag, x) if is_scaled else imag)
+
+
+if sys.version_info >= (3, 14):
+    for _op in operator.add, operator.sub, operator.mul, operator.truediv:
+        expands(_op, _complex, plain_number)(partial(_with_real, _op))
+        expands(_op, plain_number, _complex)(partial(_with_real, _op))
 # Two numbers of which neither is complex have been matched before.
 for _op, _lower in (
     (operator.add, partial(_by_parts, operator.add)),
@@ -101,7 +117,7 @@ def _first_error(_: Builder, start: Value) -> Value:
 
 @expands(floats.corrected, p.real, p.real)
 def _add_error(b: Builder, total: Value, error: Value) -> Value:
-    return b.call(operator.add, total, error)
+    return b.choose(b.call(bool, error), partial(b.call, operator.add, total, error), lambda: total)
 
 
 expands(floats.corrected, None, None)(lambda _, total, error: total)
@@ -116,7 +132,7 @@ def _add_term(b: Builder, total: Value, error: Value, item: Value) -> Value:
         if error.type == NONE or not (_any_number(total.type) and _any_number(item.type)):
             total, error = b.call(floats.corrected, total, error), Value(NONE)
         elif _complex(total.type) and is_newest:
-            return b.pack(tuple, [_on_complexes(complexes.add_exactly, b, total, item), error])
+            _on_complexes(complexes.check_sum, b, total, item)
         elif _complex(item.type):
             total = b.call(floats.corrected, total, error)
         elif p.real(total.type) and (p.real(item.type) or is_newest):

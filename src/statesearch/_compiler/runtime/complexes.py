@@ -1,6 +1,7 @@
 """Complex numbers that round as CPython's do.
 
-Releases of CPython differ only in the sign of a zero, and where one gives NaN, which is a fault.
+From 3.14 on, a real operand is not first made complex, which shows in the signs of zeros. Otherwise
+releases differ only where one gives NaN, which is a fault.
 """
 
 from __future__ import annotations
@@ -30,12 +31,26 @@ def multiply(z: complex, w: complex) -> complex:
 
 def divide(z: complex, w: complex) -> complex:
     """Smith's method, which first scales by the divisor's larger part."""
-    rule_out_numpy()
+    slope, size = _scaled(w)
     if abs(w.real) < abs(w.imag):
-        z, w = complex(z.imag, -z.real), complex(w.imag, -w.real)
-    slope = w.imag / w.real
-    size = w.real + _times(w.imag, slope)
-    return complex((z.real + _times(z.imag, slope)) / size, (z.imag - _times(z.real, slope)) / size)
+        real, imag = _times(z.real, slope) + z.imag, _times(z.imag, slope) - z.real
+    else:
+        real, imag = z.real + _times(z.imag, slope), z.imag - _times(z.real, slope)
+    return complex(real / size, imag / size)
+
+
+def divide_real(x: float, w: complex) -> complex:
+    slope, size = _scaled(w)
+    if abs(w.real) < abs(w.imag):
+        return complex(x * slope / size, -x / size)
+    return complex(x / size, -x * slope / size)
+
+
+def _scaled(w: complex) -> tuple[float, float]:
+    rule_out_numpy()
+    small, large = (w.real, w.imag) if abs(w.real) < abs(w.imag) else (w.imag, w.real)
+    slope = small / large
+    return slope, large + _times(small, slope)
 
 
 def power(z: complex, exponent: int) -> complex:
@@ -62,7 +77,6 @@ def absolute(z: complex) -> float:
     return size
 
 
-def add_exactly(z: complex, w: complex) -> complex:
+def check_sum(z: complex, w: complex) -> None:
     if rounding_of_sum(z.real, w.real) or rounding_of_sum(z.imag, w.imag):
         fail("sum() of complex numbers that is not exact")
-    return z + w

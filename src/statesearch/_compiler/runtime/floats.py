@@ -63,7 +63,8 @@ def divmod_(x: float, y: float) -> tuple[float, float]:
     quotient = (x - rest) / y
     if rest and (rest < 0.0) != (y < 0.0):
         quotient, rest = quotient - 1.0, rest + y
-    whole = exact("floor", quotient)
+    whole = exact("floor", quotient) if quotient else exact("copysign", 0.0, x / y)
+    rest = rest or exact("copysign", 0.0, y)
     return whole + 1.0 if whole != quotient and quotient - whole > 0.5 else whole, rest
 
 
