@@ -100,7 +100,7 @@ def test_a_method_in_python_may_catch_its_own_alarm(alarm):
     assert solve(Problem.from_functions(0, patient, lambda n: n == 20_000)).depth == 20_000
 
 
-@pytest.mark.parametrize("name", ["queue", "socket", "subprocess", "select", "ctypes"])
+@pytest.mark.parametrize("name", ["queue", "socket", "subprocess", "resource", "signal", "ctypes"])
 def test_a_file_that_hides_a_standard_module(run, tmp_path, name):
     (tmp_path / f"{name}.py").write_text("class Queue(list):\n    pass\n")
     assert run(after="print(count(8))").startswith("40320")
@@ -110,6 +110,16 @@ def test_small_thread_stacks(run):
     before = "import threading; threading.stack_size(128 * 1024)"
     after = "print(count(engine='compiled'), threading.stack_size())"
     assert run(before, after) == "362880 compiled 131072"
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="Python allows no such stack")
+def test_a_call_from_a_thread_with_the_least_stack(run):
+    after = """
+        import threading
+        threading.stack_size(32 * 1024)
+        threading.Thread(target=lambda: print(count(8, max_memory=2**33))).start()
+    """
+    assert run("import psutil", after) == "40320 python"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the ban is Linux's")

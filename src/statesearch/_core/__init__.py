@@ -41,7 +41,7 @@ from statesearch._core.results import (
 )
 from statesearch._core.rules import BARE_PAIRS, Rules, ask
 from statesearch._core.signals import passes_signal_errors
-from statesearch._core.threads import start_thread, without_forks
+from statesearch._core.threads import may_have_small_stack, start_thread, without_forks
 from statesearch._core.verdicts import Counterexample, Verified
 
 __all__ = [
@@ -87,6 +87,7 @@ __all__ = [
     "counted_states",
     "depth_or_minus_one",
     "has_hook",
+    "may_have_small_stack",
     "missing_extra",
     "one_line",
     "passes_signal_errors",

@@ -86,7 +86,8 @@ def resident_memory() -> int:
 @passes_signal_errors
 def spare_memory() -> float:
     """The bytes that a search may still take, leaving a margin for everything else."""
-    spares = (free - min(max(size // 20, 48 * _MIB), 1024 * _MIB) for free, size in _pools())
+    pools = _pools() if _has_psutil() else ()
+    spares = (free - min(max(size // 20, 48 * _MIB), 1024 * _MIB) for free, size in pools)
     return min(spares, default=math.inf)
 
 
@@ -103,7 +104,8 @@ def _process(pid: int) -> psutil.Process:
 def _has_psutil() -> bool:
     """A file of the user's may hide a standard module that it needs, such as ``socket``."""
     try:
-        _process(os.getpid())
+        with without_forks:
+            list(_pools())
     except Exception as error:
         logging.getLogger("statesearch").info("The machine's memory is not watched: %r", error)
         return False
@@ -112,8 +114,6 @@ def _has_psutil() -> bool:
 
 def _pools() -> Iterator[tuple[int, int]]:
     """The free bytes and the capacity of each thing that can run out."""
-    if not _has_psutil():
-        return
     import psutil
 
     machine = psutil.virtual_memory()

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable
 
-_STACK_BYTES = 8 * 2**20
+_STACK_BYTES, _LEAST_STACK_BYTES = 8 * 2**20, 128 * 2**10
 
 without_forks = threading.RLock()
 """Held for brief work that a forked child, with no thread to finish it, would wait for for ever.
@@ -19,6 +19,15 @@ if hasattr(os, "register_at_fork"):
         after_in_parent=without_forks.release,
         after_in_child=without_forks.release,
     )
+
+
+def may_have_small_stack() -> bool:
+    """Whether this thread may have too little stack to parse source on."""
+    if threading.current_thread() is threading.main_thread():
+        return False
+    with without_forks:
+        threading.stack_size(size := threading.stack_size())  # Asking for it also resets it.
+    return 0 < size < _LEAST_STACK_BYTES
 
 
 def start_thread(work: Callable[[], object], name: str = "statesearch") -> threading.Thread | None:

@@ -26,6 +26,7 @@ from statesearch._core import (
     Rules,
     SizedStates,
     Watch,
+    may_have_small_stack,
     passes_signal_errors,
     without_collection,
     without_forks,
@@ -233,6 +234,8 @@ class _Auto:
             return False
         if _is_traced():
             return self._stay("A debugger or a tracer is active.")
+        if may_have_small_stack():
+            return self._stay("threading.stack_size() leaves this thread too little for compiling.")
         if watch.limits.max_memory < _COMPILER_BYTES:
             return self._stay(_NO_ROOM)
         try:

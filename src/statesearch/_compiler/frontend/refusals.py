@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-import sysconfig
+import os
 from collections.abc import Callable, Sequence
 
 from statesearch._compiler.ir import Fault, Function, Place, Reason, describe
@@ -16,7 +16,7 @@ Blockers = dict[tuple[Place | None, object], Reason]
 @functools.cache
 def is_standard(filename: str) -> bool:
     """Whether a file belongs to Python's own library, whose lines a user cannot change."""
-    is_inside = filename.startswith((sysconfig.get_path("stdlib"), "<frozen "))
+    is_inside = filename.startswith((os.path.dirname(functools.__file__), "<frozen "))
     return is_inside and "-packages" not in filename
 
 

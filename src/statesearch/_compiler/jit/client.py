@@ -66,14 +66,12 @@ class _Server:
         try:
             send(self._requests, tuple(job))
             return receive(self._replies)  # type: ignore[no-any-return]
-        except BaseException as error:
+        except (OSError, EOFError):
             self.end()
-            if isinstance(error, OSError | EOFError):
-                raise CompileError(
-                    f"The process for LLVM ended with status {self.process.returncode}, perhaps "
-                    'for lack of memory. Try again, or use engine="python".'
-                ) from None
-            raise
+            raise CompileError(
+                f"The process for LLVM ended with status {self.process.returncode}, perhaps for "
+                'lack of memory. Try again, or use engine="python".'
+            ) from None
 
     def rest(self) -> None:
         """Be there for the next job, if one comes soon."""
@@ -90,12 +88,13 @@ class _Server:
                 self.end()
 
     def end(self) -> None:
-        self.process.kill()
+        """A process with no job ends as soon as its pipe is closed."""
+        self._requests.close()
         self.process.wait()
         self.disown()
 
     def disown(self) -> None:
-        """Close our ends of the pipes. Once nobody has them, the process ends by itself."""
+        """Let go of the process, which in a forked child is still the parent's."""
         _running.discard(self)
         self._requests.close()
         self._replies.close()
