@@ -320,6 +320,19 @@ def peek(words: Words) -> int:
     only_compiled()
 
 
+def publish(slot: Halves, value: int) -> int:
+    """Fill a shared slot if it holds 0, and give what it held.
+
+    What a thread wrote before this, another sees once it has got the value from the slot.
+    """
+    only_compiled()
+
+
+def published(slot: Halves) -> int:
+    """Read such a slot."""
+    only_compiled()
+
+
 def select(condition: int, yes: int, no: int) -> int:
     """Choose without a branch."""
     only_compiled()

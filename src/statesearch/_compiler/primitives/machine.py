@@ -211,6 +211,19 @@ def _peek(code: Code, words: Operand) -> Word:
     return code.emit(f"load atomic i64, ptr {code.pointer(words.word)} monotonic, align 8")
 
 
+@emits(memory.publish, p.machine(memory.Halves), p.integer, result=INT)
+def _publish(code: Code, slot: Operand, value: Operand) -> Word:
+    pointer, half = code.pointer(slot.word), code.emit(f"trunc i64 {value.word} to i32")
+    pair = code.emit(f"cmpxchg ptr {pointer}, i32 0, i32 {half} acq_rel acquire")
+    return code.emit(f"zext i32 {code.emit(f'extractvalue {{i32, i1}} {pair}, 0')} to i64")
+
+
+@emits(memory.published, p.machine(memory.Halves), result=INT)
+def _published(code: Code, slot: Operand) -> Word:
+    half = code.emit(f"load atomic i32, ptr {code.pointer(slot.word)} acquire, align 4")
+    return code.emit(f"zext i32 {half} to i64")
+
+
 @emits(memory.select, p.integer, p.integer, p.integer, result=INT)
 def _select(code: Code, condition: Operand, yes: Operand, no: Operand) -> Word:
     bit = code.bit(condition.word)
