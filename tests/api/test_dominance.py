@@ -1,6 +1,8 @@
 """search_dominance: what it drops, what it never changes, and what check_problem finds."""
 
 import math
+import random
+from operator import le
 
 import pytest
 from roads import Roads, assert_replays, least_cost
@@ -15,6 +17,7 @@ from statesearch import (
     distances,
     solve,
 )
+from statesearch._engines.python import dominance
 
 
 @pytest.mark.parametrize("unit", [1, 0.1])
@@ -33,6 +36,130 @@ def test_a_valid_dominance_saves_work_and_never_changes_a_cost(unit):
         without = solve(Roads(seed, "search_dominance", unit=unit), engine="python")
         saved += result.stats.states < without.stats.states
     assert saved > 30
+
+
+class NaiveFronts:
+    """The definition: each label is compared with every other of its group."""
+
+    def dominates(self, group, cost, measures, is_no_dearer):
+        return any(
+            is_no_dearer(its_cost, cost) and all(map(le, its_measures, measures))
+            for its_cost, its_measures, _ in self.groups.get(group, {}).values()
+        )
+
+    def add(self, group, cost, measures, node, is_no_dearer):
+        front = self.groups.setdefault(group, {})
+        beaten = [
+            front.pop(key)[2]
+            for key, (its_cost, its_measures, _) in list(front.items())
+            if is_no_dearer(cost, its_cost) and all(map(le, measures, its_measures))
+        ]
+        front[id(node)] = cost, measures, node
+        return beaten
+
+    def unlike(self, group, measures):
+        return None
+
+
+class Offers(Problem):
+    """The start leads to some depots, and each of those to its share of the labels, in order.
+
+    A label is a dead end, which is expanded unless it is dominated.
+    """
+
+    def __init__(self, labels, unit):
+        self.groups = [group for group, _, _ in labels]
+        self.measures = [measures for _, _, measures in labels]
+        self.fares = [depot * unit for depot in range(1, 5)]
+        self.share = len(labels) // len(self.fares)
+        # Equal totals are made of different parts, so floats tie only within rounding.
+        self.costs = [
+            (cost + 4 - number // self.share) * unit for number, (_, cost, _) in enumerate(labels)
+        ]
+
+    def initial_state(self):
+        return -5
+
+    def successors(self, state):
+        if state == -5:
+            for depot in range(-4, 0):
+                yield 0, depot
+        elif state < 0:
+            for number in range((state + 4) * self.share, (state + 5) * self.share):
+                yield 0, number
+
+    def step_cost(self, state, action, after):
+        return self.fares[after + 4] if after < 0 else self.costs[after]
+
+    def is_goal(self, state):
+        return False
+
+    def search_dominance(self, state):
+        return (
+            (state, self.measures[0]) if state < 0 else (self.groups[state], self.measures[state])
+        )
+
+
+SCALES = [
+    float,
+    lambda n: n - 40.5,
+    lambda n: n + 2.0**50,
+    lambda n: -(2.0 ** (-3 * n)),
+    lambda n: -math.inf if n < 3 else math.inf if n > 90 else n / 7,
+    lambda n: float(n // 30),
+]
+"""Each keeps the order of the numbers from 0 to 99."""
+ARRIVALS = {
+    "random": lambda label: 0,
+    "cheapest first": lambda label: label[1],
+    "dearest first": lambda label: -label[1],
+    "by a measure": lambda label: label[2],
+    "by a measure, reversed": lambda label: [-each for each in label[2]],
+}
+
+
+def random_labels(rng, count, arrival):
+    """Most lie near a plane, so fronts grow large. A few lie well below it, and clear a part."""
+    scales, noise, labels = rng.choices(SCALES, k=count), rng.choice([1, 3, 12]), []
+    grain = rng.choice([1, 1, 5])
+    for _ in range(400):
+        numbers = [rng.randrange(100) for _ in range(count)]
+        bargain = rng.randrange(40) if rng.random() < 0.03 else 0
+        cost = (100 * count + 40 - sum(numbers) - bargain + rng.randrange(noise)) // grain
+        measures = tuple(scale(number) for scale, number in zip(scales, numbers, strict=True))
+        labels.append((int(rng.random() < 0.1), cost, measures))
+    return sorted(labels, key=ARRIVALS[arrival])
+
+
+def counts(problem, engine):
+    stats = solve(problem, engine=engine).stats
+    return stats.states, stats.expanded
+
+
+@pytest.mark.parametrize("unit", [1, 0.1])
+@pytest.mark.parametrize("count", [0, 1, 2, 4])
+def test_large_fronts_drop_what_a_naive_front_drops(count, unit, monkeypatch):
+    problems = [
+        Offers(random_labels(random.Random(f"{seed}{arrival}"), count, arrival), unit)
+        for arrival in ARRIVALS
+        for seed in range(2)
+    ]
+    with monkeypatch.context() as patch:
+        for name in "unlike", "dominates", "add":
+            patch.setattr(dominance.ParetoFronts, name, getattr(NaiveFronts, name))
+        expected = [counts(problem, "python") for problem in problems]
+    assert any(expanded < states < 405 for states, expanded in expected)
+    assert [counts(problem, "compiled") for problem in problems] == expected
+    assert [counts(problem, "python") for problem in problems] == expected
+    monkeypatch.setattr(dominance, "_LONGEST_LIST", 3)
+    monkeypatch.setattr(dominance, "_LONGEST_STAIRCASE", 3)
+    assert [counts(problem, "python") for problem in problems] == expected
+
+
+def test_unlike_measures_are_found_in_a_large_front(engine):
+    labels = [(0, 0, (float(n), float(-n))) for n in range(99)] + [(0, 0, (0.0,))]
+    with pytest.raises(ProblemError, match=r"\(0\.0,\) for the state 99.*as many measures"):
+        solve(Offers(labels, 1), engine=engine)
 
 
 def wander(state):

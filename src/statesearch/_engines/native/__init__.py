@@ -10,7 +10,7 @@
     The algorithms. All but the first share ``frontier`` and ``path_search``.
 ``layer_steps``, ``layer_kernels``, ``density``, ``specializing``
     For breadth-first search: its batches, and when it ranks its keys and specializes its code.
-``anytime``, ``beam``, ``dominance``
+``anytime``, ``beam``, ``dominance``, ``pareto_front``
     Beam search beside A*, and the fronts by which a frontier drops dominated states.
 ``costs``, ``ties``
     Costs as words, and what a frontier keeps so that sums of floats tie.

@@ -206,7 +206,7 @@ def _measure(given: Any) -> int:
 
 
 def is_same_group(methods: Methods, call: Call, row: Words) -> int:
-    """1 if ``search_dominance`` puts a state with that of ``other_row``, and otherwise 0."""
+    """0 if a state is not in the group of ``other_row``, else 1 more than that one's measures."""
     group, _ = methods.search_dominance(read_row(methods.state, row, call.state_sizes))
-    other, _ = methods.search_dominance(read_row(methods.state, call.other_row, call.state_sizes))
-    return 1 if (group,) == (other,) else 0
+    other = methods.search_dominance(read_row(methods.state, call.other_row, call.state_sizes))
+    return 1 + len(other[1]) if (group,) == (other[0],) else 0

@@ -1,55 +1,44 @@
 """``search_dominance``: for each group, the nodes that no other beats.
 
-A group's front is a linked list of *labels*. A label is the 32-bit place of the next label and
-number of its node, then its number of measures, its cost and the measures, as words that sort as
-the numbers do. A slot of the table is the high half of a group's hash, and its first label's place.
+This is the hash table of the groups, and ``pareto_front`` has each one's front. A slot is the high
+half of a group's hash, and the place of its front.
 
-Groups are not stored. Where a hash matches, the hook is asked again about the first label's state.
+Groups are not stored. Where a hash matches, the hook is asked again about the front's latest state.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from statesearch._compiler import Function, Halves, Struct, Words, multiply_high
+from statesearch._compiler import Function, Words, multiply_high
 from statesearch._core import LimitReached
 from statesearch._engines.native.chunk import Chunk, ask
+from statesearch._engines.native.pareto_front import (
+    POINT,
+    Labels,
+    add_candidate,
+    is_dominated,
+    latest_node,
+    most_measures,
+)
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import NO_LABEL_ROOM, UNLIKE_MEASURES
-from statesearch._engines.native.storage import (
-    COST,
-    STATE,
-    Pages,
-    StateRegistry,
-    carve,
-    node_at,
-    unpack,
-)
-from statesearch._engines.native.ties import Ties, is_no_dearer
+from statesearch._engines.native.storage import STATE, Pages, StateRegistry, carve, node_at, unpack
 
 __unchecked__ = True
 
 DOMINATED = 1
 
-_NEXT, _NODE = 0, 1
-"""Places in a label's links."""
-_COUNT, _COST, _MEASURES = 1, 2, 3
-"""Places in a label."""
 _PLACE_MASK, _HASH_MASK = 2**32 - 1, -(2**32)
 _FIRST_WORDS, _MOST_WORDS_AT_ONCE = 4096, 2**17
 
 
-class ParetoFronts(Struct):
-    """The labels of one frontier's nodes. That of a candidate is written past the last."""
+class ParetoFronts(Labels):
+    """The fronts of one frontier's nodes."""
 
     chunk: Chunk
-    registry: StateRegistry
-    ties: Ties
     search_dominance: Function
     is_same_group: Function
-    labels: Words
-    used: int
-    room: int
     table: Words
     slots: int
     groups: int
@@ -63,7 +52,7 @@ class ParetoFronts(Struct):
             registry=registry,
             search_dominance=functions["search_dominance"],
             is_same_group=functions["is_same_group"],
-            used=1,
+            used=POINT + 1,
         )
         pages, addresses = carve({"row": 8 * chunk.state_width})
         chunk.other_row = Words(addresses["row"], pages)
@@ -90,36 +79,15 @@ class ParetoFronts(Struct):
                 raise LimitReached("max_memory")
             reserve(8 * more)
             self._pages.hold(8 * (self.room + more), may_be_huge=False)
-            self.labels, self.room = Words(self._pages.address), self.room + more
+            self.words, self.room = Words(self._pages.address), self.room + more
 
 
 def _is_crowded(fronts: ParetoFronts) -> bool:
     return 4 * fronts.groups >= 3 * fronts.slots
 
 
-def _links(label: Words) -> Halves:
-    return Halves.at(label.address)
-
-
-def _error(fronts: ParetoFronts, label: Words) -> int:
-    is_candidate = label.address == (fronts.labels + fronts.used).address
-    return fronts.ties.child_error if is_candidate else fronts.ties.errors[_links(label)[_NODE]]
-
-
-def _is_no_worse(fronts: ParetoFronts, label: Words, other: Words) -> bool:
-    place, end = _COST, _MEASURES + label[_COUNT]
-    if ties := fronts.ties:
-        error, other_error = _error(fronts, label), _error(fronts, other)
-        if not is_no_dearer(ties, label[_COST], error, other[_COST], other_error):
-            return False
-        place = _MEASURES
-    while place < end and label[place] <= other[place]:
-        place += 1
-    return place == end
-
-
 def _find_group(fronts: ParetoFronts, row: Words) -> int:
-    """Set ``slot``. Gives 0, or a status."""
+    """Set ``slot``. Gives the length of the group's points, 0 for a new group, or a status."""
     chunk = fronts.chunk
     digest = chunk.group_hash & _HASH_MASK
     index = multiply_high(digest, fronts.slots)
@@ -129,53 +97,34 @@ def _find_group(fronts: ParetoFronts, row: Words) -> int:
         if slot[0] == 0:
             return 0
         if slot[0] & _HASH_MASK == digest:
-            number = _links(fronts.labels + (slot[0] & _PLACE_MASK))[_NODE]
+            number = latest_node(fronts, slot[0] & _PLACE_MASK)
             unpack(chunk.state_packer, node_at(fronts.registry, number) + STATE, chunk.other_row)
-            is_same = ask(chunk, fronts.is_same_group, row)
-            if is_same:
-                return min(is_same, 0)
+            if width := ask(chunk, fronts.is_same_group, row):
+                return width
         index = index + 1 if index + 1 < fronts.slots else 0
 
 
 def propose(fronts: ParetoFronts, row: Words, cost: int) -> int:
     """Make this state the candidate. Gives ``DOMINATED``, 0, or a status below 0."""
-    chunk, candidate = fronts.chunk, fronts.labels + fronts.used
-    chunk.measures, chunk.most_measures = candidate + _MEASURES, fronts.room - fronts.used
-    chunk.most_measures -= _MEASURES
+    chunk, point = fronts.chunk, fronts.words + fronts.used + POINT
+    chunk.measures, chunk.most_measures = point + 1, most_measures(fronts)
     if _is_crowded(fronts) or chunk.most_measures < 0:
         return NO_LABEL_ROOM
     count = ask(chunk, fronts.search_dominance, row)
-    status = count if count < 0 else _find_group(fronts, row)
-    if status:
-        return status
-    candidate[_COUNT], candidate[_COST] = count, cost
-    place = fronts.slot[0] & _PLACE_MASK
-    if place and fronts.labels[place + _COUNT] != count:
+    width = count if count < 0 else _find_group(fronts, row)
+    point[0], fronts.width = cost, 1 + count
+    if width <= 0:
+        return width
+    if width != fronts.width:
         for leaf in range(chunk.state_width):
             chunk.row[leaf] = row[leaf]
         return UNLIKE_MEASURES
-    while place:
-        label = fronts.labels + place
-        if _is_no_worse(fronts, label, candidate):
-            return DOMINATED
-        place = _links(label)[_NEXT]
-    return 0
+    return DOMINATED if is_dominated(fronts, fronts.slot[0] & _PLACE_MASK) else 0
 
 
 def admit(fronts: ParetoFronts, number: int, parent: int) -> None:
     """Add the candidate as this node. Those that it dominates go stale, but for its parent."""
-    slot, candidate = fronts.slot, fronts.labels + fronts.used
-    last, place = _links(candidate), slot[0] & _PLACE_MASK
-    last[_NODE] = number
-    fronts.groups += place == 0
-    while place:
-        links = _links(fronts.labels + place)
-        if not _is_no_worse(fronts, candidate, fronts.labels + place):
-            last[_NEXT] = place
-            last = links
-        elif links[_NODE] != parent:
-            node_at(fronts.registry, links[_NODE])[COST] = -1
-        place = links[_NEXT]
-    last[_NEXT] = 0
-    slot[0] = fronts.chunk.group_hash & _HASH_MASK | fronts.used
-    fronts.used += _MEASURES + candidate[_COUNT]
+    front = fronts.slot[0] & _PLACE_MASK
+    fronts.groups += front == 0
+    front = add_candidate(fronts, front, number, parent)
+    fronts.slot[0] = fronts.chunk.group_hash & _HASH_MASK | front
