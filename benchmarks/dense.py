@@ -8,7 +8,7 @@ import sys
 from functools import partial
 
 from measure import HERE, Trial, baseline, compare, in_new_process, note, run_cpp, timed
-from problems import Pancakes, Slide
+from problems import PackedSlide, Pancakes, Slide
 from processes import Unavailable
 from tables import FOLDER
 
@@ -37,13 +37,15 @@ def _total(problem: Problem, depth: int | None) -> int:
 
 
 def dense() -> None:
+    slide = "slide", 3, 4, 29
     for name, peer, problem, depth, goal in (
-        ("3x4 slide to depth 29", ("slide", 3, 4, 29), Slide(4, TWELVE, TWELVE), 29, "4 or more"),
-        ("10 pancakes", ("pancake", 10), Pancakes(TWELVE[:10]), None, ""),
+        ("3x4 slide to depth 29, int", slide, PackedSlide(3, 4), 29, "3 or more"),
+        ("3x4 slide to depth 29, tuple", slide, Slide(4, TWELVE, TWELVE), 29, "4 or more"),
+        ("10 pancakes, tuple", ("pancake", 10), Pancakes(TWELVE[:10]), None, "1.5 or more"),
     ):
         census(problem, max_depth=2, engine="compiled")
         ours = timed(partial(_total, problem, depth))
-        compare(f"{name}, tuple: census.cpp / statesearch", baseline(*peer), ours, 5, goal=goal)
+        compare(f"{name}: census.cpp / statesearch", baseline(*peer), ours, 5, goal=goal)
     if not (programs := FOLDER / "programs").is_dir():
         raise Unavailable("Set CASES_FOLDER to the folder that has programs/.")
     sys.path.append(str(programs))

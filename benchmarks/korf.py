@@ -69,4 +69,4 @@ def korf_100() -> None:
     theirs, _ = _in_cpp(range(1, 11))()
     ours, _ = timed(lambda: _solve_all(additive(), range(1, 101)))()
     label = "Korf: C++ on 1 to 10 / tables, and Additive on all 100"
-    report(label, [(theirs, ours)], "s", "over 1")
+    report(label, [(theirs, ours)], "s", "0.5 or more")

@@ -55,6 +55,12 @@ def note(label: str, figure: float, goal: str = "", details: str = "") -> None:
     print(f"{label:58}{figure:7.2f} {details}{goal and f'  (goal: {goal})'}", flush=True)
 
 
+def memory_bytes(field: str) -> int:
+    """This process's resident memory: ``"VmRSS"`` now, or ``"VmHWM"`` at its peak. Linux only."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
+
+
 def wait_for_llvm() -> None:
     """Let it finish, so that the next timing has its code and both cores."""
     for thread in threading.enumerate():
@@ -87,11 +93,11 @@ def run_cpp(name: str, *arguments: object, given: str = "") -> str:
     return subprocess.check_output([_built(name)[1], *map(str, arguments)], input=given, text=True)
 
 
-def baseline(*arguments: object) -> Trial:
-    """The seconds that ``census.cpp`` reports, and its count of states."""
+def baseline(*arguments: object, program: str = "census") -> Trial:
+    """The seconds that ``census.cpp`` or ``models.cpp`` reports, and its count of states."""
 
     def trial() -> tuple[float, object]:
-        states, seconds = run_cpp("census", *arguments).split()
+        states, seconds = run_cpp(program, *arguments).split()
         return float(seconds), int(states)
 
     return trial

@@ -11,27 +11,23 @@ import tempfile
 import time
 from pathlib import Path
 
+from measure import memory_bytes
 from problems import PackedSlide, ReversiblePackedSlide, ReversibleSlide, Slide
 
 from statesearch import Disk, Unsolvable, census, distances, solve
 from statesearch.puzzles import PushBox
 
 
-def _bytes(field: str) -> int:
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
-
-
 def _reset_peak() -> int:
     Path("/proc/self/clear_refs").write_text("5")
-    return _bytes("VmRSS")
+    return memory_bytes("VmRSS")
 
 
 def bytes_a_state(depth: str) -> float:
     solve(PackedSlide(3, 4), max_depth=2, engine="compiled")
     before = _reset_peak()
     result = solve(PackedSlide(3, 4), max_depth=int(depth), engine="compiled")
-    return (_bytes("VmHWM") - before) / result.stats.states
+    return (memory_bytes("VmHWM") - before) / result.stats.states
 
 
 def protocol(path: str, model: str) -> tuple[int, float, int]:
@@ -41,7 +37,7 @@ def protocol(path: str, model: str) -> tuple[int, float, int]:
     cls = getattr(importlib.import_module(Path(path).stem), model)
     problem, before = cls(5) if model == "TwoPhase" else cls(), _reset_peak()
     count = census(problem, engine="compiled")
-    return _bytes("VmHWM") - before, count.stats.seconds, count.total
+    return memory_bytes("VmHWM") - before, count.stats.seconds, count.total
 
 
 def census_bytes(kind: str, engine: str) -> list[int]:
@@ -51,13 +47,13 @@ def census_bytes(kind: str, engine: str) -> list[int]:
     census(problem, max_depth=2, engine=engine)
     before = _reset_peak()
     total = census(problem, engine=engine).total
-    return [_bytes("VmHWM") - before, total]
+    return [memory_bytes("VmHWM") - before, total]
 
 
 def whole_census() -> tuple[int, float, tuple[int, ...]]:
     """The peak bytes of the process in a census of the 3x4 puzzle, its seconds and its layers."""
     count = census(Slide(4, tuple(range(12)), ()))
-    return _bytes("VmHWM"), count.stats.seconds, count.sizes
+    return memory_bytes("VmHWM"), count.stats.seconds, count.sizes
 
 
 def distances_bytes() -> float:
@@ -66,7 +62,7 @@ def distances_bytes() -> float:
     distances(problem, max_depth=2, engine="compiled")
     before = _reset_peak()
     table = distances(problem, engine="compiled")
-    return (_bytes("VmRSS") - before) / len(table)
+    return (memory_bytes("VmRSS") - before) / len(table)
 
 
 def whole_on_disk(kind: str) -> list[object]:
@@ -84,7 +80,7 @@ def whole_on_disk(kind: str) -> list[object]:
                 most = max(most, sum(x.stat().st_size for x in Path(folder).rglob("*.shard")))
 
         count = census(problem, engine=Disk(folder), max_memory=2**30, progress=weigh)
-    return [count.sizes, count.stats.seconds, _bytes("VmHWM") - before, most]
+    return [count.sizes, count.stats.seconds, memory_bytes("VmHWM") - before, most]
 
 
 def push_box(side: str, engine: str) -> list[float]:
@@ -98,7 +94,7 @@ def push_box(side: str, engine: str) -> list[float]:
     run(8)
     before, began = _reset_peak(), time.perf_counter()
     run(int(side))
-    return [time.perf_counter() - began, _bytes("VmHWM") - before]
+    return [time.perf_counter() - began, memory_bytes("VmHWM") - before]
 
 
 def lateness(engine: str, seconds: str) -> list[float]:

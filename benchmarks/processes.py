@@ -1,4 +1,7 @@
-"""Running ``calls.py`` in new processes."""
+"""Running ``calls.py`` and its like in new processes.
+
+They use this checkout's library, unless ``SOURCE_FOLDER`` names the ``src`` of another.
+"""
 
 from __future__ import annotations
 
@@ -25,17 +28,25 @@ def empty_cache() -> str:
     return tempfile.mkdtemp(dir=_scratch().name)
 
 
-def call(*arguments: object, cache: str | None = None) -> Any:
-    """What a function of ``calls.py`` gives. Unless a cache is given, it has an empty one."""
+def call(*arguments: object, cache: str | None = None, script: str = "calls.py") -> Any:
+    """What a function of the script gives. Unless a cache is given, it has an empty one."""
     env = _environment() | {"STATESEARCH_CACHE": cache or empty_cache()}
-    return in_new_process(*arguments, env=env, script="calls.py")
+    return in_new_process(*arguments, env=env, script=script)
+
+
+def source_folder() -> Path:
+    """Where new processes find the library."""
+    folder = Path(os.environ.get("SOURCE_FOLDER", HERE.parent / "src")).resolve()
+    if not (folder / "statesearch").is_dir():
+        raise Unavailable("SOURCE_FOLDER must name a checkout's src.")
+    return folder
 
 
 @functools.cache
 def _environment() -> dict[str, str]:
-    """One in which this checkout has bytecode, as an installed library does."""
+    """One in which the library has bytecode, as an installed one does."""
     env = os.environ | {
-        "PYTHONPATH": str(HERE.parent / "src"),
+        "PYTHONPATH": str(source_folder()),
         "PYTHONPYCACHEPREFIX": str(Path(_scratch().name) / "bytecode"),
         "STATESEARCH_CACHE": empty_cache(),
     }

@@ -13,6 +13,7 @@ from dense import dense, whole_dense
 from folders import cluster, disk, whole_on_disk
 from graphs import graphs
 from korf import korf, korf_100
+from large import large, scaled
 from levels import hard_sokoban, sokoban
 from measure import HERE, Trial, baseline, compare, in_new_process, report, timed
 from overheads import first_timeout, repeat_call
@@ -148,6 +149,8 @@ if __name__ == "__main__":
         cpp,
         dense,
         whole_dense,
+        large,
+        scaled,
         verifying,
         threads,
         memory,
