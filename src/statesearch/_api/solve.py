@@ -6,7 +6,6 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from time import perf_counter
 from typing import Any, Literal, TypeVar, get_args
 
 import attrs
@@ -49,8 +48,6 @@ Strategy = Literal["auto", "bfs", "bidirectional", "astar", "idastar", "anytime"
 Result = Solution[Any, Any] | Unsolvable | Stopped
 
 _ASK_FOR_ASTAR = "step_cost", "heuristic", "search_dominance"
-# A solution that is found just in time is not given up for the sake of this much.
-_GRACE_SECONDS = 0.1
 
 
 def solve(
@@ -254,13 +251,7 @@ def _handing_back_nothing(strategy: Strategy) -> Iterator[None]:
 
 def _solution(rules: Rules, path: list[Any], watch: Watch, search: Counts) -> Solution[Any, Any]:
     """The solution along ``path``, which is replayed within the limits."""
-    end_of_grace = perf_counter() + _GRACE_SECONDS
-
-    def check() -> None:
-        if perf_counter() > end_of_grace:
-            watch.check_when_due(search)
-
-    solution = replay(rules, path, watch.stats(search), check)
+    solution = replay(rules, path, watch.stats(search), watch.check_after_grace(search))
     return attrs.evolve(solution, stats=watch.stats(search, solution.depth))
 
 

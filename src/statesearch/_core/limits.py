@@ -16,7 +16,7 @@ from statesearch._core.errors import brief
 from statesearch._core.progress import Report
 from statesearch._core.results import Stats
 
-_REPORT_SECONDS = 0.1
+_REPORT_SECONDS = _GRACE_SECONDS = 0.1
 # A program can fill a few megabytes in a millisecond. `max_memory` may be that small, whereas the
 # machine's margin is tens of megabytes and takes longer to read.
 _MAX_MEMORY_SECONDS = 0.00025
@@ -85,7 +85,7 @@ class Limits:
 
     @property
     def most_moves(self) -> float:
-        """The same, where moves cost 1."""
+        """The most moves that a solution may have, where each costs 1."""
         return self.reach if self.reach == math.inf else int(self.reach)
 
     def out_of_reach(self) -> LimitReached:
@@ -187,9 +187,19 @@ class Watch:
             alarm()
 
     def check_when_due(self, search: Counts) -> None:
-        """The same, but cheap enough to call for every state."""
+        """Call :meth:`check` if it is due. It is cheap enough to call for every state."""
         if perf_counter() > self.due:
             self.check(search)
+
+    def check_after_grace(self, search: Counts) -> Callable[[], None]:
+        """A check for work on a solution, which is not given up for the sake of a moment more."""
+        end_of_grace = perf_counter() + _GRACE_SECONDS
+
+        def check() -> None:
+            if perf_counter() > end_of_grace:
+                self.check_when_due(search)
+
+        return check
 
     def reserve(self, size: int) -> None:
         """Raise :class:`LimitReached` unless there is room for ``size`` more bytes."""

@@ -61,7 +61,8 @@ class AutoLayers(AutoSearch):
             self._catch_up(search)
         elif len(search.sizes) < len(self.sizes):
             if self._can_resume():
-                search.resume(self.sizes, self._given)
+                keys = (self._sides[0].key(x) for layer in self._given for x in layer)
+                search.resume(self.sizes, keys, self._given[-1])
             elif self._leader.has_data_changed():
                 raise SearchError(
                     "The problem's data changed between two layers, after the search had moved to "

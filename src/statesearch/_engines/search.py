@@ -194,10 +194,15 @@ def _moves_to(rules: Rules, moves: Iterable[_Move], target: Any, source: Any) ->
             is_found = True
             yield move
     if not is_found:
-        raise ProblemError(
-            f"A second call of successors() did not give the state {brief(target)} after "
-            f"{brief(source)}. It must give the same states each time and leave its argument "
-            "unchanged, and equal states must compare equal: use tuples or frozen classes, or "
-            "define state_key(). After a backward search, predecessors() or is_reversible() may "
-            "be at fault. check_problem() looks for the cause."
-        )
+        raise not_repeated(f"the state {brief(target)}", source)
+
+
+def not_repeated(missing: str, source: Any) -> ProblemError:
+    """The error for a move of the search's that is not there when it is replayed."""
+    return ProblemError(
+        f"A second call of successors() did not give {missing} after "
+        f"{brief(source)}. It must give the same states each time and leave its argument "
+        "unchanged, and equal states must compare equal: use tuples or frozen classes, or "
+        "define state_key(). After a backward search, predecessors() or is_reversible() may "
+        "be at fault. check_problem() looks for the cause."
+    )

@@ -14,7 +14,6 @@ from statesearch._engines.python.best_first import (
     BestFirstBase,
     Node,
     Side,
-    states_to,
 )
 from statesearch._engines.ties import is_above, is_out_of_reach
 
@@ -28,7 +27,7 @@ class PythonAllCheapestPaths(BestFirstBase):
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
         super().__init__(watch)
-        self._side = Side(rules)
+        self._side = Side(rules, keeps_states=True)
         self._settled: list[tuple[Any, float]] = []
         self._queues.append(self._settled)
         self._path: list[Any] | None = None
@@ -58,7 +57,7 @@ class PythonAllCheapestPaths(BestFirstBase):
                 rules.explain(error, state)
                 raise
             if is_goal:
-                self._path = self._path or states_to(node)
+                self._path = self._path or self._path_to(side, node)
             else:
                 self._expanded += 1
                 yield node

@@ -5,18 +5,16 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from time import perf_counter
 from typing import Any
 
 import attrs
 
 from statesearch._core import LimitReached, Rules, Watch, start_thread
-from statesearch._engines.mutation import changed
+from statesearch._engines.python.paths import ROOT
 
 Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
-
-ROOT: Any = object()
-"""Stands before the start states, because None may be a state."""
 
 # Freeing more states than this could hold up a timeout or Ctrl-C noticeably.
 _SLOW_TO_FREE = 500_000
@@ -108,15 +106,9 @@ class Keyed:
         return self.key in self.table
 
 
-def path_to(state: Any, parents: dict[Hashable, Any], rules: Rules) -> list[Any]:
-    """The states from a start to ``state``, given each key's parent."""
-    path = []
-    while state is not ROOT:
-        path.append(state)
-        if (key := rules.key(state)) not in parents or len(path) > len(parents):
-            raise changed("One of the problem's methods", state)
-        state = parents[key]
-    return path[::-1]
+def keys_of(layer: list[Any], table: dict[Hashable, Any], rules: Rules) -> list[Hashable]:
+    """The keys of the states that were the last to go into the table."""
+    return layer if rules.state_key is None else list(islice(reversed(table), len(layer)))[::-1]
 
 
 def explain(rules: Rules, error: Exception, state: Any, child: Any, key: object) -> None:

@@ -16,11 +16,9 @@ from statesearch._engines.python.best_first import (
     COST,
     F_VALUE,
     SERIAL,
-    STATE,
     BestFirstBase,
     Node,
     Side,
-    states_to,
 )
 
 
@@ -74,13 +72,14 @@ class PythonBeam(BestFirstBase):
         while (node := side.first()) and may_improve(node[F_VALUE], self._best_cost, reach):
             heappop(side.queue)
             self._check_when_due()
+            state = side.state(node)
             try:
-                is_goal = bool(side.rules.is_goal(node[STATE]))
+                is_goal = bool(side.rules.is_goal(state))
             except Exception as error:
-                side.rules.explain(error, node[STATE])
+                side.rules.explain(error, state)
                 raise
             if is_goal:
-                self._best_cost, path = +node[COST], states_to(node)  # A plain number.
+                self._best_cost, path = +node[COST], self._path_to(side, node)  # A plain number.
                 self.improvements.append(Improvement(self.work, self._best_cost, path))
                 self._watch.offer(self._best_cost, path)
             elif len(layer) < width:
@@ -88,6 +87,9 @@ class PythonBeam(BestFirstBase):
             else:
                 self._has_cut = True
         side.queue.clear()
+        if (frontier := side.frontier) is not None:
+            for serial in frontier.keys() - {node[SERIAL] for node in layer}:
+                del frontier[serial]
         return layer
 
     def close(self) -> None:

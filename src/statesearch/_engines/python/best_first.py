@@ -19,8 +19,9 @@ from typing import Any, Final
 import attrs
 
 from statesearch._core import Rules, Watch
-from statesearch._engines.python.base import ROOT, Moves, PythonBase, explain
+from statesearch._engines.python.base import Moves, PythonBase, explain
 from statesearch._engines.python.dominance import ParetoFronts
+from statesearch._engines.python.paths import ROOT, states_along
 from statesearch._engines.search import whole_part
 from statesearch._engines.tables import ListedRows
 from statesearch._engines.ties import (
@@ -35,7 +36,8 @@ from statesearch._engines.ties import (
 Node = tuple[float, float, int, float, Hashable, Any, Any]
 """Cost plus estimate, estimate, serial number, cost, key, state, and the parent's node.
 
-Serial numbers differ, so comparing nodes never compares states.
+Serial numbers differ, so comparing nodes never compares states. Where a side has a ``frontier``, a
+node has the number of its move in place of its state.
 """
 F_VALUE: Final = 0
 ESTIMATE: Final = 1
@@ -43,6 +45,7 @@ SERIAL: Final = 2
 COST: Final = 3
 KEY: Final = 4
 STATE: Final = 5
+MOVE: Final = 5
 PARENT: Final = 6
 _BEFORE_THE_STARTS: Any = 0, 0, 0, 0, None, ROOT, None
 _DROPPED: Any = 0, 0, 0, inf, None, None, None
@@ -65,12 +68,31 @@ class Side:
     has_ties: bool = True
     has_floats: bool = False
     """Whether it has ties, and has met a float among the costs or the estimates."""
+    keeps_states: bool = False
+    """Whether the caller will ask for any state, and not only for a path."""
+    frontier: dict[int, Any] | None = attrs.field(init=False)
+    """The state of each node that is yet to be expanded, by serial number, if nodes have none."""
+
+    @frontier.default
+    def _first_frontier(self) -> dict[int, Any] | None:
+        is_in_nodes = self.keeps_states or self.rules.state_key is None
+        return None if is_in_nodes else {_BEFORE_THE_STARTS[SERIAL]: ROOT}
+
+    def state(self, node: Node) -> Any:
+        """The state of a node that is yet to be expanded."""
+        return node[STATE] if self.frontier is None else self.frontier[node[SERIAL]]
+
+    def discard(self, serial: int) -> None:
+        """Forget a replaced node that has come off the queue."""
+        self.replaced.remove(serial)
+        if self.frontier is not None:
+            del self.frontier[serial]
 
     def first(self) -> Node | None:
         """The head of the queue, after dropping nodes that cheaper ones have replaced."""
         queue = self.queue
         while queue and queue[0][SERIAL] in self.replaced:
-            self.replaced.remove(heappop(queue)[SERIAL])
+            self.discard(heappop(queue)[SERIAL])
         return queue[0] if queue else None
 
     def drop(self, node: Node) -> None:
@@ -80,13 +102,13 @@ class Side:
             self.replaced.add(node[SERIAL])
 
 
-def states_to(node: Node) -> list[Any]:
-    """The states from a start to this node."""
-    states = []
-    while node[STATE] is not ROOT:
-        states.append(node[STATE])
+def nodes_to(node: Node) -> list[Node]:
+    """The nodes from a start to this one."""
+    nodes = []
+    while node[PARENT] is not None:
+        nodes.append(node)
         node = node[PARENT]
-    return states[::-1]
+    return nodes[::-1]
 
 
 class BestFirstBase(PythonBase):
@@ -99,7 +121,7 @@ class BestFirstBase(PythonBase):
         self.work = 0
         """The states expanded, and their open moves."""
         self._serials = count(1)
-        self._fronts: list[dict[Hashable, Any]] = []
+        self._fronts: list[dict[Any, Any]] = []
 
     @property
     def expanded(self) -> int:
@@ -113,8 +135,17 @@ class BestFirstBase(PythonBase):
         self._tables.append(side.best)
         self._queues.append(side.queue)
         self._fronts.append(side.fronts.groups)
+        if side.frontier is not None:
+            self._fronts.append(side.frontier)
         starts = ((None, start) for start in side.rules.starts)
         self._expand(side, [_BEFORE_THE_STARTS], lambda _: starts)
+
+    def _path_to(self, side: Side, node: Node) -> list[Any]:
+        """The states from a start to this node."""
+        if side.frontier is None:
+            return [each[STATE] for each in nodes_to(node)]
+        steps = ((each[KEY], each[MOVE]) for each in nodes_to(node))
+        return states_along(steps, side.rules, self._watch.check_after_grace(self))
 
     def _up_to(self, pause: float, nodes: Iterator[Node]) -> Iterator[Node]:
         """The nodes, until the work reaches ``pause``."""
@@ -126,12 +157,13 @@ class BestFirstBase(PythonBase):
         rules, best, queue, on_node = side.rules, side.best, side.queue, side.on_node
         state_key, estimate_of, serials = rules.state_key, rules.estimate, self._serials
         fronts = side.fronts if rules.search_dominance else None
-        has_floats = side.has_floats
+        has_floats, frontier = side.has_floats, side.frontier
         for parent in nodes:
-            state, so_far = parent[STATE], parent[COST]
+            state = parent[STATE] if frontier is None else frontier.pop(parent[SERIAL])
+            so_far = parent[COST]
             is_weighted = rules.step_cost is not None and state is not ROOT
             step: float = 0 if state is ROOT else 1
-            cost, child, key, work = so_far + step, None, None, 1
+            cost, child, key, moves = so_far + step, None, None, 0
             try:
                 for action, child in successors(state):
                     if is_weighted:
@@ -140,7 +172,7 @@ class BestFirstBase(PythonBase):
                         cost = so_far + step
                         if type(step) is float:
                             has_floats = side.has_floats = side.has_ties
-                    work += 1
+                    moves += 1
                     key = child if state_key is None else state_key(child)
                     if (known := best.get(key)) is not None and (
                         not is_shortcut(so_far, step, known[COST])
@@ -153,7 +185,7 @@ class BestFirstBase(PythonBase):
                     if fronts is not None:
                         group, measures = rules.dominance(child)
                         if rival := fronts.unlike(group, measures):
-                            raise rules.unlike_measures(child, rival[STATE])
+                            raise rules.unlike_measures(child, self._path_to(side, rival)[-1])
                         is_no_dearer = no_dearer_within(step) if has_floats else le
                         if fronts.dominates(group, cost, measures, is_no_dearer):
                             continue
@@ -166,10 +198,12 @@ class BestFirstBase(PythonBase):
                     if (has_floats or type(f) is float) and rules.heuristic and estimate != inf:
                         has_floats = side.has_floats = True
                         f = f_value(cost, estimate, step, parent[F_VALUE], parent[ESTIMATE])
-                    node = f, estimate, next(serials), cost, key, child, parent
-                    best[key] = node
+                    kept = child if frontier is None else moves - 1
+                    best[key] = node = f, estimate, next(serials), cost, key, kept, parent
                     if estimate != inf:
                         heappush(queue, node)
+                        if frontier is not None:
+                            frontier[node[SERIAL]] = child
                     if fronts is not None:
                         for beaten in fronts.add(group, cost, measures, node, is_no_dearer):
                             if beaten is not parent:
@@ -180,7 +214,7 @@ class BestFirstBase(PythonBase):
                 explain(rules, error, state, child, key)
                 raise
             if state is not ROOT:
-                self.work += work
+                self.work += 1 + moves
 
     def close(self) -> None:
         self._tables += self._fronts
@@ -193,7 +227,8 @@ class PythonBestFirst(BestFirstBase):
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
         super().__init__(watch)
-        self._side = Side(rules, has_ties=rules.is_goal is not None)
+        is_table = rules.is_goal is None
+        self._side = Side(rules, has_ties=not is_table, keeps_states=is_table)
         self._last: Node = _BEFORE_THE_STARTS
         self._goal: Node | None = None
 
@@ -213,16 +248,19 @@ class PythonBestFirst(BestFirstBase):
 
     def path(self) -> list[Any] | None:
         """The states from a start to the goal that ended the search, if one did."""
-        return self._goal and states_to(self._goal)
+        return self._goal and self._path_to(self._side, self._goal)
 
     def _until_a_goal(self) -> Iterator[Node]:
         rules, limits = self._side.rules, self._watch.limits
         queue, replaced, is_goal = self._side.queue, self._side.replaced, rules.is_goal
+        frontier = self._side.frontier
         while queue:
             f, _, serial, _, _, state, _ = node = heappop(queue)
             if serial in replaced:
-                replaced.remove(serial)
+                self._side.discard(serial)
                 continue
+            if frontier is not None:
+                state = frontier[serial]
             if f > self.lower_bound:
                 self.lower_bound = f
                 if f > limits.reach and is_out_of_reach(f, limits.reach, self._most_moves(node)):
@@ -240,7 +278,7 @@ class PythonBestFirst(BestFirstBase):
 
     def _most_moves(self, node: Node) -> int:
         """In a solution through this node or, for a table, in the node's own path."""
-        return ANY_MOVES if self._side.has_ties else len(states_to(node))
+        return ANY_MOVES if self._side.has_ties else len(nodes_to(node))
 
     def table(self) -> _Table:
         self._tables = []
@@ -266,7 +304,7 @@ class _Table:
         return node[COST] if node and self._is_settled(node) else None
 
     def path(self, key: Hashable) -> list[Any]:
-        return states_to(self._best[key])
+        return [node[STATE] for node in nodes_to(self._best[key])]
 
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
         for node in filter(self._is_settled, self._best.values()):

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import partial
 from heapq import heappop
 from typing import Any
 
 from statesearch._core import Rules, Watch
-from statesearch._engines.python.base import ROOT, Keyed, Moves, PythonBase, explain, path_to
+from statesearch._engines.python.base import Keyed, Moves, PythonBase, explain, keys_of
 from statesearch._engines.python.best_first import COST, KEY, BestFirstBase, Node, Side
-from statesearch._engines.python.best_first import states_to as states_to_node
+from statesearch._engines.python.paths import ROOT, path_to
 from statesearch._engines.ties import is_above, is_out_of_reach
+
+_Meeting = tuple[int, Any, Any]
+"""The half that found a state of the other half's, that state's parent there, and the state."""
 
 
 class PythonBidirectionalSearch(PythonBase):
@@ -39,37 +42,44 @@ class PythonBidirectionalSearch(PythonBase):
 
     def run(self) -> list[Any] | None:
         limits, layers = self._watch.limits, self._layers
-        path = self._seed(0) or self._seed(1)
-        while path is None and all(layers):
+        meeting = self._seed(0) or self._seed(1)
+        while meeting is None and all(layers):
             self.lower_bound += 1
             if self.lower_bound > limits.reach:
                 raise limits.out_of_reach()
             side = int(len(layers[1]) < len(layers[0]))
             self._expanded += len(layers[side])
-            path = self._add_layer(side, layers[side], self._moves(self._rules[side]))
-        return path
+            meeting = self._add_layer(side, layers[side], self._moves(self._rules[side]))
+        return meeting and self._path_through(*meeting)
 
-    def _seed(self, side: int) -> list[Any] | None:
+    def _seed(self, side: int) -> _Meeting | None:
         starts = self._rules[side].starts
         return self._add_layer(side, [ROOT], lambda _: ((None, start) for start in starts))
 
-    def _add_layer(self, side: int, layer: Iterable[Any], moves: Moves) -> list[Any] | None:
+    def _path_through(self, side: int, parent: Any, state: Any) -> list[Any]:
+        tables, rules, check = self._tables, self._rules, self._watch.check_after_grace(self)
+        own = [*path_to(parent, tables[side], rules[side], check), state]
+        other = path_to(state, tables[1 - side], rules[1 - side], check)
+        return _join(other, own) if side else _join(own, other)
+
+    def _add_layer(self, side: int, layer: list[Any], moves: Moves) -> _Meeting | None:
         rules, parents, others = self._rules[side], self._tables[side], self._tables[1 - side]
         keyed = None if rules.state_key is None else Keyed(parents, rules.state_key)
         seen, room = keyed or parents, 0
+        keys = keys_of(layer, parents, rules) if parents else layer
         found: list[Any] = []
         state = child = None
         try:
-            for state in layer:
+            for state, parent in zip(layer, keys):  # noqa: B905  # A keyword takes time.
                 for _, child in moves(state):
                     if child not in seen:
                         if len(parents) >= room:
                             room = self._make_room(parents)
                         key: Hashable = child if keyed is None else keyed.key
-                        parents[key] = state
+                        parents[key] = parent
                         found.append(child)
                         if key in others:
-                            return _join(*(path_to(child, each, rules) for each in self._tables))
+                            return side, state, child
         except Exception as error:
             explain(rules, error, state, child, child if keyed is None else keyed.key)
             raise
@@ -105,7 +115,7 @@ class PythonBidirectionalDijkstra(BestFirstBase):
             turn = len(sides[1].queue) < len(sides[0].queue)
             self._expanded += 1
             self._expand(sides[turn], [heappop(sides[turn].queue)], moves[turn])
-        return self._meeting and _join(*map(states_to_node, self._meeting))
+        return self._meeting and _join(*map(self._path_to, sides, self._meeting))
 
     def _meet(self, side: int, node: Node) -> None:
         other = self._sides[1 - side].best.get(node[KEY])

@@ -9,7 +9,8 @@ from typing import Any
 
 from statesearch._core import Rules, Watch
 from statesearch._engines.graph import Graph, ListedStates, expanded_in
-from statesearch._engines.python.base import ROOT, PythonBase, explain
+from statesearch._engines.python.base import PythonBase, explain
+from statesearch._engines.python.paths import ROOT
 
 
 class PythonExploration(PythonBase):

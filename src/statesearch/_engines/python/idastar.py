@@ -7,7 +7,8 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from statesearch._core import LimitReached, Rules, Watch
-from statesearch._engines.python.base import ROOT, PythonBase, explain
+from statesearch._engines.python.base import PythonBase, explain
+from statesearch._engines.python.paths import ROOT
 from statesearch._engines.search import REMEMBERED, REMEMBERED_A_MOVE, whole_part
 from statesearch._engines.ties import add, f_value, gap, is_out_of_reach, is_rounding, stays_dearer
 

@@ -8,14 +8,15 @@ from operator import length_hint
 from typing import Any
 
 from statesearch._core import Rules, Watch
-from statesearch._engines.python.base import ROOT, Keyed, Moves, PythonBase, explain, path_to
+from statesearch._engines.python.base import Keyed, Moves, PythonBase, explain, keys_of
+from statesearch._engines.python.paths import ROOT, path_to
 from statesearch._engines.search import sample
 
 _KEYS_AT_ONCE = 1024
 
 
 class PythonSearch(PythonBase):
-    """Keeps each state's parent in a dict, and the last layer in a list."""
+    """Keeps each key's parent in a dict, and the states of the last layer in a list."""
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
         super().__init__(watch)
@@ -23,7 +24,7 @@ class PythonSearch(PythonBase):
         self.path: list[Any] | None = None
         self.exhausted = False
         self._rules = rules
-        self._parents: dict[Hashable, Any] = {}
+        self._parents: dict[Hashable, Hashable] = {}
         self._tables.append(self._parents)
         self._layer: list[Any] = []
         self._waiting = iter(self._layer)  # the states of that layer still to be expanded
@@ -39,21 +40,30 @@ class PythonSearch(PythonBase):
         return max(len(self.sizes) - 1, 0)
 
     def grow(self, max_depth: float) -> None:
+        rules = self._rules
         if not self.sizes:
-            return self._add_layer([ROOT], lambda _: ((None, s) for s in self._rules.starts))
-        if self._rules.forgets:
-            self._forget()
-        self._add_layer(self._waiting, self._moves(self._rules))
+            last_move = self._add_layer([(ROOT, ROOT)], lambda _: zip(repeat(None), rules.starts))
+        else:
+            if rules.forgets:
+                self._forget()
+            layer = zip(self._waiting, self.last_keys())  # noqa: B905  # A keyword takes time.
+            last_move = self._add_layer(layer, self._moves(rules))
+        if last_move is not None:
+            (parent, goal), check = last_move, self._watch.check_after_grace(self)
+            self.path = [*path_to(parent, self._parents, rules, check), goal]
 
-    def resume(self, sizes: list[int], layers: Iterable[Iterable[Any]]) -> None:
-        """Go on from another search, given its last layers: all, unless the rules forget."""
-        for layer in layers:
-            self._layer = list(layer)
-            self._parents.update(zip(map(self._rules.key, self._layer), repeat(None)))
+    def resume(self, sizes: list[int], keys: Iterable[Hashable], layer: Iterable[Any]) -> None:
+        """Go on from another search, given the keys that it still needs and its last layer."""
+        self._parents.clear()
+        self._parents.update(zip(keys, repeat(None)))
+        self._layer = list(layer)
         self.sizes, self._waiting, self._in_whole_layers = sizes[:], iter(self._layer), sum(sizes)
         self._forgotten = sum(sizes) - len(self._parents)
 
-    def _add_layer(self, layer: Iterable[Any], successors: Moves) -> None:
+    def _add_layer(
+        self, layer: Iterable[tuple[Any, Hashable]], successors: Moves
+    ) -> tuple[Any, Any] | None:
+        """Expand some states, each with its key. Gives the first goal after its parent, if any."""
         parents, room = self._parents, self._room
         is_goal, state_key = self._rules.is_goal, self._rules.state_key
         keyed = None if state_key is None else Keyed(parents, state_key)
@@ -61,16 +71,15 @@ class PythonSearch(PythonBase):
         found: list[Any] = []
         state = child = None
         try:
-            for state in layer:
+            for state, key in layer:
                 for _, child in successors(state):
                     if child not in seen:
                         if len(parents) >= room:
                             room = self._room = self._make_room(parents)
-                        parents[child if keyed is None else keyed.key] = state
+                        parents[child if keyed is None else keyed.key] = key
                         found.append(child)
                         if is_goal is not None and is_goal(child):
-                            self.path = path_to(child, parents, self._rules)
-                            return
+                            return state, child
         except Exception as error:
             explain(self._rules, error, state, child, child if keyed is None else keyed.key)
             raise
@@ -80,6 +89,7 @@ class PythonSearch(PythonBase):
             self._in_whole_layers += len(found)
         else:
             self.exhausted = True
+        return None
 
     def _forget(self) -> None:
         """Keep the keys of the last two layers only: no move leads further back."""
@@ -96,6 +106,10 @@ class PythonSearch(PythonBase):
             old.update(zip(some, repeat(None)))
             self._forgotten -= len(some)
         self._room = 0
+
+    def last_keys(self) -> list[Hashable]:
+        """The keys of the last layer, between two calls of :meth:`grow`."""
+        return keys_of(self._layer, self._parents, self._rules)
 
     def last_layer(self, most: int | None = None) -> list[Any]:
         layer = self._layer
