@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from statesearch._compiler import CompilerBug
 from statesearch._core import CompileError, LimitReached
-from statesearch._engines import auto
+from statesearch._engines.auto.compilation import Compilation
 
 settings.register_profile(
     "seeded",
@@ -34,15 +34,15 @@ def engine(request):
 @pytest.fixture(autouse=True)
 def compiler_bugs(monkeypatch):
     """Fails a test that meets an internal error, which a user would see as one more refusal."""
-    met, describe, refuse = [], CompilerBug.of, auto._Auto._refuse
+    met, describe, refuse = [], CompilerBug.of, Compilation.refuse
 
     def refuse_and_note(search, error, seconds):
-        if not isinstance(error, CompileError | ImportError | LimitReached):
+        if not isinstance(error, CompileError | ImportError | LimitReached | MemoryError):
             met.append(error)
         return refuse(search, error, seconds)
 
     monkeypatch.setattr(CompilerBug, "of", lambda error: met.append(error) or describe(error))
-    monkeypatch.setattr(auto._Auto, "_refuse", refuse_and_note)
+    monkeypatch.setattr(Compilation, "refuse", refuse_and_note)
     yield met
     if met:
         raise AssertionError("the compiler has a bug") from met[0]

@@ -15,7 +15,7 @@ from statesearch import CompileError, Problem, solve
 from statesearch._compiler import program
 from statesearch._compiler.jit import client
 from statesearch._core import passes_signal_errors
-from statesearch._engines import auto
+from statesearch._engines.auto.history import history_of
 from statesearch._engines.native import cross_check
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's signals or fork")
@@ -69,7 +69,7 @@ def alarm():
     ("owner", "name"), [(program.cache, "key_for"), (cross_check, "_row")], ids=["compile", "check"]
 )
 def test_a_handlers_exception_reaches_the_caller(alarm, monkeypatch, owner, name, engine, kind):
-    auto._history.cache_clear()
+    history_of.cache_clear()
     monkeypatch.setattr(owner, name, lambda *_: alarm(kind))
     monkeypatch.setattr(cross_check, "_LONGEST_COMPILED_CALL", 60)
     with pytest.raises(kind, match=r"^.?from the handler"):

@@ -20,6 +20,7 @@ ORDER = [
     "_state",
     "_compiler",
     "_engines",
+    "_graphs",
     "_api",
     "_grid",
     "reachability",

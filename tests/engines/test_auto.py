@@ -1,15 +1,18 @@
 """``engine="auto"`` gives the Python engine's result, whenever and whether it moves."""
 
 import logging
+import math
 import sys
 import threading
 from functools import partial
 from itertools import islice, pairwise
+from pathlib import Path
+from time import perf_counter
 
 import attrs
 import pytest
 from compiler.everyday import SlidingTiles
-from helpers import outcome
+from helpers import outcome, run_python
 
 from statesearch import (
     Problem,
@@ -23,37 +26,53 @@ from statesearch import (
     verify,
 )
 from statesearch._compiler import Monitor, Program
-from statesearch._core import Watch, limits
-from statesearch._engines import auto, auto_layers
-from statesearch._engines.native import Background, NotReady, cross_check, problem
+from statesearch._core import LimitReached, Limits, Watch, limits, memory
+from statesearch._engines.auto import compilation, handover, room, searches, supervisor
+from statesearch._engines.auto import layers as auto_layers
+from statesearch._engines.auto.handover import Handover
+from statesearch._engines.auto.history import history_of
+from statesearch._engines.native import (
+    Background,
+    NativeIDAStar,
+    NativeSearch,
+    NotReady,
+    cross_check,
+    problem,
+)
+from statesearch._engines.python import PythonBase
 
-pytestmark = pytest.mark.skipif(auto._is_traced(), reason="A traced search stays in Python.")
+pytestmark = pytest.mark.skipif(compilation._is_traced(), reason="A traced search stays in Python.")
 
 
 @pytest.fixture(autouse=True)
 def move_after(monkeypatch):
-    """Makes the alarm ring once Python has this many states, and the compiler finish at once."""
-    auto._history.cache_clear()
-    for name in "_TO_LOAD", "_TO_COMPILE", "_CALL_SECONDS", "_TIME_TO_COMPILE":
-        monkeypatch.setattr(auto, name, 0)
-    monkeypatch.setattr(auto, "_SUPERVISION_SECONDS", 3600)
+    """Makes the timer go off once Python has this many states, and the compiler finish at once."""
+    history_of.cache_clear()
+    for module, names in {
+        compilation: ["TO_COMPILE", "CALL_SECONDS", "_TIME_TO_COMPILE"],
+        handover: ["TO_LOAD", "CALL_SECONDS"],
+        searches: ["CALL_SECONDS"],
+    }.items():
+        for name in names:
+            monkeypatch.setattr(module, name, 0)
+    monkeypatch.setattr(supervisor, "_SUPERVISION_SECONDS", 3600)
     monkeypatch.setattr(limits, "_MACHINE_SECONDS", 0)
     monkeypatch.setattr(Background, "wait", Monitor.wait)
-    ring, states = auto._Auto._ring, [5]
+    on_timer, states = Handover._on_timer, [5]
 
-    def ring_late(search):
-        return ring(search) if search.states >= states[0] else search._set_alarm()
+    def on_timer_late(search):
+        return on_timer(search) if search.states >= states[0] else search._set_timer()
 
-    monkeypatch.setattr(auto._Auto, "_ring", ring_late)
-    monkeypatch.setattr(auto._Auto, "_set_alarm", set_alarm_for_now)
+    monkeypatch.setattr(Handover, "_on_timer", on_timer_late)
+    monkeypatch.setattr(Handover, "_set_timer", set_timer_for_now)
     yield partial(states.__setitem__, 0)
-    auto._history.cache_clear()
+    history_of.cache_clear()
 
 
-def set_alarm_for_now(search, set_alarm=auto._Auto._set_alarm):
-    set_alarm(search)
-    if not search._stays:
-        search._watch.set_alarm(0, search._ring)
+def set_timer_for_now(search, set_timer=Handover._set_timer):
+    set_timer(search)
+    if not search._compilation.stays:
+        search._watch.set_alarm(0, search._on_timer)
 
 
 @pytest.fixture
@@ -141,7 +160,7 @@ def test_python_goes_on_while_llvm_is_at_work(monkeypatch):
 @pytest.mark.parametrize(("timeout", "count"), [(1000, 0), (10_000, 2), (None, 2)])
 def test_drafts_are_improved_only_if_there_is_time_to_gain(timeout, count, monkeypatch):
     improved = []
-    monkeypatch.setattr(auto, "_TO_OPTIMIZE", 0)
+    monkeypatch.setattr(supervisor, "_TO_OPTIMIZE", 0)
     monkeypatch.setattr(Program, "seconds_to_optimize", 500)
     monkeypatch.setattr(Program, "optimize", lambda program: improved.append(program))
     assert solve(ring_of(100), timeout=timeout).stats.engine == "compiled"
@@ -287,7 +306,7 @@ def test_machine_code_that_never_returns_is_given_up(monkeypatch, reasons):
 
     real = problem.Methods
     monkeypatch.setattr(problem, "Methods", lambda *x: attrs.evolve(real(*x), successors=spin))
-    monkeypatch.setattr(auto, "_SUPERVISION_SECONDS", 0.01)
+    monkeypatch.setattr(supervisor, "_SUPERVISION_SECONDS", 0.01)
     assert solve(ring_of(100)).depth == 50
     assert "slower than Python" in reasons.text
 
@@ -321,7 +340,7 @@ def test_without_llvmlite_it_stays(monkeypatch, reasons):
 
 
 def test_code_whose_searches_keep_being_large_goes_straight_to_machine_code(move_after):
-    for _ in range(auto._LARGE_IN_A_ROW):
+    for _ in range(handover._LARGE_IN_A_ROW):
         assert census(ring_of(100_000)).stats.engine == "compiled"
     move_after(10**9)
     assert census(ring_of(100_000)).stats.engine == "compiled"
@@ -333,3 +352,184 @@ def test_many_strings_are_not_gone_through_for_a_short_search():
     result = solve(long_words)
     assert result.stats.engine == "python"
     assert result.states == solve(long_words, engine="compiled").states
+
+
+MIB = 2**20
+
+
+@pytest.fixture
+def fake_memory(monkeypatch):
+    """A process whose size is what a test sets, in MiB, for each of its parts."""
+    used = {"program": 100}
+    monkeypatch.setattr(memory, "resident_memory", lambda: sum(used.values()) * MIB)
+    monkeypatch.setattr(limits, "_MAX_MEMORY_SECONDS", 0)
+    return used
+
+
+@pytest.fixture
+def greedy_machine_code(fake_memory, monkeypatch):
+    """Each native search holds a gigabyte, from its first work until it is closed."""
+    work, close = Handover._run_native, NativeSearch.close
+
+    def take_and_work(search, native):
+        fake_memory["native"] = 1024
+        return work(search, native)
+
+    def free_and_close(native):
+        fake_memory["native"] = 0
+        close(native)
+
+    monkeypatch.setattr(Handover, "_run_native", take_and_work)
+    monkeypatch.setattr(NativeSearch, "close", free_and_close)
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_python_goes_on_when_machine_code_runs_out_of_memory(name, greedy_machine_code, reasons):
+    (call, summary), puzzle = CALLS[name], ring_of(100, **TWO_WAYS)
+    result = call(puzzle, max_memory=300 * MIB)
+    assert (result.stats.engine, "ran out of memory" in reasons.text) == ("python", True)
+    assert summary(result) == summary(call(puzzle, engine="python"))
+
+
+@pytest.mark.parametrize(
+    ("strategy", "goes_on"), [("bfs", False), ("astar", False), ("idastar", True)]
+)
+def test_python_does_not_go_on_where_it_could_not_hold_those_states(strategy, goes_on, monkeypatch):
+    def run_out(native, work):
+        native.states = 10**8
+        raise LimitReached("max_memory")
+
+    monkeypatch.setattr(NativeSearch, "_run", run_out)
+    monkeypatch.setattr(NativeIDAStar, "run", lambda native: run_out(native, None))
+    result = solve(ring_of(100), strategy=strategy, max_memory=300 * MIB)
+    assert (bool(result), result.stats.states) == (goes_on, 10**8)
+
+
+@pytest.mark.parametrize(("python_takes", "is_solved"), [(250, True), (350, False)])
+def test_a_refused_compiler_is_not_charged_to_python(
+    python_takes, is_solved, fake_memory, monkeypatch
+):
+    def grow_and_refuse(native, monitor):
+        fake_memory["compiler"] = 400
+        monitor.reserve(0)
+
+    def step(n):
+        fake_memory["python"] = python_takes * n // 100
+        yield "on", n + 1
+
+    monkeypatch.setattr(NativeSearch, "compile", grow_and_refuse)
+    result = solve(Problem.from_functions(0, step, lambda n: n == 100), max_memory=300 * MIB)
+    assert (bool(result), "compiler" in fake_memory) == (is_solved, True)
+
+
+def test_half_of_the_machines_margin_makes_up_for_the_compiler(monkeypatch):
+    watch = Watch(Limits())
+    monkeypatch.setattr(memory, "_pools", lambda: [(40 * MIB, 500 * MIB)])
+    with pytest.raises(LimitReached):
+        watch.reserve(8 * MIB)
+    watch.excused = 0
+    watch.reserve(8 * MIB)
+    with pytest.raises(LimitReached):
+        watch.reserve(20 * MIB)
+
+
+@pytest.mark.parametrize(
+    ("spare", "addresses", "options", "expected"),
+    [
+        (20_000, math.inf, {}, "NOW"),
+        (100, math.inf, {}, "NEVER"),
+        (300, math.inf, {}, "AFTER_PYTHON"),
+        (300, 300, {}, "NEVER"),
+        (900, 900, {}, "AFTER_PYTHON"),
+        (900, 900, {"max_memory": 500 * MIB}, "NOW"),
+        (4000, 4000, {}, "NOW"),
+    ],
+)
+def test_when_there_is_room_for_the_compiler(spare, addresses, options, expected, monkeypatch):
+    monkeypatch.delitem(sys.modules, "llvmlite.binding", raising=False)
+    monkeypatch.setattr(room, "spare_memory", lambda: spare * MIB)
+    monkeypatch.setattr(room, "spare_address_space", lambda: addresses * MIB)
+    assert room.RoomForCompiler(Watch(Limits(**options))).look().name == expected
+
+
+def test_there_is_room_if_python_could_not_fill_it_before_the_timeout(monkeypatch):
+    now, spare = 0, 900
+    monkeypatch.delitem(sys.modules, "llvmlite.binding", raising=False)
+    monkeypatch.setattr(room, "perf_counter", lambda: now)
+    for name in "spare_memory", "spare_address_space":
+        monkeypatch.setattr(room, name, lambda: spare * MIB)
+    short, long = (room.RoomForCompiler(Watch(Limits(timeout=x))) for x in (10, 100))
+    assert short.look() == long.look() == room.Room.AFTER_PYTHON
+    now, spare = 1, 890
+    assert (short.look(), long.look()) == (room.Room.NOW, room.Room.AFTER_PYTHON)
+
+
+@pytest.fixture
+def room_for_40_states(monkeypatch):
+    """In Python, where the compiler has to wait until that has run out."""
+    make_room = PythonBase._make_room
+
+    def run_out(search, table):
+        if search.states >= 40:
+            raise LimitReached("max_memory")
+        return make_room(search, table)
+
+    monkeypatch.setattr(PythonBase, "_make_room", run_out)
+    monkeypatch.setattr(room.RoomForCompiler, "look", lambda _: room.Room.AFTER_PYTHON)
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_machine_code_has_its_turn_when_python_has_run_out(name, room_for_40_states):
+    (call, summary), puzzle = CALLS[name], ring_of(100, **TWO_WAYS)
+    result = call(puzzle)
+    assert result.stats.engine == "compiled"
+    assert summary(result) == summary(call(puzzle, engine="compiled"))
+    assert solve(ring_of(20)).stats.engine == "python"
+
+
+def test_layers_go_on_when_python_has_run_out(room_for_40_states):
+    found = [list(layer) for layer in layers(ring_of(100))]
+    assert found == [[0], *([n, 100 - n] for n in range(1, 50)), [50]]
+
+
+def test_if_that_is_refused_the_result_is_pythons(room_for_40_states):
+    huge = Problem.from_functions(2**70, lambda n: [("on", n + 1)], never)
+    assert outcome(huge, "auto") == outcome(huge, "python")
+    assert dict(distances(huge)) == dict(distances(huge, engine="python")) != {}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_the_compiler_is_not_loaded_into_address_space_that_python_may_need():
+    script = """
+        import resource, sys
+        from compiler.everyday import Pancakes
+        from statesearch import census
+
+        resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
+        print(census(Pancakes(tuple(range(8)))).total, "llvmlite.binding" in sys.modules)
+    """
+    assert run_python(script, cwd=Path(__file__).parents[1]) == "40320 False"
+
+
+def test_many_starts_are_not_set_up_for_a_search_that_takes_less(monkeypatch):
+    monkeypatch.setattr(compilation, "_SECONDS_A_START", 1)
+    result = solve(ring_of(1000), starts=range(100))
+    assert (result.depth, result.stats.engine, result.stats.setup_seconds) == (401, "python", 0)
+    monkeypatch.setattr(compilation, "_SECONDS_A_START", 0)
+    assert solve(ring_of(1000), starts=range(100)).stats.engine == "compiled"
+
+
+def test_setting_up_leaves_python_half_of_the_timeout(monkeypatch, reasons):
+    now = 0
+
+    def endless(native, monitor):
+        nonlocal now
+        while True:
+            now += 1
+            monitor.poll()
+
+    for module in limits, compilation, handover:
+        monkeypatch.setattr(module, "perf_counter", lambda: now + perf_counter())
+    monkeypatch.setattr(NativeSearch, "compile", endless)
+    assert solve(ring_of(100), timeout=100).depth == 50
+    assert (now, "too little time" in reasons.text) == (50, True)

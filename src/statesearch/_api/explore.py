@@ -9,7 +9,7 @@ from typing import TypeVar
 from statesearch._api.prepare import prepare
 from statesearch._api.state_graph import StateGraph
 from statesearch._core import Engine, LimitReached, ProblemLike, Request, Stats
-from statesearch._engines import Exploration, Graph, open_path_search, refuse_disk
+from statesearch._engines import EXPLORE, Graph, open_in_memory, refuse_disk
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -59,12 +59,11 @@ def explore(
         max_memory=max_memory,
         max_cost=max_cost,
     )
-    rules, reason = request.rules.with_hooks("step_cost"), None
-    search: Exploration
+    rules, reason = request.rules.with_hooks(*EXPLORE.hooks), None
     with request.watching() as watch:
         if (stopped := prepare(request, watch)) is not None:
             return StateGraph(Graph.empty(), rules, stopped.reason, stopped.stats)
-        with closing(open_path_search("explore", rules, None, watch, engine)) as search:
+        with closing(open_in_memory(EXPLORE, [rules], watch, engine, request.threads)) as search:
             try:
                 search.run()
             except LimitReached as stop:

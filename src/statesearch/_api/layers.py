@@ -16,7 +16,7 @@ from statesearch._core import (
     Watch,
     counted_states,
 )
-from statesearch._engines import Disk, ReversibilityChecks, Search, open_search
+from statesearch._engines import LAYERS, Disk, ReversibilityChecks, Search, open_search
 
 State = TypeVar("State")
 
@@ -47,7 +47,7 @@ def layers(
     request = Request.read(problem, goals=False, starts=starts, engine=engine, threads=threads)
     rules, watch = request.rules.forgetting(), Watch(request.limits)
     prepare_or_raise(request, watch)
-    search = open_search(rules, watch, engine, request.threads, keeps_layers=True)
+    search = open_search(rules, watch, engine, request.threads, LAYERS)
     return _layers(search, ReversibilityChecks(search, rules, watch))
 
 

@@ -2,20 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from statesearch._core import Counts, LimitReached, Request, Stats, Stopped, Watch
-
-
-def checker(watch: Watch, counts: Counts) -> Callable[..., None]:
-    """The ``check`` that a hook is given."""
-
-    def check(size: int = 0) -> None:
-        watch.check_when_due(counts)
-        if size:
-            watch.reserve(size)
-
-    return check
+from statesearch._core import LimitReached, Request, Stats, Stopped, Watch
 
 
 def prepare(request: Request, watch: Watch) -> Stopped | None:
@@ -29,7 +16,7 @@ def prepare(request: Request, watch: Watch) -> Stopped | None:
         watch.take_max_memory()  # To a Disk it is the working size, and no reason to stop.
     nothing_yet = Stats(states=0, expanded=0, depth=0, seconds=0, engine=engine)
     try:
-        hook(checker(watch, nothing_yet))
+        hook(watch.checker(nothing_yet))
     except LimitReached as stop:
         watch.report(stats := watch.stats(nothing_yet))
         return Stopped(stop.reason, 0, stats)

@@ -21,6 +21,7 @@ from statesearch._core import (
     checked,
     unchecked,
 )
+from statesearch._graphs import unsteady
 
 Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
 Key = Callable[[Any], Hashable]
@@ -103,23 +104,6 @@ class Safety:
         raise unsteady(state)
 
 
-def until(rules: Rules, holds: Predicate) -> Rules:
-    """The rules whose runs end, at a goal, as soon as the predicate holds."""
-    made_of = *rules.made_of, ("the method successors", rules.successors)
-    moves = _moves_until(rules.successors, holds)
-    key = rules.state_key and _key_with(holds, rules.state_key)
-    return attrs.evolve(rules, successors=moves, is_goal=holds, state_key=key, made_of=made_of)
-
-
-def unsteady(state: Any) -> ProblemError:
-    """The error for a counterexample that is none when it is replayed."""
-    return ProblemError(
-        f"A property failed during the search, but not on the way to {brief(state)} when that was "
-        "replayed. A predicate must give the same answer each time, and for all the states with "
-        "the same state_key()."
-    )
-
-
 def _open_moves(successors: Moves, step_cost: Callable[[Any, Any, Any], Any]) -> Moves:
     def open_moves(state: Any) -> Iterator[tuple[Any, Any]]:
         for action, child in successors(state):
@@ -139,28 +123,11 @@ def _open_moves(successors: Moves, step_cost: Callable[[Any, Any, Any], Any]) ->
     return open_moves
 
 
-def _moves_until(successors: Moves, holds: Predicate) -> Moves:
-    def moves_until(state: Any) -> Iterator[tuple[Any, Any]]:
-        if not holds(state):
-            yield from successors(state)
-
-    return moves_until
-
-
 def _key_unless(fails: Predicate, state_key: Key) -> Key:
     """A key that never merges a state that breaks an invariant into one that keeps them all."""
 
     def key(state: Any) -> Hashable:
         return _BROKEN if fails(state) else state_key(state)
-
-    return key
-
-
-def _key_with(holds: Predicate, state_key: Key) -> Key:
-    """A key that only merges states on which the predicate agrees."""
-
-    def key(state: Any) -> Hashable:
-        return state_key(state), holds(state)
 
     return key
 

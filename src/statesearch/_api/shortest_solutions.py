@@ -11,7 +11,6 @@ from typing import Any, Generic, Literal, Self, final
 import attrs
 from typing_extensions import TypeVar
 
-from statesearch._api.cheapest import changed_successors, cheapest_moves, count_cheapest
 from statesearch._api.prepare import prepare
 from statesearch._api.snapshots import Snapshotter
 from statesearch._api.views import StateSet
@@ -30,12 +29,14 @@ from statesearch._core import (
     Watch,
 )
 from statesearch._engines import (
+    ALL_SHORTEST,
     PathSearch,
     is_too_dear,
-    open_path_search,
+    open_in_memory,
     refuse_disk,
     replay,
 )
+from statesearch._graphs import changed_successors, cheapest_moves, count_cheapest
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -175,18 +176,16 @@ def shortest_solutions(
         max_memory=max_memory,
         max_cost=max_cost,
     )
-    rules = request.rules.with_hooks("step_cost")
+    rules = request.rules.with_hooks(*ALL_SHORTEST.hooks)
     if max_depth is not None:
         rules.refuse_costs("max_depth", "Use max_cost.")
-    method: Literal["all_cheapest", "all_shortest"]
-    method = "all_cheapest" if rules.step_cost else "all_shortest"
     rules = attrs.evolve(rules, starts=_distinct(rules))
     result: ShortestSolutions[State, Action] | Unsolvable | Stopped
-    search: PathSearch
     with request.watching() as watch:
         if (stopped := prepare(request, watch)) is not None:
             return stopped
-        with closing(open_path_search(method, rules, None, watch, engine)) as search:
+        search = open_in_memory(ALL_SHORTEST, [rules], watch, engine, request.threads)
+        with closing(search):
             try:
                 if found := search.run():
                     count = _count_by_cost if rules.step_cost else _count

@@ -6,11 +6,11 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, TypeVar
 
 import attrs
 
-from statesearch._api.prepare import checker, prepare
+from statesearch._api.prepare import prepare
 from statesearch._core import (
     BARE_PAIRS,
     ConfiguredEngine,
@@ -26,28 +26,29 @@ from statesearch._core import (
     Unsolvable,
     Watch,
     brief,
-    read_guides,
 )
 from statesearch._engines import (
     ANY_MOVES,
+    ASTAR,
+    BREADTH_FIRST,
     NOTHING_YET,
+    STRATEGIES,
     Disk,
+    LayerStrategy,
     PathSearch,
-    backward_rules,
+    PathStrategy,
+    StrategyName,
     is_above,
     is_too_dear,
     open_path_search,
-    open_search,
     refuse_disk,
     replay,
 )
 
 State = TypeVar("State")
 Action = TypeVar("Action")
-Strategy = Literal["auto", "bfs", "bidirectional", "astar", "idastar", "anytime"]
 Result = Solution[Any, Any] | Unsolvable | Stopped
-
-_ASK_FOR_ASTAR = "step_cost", "heuristic", "search_dominance"
+_Strategy = PathStrategy | LayerStrategy
 
 
 def solve(
@@ -61,7 +62,7 @@ def solve(
     progress: bool | Callable[[Stats], object] = False,
     engine: Engine | Disk = "auto",
     threads: int | None = None,
-    strategy: Strategy = "auto",
+    strategy: StrategyName = "auto",
     max_cost: float | None = None,
 ) -> Solution[State, Action] | Unsolvable | Stopped:
     """Find a best solution, prove that there is none, or say which limit stopped the search.
@@ -113,8 +114,8 @@ def solve(
     >>> stopped.reason, stopped.lower_bound
     ('max_depth', 6)
     """
-    if strategy not in get_args(Strategy):
-        names = ", ".join(f'"{name}"' for name in get_args(Strategy))
+    if strategy not in ("auto", *STRATEGIES):
+        names = ", ".join(f'"{name}"' for name in ("auto", *STRATEGIES))
         raise ValueError(f"strategy must be one of {names}, not {brief(strategy)}.")
     request = Request.read(
         problem,
@@ -129,83 +130,66 @@ def solve(
         max_memory=max_memory,
         max_cost=max_cost,
     )
-    rules = request.rules
-    if strategy == "bfs":
-        rules.refuse_costs('strategy="bfs"', 'Use strategy="astar" for the cheapest solution.')
-    else:
-        rules = rules.with_hooks("step_cost", *["heuristic"] * (strategy != "bidirectional"))
-    if strategy in ("auto", "astar", "anytime"):
-        rules = rules.with_hooks("search_dominance")
+    chosen, rules = _choose(strategy, request)
     if max_depth is not None:
         rules.refuse_costs("max_depth", "Use max_cost.")
-    asker = f'strategy="{strategy}"'
-    if strategy == "auto":
-        hook = next((name for name in _ASK_FOR_ASTAR if getattr(rules, name)), None)
-        asker, strategy = f"A*, which a problem with {hook}() gets,", "astar" if hook else "bfs"
-    if strategy != "bfs":
+    if not isinstance(chosen, LayerStrategy) and isinstance(engine, Disk):
+        asker = f'strategy="{strategy}"'
+        if strategy == "auto":
+            asker = f"A*, which a problem with {_hooks_in(rules, chosen)[0]}() gets,"
         refuse_disk(engine, asker, "" if rules.step_cost else 'On Disk, pass strategy="bfs".')
-    with _handing_back_nothing(strategy), request.watching() as watch:
+    with _handing_back_nothing(chosen), request.watching() as watch:
         if (stopped := prepare(request, watch)) is not None:
             return stopped
-        if strategy == "bfs":
-            result = breadth_first(rules, rules.pruned(), watch, engine, request.threads)
+        result: Result
+        try:
+            forward, *others = chosen.sides(rules, watch)
+        except LimitReached as stop:
+            result = Stopped(stop.reason, 0, watch.stats(NOTHING_YET))
         else:
-            assert not isinstance(engine, Disk)
-            result = _run_path_search(strategy, rules, watch, engine, request.threads)
+            sides = [forward.pruned(), *others]
+            result = run_path_search(chosen, rules, sides, watch, engine, request.threads)
         watch.report(result.stats)
     if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
         warnings.warn(f"No solution was found, but {BARE_PAIRS}", stacklevel=2)
     return result
 
 
-def breadth_first(
-    rules: Rules, searched: Rules, watch: Watch, engine: Engine | ConfiguredEngine, threads: int
-) -> Result:
-    """The first shortest solution. The ``searched`` rules may have fewer moves than ``rules``."""
-    most = watch.limits.most_moves
-    with closing(open_search(searched, watch, engine, threads)) as search:
-        try:
-            while search.path is None and not search.exhausted:
-                if len(search.sizes) > most:
-                    raise watch.limits.out_of_reach()
-                search.grow(most)
-            if search.path is None:
-                return Unsolvable(watch.stats(search))
-            return _solution(rules, search.path, watch, search)
-        except LimitReached as stop:
-            return Stopped(stop.reason, len(search.sizes), watch.stats(search))
+def _choose(name: str, request: Request) -> tuple[_Strategy, Rules]:
+    """The strategy, and the rules with the hooks that it uses."""
+    strategy = ASTAR if name == "auto" else STRATEGIES[name]
+    if "step_cost" not in strategy.hooks:
+        remedy = 'Use strategy="astar" for the cheapest solution.'
+        request.rules.refuse_costs(f'strategy="{name}"', remedy)
+    rules = request.rules.with_hooks(*strategy.hooks)
+    return BREADTH_FIRST if name == "auto" and not _hooks_in(rules, strategy) else strategy, rules
 
 
-def _run_path_search(
-    strategy: Literal["astar", "bidirectional", "idastar", "anytime"],
+def _hooks_in(rules: Rules, strategy: _Strategy) -> list[str]:
+    return [name for name in strategy.hooks if getattr(rules, name)]
+
+
+def run_path_search(
+    strategy: _Strategy,
     rules: Rules,
+    sides: list[Rules],
     watch: Watch,
-    engine: Engine,
+    engine: Engine | ConfiguredEngine,
     threads: int,
 ) -> Result:
-    backward = None
-    try:
-        if strategy == "bidirectional":
-            backward = backward_rules(rules, 'strategy="bidirectional"', watch)
-        elif strategy == "anytime":
-            rules = attrs.evolve(rules, guides=read_guides(rules, checker(watch, NOTHING_YET)))
-    except LimitReached as stop:
-        return Stopped(stop.reason, 0, watch.stats(NOTHING_YET))
-    search: PathSearch = open_path_search(
-        strategy, rules.pruned(), backward, watch, engine, threads
-    )
-    with closing(search):
+    """Search these sides, which may have fewer moves than the solution's ``rules``."""
+    with closing(open_path_search(strategy, sides, watch, engine, threads)) as search:
         try:
             if (path := search.run()) is None:
                 return Unsolvable(watch.stats(search))
             solution, bound = _solution(rules, path, watch, search), search.lower_bound
-            if strategy == "anytime":
+            if strategy.has_incumbent:
                 stats = attrs.evolve(solution.stats, best_cost=solution.cost)
                 solution = attrs.evolve(solution, stats=stats)
         except LimitReached as stop:
             return _stopped(stop.reason, rules, watch, search)
         except KeyboardInterrupt as interrupt:
-            if strategy == "anytime":
+            if strategy.has_incumbent:
                 _hand_back(_stopped("", rules, watch, search), interrupt)
             raise
     if is_too_dear(solution, watch.limits.reach):
@@ -239,12 +223,12 @@ def _hand_back(stopped: Stopped, interrupt: KeyboardInterrupt) -> None:
 
 
 @contextmanager
-def _handing_back_nothing(strategy: Strategy) -> Iterator[None]:
+def _handing_back_nothing(strategy: _Strategy) -> Iterator[None]:
     """Ctrl-C may also come before the search begins, such as while it is compiled."""
     try:
         yield
     except KeyboardInterrupt as interrupt:
-        if strategy == "anytime" and not hasattr(interrupt, "best"):
+        if strategy.has_incumbent and not hasattr(interrupt, "best"):
             vars(interrupt).update(best=None, lower_bound=0)
         raise
 

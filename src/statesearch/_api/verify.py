@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from statesearch._api.eventually import BOUNDS, check_eventually
 from statesearch._api.prepare import prepare
 from statesearch._api.properties import Safety, read_predicates, without_closed_moves
-from statesearch._api.solve import breadth_first
+from statesearch._api.solve import run_path_search
 from statesearch._core import (
     Counterexample,
     Engine,
@@ -22,7 +21,8 @@ from statesearch._core import (
     Watch,
     brief,
 )
-from statesearch._engines import Disk, refuse_disk
+from statesearch._engines import BREADTH_FIRST, Disk, refuse_disk
+from statesearch._graphs import BOUNDS, check_eventually
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -127,7 +127,7 @@ def _check_in_turn(checks: list[Callable[[Watch], Result]], watch: Watch) -> Res
 
 def _check_safety(safety: Safety, request: Request, watch: Watch) -> Result:
     rules = safety.as_goal()
-    found = breadth_first(rules, rules, watch, request.engine, request.threads)
+    found = run_path_search(BREADTH_FIRST, rules, [rules], watch, request.engine, request.threads)
     if isinstance(found, Unsolvable):
         return Verified(found.stats)
     if isinstance(found, Stopped):

@@ -14,7 +14,13 @@ from statesearch._core.errors import (
 )
 from statesearch._core.guide import CELLS, NO_WEIGHT, Guide, read_guides
 from statesearch._core.limits import Counts, LimitReached, Limits, Watch
-from statesearch._core.memory import resident_memory, spare_memory, without_collection
+from statesearch._core.memory import (
+    resident_memory,
+    save_address_space,
+    spare_address_space,
+    spare_memory,
+    without_collection,
+)
 from statesearch._core.names import publish
 from statesearch._core.predicates import Predicate, check_returns, checked, unchecked
 from statesearch._core.problem import (
@@ -95,6 +101,8 @@ __all__ = [
     "publish",
     "read_guides",
     "resident_memory",
+    "save_address_space",
+    "spare_address_space",
     "spare_memory",
     "start_thread",
     "thread_count",

@@ -130,6 +130,11 @@ class Watch:
         self._alarm_due = math.inf
         self.counts: Counts | None = None
         """What to report in place of the counts of whichever search calls :meth:`check`."""
+        self.excused: int | None = None
+        """The bytes that were added for machine code, while Python has to go on without it.
+
+        ``max_memory`` leaves them out. The machine cannot, but gives up half of its margin.
+        """
         self.incumbent: tuple[float, list[Any]] | None = None
         """The cost and the states of the best solution so far. Here it outlasts any one engine."""
         self._report_due = self._began + _REPORT_SECONDS
@@ -201,19 +206,36 @@ class Watch:
 
         return check
 
+    def checker(self, search: Counts) -> Callable[..., None]:
+        """The ``check`` that a hook is given. It may be told of bytes that are to be taken."""
+
+        def check(size: int = 0) -> None:
+            self.check_when_due(search)
+            if size:
+                self.reserve(size)
+
+        return check
+
     def reserve(self, size: int) -> None:
         """Raise :class:`LimitReached` unless there is room for ``size`` more bytes."""
-        if self._has_max_memory and self._added() + size > self.limits.max_memory:
+        if self._has_max_memory and (
+            self.memory_added() - (self.excused or 0) + size > self.limits.max_memory
+        ):
             raise LimitReached("max_memory")
         if size > _NEGLIGIBLE_BYTES or perf_counter() >= self._machine_due:
             spare = memory.spare_memory() - size
-            if spare < 0:
+            if spare < 0 and (self.excused is None or memory.spare_memory(margins=0.5) < size):
                 raise LimitReached("max_memory")
             safe_for = min(max(spare / _BYTES_A_SECOND, _MACHINE_SECONDS), 0.5)
             self._machine_due = perf_counter() + safe_for
 
-    def _added(self) -> int:
+    def memory_added(self) -> int:
+        """The bytes that the process has grown by. It is 0 unless there is a ``max_memory``."""
         return memory.resident_memory() - self._baseline if self._has_max_memory else 0
+
+    def most_memory(self) -> float:
+        """The most bytes that the whole process could come to hold, within every limit."""
+        return min(self._baseline + self.limits.max_memory, memory.capacity())
 
     @contextmanager
     def compiling(self, *, is_limited: bool = False) -> Iterator[None]:
@@ -221,7 +243,7 @@ class Watch:
         if self._setup_began is not None:
             yield
             return
-        added = 0 if is_limited else self._added()
+        added = 0 if is_limited else self.memory_added()
         self._setup_began = began = perf_counter()
         try:
             yield
@@ -231,7 +253,7 @@ class Watch:
             if not is_limited:
                 self._deadline += spent
                 self._machine_due += spent
-                self._baseline += self._added() - added
+                self._baseline += self.memory_added() - added
 
     def stats(self, search: Counts, depth: int | None = None) -> Stats:
         """The work so far."""

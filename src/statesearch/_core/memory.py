@@ -13,7 +13,7 @@ import logging
 import math
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 _MIB = 2**20
+_LIMITS = {"RLIMIT_AS": "vms", "RLIMIT_DATA": "data"}
+"""The limits on a process, each with psutil's name for what it counts."""
+_M_ARENA_MAX = -8
 
 
 class _Names(NamedTuple):
@@ -84,11 +87,37 @@ def resident_memory() -> int:
 
 
 @passes_signal_errors
-def spare_memory() -> float:
-    """The bytes that a search may still take, leaving a margin for everything else."""
-    pools = _pools() if _has_psutil() else ()
-    spares = (free - min(max(size // 20, 48 * _MIB), 1024 * _MIB) for free, size in pools)
+def spare_memory(margins: float = 1) -> float:
+    """The bytes that a search may still take, leaving so many margins for everything else."""
+    return _spare(_pools() if _has_psutil() else (), margins)
+
+
+@passes_signal_errors
+def spare_address_space() -> float:
+    """The bytes that may still be mapped, less the margin. Without ``ulimit -v`` it is infinite."""
+    return _spare(_limit_pools("RLIMIT_AS") if _has_psutil() else (), 1)
+
+
+@passes_signal_errors
+def capacity() -> float:
+    """The size of the smallest thing that can run out."""
+    return min((size for _, size in (_pools() if _has_psutil() else ())), default=math.inf)
+
+
+def _spare(pools: Iterable[tuple[int, int]], margins: float) -> float:
+    spares = (free - margins * min(max(size // 20, 48 * _MIB), 1024 * _MIB) for free, size in pools)
     return min(spares, default=math.inf)
+
+
+@passes_signal_errors
+def save_address_space() -> None:
+    """If that is limited, keep glibc from mapping 64 MiB for each new thread, never to be freed."""
+    if spare_address_space() < math.inf:
+        with without_forks:
+            import ctypes
+
+        if (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)) is not None:
+            mallopt(_M_ARENA_MAX, 1)
 
 
 @functools.lru_cache(1)
@@ -120,10 +149,16 @@ def _pools() -> Iterator[tuple[int, int]]:
     yield machine.available, machine.total
     if sys.platform == "linux":
         yield from _cgroup_pools()
-        process = _process(os.getpid())
-        for kind, field in (psutil.RLIMIT_AS, "vms"), (psutil.RLIMIT_DATA, "data"):
-            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
-                yield limit - getattr(process.memory_info(), field), limit
+        yield from _limit_pools(*_LIMITS)
+
+
+def _limit_pools(*names: str) -> Iterator[tuple[int, int]]:
+    import psutil
+
+    process = _process(os.getpid())
+    for name in names if sys.platform == "linux" else ():
+        if (limit := process.rlimit(getattr(psutil, name))[0]) != psutil.RLIM_INFINITY:
+            yield limit - getattr(process.memory_info(), _LIMITS[name]), limit
 
 
 def _cgroup_pools() -> Iterator[tuple[int, int]]:

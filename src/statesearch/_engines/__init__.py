@@ -1,12 +1,19 @@
 """The engines, which run searches and know no puzzle.
 
-``search`` says what every engine provides, and ``choose`` opens the one that a caller asked for.
+``search`` says what every engine provides, ``strategies`` has the class of each strategy on each
+engine, and ``choose`` opens the one that a caller asked for.
 """
 
-from statesearch._engines.choose import open_exhaustive, open_path_search, open_search, refuse_disk
+from statesearch._engines.choose import (
+    open_exhaustive,
+    open_in_memory,
+    open_path_search,
+    open_search,
+    refuse_disk,
+)
 from statesearch._engines.disk import Disk
 from statesearch._engines.distances import Distances, Origin, Witness, kept
-from statesearch._engines.graph import Exploration, Graph, ListedStates
+from statesearch._engines.graph import Graph, ListedStates
 from statesearch._engines.python import PythonBestFirst
 from statesearch._engines.reversal import (
     NOTHING_YET,
@@ -16,6 +23,17 @@ from statesearch._engines.reversal import (
     not_undoable,
 )
 from statesearch._engines.search import BestFirst, PathSearch, Search, replay
+from statesearch._engines.strategies import (
+    ALL_SHORTEST,
+    ASTAR,
+    BREADTH_FIRST,
+    EXPLORE,
+    LAYERS,
+    STRATEGIES,
+    LayerStrategy,
+    PathStrategy,
+    StrategyName,
+)
 from statesearch._engines.ties import (
     ANY_MOVES,
     add,
@@ -27,19 +45,27 @@ from statesearch._engines.ties import (
 )
 
 __all__ = [
+    "ALL_SHORTEST",
     "ANY_MOVES",
+    "ASTAR",
+    "BREADTH_FIRST",
+    "EXPLORE",
+    "LAYERS",
     "NOTHING_YET",
+    "STRATEGIES",
     "BestFirst",
     "Disk",
     "Distances",
-    "Exploration",
     "Graph",
+    "LayerStrategy",
     "ListedStates",
     "Origin",
     "PathSearch",
+    "PathStrategy",
     "PythonBestFirst",
     "ReversibilityChecks",
     "Search",
+    "StrategyName",
     "Witness",
     "add",
     "backward_rules",
@@ -52,6 +78,7 @@ __all__ = [
     "kept",
     "not_undoable",
     "open_exhaustive",
+    "open_in_memory",
     "open_path_search",
     "open_search",
     "refuse_disk",

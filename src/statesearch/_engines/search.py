@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from statesearch._core import (
     Counts,
+    Limits,
     ProblemError,
     Rules,
     SizedStates,
@@ -19,6 +20,9 @@ from statesearch._core import (
 )
 from statesearch._engines.tables import Rows
 
+if TYPE_CHECKING:
+    from statesearch._compiler import Monitor, Program
+
 _Move = TypeVar("_Move", bound=tuple[Any, ...])
 """An action and the next state, perhaps with more after them."""
 
@@ -27,7 +31,14 @@ REMEMBERED, REMEMBERED_A_MOVE = 1024, 32
 """Without so many states, IDA* would walk every loop-free path of a small unsolvable puzzle."""
 
 
-class Search(Counts, Protocol):
+class AnySearch(Counts, Protocol):
+    """What every kind of search has."""
+
+    def close(self) -> None:
+        """Let go of the search's memory and threads, without keeping the caller waiting."""
+
+
+class Search(AnySearch, Protocol):
     """A breadth-first search that can be carried on a layer at a time.
 
     ``sizes`` counts whole layers. None of them holds a goal, so no solution is shorter than
@@ -54,11 +65,8 @@ class Search(Counts, Protocol):
     def last_layer(self, most: int | None = None) -> SizedStates[Any]:
         """The states of the last whole layer, or a :func:`sample`. They outlast the search."""
 
-    def close(self) -> None:
-        """Let go of the search's memory and threads, without keeping the caller waiting."""
 
-
-class PathSearch(Counts, Protocol):
+class PathSearch(AnySearch, Protocol):
     """A search that runs to its end in one call."""
 
     @property
@@ -70,9 +78,6 @@ class PathSearch(Counts, Protocol):
 
         That is the states along a best solution, unless the class says otherwise.
         """
-
-    def close(self) -> None:
-        """As for a :class:`Search`."""
 
 
 class CostTable(Protocol):
@@ -101,6 +106,69 @@ class BestFirst(PathSearch, Protocol):
 
     def table(self) -> CostTable:
         """What was settled, even if a limit ended the search. It outlasts the search."""
+
+
+class MachineCode(Protocol):
+    """A problem that has been compiled."""
+
+    def programs(self) -> Sequence[Program]:
+        """All that its search runs."""
+
+
+class Compilable(AnySearch, Protocol):
+    """What a native search has, besides the protocol of its kind."""
+
+    hands_back_states: bool
+    """Whether the caller gets decoded states. It is set before :meth:`compile`."""
+
+    def compile(self, monitor: Monitor | None = None) -> MachineCode:
+        """Compile the problem, unless that has been done."""
+
+    def decodes_exactly(self) -> bool:
+        """Whether the states that it hands back are of the very classes that Python's would be."""
+
+
+def compilable(native: AnySearch) -> Compilable:
+    """A native search under its second protocol, since no annotation can ask for both."""
+    return cast(Compilable, native)
+
+
+class UntilGoal:
+    """A :class:`Search` as a :class:`PathSearch`."""
+
+    def __init__(self, search: Search, limits: Limits) -> None:
+        self._search, self._limits = search, limits
+
+    @property
+    def engine(self) -> str:
+        return self._search.engine
+
+    @property
+    def states(self) -> int:
+        return self._search.states
+
+    @property
+    def expanded(self) -> int:
+        return self._search.expanded
+
+    @property
+    def depth(self) -> int:
+        return self._search.depth
+
+    @property
+    def lower_bound(self) -> int:
+        return len(self._search.sizes)
+
+    def run(self) -> list[Any] | None:
+        search, most = self._search, self._limits.most_moves
+        while search.path is None and not search.exhausted:
+            if len(search.sizes) > most:
+                raise self._limits.out_of_reach()
+            search.grow(most)
+        return search.path
+
+    def close(self) -> None:
+        self._search.close()
 
 
 def code_key(sides: Sequence[Rules]) -> Hashable:

@@ -177,14 +177,15 @@ def return_pool(pool: WorkerPool) -> None:
         pool.close(wait=False)
 
 
-def _close_idle_pools() -> None:
+def close_idle_pools() -> None:
+    """End the threads that are kept for the next search."""
     for size in list(_idle):
         if pool := _idle.pop(size, None):
             pool.close()
 
 
 if hasattr(os, "register_at_fork"):  # From 3.12 on, Python warns of a fork while threads live.
-    os.register_at_fork(before=_close_idle_pools)
+    os.register_at_fork(before=close_idle_pools)
 
 
 def _work(queue: SimpleQueue[Callable[[], None] | None]) -> None:

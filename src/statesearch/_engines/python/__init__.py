@@ -3,7 +3,7 @@
 from statesearch._engines.python.all_cheapest import PythonAllCheapestPaths
 from statesearch._engines.python.all_shortest import PythonAllShortestPaths
 from statesearch._engines.python.anytime import PythonAnytime
-from statesearch._engines.python.base import explain
+from statesearch._engines.python.base import PythonBase, explain
 from statesearch._engines.python.best_first import PythonBestFirst
 from statesearch._engines.python.bidirectional import (
     PythonBidirectionalDijkstra,
@@ -17,6 +17,7 @@ __all__ = [
     "PythonAllCheapestPaths",
     "PythonAllShortestPaths",
     "PythonAnytime",
+    "PythonBase",
     "PythonBestFirst",
     "PythonBidirectionalDijkstra",
     "PythonBidirectionalSearch",

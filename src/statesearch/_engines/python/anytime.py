@@ -7,6 +7,7 @@ from typing import Any
 
 from statesearch._core import Rules, Watch
 from statesearch._engines.anytime import Improvement, take_turns
+from statesearch._engines.python.base import PythonBase
 from statesearch._engines.python.beam import PythonBeam
 from statesearch._engines.python.best_first import PythonBestFirst
 from statesearch._engines.python.feature_space import PythonFeatureSearch
@@ -14,13 +15,12 @@ from statesearch._engines.python.feature_space import PythonFeatureSearch
 _Primal = PythonFeatureSearch | PythonBeam
 
 
-class PythonAnytime:
+class PythonAnytime(PythonBase):
     """A ``PathSearch``, whose counts are the sums of its searches'."""
 
-    engine = "python"
-
     def __init__(self, rules: Rules, watch: Watch) -> None:
-        self._rules, self._watch, self._dual = rules, watch, PythonBestFirst(rules, watch)
+        super().__init__(watch)
+        self._rules, self._dual = rules, PythonBestFirst(rules, watch)
         self._guided = [PythonFeatureSearch(guide, watch) for guide in rules.guides]
         self._primals: list[_Primal] = list(self._guided)
         self._is_exhausted = False
@@ -42,6 +42,10 @@ class PythonAnytime:
     @property
     def lower_bound(self) -> float:
         return self._dual.lower_bound
+
+    def least_memory(self, states: int, key_bytes: int) -> int:
+        # The other searches free their states, and each guide's does four times A*'s work.
+        return self._dual.least_memory(states // (4 + 8 * len(self._guided)), key_bytes)
 
     def run(self) -> list[Any] | None:
         self._watch.counts = self._watch.counts or self

@@ -20,6 +20,8 @@ Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
 _SLOW_TO_FREE = 500_000
 # With no limit to keep exactly, the machine's memory is looked at only after this many new states.
 _STRIDE = 1024
+_ENTRY_BYTES = 30
+"""For each key of a dict that is full."""
 
 
 class PythonBase:
@@ -46,6 +48,10 @@ class PythonBase:
     @property
     def depth(self) -> int:
         raise NotImplementedError
+
+    def least_memory(self, states: int, key_bytes: int) -> int:
+        """The bytes that it needs at the very least, once it has this many states."""
+        return states * (_ENTRY_BYTES + key_bytes)
 
     def _make_room(self, table: dict[Hashable, Any]) -> int:
         """Check the limits before adding a state. Returns the size at which to do so again."""

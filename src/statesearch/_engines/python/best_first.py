@@ -9,6 +9,7 @@ makes a table, which holds the least plain sums.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import count
@@ -130,6 +131,9 @@ class BestFirstBase(PythonBase):
     @property
     def depth(self) -> int:
         return whole_part(self.lower_bound)
+
+    def least_memory(self, states: int, key_bytes: int) -> int:
+        return super().least_memory(states, key_bytes + sys.getsizeof(_DROPPED))
 
     def _open(self, side: Side) -> None:
         self._tables.append(side.best)

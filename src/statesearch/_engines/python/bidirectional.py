@@ -24,10 +24,10 @@ class PythonBidirectionalSearch(PythonBase):
     first state that they share is on a shortest one.
     """
 
-    def __init__(self, forward: Rules, backward: Rules, watch: Watch) -> None:
+    def __init__(self, sides: list[Rules], watch: Watch) -> None:
         super().__init__(watch)
         self.lower_bound = 0
-        self._rules = forward, backward
+        self._rules = sides
         self._tables += [{}, {}]
         self._layers: list[list[Any]] = [[], []]
         self._expanded = 0
@@ -94,8 +94,9 @@ class PythonBidirectionalDijkstra(BestFirstBase):
     heads of the two queues together.
     """
 
-    def __init__(self, forward: Rules, backward: Rules, watch: Watch) -> None:
+    def __init__(self, sides: list[Rules], watch: Watch) -> None:
         super().__init__(watch)
+        forward, backward = sides
         self._sides = Side(forward, partial(self._meet, 0)), Side(backward, partial(self._meet, 1))
         self._meeting: tuple[Node, Node] | None = None
         self._cost: float = 0

@@ -43,6 +43,9 @@ class PythonIDAStar(PythonBase):
     def depth(self) -> int:
         return whole_part(self.lower_bound)
 
+    def least_memory(self, states: int, key_bytes: int) -> int:
+        return 0
+
     def run(self) -> list[Any] | None:
         limits = self._watch.limits
         while self._next_bound is not None:

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
 import attrs
 
-from statesearch._api.lasso import LassoFinder
-from statesearch._api.properties import unsteady, until
 from statesearch._core import (
     Counterexample,
     Engine,
     LimitReached,
     Predicate,
+    ProblemError,
     Rules,
     Stats,
     Stopped,
     Verified,
     Watch,
+    brief,
 )
-from statesearch._engines import Exploration, open_path_search, replay
+from statesearch._engines import EXPLORE, open_in_memory, replay
+from statesearch._graphs.lasso import LassoFinder
+
+_Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
+_Key = Callable[[Any], Hashable]
 
 BOUNDS = "max_depth", "max_cost", "max_states"
 """The limits that end one search, and leave the time and the memory for more work."""
@@ -32,21 +36,15 @@ def check_eventually(
     name: str, holds: Predicate, rules: Rules, engine: Engine, threads: int, watch: Watch
 ) -> Verified | Counterexample[Any, Any] | Stopped:
     """Explore as far as the predicate is false, and look there for an end or a loop."""
-    cut_short, reason = until(rules, holds), ""
-    search: Exploration = open_path_search("explore", cut_short, None, watch, engine, threads)
-    with closing(search):
+    cut_short, reason = _until(rules, holds), ""
+    with closing(open_in_memory(EXPLORE, [cut_short], watch, engine, threads)) as search:
         try:
             search.run()
         except LimitReached as stop:
             if (reason := stop.reason) not in BOUNDS:
                 return Stopped(reason, 0, watch.stats(search))
         counts, graph = watch.stats(search), search.graph()
-
-    def check(size: int = 0) -> None:
-        watch.check_when_due(counts)
-        if size:
-            watch.reserve(size)
-
+    check = watch.checker(counts)
     starts = graph.ends[0] if graph.ends else 0
     finder = LassoFinder(starts, graph.expanded, graph.offsets, graph.targets, graph.goals, check)
     try:
@@ -66,6 +64,40 @@ def check_eventually(
         return Stopped(stop.reason, 0, watch.stats(counts))
     stats = watch.stats(counts, len(actions))
     return Counterexample(name, tuple(states), tuple(actions), loop_start, stats, "eventually")
+
+
+def _until(rules: Rules, holds: Predicate) -> Rules:
+    """The rules whose runs end, at a goal, as soon as the predicate holds."""
+    made_of = *rules.made_of, ("the method successors", rules.successors)
+    moves = _moves_until(rules.successors, holds)
+    key = rules.state_key and _key_with(holds, rules.state_key)
+    return attrs.evolve(rules, successors=moves, is_goal=holds, state_key=key, made_of=made_of)
+
+
+def unsteady(state: Any) -> ProblemError:
+    """The error for a counterexample that is none when it is replayed."""
+    return ProblemError(
+        f"A property failed during the search, but not on the way to {brief(state)} when that was "
+        "replayed. A predicate must give the same answer each time, and for all the states with "
+        "the same state_key()."
+    )
+
+
+def _moves_until(successors: _Moves, holds: Predicate) -> _Moves:
+    def moves_until(state: Any) -> Iterator[tuple[Any, Any]]:
+        if not holds(state):
+            yield from successors(state)
+
+    return moves_until
+
+
+def _key_with(holds: Predicate, state_key: _Key) -> _Key:
+    """A key that only merges states on which the predicate agrees."""
+
+    def key(state: Any) -> Hashable:
+        return state_key(state), holds(state)
+
+    return key
 
 
 def _replay(

@@ -1,0 +1,49 @@
+"""What this process has learnt from its searches of each piece of code."""
+
+from __future__ import annotations
+
+import functools
+import os
+import threading
+from collections.abc import Hashable
+
+import attrs
+
+TO_LOAD, TO_COMPILE = 0.03, 0.1
+"""The seconds in Python after which to look in the caches, and after which to compile."""
+CALL_SECONDS = 0.0005
+"""About what any call of the native engine costs, once its code is loaded."""
+
+
+@attrs.define
+class History:
+    """That of one piece of code."""
+
+    seconds: float = 0
+    """The time in Python since the code was last compiled or refused."""
+    due: float = TO_LOAD
+    """How much of that calls for the next try."""
+    pending: list[threading.Event] = attrs.Factory(list)
+    """What LLVM is working on."""
+    refusal: str = ""
+    is_loaded: bool = False
+    overhead: float = CALL_SECONDS
+    """The time to set up a native search."""
+    native_seconds: float = 0
+    seconds_a_state: float = 0
+    """In Python."""
+    large_in_a_row: int = 0
+    """How many of the last searches Python would have been slower for."""
+
+    def is_with_llvm(self) -> bool:
+        return bool(self.pending) and not all(done.is_set() for done in self.pending)
+
+
+@functools.lru_cache(maxsize=256)
+def history_of(code: Hashable) -> History:
+    """The one that all searches with this key share."""
+    return History()
+
+
+if hasattr(os, "register_at_fork"):  # What waits for LLVM is not there in the child.
+    os.register_at_fork(after_in_child=history_of.cache_clear)

@@ -1,0 +1,187 @@
+"""The table of strategies: for each, the hooks that it uses and its class on each engine."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+
+import attrs
+
+from statesearch._core import Rules, Watch, read_guides, without_forks
+from statesearch._engines import python
+from statesearch._engines.auto import (
+    AutoBestFirst,
+    AutoExploration,
+    AutoLayers,
+    AutoPathSearch,
+    AutoSearch,
+    Candidates,
+)
+from statesearch._engines.graph import Exploration
+from statesearch._engines.reversal import NOTHING_YET, backward_rules
+from statesearch._engines.search import AnySearch, BestFirst, Compilable, PathSearch, Search
+
+S = TypeVar("S", bound=AnySearch)
+
+
+class _NativeEngine:
+    """Stands for the package, which is imported when a search first needs one of its classes."""
+
+    def __getattr__(self, name: str) -> object:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        with without_forks:
+            return getattr(importlib.import_module("statesearch._engines.native"), name)
+
+
+if TYPE_CHECKING:
+    from statesearch._engines import native
+
+    _CHECKED: type[Compilable] = native.NativeSearch
+else:
+    native = _NativeEngine()
+
+
+def _forward(rules: Rules, watch: Watch) -> list[Rules]:
+    return [rules]
+
+
+def _both_ways(rules: Rules, watch: Watch) -> list[Rules]:
+    return [rules, backward_rules(rules, 'strategy="bidirectional"', watch)]
+
+
+def _with_guides(rules: Rules, watch: Watch) -> list[Rules]:
+    return [attrs.evolve(rules, guides=read_guides(rules, watch.checker(NOTHING_YET)))]
+
+
+def one_way(cls: Callable[[Rules, Watch], S]) -> Callable[[list[Rules], Watch], S]:
+    """A strategy's ``python``, for a class that takes only the forward rules."""
+    return lambda sides, watch: cls(sides[0], watch)
+
+
+@attrs.frozen(kw_only=True)
+class Strategy(Generic[S]):
+    """One way to search, whose searches on every engine are of the protocol ``S``."""
+
+    name: str
+    hooks: tuple[str, ...] = ()
+    """The optional methods that it uses. Without ``step_cost``, ``solve`` refuses costs."""
+    python: Callable[[list[Rules], Watch], S]
+    """Opens a search of these sides. It is a ``PythonBase``."""
+    native: Callable[[], Callable[[list[Rules], Watch, int], S]] | None = None
+    """Gives the class, which also takes the threads and is ``Compilable``."""
+    auto: Callable[[Candidates[S], Watch], S]
+    """Makes one search of those two."""
+    sides: Callable[[Rules, Watch], list[Rules]] = _forward
+    """The rules of each direction, forward first. It may raise ``LimitReached``."""
+    with_costs: Strategy[S] | None = None
+    """What takes its place for a problem that has ``step_cost``."""
+    hands_back_states: bool = False
+    """Whether it gives the caller more states than a path's, even where it has a goal."""
+    has_incumbent: bool = False
+    """Whether it offers solutions to the watch on the way."""
+
+    def suited_to(self, rules: Rules) -> Strategy[S]:
+        """This strategy, or the one that takes its place."""
+        return self.with_costs if self.with_costs and rules.step_cost else self
+
+
+@attrs.frozen(kw_only=True)
+class PathStrategy(Strategy[PathSearch]):
+    """A strategy that runs to its end in one call."""
+
+    auto: Callable[[Candidates[PathSearch], Watch], PathSearch] = AutoPathSearch
+
+
+@attrs.frozen(kw_only=True)
+class LayerStrategy(Strategy[Search]):
+    """A breadth-first strategy, which a ``Disk`` can run too."""
+
+    auto: Callable[[Candidates[Search], Watch], Search] = AutoSearch
+    keeps_layers: bool = False
+    """Whether the caller may change the problem between layers, and read one long afterwards."""
+
+
+BREADTH_FIRST = LayerStrategy(
+    name="bfs",
+    python=one_way(python.PythonSearch),
+    native=lambda: native.NativeBreadthFirst,
+)
+ASTAR = PathStrategy(
+    name="astar",
+    hooks=("step_cost", "heuristic", "search_dominance"),
+    python=one_way(python.PythonBestFirst),
+    native=lambda: native.NativeBestFirst,
+)
+
+StrategyName = Literal["auto", "bfs", "bidirectional", "astar", "idastar", "anytime"]
+STRATEGIES: dict[str, PathStrategy | LayerStrategy] = {
+    strategy.name: strategy
+    for strategy in (
+        BREADTH_FIRST,
+        PathStrategy(
+            name="bidirectional",
+            hooks=("step_cost",),
+            python=python.PythonBidirectionalSearch,
+            native=lambda: native.NativeBidirectional,
+            sides=_both_ways,
+            with_costs=PathStrategy(
+                name="bidirectional", python=python.PythonBidirectionalDijkstra
+            ),
+        ),
+        ASTAR,
+        PathStrategy(
+            name="idastar",
+            hooks=("step_cost", "heuristic"),
+            python=one_way(python.PythonIDAStar),
+            native=lambda: native.NativeIDAStar,
+        ),
+        PathStrategy(
+            name="anytime",
+            hooks=ASTAR.hooks,
+            python=one_way(python.PythonAnytime),
+            native=lambda: native.NativeAnytime,
+            sides=_with_guides,
+            has_incumbent=True,
+        ),
+    )
+}
+"""Those that ``solve`` offers. The rest are behind the other calls."""
+
+LAYERS = LayerStrategy(
+    name="layers",
+    python=one_way(python.PythonSearch),
+    native=lambda: native.NativeLayers,
+    auto=AutoLayers,
+    keeps_layers=True,
+)
+ALL_SHORTEST = PathStrategy(
+    name="all_shortest",
+    hooks=("step_cost",),
+    python=one_way(python.PythonAllShortestPaths),
+    native=lambda: native.NativeAllShortestPaths,
+    hands_back_states=True,
+    with_costs=PathStrategy(
+        name="all_cheapest",
+        python=one_way(python.PythonAllCheapestPaths),
+        native=lambda: native.NativeAllCheapestPaths,
+        hands_back_states=True,
+    ),
+)
+EXPLORE = Strategy[Exploration](
+    name="explore",
+    hooks=("step_cost",),
+    python=one_way(python.PythonExploration),
+    native=lambda: native.NativeExploration,
+    auto=AutoExploration,
+    hands_back_states=True,
+)
+EXHAUSTIVE = Strategy[BestFirst](
+    name="exhaustive",
+    hooks=("step_cost",),
+    python=one_way(python.PythonBestFirst),
+    native=lambda: native.open_exhaustive,
+    auto=AutoBestFirst,
+    hands_back_states=True,
+)
