@@ -56,13 +56,14 @@ from statesearch._compiler.memory import (
 )
 from statesearch._compiler.monitor import Monitor
 from statesearch._compiler.program import CompilerBug, Program, compile_program, format_ir
-from statesearch._compiler.runtime import digest
+from statesearch._compiler.runtime import MOST_MEMBERS, digest
 
 __all__ = [
     "CACHE_LINE",
     "CANCELLED",
     "FIRST_FAULT",
     "LANES",
+    "MOST_MEMBERS",
     "OUT_OF_ARENA",
     "STORABLE",
     "Address",

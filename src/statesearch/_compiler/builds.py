@@ -31,6 +31,7 @@ class Layout(NamedTuple):
     rows: dict[RowType, Type]
     shapes: dict[RowType, Shape]
     indexers: dict[Type, str]
+    masked: list[Type]
 
 
 class Build:

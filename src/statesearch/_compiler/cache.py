@@ -43,6 +43,8 @@ class Manifest(NamedTuple):
     reasons: list[tuple[Any, ...]]
     places: list[str]
     """The two parts of a fault, by their numbers."""
+    masked: list[Any] | None = None
+    """The description of each universe's members. ``None`` if there could be masks, unasked for."""
     template: str = ""
     """LLVM's text, if an entry may be specialized."""
 

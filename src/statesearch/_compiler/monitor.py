@@ -30,6 +30,10 @@ class Monitor:
     def before_translating(self) -> None:
         """Called when the caches have missed, before the front end runs."""
 
+    def for_mid_search(self) -> Monitor:
+        """One for compiling again in mid-search. It never raises just to avoid a wait."""
+        return self
+
     def wait(self, done: threading.Event) -> None:
         """Wait for LLVM, which has its own process. If this raises, a later call finds its work."""
         done.wait()

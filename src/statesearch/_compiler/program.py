@@ -11,7 +11,7 @@ import attrs
 from statesearch._compiler import builds, cache
 from statesearch._compiler.builds import Build, Layout
 from statesearch._compiler.cache import Manifest
-from statesearch._compiler.data import Environment, Found, Shortcut, Snapshot
+from statesearch._compiler.data import Environment, Found, SharedUniverse, Shortcut, Snapshot
 from statesearch._compiler.ir import (
     PLACE_UNIT,
     TABLES,
@@ -24,6 +24,7 @@ from statesearch._compiler.ir import (
     join_rows,
     reachable,
     shape_of,
+    with_masks,
 )
 from statesearch._compiler.memory import FIRST_FAULT, Constants, Context, Function, RowType, Words
 from statesearch._compiler.monitor import Monitor
@@ -57,6 +58,11 @@ class Program:
     shapes: Mapping[RowType, Shape]
     """Their arrays have no capacities yet."""
     _build: Build
+
+    @property
+    def has_masks(self) -> bool:
+        """Whether it may fault where the same program without masks would not."""
+        return bool(self._build.manifest.masked)
 
     def fault(self, status: int) -> Fault:
         """What an entry meant by a status of ``FIRST_FAULT`` or less."""
@@ -107,6 +113,8 @@ def compile_program(
     subject: object = None,
     samples: Samples = _NO_SAMPLES,
     monitor: Monitor = Monitor(),  # noqa: B008
+    *,
+    may_mask: bool = False,
 ) -> Program:
     """Machine code for some module-level functions, from a cache if it is there.
 
@@ -115,6 +123,7 @@ def compile_program(
     one parameter must be a ``Context``.
 
     The type of each kind of row covers its ``samples``, and all that the entries write as one.
+    If it ``may_mask``, frozensets in rows become bit masks where their members allow it.
 
     :raises CompileError: with the user's line, if something cannot be compiled.
     :raises ImportError: without llvmlite.
@@ -124,13 +133,16 @@ def compile_program(
 
     key, roots = cache.key_for(entries, subject), (subject, *entries)
 
+    def is_wanted(manifest: Manifest) -> bool:
+        return manifest.masked is not None if may_mask else not manifest.masked
+
     def fitting(manifest: Manifest) -> Environment | None:
         environment = Environment(roots, samples, monitor)
         if not environment.replay(manifest.trace):
             return None
         return environment if _covers(_rows(manifest, environment), environment.samples) else None
 
-    for build in (recent := builds.recent(key)):
+    for build in (recent := [each for each in builds.recent(key) if is_wanted(each.manifest)]):
         if build.last_fit is not None:
             shortcut, layout = build.last_fit
             found = shortcut.follow(roots, samples, monitor)
@@ -143,7 +155,7 @@ def compile_program(
                 build.last_fit = Shortcut(environment, roots), layout
             return _bind(build, layout, environment, monitor)
     for saved in cache.load(key):
-        if environment := fitting(saved.manifest):
+        if is_wanted(saved.manifest) and (environment := fitting(saved.manifest)):
             with monitor.compiling():
                 is_loaded = (build := Build(key, saved.manifest, saved.text)).load(saved)
             if is_loaded:
@@ -159,6 +171,8 @@ def compile_program(
         with _as_compile_errors():
             is_thorough = monitor.lists_every_blocker
             typed = translation.infer(entries, subject, environment, monitor.poll, is_thorough)
+            if may_mask:
+                typed = translation.masked(typed, entries, subject)
             text, manifest = translation.generate(typed, monitor.poll)
             del typed
     if any(hasattr(entry, "is_specializable") for entry in entries):
@@ -206,7 +220,8 @@ def _layout(manifest: Manifest, environment: Environment) -> Layout:
     keys = {x.parts[0] for x in inner if isinstance(x, Record) and x.cls in TABLES}
     indexers = {each: name for each in keys if (name := manifest.indexers.get(describe(each)))}
     shapes = {kind: shape_of(type_, kind.is_compared) for kind, type_ in rows.items()}
-    return Layout(rows, shapes, indexers)
+    masked = list(map(environment.objects.row_type, manifest.masked or ()))
+    return Layout(rows, shapes, indexers, masked)
 
 
 def _covers(rows: Mapping[RowType, Type], samples: Mapping[RowType, Type]) -> bool:
@@ -232,8 +247,17 @@ def _bind(
             raise build.error
         raise CompilerBug.of(build.error) from build.error
     functions = {name: Function(address, library) for name, address in library.addresses.items()}
-    inputs, encoder = environment.encode()
-    program = Program(functions, inputs, environment.symbols, layout.shapes, build)
+    universes = [
+        SharedUniverse(shape_of(item), environment.symbols, functions["add_member"])
+        for item in layout.masked
+    ]
+    inputs, encoder = environment.encode(universes)
+    shapes = layout.shapes | {
+        kind: shape_of(with_masks(row, layout.masked), kind.is_compared, universes)
+        for kind, row in layout.rows.items()
+        if universes
+    }
+    program = Program(functions, inputs, environment.symbols, shapes, build)
     for keys, tables in encoder.tables.items():
         if tables and (name := layout.indexers.get(keys)):
             _index(program, functions[name], tables, monitor)

@@ -15,6 +15,7 @@ from statesearch._compiler.cache import Manifest
 from statesearch._compiler.data import Environment
 from statesearch._compiler.frontend import (
     TypeInference,
+    answers_for_order,
     changes_after_yield,
     drop_unused_strings,
     fuse_changed_copies,
@@ -30,12 +31,16 @@ from statesearch._compiler.ir import (
     Machine,
     Record,
     Refusal,
+    Site,
     Type,
     join,
+    maskable,
+    reachable,
+    with_masks,
 )
-from statesearch._compiler.memory import Context, Words
-from statesearch._compiler.primitives import exceptions, machine
-from statesearch._compiler.runtime import tables
+from statesearch._compiler.memory import Context, RowType, Words
+from statesearch._compiler.primitives import exceptions, machine, masks
+from statesearch._compiler.runtime import add_member, tables
 from statesearch._core import CompileError
 
 
@@ -47,6 +52,10 @@ class TypedProgram:
     inference: TypeInference
     indexers: dict[Type, str]
     """For the keys of each kind of table in the data, the entry that builds its index."""
+    rows: dict[RowType, Type] = attrs.Factory(dict)
+    """The type of each kind of row, without masks."""
+    masked: list[Type] | None = None
+    """As in a ``Manifest``."""
 
 
 def _parameter_types(entry: FunctionType, subject: object) -> list[Type]:
@@ -70,22 +79,63 @@ def infer(
 ) -> TypedProgram:
     """The program's IR, or a ``CompileError``."""
     try:
-        inference = TypeInference(environment, poll)
-        functions = {e.__name__: inference.entry(e, _parameter_types(e, subject)) for e in entries}
-        program = TypedProgram(functions, inference, {})
-        inference.solve(list(functions.values()))
-        while _add_indexers(program):
-            inference.solve(list(functions.values()))
+        program = _solve(inference := TypeInference(environment, poll), entries, subject)
     except Refusal as refusal:
         raise Fault(refusal.reason).error() from None
-    roots = list(functions.values())
+    roots = list(program.entries.values())
     others = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
     recover = functools.partial(inference.recover, roots if lists_every_blocker else ())
     if faults := [*refusals(roots, recover), *others]:
         raise _error(list(dict.fromkeys(faults)))
+    _simplify(roots, inference)
+    rows = {kind: site.item for kind, site in inference.rows.items()}
+    return attrs.evolve(program, rows=rows, masked=None if maskable(rows.values()) else [])
+
+
+def masked(plain: TypedProgram, entries: Sequence[FunctionType], subject: object) -> TypedProgram:
+    """The program with bit masks for the frozensets of its rows, if that changes nothing else.
+
+    It is inferred again, for only now are the types of the members known.
+    """
+    if not (items := maskable(plain.rows.values())):
+        return plain
+    inference = TypeInference(plain.inference.environment, plain.inference.poll, items)
+    for kind, row in plain.rows.items():
+        inference.rows.setdefault(kind, Site()).item = with_masks(row, items)
+    with contextlib.suppress(Refusal):
+        program = _solve(inference, [*entries, add_member], subject)  # type: ignore[list-item]
+        roots = list(program.entries.values())
+        list(order_faults(roots, inference))  # For its answers alone. The faults are the same.
+        if not (list(refusals(roots, lambda: None)) or _is_reordered(roots, inference)):
+            _simplify(roots, inference)
+            return attrs.evolve(program, rows=plain.rows, masked=items)
+    return attrs.evolve(plain, masked=[])
+
+
+def _is_reordered(roots: Sequence[Function], inference: TypeInference) -> bool:
+    """Whether an entry may give its results in another order than it would without masks."""
+    return inference.holds(masks.REORDERS) and any(
+        function.is_order_arbitrary
+        and not inference.instances[function].definition.is_runtime
+        and answers_for_order(function)
+        for function in reachable(roots)
+    )
+
+
+def _solve(
+    inference: TypeInference, entries: Sequence[FunctionType], subject: object
+) -> TypedProgram:
+    functions = {e.__name__: inference.entry(e, _parameter_types(e, subject)) for e in entries}
+    program = TypedProgram(functions, inference, {})
+    inference.solve(list(functions.values()))
+    while _add_indexers(program):
+        inference.solve(list(functions.values()))
+    return program
+
+
+def _simplify(roots: Sequence[Function], inference: TypeInference) -> None:
     drop_unused_strings(roots, inference)
     fuse_changed_copies(roots)
-    return program
 
 
 def _error(faults: Sequence[Fault]) -> CompileError:
@@ -123,12 +173,10 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> tuple[str, Mani
     manifest = Manifest(
         trace=environment.trace,
         entries=list(program.entries),
-        rows={
-            attrs.astuple(kind): objects.describe_row(s.item)
-            for kind, s in program.inference.rows.items()
-        },
+        rows={attrs.astuple(kind): objects.describe_row(row) for kind, row in program.rows.items()},
         indexers={objects.describe(keys): name for keys, name in program.indexers.items()},
         reasons=[reason[:2] if reason else () for reason in module.reasons],
         places=[str(place or "") for place in module.places],
+        masked=program.masked and list(map(objects.describe_row, program.masked)),
     )
     return module.text(), manifest

@@ -14,6 +14,7 @@ from statesearch._state.shapes import (
     Choice,
     Compared,
     Integer,
+    Mask,
     Nothing,
     Real,
     Record,
@@ -32,6 +33,7 @@ from statesearch._state.sizing import (
     unsized,
 )
 from statesearch._state.symbols import CHARACTERS, Pool, Symbols
+from statesearch._state.universe import Universe
 
 __all__ = [
     "CHARACTERS",
@@ -46,6 +48,7 @@ __all__ = [
     "DoesNotFit",
     "Integer",
     "Interval",
+    "Mask",
     "Nothing",
     "PackedStates",
     "Packing",
@@ -58,6 +61,7 @@ __all__ = [
     "SignedReal",
     "Symbol",
     "Symbols",
+    "Universe",
     "extremes",
     "flatten",
     "grown",

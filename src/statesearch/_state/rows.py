@@ -18,6 +18,7 @@ from statesearch._state.shapes import (
     Choice,
     Compared,
     Integer,
+    Mask,
     Real,
     Record,
     Shape,
@@ -72,6 +73,8 @@ def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
             raise DoesNotFit
         for item, part in zip(items, shape.parts, strict=True):
             _extend(row, item, part, symbols)
+    elif isinstance(shape, Mask):
+        row += _mask_leaves(value, shape)
     elif isinstance(shape, Array):
         _extend_by_array(row, value, shape, symbols)
     elif isinstance(shape, Choice):
@@ -115,6 +118,21 @@ def _real_leaf(value: Any, shape: Real) -> int:
 
 def _as_real(leaf: int) -> float:
     return float(struct.unpack(">d", leaf.to_bytes(8, "little", signed=True))[0])
+
+
+def _mask_leaves(value: Any, shape: Mask) -> Sequence[int]:
+    if type(value) is not frozenset or shape.universe is None:
+        raise DoesNotFit
+    words = max(shape.capacity, 0)
+    if (mask := shape.universe.mask_of(value)) >> 64 * words:
+        raise DoesNotFit
+    return struct.unpack(f"<{words}q", mask.to_bytes(8 * words, "little"))
+
+
+def _as_members(shape: Mask, words: Sequence[int]) -> frozenset[Any]:
+    assert shape.universe is not None
+    mask = int.from_bytes(struct.pack(f"<{len(words)}q", *words), "little")
+    return frozenset(shape.universe.members_of(mask))
 
 
 def _extend_by_array(row: list[int], value: Any, shape: Array, symbols: Symbols) -> None:
@@ -178,6 +196,9 @@ def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) 
             return _side_by_side(inner, columns, count, symbols)
         case Record(cls=cls, parts=inner):
             return _as_class(cls, _side_by_side(inner, columns, count, symbols))
+        case Mask(item=item, capacity=capacity):
+            words = _side_by_side([item] * capacity, columns, count, symbols)
+            return map(functools.partial(_as_members, shape), words)
         case Array(cls=cls, item=item, capacity=capacity, varies=varies):
             lengths = next(columns) if varies else ()
             items = _side_by_side([item] * capacity, columns, count, symbols)

@@ -13,6 +13,7 @@ from typing import Any
 import attrs
 
 from statesearch._inspect import equality_key, parts
+from statesearch._state.universe import Universe
 
 
 class AnyTuple(tuple[object, ...]):
@@ -146,3 +147,17 @@ class Array(Shape):
     @property
     def sizes(self) -> tuple[int, ...]:
         return (self.capacity, self.varies, *self.item.sizes)
+
+
+@attrs.frozen(kw_only=True)
+class Mask(Array):
+    """A frozenset as an array of words, with a bit for each member. Its length never varies."""
+
+    member: Shape
+    universe: Universe | None = attrs.field(eq=False)
+    """``None`` within the compiler."""
+
+    @staticmethod
+    def of(member: Shape, universe: Universe | None) -> Mask:
+        """The shape with no words yet."""
+        return Mask(cls=frozenset, item=Integer(frozenset({int})), member=member, universe=universe)

@@ -8,14 +8,25 @@ from typing import Any
 import attrs
 
 from statesearch._inspect import parts
+from statesearch._state.packing import HIGHEST
 from statesearch._state.rows import is_like, number_class
-from statesearch._state.shapes import AnyTuple, Array, Choice, Integer, Real, Record, Shape, Symbol
+from statesearch._state.shapes import (
+    AnyTuple,
+    Array,
+    Choice,
+    Integer,
+    Mask,
+    Real,
+    Record,
+    Shape,
+    Symbol,
+)
 
 
 def inner_shapes(shape: Shape) -> Iterator[Shape]:
     """The shape, and all those inside it."""
     yield shape
-    for inner in _children(shape):
+    for inner in [shape.member] if isinstance(shape, Mask) else _children(shape):
         yield from inner_shapes(inner)
 
 
@@ -48,13 +59,20 @@ def loses_signs(shape: Shape) -> bool:
 
 
 def grown(shape: Shape, values: Sequence[Any]) -> Shape:
-    """The shape with room for these values. Those of another kind are passed over."""
+    """The shape with room for these values. Those of another kind are passed over.
+
+    The members of a mask are added to its universe.
+    """
     if not values or not shape.sizes:
         return shape
     if isinstance(shape, Choice):
         return Choice(tuple(grown(x, [v for v in values if _is_of(v, x)]) for x in shape.options))
     assert isinstance(shape, Record | Array)
     alike = [value for value in values if is_like(value, shape.cls)]
+    if isinstance(shape, Mask):
+        assert shape.universe is not None
+        shape.universe.add(frozenset().union(*alike))
+        return attrs.evolve(shape, capacity=max((len(shape.universe) + 63) // 64, 1))
     if isinstance(shape, Record):
         listed = [items for items in map(shape.parts_of, alike) if len(items) == len(shape.parts)]
         columns = ([items[place] for items in listed] for place in range(len(shape.parts)))
@@ -81,7 +99,7 @@ def _is_of(value: Any, shape: Shape) -> bool:
         case Record(cls=cls, parts=inner):
             items = shape.parts_of(value) if is_like(value, cls) else None
             return items is not None and len(items) == len(inner) and all(map(_is_of, items, inner))
-        case Array(cls=cls, item=item):
+        case Mask(cls=cls, member=item) | Array(cls=cls, item=item):
             return is_like(value, cls) and all(_is_of(each, item) for each in parts(value))
     return value is None
 
@@ -93,6 +111,8 @@ def unsized(shape: Shape) -> Shape:
             return Choice(tuple(map(unsized, options)))
         case Record(cls=cls, parts=inner):
             return type(shape)(cls, tuple(map(unsized, inner)))
+        case Mask():
+            return attrs.evolve(shape, capacity=-1)
         case Array(cls=cls, item=item):
             return Array(cls, unsized(item))
     return shape
@@ -140,9 +160,12 @@ def peers(shape: Shape, at: int = 0) -> list[int]:
 
 
 def longest(shape: Shape) -> list[int]:
-    """A row with the greatest length that each array can have, and otherwise zeros."""
+    """A row with each array's greatest length, the bits that masks use, and otherwise zeros."""
     if not shape.sizes:
         return [0] * shape.width
+    if isinstance(shape, Mask):
+        bits = (1 << len(shape.universe or ())) - 1
+        return [bits >> 64 * word & HIGHEST for word in range(shape.capacity)]
     if isinstance(shape, Array):
         return [shape.capacity] * shape.varies + longest(shape.item) * shape.capacity
     return [0] * isinstance(shape, Choice) + [

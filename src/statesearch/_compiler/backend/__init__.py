@@ -1,5 +1,6 @@
 """From the IR to LLVM's text."""
 
+from statesearch._compiler.backend import masks
 from statesearch._compiler.backend.code import (
     CONSTANT,
     HEADER,
@@ -37,6 +38,7 @@ __all__ = [
     "has_same_words",
     "is_specialized",
     "length",
+    "masks",
     "signed",
     "specialized",
     "view",

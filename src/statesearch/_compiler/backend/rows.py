@@ -11,6 +11,7 @@ from statesearch._compiler.ir import (
     COMPLEX,
     FLOAT,
     INEXACT,
+    MASK_WORDS,
     NEVER,
     NONE,
     STR,
@@ -26,6 +27,7 @@ from statesearch._compiler.ir import (
     Union,
     class_of,
     general,
+    is_mask,
     is_tuple_class,
     shape_of,
 )
@@ -34,6 +36,7 @@ from statesearch._state import (
     Array,
     Choice,
     Integer,
+    Mask,
     Nothing,
     Real,
     Shape,
@@ -50,7 +53,9 @@ _NARROWER = Reason("a float in place of an int, or a complex number in place of 
 
 def _is_flat(type_: Type) -> bool:
     """Whether a value's words are its leaves."""
-    return not any(isinstance(inner, Seq | List | Union | Float) for inner in type_.walk())
+    return not any(
+        isinstance(inner, Seq | List | Union | Float) or is_mask(inner) for inner in type_.walk()
+    )
 
 
 def _suits(type_: Type, shape: Shape) -> bool:
@@ -160,6 +165,8 @@ class Rows:
             return [code.intrinsic("bswap", code.load(row, first))]
         if isinstance(type_, Seq):
             return self._read_array(type_, row, first, at)
+        if is_mask(type_):
+            return self._read_mask(row, first, at)
         places = self._places(shape_of(type_), first, at)
         readers = [
             partial(self.read, t, row, *p) for t, p in zip(type_.inner, places, strict=False)
@@ -178,18 +185,43 @@ class Rows:
         is_copied = self._copies_lists and array.cls is list
         count = code.select(varies, code.load(row, first), self._size(at))
         start = code.offset(row, code.op("add", first, varies))
+        return self.read_items(item, start, count, at + 2, is_copied=is_copied)
+
+    def read_items(
+        self, item: Type, start: Word, count: Word, at: int = 0, *, is_copied: bool = False
+    ) -> Sequence[Word]:
+        """The address and the number of some values whose leaves lie side by side."""
+        code = self._code
         if _is_flat(item) and not is_copied:
             return start, count
         items = code.allocate(count, item.width, spare=int(is_copied))
-        width = self._width(shape_of(item), at + 2)
+        width = self._width(shape_of(item), at)
 
         def read_item(index: Word) -> None:
-            code.store_item(
-                items, index, self.read(item, start, code.op("mul", index, width), at + 2)
-            )
+            code.store_item(items, index, self.read(item, start, code.op("mul", index, width), at))
 
         code.repeat(count, read_item)
         return items, count
+
+    def _read_mask(self, row: Word, first: Word, at: int) -> Sequence[Word]:
+        code, capacity = self._code, self._size(at)
+        words = (code.load(row, code.op("add", first, n)) for n in range(MASK_WORDS))
+        return [code.select(code.compare("sgt", capacity, n), x, 0) for n, x in enumerate(words)]
+
+    def _write_mask(self, value: Operand, shape: Shape, row: Word, first: Word, at: int) -> None:
+        """Whatever comes next overwrites the words that the shape has no room for."""
+        code, type_ = self._code, value.type
+        if is_mask(type_) and shape_of(type_) == shape:
+            words = value.part(0).words
+        else:  # A set that can only be empty has no type of member to choose a universe by.
+            self._require(code.compare("eq", length(value), 0) if isinstance(type_, Seq) else 0)
+            words = [0] * MASK_WORDS
+        capacity = self._size(at)
+        beyond: Word = 0
+        for n, word in enumerate(words):
+            beyond = code.op("or", beyond, code.select(code.compare("sgt", capacity, n), 0, word))
+            code.store(row, code.op("add", first, n), word)
+        self._require(code.compare("eq", beyond, 0))
 
     def write(self, value: Operand, shape: Shape, row: Word) -> Word:
         """Gives whether the value fitted."""
@@ -219,6 +251,8 @@ class Rows:
             self._write(_as_number(code, value, number_class(shape) or int), shape, row, first, at)
         elif not _suits(type_, shape):
             self._mismatch(type_, [shape])
+        elif isinstance(shape, Mask) or is_mask(type_):
+            self._write_mask(value, shape, row, first, at)
         elif isinstance(shape, RecordShape):
             self._write_record(view(code, value), shape, row, first, at)
         elif isinstance(shape, Array):

@@ -4,6 +4,7 @@ from statesearch._compiler.data.environment import Column, Environment, Read, St
 from statesearch._compiler.data.inference import SLOTS, is_integer_class, is_numpy
 from statesearch._compiler.data.shortcut import Found, Shortcut
 from statesearch._compiler.data.snapshot import Snapshot
+from statesearch._compiler.data.universe import SharedUniverse
 
 __all__ = [
     "SLOTS",
@@ -11,6 +12,7 @@ __all__ = [
     "Environment",
     "Found",
     "Read",
+    "SharedUniverse",
     "Shortcut",
     "Snapshot",
     "Step",

@@ -13,6 +13,7 @@ from typing import Any
 
 from statesearch._compiler.data.inference import Columns, buffer_type, is_numpy
 from statesearch._compiler.data.small_ints import widened
+from statesearch._compiler.data.universe import SharedUniverse
 from statesearch._compiler.ir import (
     BOOL,
     INT,
@@ -31,7 +32,7 @@ from statesearch._compiler.ir import (
     class_of,
 )
 from statesearch._compiler.memory import LANES, Words
-from statesearch._compiler.runtime import LINEAR
+from statesearch._compiler.runtime import LINEAR, masks
 from statesearch._inspect import STAND_INS
 
 _FEW_KEYS = 2048
@@ -43,20 +44,31 @@ Column = Sequence[int]
 class Encoder:
     """Writes columns of values, and keeps alive all that their words point to."""
 
-    def __init__(self, columns: Columns, *, tells_lists_apart: bool = False) -> None:
+    def __init__(
+        self,
+        columns: Columns,
+        universes: Sequence[SharedUniverse],
+        *,
+        tells_lists_apart: bool = False,
+    ) -> None:
         """If it ``tells_lists_apart``, even an empty one has an address of its own."""
         self._columns, self._tells_lists_apart = columns, tells_lists_apart
-        self.kept: list[object] = []
+        self._universes = universes
+        self.kept: list[object] = [universes]
         self.tables: dict[Type, list[tuple[int, ...]]] = defaultdict(list)
         """For each type of keys, the words of the keys and slots of each table left to index."""
 
     def lay_out(self, inputs: Sequence[tuple[object, tuple[Type, int]]], width: int) -> Words:
-        """The words of some values, each at its offset. They own all that is encoded."""
+        """The words of some values, each at its offset. They own all that is encoded.
+
+        The addresses of the universes lie before them, the first one last.
+        """
         words = array("q", [0]) * (width + 1)
         for value, (type_, offset) in inputs:
             encoded = array("q", self.words(value, type_))
             words[offset : offset + len(encoded)] = encoded
-        return Words(words.buffer_info()[0], (words, self.kept))
+        words[:0] = array("q", [each.address for each in reversed(self._universes)])
+        return Words(words.buffer_info()[0], (words, self.kept)) + len(self._universes)
 
     def words(self, value: object, type_: Type) -> list[int]:
         """The words of one value."""
@@ -164,7 +176,10 @@ class Encoder:
             self._spans(columns.values(tables), parts[1].inner[0], sizes) if cls is dict else []
         )
         rooms = [1 if size <= LINEAR else _slot_count(size) for size in sizes]
-        slots = _cut(self._address(self._zeros(sum(rooms) + LANES)), 1, rooms)
+        cached = 0 if cls is dict else masks.CACHE_WORDS * len(self._universes)
+        first = self._address(self._zeros(sum(rooms) + cached * len(rooms) + LANES)) + 8 * cached
+        starts, _ = _cut(first, 1, [room + cached for room in rooms] if cached else rooms)
+        slots = starts, rooms
         self.tables[parts[0]] += [row for row in zip(*keys, *slots, strict=True) if row[3] > 1]
         return [*keys, *values, *slots]
 

@@ -18,6 +18,7 @@ import attrs
 from statesearch._compiler.data.descriptions import Description, Objects
 from statesearch._compiler.data.encoding import Encoder
 from statesearch._compiler.data.inference import Columns, TypeFinder, is_data_class
+from statesearch._compiler.data.universe import SharedUniverse
 from statesearch._compiler.ir import (
     NEVER,
     SCALARS,
@@ -261,9 +262,9 @@ class Environment:
         """Those of all the data."""
         return [read.type for _, read in self._inputs] + [c.type for c in self._tabulated.values()]
 
-    def encode(self) -> tuple[Words, Encoder]:
+    def encode(self, universes: Sequence[SharedUniverse]) -> tuple[Words, Encoder]:
         """The inputs, after a last :meth:`close`, and the encoder that owns what they point to."""
-        encoder = Encoder(self._columns, tells_lists_apart=self._sharing is not None)
+        encoder = Encoder(self._columns, universes, tells_lists_apart=self._sharing is not None)
         words = encoder.lay_out(self._inputs, self.width)
         for column in self._tabulated.values():
             words[column.offset] = encoder.table(column.values, column.type)

@@ -15,6 +15,7 @@ from statesearch._compiler.data.descriptions import details
 from statesearch._compiler.data.encoding import Encoder
 from statesearch._compiler.data.environment import Environment, Read, as_constant, sample_types
 from statesearch._compiler.data.inference import Columns, TypeFinder
+from statesearch._compiler.data.universe import SharedUniverse
 from statesearch._compiler.ir import NEVER, SCALARS, Known, Type
 from statesearch._compiler.memory import RowType, Words
 from statesearch._compiler.monitor import Monitor
@@ -38,9 +39,9 @@ class Found(NamedTuple):
     def symbols(self) -> Symbols:
         return self.columns.symbols
 
-    def encode(self) -> tuple[Words, Encoder]:
+    def encode(self, universes: Sequence[SharedUniverse]) -> tuple[Words, Encoder]:
         """As ``Environment.encode``."""
-        encoder = Encoder(self.columns)
+        encoder = Encoder(self.columns, universes)
         return encoder.lay_out(self.inputs, self.width), encoder
 
 

@@ -2,13 +2,14 @@
 
 from statesearch._compiler.frontend.changed_copies import fuse_changed_copies
 from statesearch._compiler.frontend.inference import TypeInference
-from statesearch._compiler.frontend.order import order_faults
+from statesearch._compiler.frontend.order import answers_for_order, order_faults
 from statesearch._compiler.frontend.refusals import refusals
 from statesearch._compiler.frontend.unused import drop_unused_strings
 from statesearch._compiler.frontend.yields import changes_after_yield
 
 __all__ = [
     "TypeInference",
+    "answers_for_order",
     "changes_after_yield",
     "drop_unused_strings",
     "fuse_changed_copies",

@@ -39,8 +39,10 @@ _MOST_ROUNDS = 200
 class TypeInference:
     """The functions of one program, and the types that they share."""
 
-    def __init__(self, environment: Environment, poll: Callable[[], None]) -> None:
-        self.environment, self.poll = environment, poll
+    def __init__(
+        self, environment: Environment, poll: Callable[[], None], masked: Sequence[Type] = ()
+    ) -> None:
+        self.environment, self.poll, self.masked = environment, poll, masked
         self.rows: dict[RowType, Site] = {}
         self.indexed: dict[Type, None] = {}
         """The types of the keys of the tables in the data that are looked up."""
@@ -131,7 +133,7 @@ class Instance(Recovery):
         function = Function(graph.name, parameters, graph.is_generator, is_ours, is_rare)
         super().__init__(definition, function)
         self.environment, self._inference = inference.environment, inference
-        self.chosen = inference.chosen
+        self.chosen, self.masked = inference.chosen, inference.masked
         self._signature, self._caller = types, caller
         self._observed: dict[tuple[int, str], tuple[object, Type]] | None = None
         self._sites: dict[Hashable, Site] = {}

@@ -26,6 +26,15 @@ from statesearch._compiler.ir.lattice import (
     union,
     widen,
 )
+from statesearch._compiler.ir.masks import (
+    BITS,
+    MASK_WORDS,
+    Members,
+    is_mask,
+    mask_type,
+    members_of,
+    with_masks,
+)
 from statesearch._compiler.ir.ops import (
     Apply,
     BasicBlock,
@@ -47,6 +56,7 @@ from statesearch._compiler.ir.rows import (
     compared,
     is_compared_parts,
     join_rows,
+    maskable,
     shape_of,
 )
 from statesearch._compiler.ir.types import (
@@ -92,6 +102,7 @@ from statesearch._compiler.ir.types import (
 
 __all__ = [
     "ABSENT",
+    "BITS",
     "BOOL",
     "BYTES",
     "COMPLEX",
@@ -101,6 +112,7 @@ __all__ = [
     "INT",
     "IN_PYTHON",
     "LABEL",
+    "MASK_WORDS",
     "NEVER",
     "NONE",
     "OVERFLOW",
@@ -132,6 +144,7 @@ __all__ = [
     "Known",
     "List",
     "Machine",
+    "Members",
     "Mutable",
     "Object",
     "Opaque",
@@ -155,11 +168,15 @@ __all__ = [
     "general",
     "is_compared_parts",
     "is_constant",
+    "is_mask",
     "is_sequence_class",
     "is_tuple_class",
     "join",
     "join_all",
     "join_rows",
+    "mask_type",
+    "maskable",
+    "members_of",
     "name_of",
     "options_of",
     "raising",
@@ -170,4 +187,5 @@ __all__ = [
     "union",
     "widen",
     "with_article",
+    "with_masks",
 ]

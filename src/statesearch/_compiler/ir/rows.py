@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import enum
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from statesearch._compiler.ir.errors import Refusal
 from statesearch._compiler.ir.lattice import general, join, join_all, union
+from statesearch._compiler.ir.masks import members_of, with_masks
 from statesearch._compiler.ir.types import (
     ABSENT,
     BYTES,
@@ -43,10 +45,12 @@ from statesearch._state import (
     Choice,
     Compared,
     Integer,
+    Mask,
     Nothing,
     Real,
     Shape,
     SignedReal,
+    Universe,
 )
 from statesearch._state import Record as RecordShape
 from statesearch._state import Symbol as SymbolShape
@@ -176,12 +180,43 @@ def _as_any_tuple(type_: Record | Seq) -> Type:
     return Seq(AnyTuple, type_.item) if isinstance(type_, Seq) else Record(AnyTuple, type_.parts)
 
 
-def shape_of(type_: Type, is_compared: bool = True) -> Shape:
+def maskable(rows: Iterable[Type]) -> list[Type]:
+    """The types of member for which the frozensets in these types of row can be bit masks."""
+    found: dict[Type, None] = {}
+    for row in rows:
+        sets = (each for each in row.walk() if isinstance(each, Seq) and each.cls is frozenset)
+        items = [each.item for each in sets if _is_member(each.item)]
+        found |= {
+            members.item: None
+            for members in map(members_of, with_masks(row, items).walk())
+            if members
+        }
+    return list(found)
+
+
+def _is_member(item: Type) -> bool:
+    """Whether values are equal exactly when a fixed number of leaves are."""
+    for inner in item.walk():
+        if (
+            isinstance(inner, Seq | Float)
+            or class_of(inner) is AnyTuple
+            or is_compared_parts(inner)
+        ):
+            return False
+    try:
+        return item.width > 0 and _stored(RowType("member"), item, 0) == item
+    except Refusal:
+        return False
+
+
+def shape_of(type_: Type, is_compared: bool = True, universes: Sequence[Universe] = ()) -> Shape:
     """The shape of a type that :func:`join_rows` gave, in rows that are compared or not."""
 
     def of_each(types: tuple[Type, ...]) -> tuple[Shape, ...]:
-        return tuple(shape_of(each, is_compared) for each in types)
+        return tuple(shape_of(each, is_compared, universes) for each in types)
 
+    if (members := members_of(type_)) is not None:
+        return Mask.of(shape_of(members.item), universes[members.number] if universes else None)
     match type_:
         case Int(kinds):
             return Integer(kinds)
@@ -194,7 +229,7 @@ def shape_of(type_: Type, is_compared: bool = True) -> Shape:
         case Record(cls, parts):
             return RecordShape(cls, of_each(parts))
         case Seq(cls, item):
-            return Array(cls, shape_of(item, is_compared))
+            return Array(cls, shape_of(item, is_compared, universes))
         case Union(options):
             return Choice(of_each(options))
     return Nothing()

@@ -115,6 +115,8 @@ class Builder:
     environment: Environment
     chosen: dict[Hashable, Callable[..., Value] | None]
     """The whole program's choices from the table of primitives, by function and operands."""
+    masked: Sequence[Type]
+    """The types of the members of the frozensets that are bit masks in rows."""
     function: Function
     block: BasicBlock
     place: Place | None

@@ -37,6 +37,7 @@ from statesearch._compiler.ir import (
     class_of,
     describe,
     is_constant,
+    is_mask,
     options_of,
 )
 from statesearch._compiler.primitives import instances
@@ -74,6 +75,8 @@ def _can_change(type_: Type) -> bool:
 
 def _is_fixed(type_: Type) -> bool:
     """Whether nothing in the value can change, so that it is its own copy."""
+    if is_mask(type_):
+        return True  # The same program with tables is refused if the members can change.
     if _can_change(type_) or _has_hook(type_):
         return False
     return all(map(_is_fixed, _keys(type_) if class_of(type_) is frozenset else type_.inner))

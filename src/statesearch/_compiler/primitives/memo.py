@@ -39,6 +39,7 @@ from statesearch._compiler.ir import (
     class_of,
     describe,
     is_constant,
+    is_mask,
     name_of,
     options_of,
 )
@@ -157,7 +158,7 @@ def _in_common(b: Builder, name: Hashable, value: Value) -> Value:
 
 def _has_function(type_: Type) -> bool:
     return any(
-        isinstance(getattr(inner, "cls", None), Form)
+        (isinstance(getattr(inner, "cls", None), Form) and not is_mask(inner))
         or (isinstance(inner, Known) and callable(inner.value) and is_constant(inner.value))
         for inner in type_.walk()
     )
@@ -253,7 +254,7 @@ def _has_items(type_: Type) -> bool:
 @emits(memo.relocated, None, result=lambda type_: type_)
 def _relocated(code: Code, value: Operand) -> Sequence[Word]:
     type_ = value.type
-    if not _has_items(type_):
+    if not _has_items(type_) or p.data_set(type_):
         return value.words
 
     def of_option(option: Type) -> list[Word]:

@@ -109,6 +109,12 @@ def a_dict(type_: Type) -> bool:
     return is_mapping and isinstance(type_, ir.Record)
 
 
+def data_set(type_: Type) -> bool:
+    """A set or a frozenset that is sure to be one of the data."""
+    is_set = isinstance(type_, ir.Record) and type_.cls in (set, frozenset)
+    return is_set and type_.inner[1] == ir.TRUE
+
+
 def iterator(type_: Type) -> bool:
     """An iterator that keeps its place from one loop or ``next`` to another."""
     return isinstance(type_, ir.Record) and class_of(type_) is ITERATOR

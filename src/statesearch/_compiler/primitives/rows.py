@@ -27,16 +27,17 @@ from statesearch._compiler.ir import (
     Value,
     class_of,
     compared,
+    is_mask,
     join_rows,
     shape_of,
 )
 from statesearch._compiler.memory import RowType
-from statesearch._compiler.primitives import copies, instances, tables
+from statesearch._compiler.primitives import copies, instances, masks, tables
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, constant_of, instruction, known
 from statesearch._compiler.primitives.sets import unchanging
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import intrinsics, rows, sets, slots_for
+from statesearch._compiler.runtime import intrinsics, rows, slots_for
 from statesearch._inspect import equality_key
 from statesearch._state import Shape
 
@@ -83,17 +84,18 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
     target = constant_of(given)
     kind = _LOOKED_UP if isinstance(target, Shape) else target
     is_key = known(not kind.is_read and _has_own_equality(value.type))
-    if is_key.type == FALSE:
+    if is_key.type == FALSE and not b.masked:
         join_rows(kind, value.type, value.type)  # It refuses what has no stored form.
     if not kind.is_compared:
         copies.check_row(b, value)
     for inner in value.type.walk() if kind.is_read else ():
         if isinstance(inner, Mutable):
             b.declare(_Kept(inner.site))
-    stored = _as_stored(b, value, is_key)
+    stored = _as_stored(b, value, is_key, known(bool(b.masked) and kind is target))
     if not isinstance(target, Shape):
         target = b.row_site(kind)
-        target.item = join_rows(kind, target.item, stored.type)
+        if not b.masked:  # Masks come only once the types of rows are final.
+            target.item = join_rows(kind, target.item, stored.type)
         if TEXT in target.item.walk():
             b.environment.spellings()  # So that each character of the samples has a number.
     return b.apply(_write_row, BOOL, row, sizes, stored, to=target, is_compared=kind.is_compared)
@@ -117,10 +119,10 @@ def _as_class(b: Builder, cls: type, items: Value) -> Value:
     return b.recast(Seq(cls, items.type.inner[0]), items)
 
 
-@expands(intrinsics.as_stored, None, p.constant)
-def _as_stored(b: Builder, value: Value, is_key: Value) -> Value:
+@expands(intrinsics.as_stored, None, p.constant, p.constant)
+def _as_stored(b: Builder, value: Value, is_key: Value, has_masks: Value) -> Value:
     def stored(parts: Sequence[Value]) -> list[Value]:
-        return [_as_stored(b, part, is_key) for part in parts]
+        return [_as_stored(b, part, is_key, has_masks) for part in parts]
 
     def of_option(value: Value) -> Value:
         type_, cls = value.type, class_of(value.type)
@@ -137,10 +139,13 @@ def _as_stored(b: Builder, value: Value, is_key: Value) -> Value:
             )
         if cls not in STORED_TABLES and isinstance(type_, Record):
             return b.pack(type_.cls, stored(b.parts(value)))
+        if cls is frozenset and constant_of(has_masks) and (mask := masks.as_stored(b, value)):
+            return mask
         if cls in STORED_TABLES:
-            value = b.call(dict.items if p.a_dict(type_) else sets.members, value)
+            value = b.call(dict.items, value) if p.a_dict(type_) else masks.in_any_order(b, value)
         if p.a_dict(type_) or not _is_plain(value.type, constant_of(is_key)):
-            value = b.call(rows.stored_items, value, is_key)
+            inside = Value(FALSE) if p.a_set(type_) else has_masks
+            value = b.call(rows.stored_items, value, is_key, inside)
         return _as_class(b, cls, value)
 
     b.observe_inside(value.type)
@@ -153,6 +158,8 @@ def _as_live(b: Builder, value: Value) -> Value:
         type_, cls = value.type, class_of(value.type)
         if _is_plain(type_):
             return value
+        if is_mask(type_):
+            return masks.as_read(b, value)
         if isinstance(type_, Record):
             return b.pack(cls, [_as_live(b, part) for part in b.parts(value)])
         items = _as_class(b, tuple, value)

@@ -9,10 +9,12 @@ from __future__ import annotations
 import copy
 import itertools
 import operator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from statesearch._compiler.ir import FALSE, TRUE, Form, Known, Seq, Type, Value, class_of
+from statesearch._compiler.ir import FALSE, Form, Known, Seq, Type, Value, class_of, is_mask
+from statesearch._compiler.primitives import masks
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.table import VARIADIC, expands, runs
@@ -30,7 +32,7 @@ _group, _mutable, _frozenset = p.of_class(_Group), p.of_class(set), p.of_class(f
 
 
 def _unordered(type_: Type) -> bool:
-    return p.a_set(type_) and type_.inner[1] != TRUE
+    return p.a_set(type_) and not p.data_set(type_)
 
 
 @expands(intrinsics.is_set, None)
@@ -79,7 +81,7 @@ def _make_frozenset(b: Builder, *items: Value) -> Value:
 
 @expands(intrinsics.iterable, p.a_set)
 def _iterable(b: Builder, members: Value) -> Value:
-    keys = b.part(members, 0)
+    keys = b.call(intrinsics.part, members, known(0))
     if not _unordered(members.type):
         return keys
     if isinstance(keys.type, Seq):
@@ -89,7 +91,7 @@ def _iterable(b: Builder, members: Value) -> Value:
 
 @expands(intrinsics.digest, _frozenset, p.integer)
 def _digest(b: Builder, members: Value, seed: Value) -> Value:
-    return b.call(sets.digest_members, members, seed)
+    return b.call(sets.digest_members, masks.in_any_order(b, members), seed)
 
 
 @expands(intrinsics.is_totally_ordered, None)
@@ -149,8 +151,27 @@ def _mirrored(function: object, b: Builder, x: Value, y: Value) -> Value:
     return b.call(function, y, x)
 
 
-def _combined(body: object, b: Builder, x: Value, y: Value) -> Value:
-    return b.call(sets.combined, known(body), x, y)
+def _combined(name: str, body: object, b: Builder, x: Value, y: Value) -> Value:
+    return masks.combine(b, name, x, y) or b.call(sets.combined, known(body), x, y)
+
+
+def _method(name: str, body: object, b: Builder, x: Value, /, *others: Value) -> Value:
+    if not (is_mask(x.type) and others and (name != "xor" or not others[1:])):
+        return b.call(body, x, *others)
+
+    def of_option(x: Value, other: Value) -> Value:
+        other = other if p.a_set(other.type) or p.sequence(other.type) else b.call(set, other)
+        return masks.combine(b, name, x, other) or b.call(body, x, other)
+
+    for other in others:
+        x = b.split(x, lambda left, other=other: b.split(other, partial(of_option, left)))  # type: ignore[misc]
+    return x
+
+
+def _compared(
+    of_masks: Callable[..., Value | None], body: object, b: Builder, x: Value, y: Value
+) -> Value:
+    return of_masks(b, x, y) or b.call(body, x, y)
 
 
 def _in_place(body: object, b: Builder, x: Value, y: Value) -> Value:
@@ -167,12 +188,14 @@ _function: Any
 _body: Any
 for _function in len, bool, operator.contains:
     expands(_function, _group, ...)(partial(_on_group, _function))
-for _function, _body, _sign in (
-    (operator.eq, sets.equal_sets, "=="),
-    (operator.le, sets.is_subset, "<="),
-    (operator.lt, sets.is_proper_subset, "<"),
+for _function, _of_masks, _body, _sign in (
+    (operator.eq, masks.is_equal, sets.equal_sets, "=="),
+    (operator.le, masks.is_subset, sets.is_subset, "<="),
 ):
-    runs(_function, p.a_set, p.a_set, body=_body, example=f"{{n, 1}} {_sign} {{1, 2}}")
+    expands(_function, p.a_set, p.a_set, example=f"{{n, 1}} {_sign} {{1, 2}}")(
+        partial(_compared, _of_masks, _body)
+    )
+runs(operator.lt, p.a_set, p.a_set, body=sets.is_proper_subset, example="{n, 1} < {1, 2}")
 for _function, _body, _sign in (operator.ge, operator.le, ">="), (operator.gt, operator.lt, ">"):
     expands(_function, p.a_set, p.a_set, example=f"{{n, 1}} {_sign} {{1}}")(
         partial(_mirrored, _body)
@@ -187,7 +210,7 @@ for _name, _sign, _body, _changing in (
 ):
     _example = f"{_S}return s {_sign} {{n, 1}}, frozenset(t) {_sign} s"
     _function = getattr(operator, f"__{_name}__")
-    expands(_function, p.a_set, p.a_set, example=_example)(partial(_combined, _body))
+    expands(_function, p.a_set, p.a_set, example=_example)(partial(_combined, _name, _body))
     _example = f"{_S}s {_sign}= {{n, 1}}; v = {{n}}; v {_sign}= v; return u, v"
     expands(getattr(operator, f"i{_name}"), _mutable, p.a_set, example=_example)(
         partial(_in_place, _changing)
@@ -197,16 +220,24 @@ for _name, _sign, _body, _changing in (
     VARIADIC[getattr(set, _changing.__name__)] = _changing
     for _cls in set, frozenset:
         _example = f"{_cls.__name__}((n, 3)).{_body.__name__}((1, 3))"
-        runs(getattr(_cls, _body.__name__), p.a_set, ..., body=_body, example=_example)
+        expands(getattr(_cls, _body.__name__), p.a_set, ..., example=_example)(
+            partial(_method, _name, _body)
+        )
         VARIADIC[getattr(_cls, _body.__name__)] = _body
 for _name, _argument in ("add", "n"), ("discard", "n"), ("remove", "n"), ("clear", ""):
     _example = f"{_S}s.{_name}({_argument}); return {{x for x in range(-5, 25) if x in s}}"
     runs(getattr(set, _name), p.a_set, ..., body=getattr(sets, _name), example=_example)
 runs(set.pop, p.a_set, body=sets.pop, example="s = {n} - {2}; return s.pop(), s")
+for _function in copy.copy, frozenset.copy:
+    expands(_function, is_mask)(lambda _, mask: mask)
 runs(copy.copy, p.a_set, body=sets.copy, example="copy.copy({n, 1})")
 for _cls in set, frozenset:
     _s = f"{_cls.__name__}((n, 3))"
     runs(_cls.copy, p.a_set, body=sets.copy, example=f"{_s}.copy()")
+    expands(_cls.isdisjoint, p.a_set, p.a_set)(
+        partial(_compared, masks.is_disjoint, sets.isdisjoint)
+    )
+    expands(_cls.issuperset, p.a_set, p.a_set)(partial(_mirrored, operator.le))
     for _name in "isdisjoint", "issubset", "issuperset":
         _example = f"{_s}.{_name}((1, 3))"
         runs(getattr(_cls, _name), p.a_set, ..., body=getattr(sets, _name), example=_example)

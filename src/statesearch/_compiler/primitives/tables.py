@@ -18,6 +18,7 @@ from statesearch._compiler.ir import (
     describe,
     raising,
 )
+from statesearch._compiler.primitives import masks
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.table import expands, runs
@@ -94,7 +95,7 @@ def compared_parts(b: Builder, instance: Value, use: str) -> Value:
 @expands(intrinsics.digest_compared, p.anything, p.integer)
 def _digest_compared(b: Builder, value: Value, seed: Value) -> Value:
     if p.a_set(value.type):
-        return b.call(sets.digest_members, value, seed)
+        return b.call(sets.digest_members, masks.in_any_order(b, value), seed)
     if p.fixed(value.type):
         for part in b.parts(value):
             seed = b.call(intrinsics.digest_compared, part, seed)

@@ -19,6 +19,7 @@ from statesearch._compiler.runtime import (
     intrinsics,
     iteration,
     iterators,
+    masks,
     memo,
     numbers,
     rows,
@@ -44,10 +45,13 @@ from statesearch._compiler.runtime.intrinsics import (
     spread,
     view,
 )
+from statesearch._compiler.runtime.masks import MOST_MEMBERS, add_member
 from statesearch._compiler.runtime.tables import LINEAR, slots_for
 
 __all__ = [
     "LINEAR",
+    "MOST_MEMBERS",
+    "add_member",
     "as_members",
     "binary",
     "changeable",
@@ -71,6 +75,7 @@ __all__ = [
     "iterable",
     "iteration",
     "iterators",
+    "masks",
     "memo",
     "numbers",
     "poll",

@@ -134,8 +134,8 @@ def is_totally_ordered(value: Any) -> bool:
     only_compiled()
 
 
-def as_stored(value: Any, is_key: bool) -> Any:
-    """The value in the form that is written as a row."""
+def as_stored(value: Any, is_key: bool, has_masks: bool) -> Any:
+    """The value in the form that is written as a row. Only the program's own rows have masks."""
     only_compiled()
 
 

@@ -8,8 +8,8 @@ from statesearch._compiler.runtime.intrinsics import as_live, as_stored, fresh, 
 
 
 @fresh
-def stored_items(items: Any, is_key: bool) -> Any:
-    return view([as_stored(item, is_key) for item in items])
+def stored_items(items: Any, is_key: bool, has_masks: bool) -> Any:
+    return view([as_stored(item, is_key, has_masks) for item in items])
 
 
 @fresh

@@ -48,9 +48,9 @@ def members(a: Any) -> Any:
     return view(part(a, 0))
 
 
-def digest_members(a: Any, seed: int) -> int:
+def digest_members(keys: Any, seed: int) -> int:
     total = 0
-    for key in members(a):
+    for key in keys:
         total += digest(digest(key, 1), 0)
     return digest(total, seed)
 
@@ -131,7 +131,7 @@ def is_subset(a: Any, b: Any) -> bool:
 
 
 def is_proper_subset(a: Any, b: Any) -> bool:
-    return len(a) < len(b) and is_subset(a, b)
+    return len(a) < len(b) and a <= b
 
 
 def equal_sets(a: Any, b: Any) -> bool:
@@ -147,7 +147,7 @@ def equal_sets(a: Any, b: Any) -> bool:
 
 @fresh
 def issubset(a: Any, b: Any, /) -> bool:
-    return is_subset(a, b if is_set(b) else set(b))
+    return a <= (b if is_set(b) else set(b))  # type: ignore[no-any-return]
 
 
 def issuperset(a: Any, b: Any, /) -> bool:

@@ -27,8 +27,12 @@ class Supervisor:
         """Python has found these ``states`` in these ``seconds``."""
         self._native, self._watch, self._history = native, watch, history
         self._python_states, self._python_seconds = states, seconds
-        self._began = self._advanced = perf_counter()
+        self._began = self._advanced = self._now()
         self._advance = 0
+
+    def _now(self) -> float:
+        """The time, by a clock that stops while the search is compiled again."""
+        return self._watch.stats(self._native).seconds
 
     def start(self) -> None:
         """From now on the watch's checks may raise ``CompileError``."""
@@ -37,16 +41,16 @@ class Supervisor:
     def stop(self) -> float:
         """End the supervision. Gives the seconds that it lasted."""
         self._watch.clear_alarm()
-        self._history.native_seconds += (seconds := perf_counter() - self._began)
+        self._history.native_seconds += (seconds := self._now() - self._began)
         return seconds
 
     def _go_on(self, now: float) -> None:
         self._optimize_if_due(now - self._began)
-        self._watch.set_alarm(now + _SUPERVISION_SECONDS, self._on_timer)
+        self._watch.set_alarm(perf_counter() + _SUPERVISION_SECONDS, self._on_timer)
 
     def _on_timer(self) -> None:
         """Give up a native search that does not catch up with Python, or comes to a stand."""
-        native, now, seconds_a_state = self._native, perf_counter(), self._history.seconds_a_state
+        native, now, seconds_a_state = self._native, self._now(), self._history.seconds_a_state
         if (advance := native.states + native.expanded) > self._advance:
             self._advance, self._advanced = advance, now
         seconds, in_python = now - self._began, native.states * seconds_a_state

@@ -181,7 +181,14 @@ class NativeAnytime(NativeSearch[_AnytimeAttempt]):
             return self._problem
         monitor = monitor or Waiting(self._watch, self)
         makers = [partial(super().compile, monitor)] + [
-            partial(CompiledProblem, [guide.rules], FEATURE_KERNELS, monitor, roomy_bits=12)
+            partial(
+                CompiledProblem,
+                [guide.rules],
+                FEATURE_KERNELS,
+                monitor,
+                roomy_bits=12,
+                may_mask=False,
+            )
             for guide in self._sides[0].guides
         ]
         made = []

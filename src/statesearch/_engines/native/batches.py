@@ -150,7 +150,7 @@ class BatchExpander:
         """It raises ``CompileError``, or ``ImportError`` without the compiler."""
         kernels = expand_batch, keep_pending, repack, find_goal, sort_words, rank_words
         monitor = Waiting(watch, counts)
-        self._problem = problem = CompiledProblem([rules], kernels, monitor)
+        self._problem = problem = CompiledProblem([rules], kernels, monitor, may_mask=False)
         self.cover = partial(problem.cover, poll=monitor.poll)
         self.widen = partial(problem.widen, poll=monitor.poll)
         self.adopt = problem.adopt

@@ -13,7 +13,16 @@ from statesearch._core import CompileError
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.packed_rows import PackedRows, plain_shape
 from statesearch._engines.native.storage import LayerIndex, StateRegistry
-from statesearch._state import Codec, Compared, DoesNotFit, Shape, Symbol, inner_shapes, unsized
+from statesearch._state import (
+    Codec,
+    Compared,
+    DoesNotFit,
+    Mask,
+    Shape,
+    Symbol,
+    inner_shapes,
+    unsized,
+)
 
 
 @attrs.frozen(eq=False)
@@ -74,8 +83,8 @@ class PackedTable:
 
     def for_compiler(self) -> Any:
         shape = self._keys.shape
-        # Each program numbers its symbols afresh, so keys that hold one cannot be used as they are.
-        if any(isinstance(each, Symbol) for each in inner_shapes(shape)):
+        # Each program numbers its symbols and bits afresh, so such keys cannot be used as they are.
+        if any(isinstance(each, Symbol | Mask) for each in inner_shapes(shape)):
             if any(isinstance(each, Compared) for each in inner_shapes(shape)):
                 raise CompileError(
                     "A Distances has keys that hold both strings or enum members and objects with "

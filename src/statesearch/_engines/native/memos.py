@@ -41,6 +41,11 @@ class _Pool:
 _pools: weakref.WeakKeyDictionary[object, _Pool] = weakref.WeakKeyDictionary()
 
 
+def forget_memos(problem: object) -> None:
+    """Keep the memos that a problem has filled from its later chunks, which run another program."""
+    _pools.pop(problem, None)
+
+
 class MemoLease:
     """One chunk's use of a memo."""
 

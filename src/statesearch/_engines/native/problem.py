@@ -13,7 +13,8 @@ import attrs
 from statesearch._compiler import STORABLE, Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
-from statesearch._engines.native.keys import check_hashable, has_own_equality, itself
+from statesearch._engines.native.keys import check_hashable, has_large_set, has_own_equality, itself
+from statesearch._engines.native.memos import forget_memos
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
 from statesearch._state import (
@@ -91,12 +92,14 @@ class CompiledProblem:
         roomy_bits: int = 0,
         *,
         hands_back_states: bool = False,
+        may_mask: bool = True,
     ) -> None:
         """There are two sides if the search goes backward too. See ``Packing.fit`` for the bits.
 
         ``adapters`` are compiled with the methods, besides the usual ones. With ``roomy_bits``,
         each leaf has room for twice the greatest of them all, up to that many bits. That takes
-        more memory, but the search seldom starts again.
+        more memory, but the search seldom starts again. Rows that are stored must not ``may_mask``,
+        for the bits of a mask mean nothing to another search.
         """
         self._adapters, self._roomy_bits = adapters, roomy_bits
         self.sides, self.rules, self._small_bits = sides, sides[0], small_bits
@@ -106,6 +109,8 @@ class CompiledProblem:
         self._examples: list[tuple[Any, Any]] = []
         """States and their keys, which the codecs cover."""
         starts = [start for side in sides for start in side.starts]
+        self._monitor = monitor.for_mid_search()
+        self._may_mask = may_mask and not any(map(has_large_set, starts[:1]))
         try:
             self._add_examples(starts, monitor.poll)
             key = self.rules.state_key or (
@@ -115,7 +120,12 @@ class CompiledProblem:
             needs_signs = hands_back_states and loses_signs(self._shape)
             if not self.is_keyed and (needs_signs or mixes_numbers(self._shape)):
                 self._compile(starts, itself, kernels, monitor)
-            self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
+            try:
+                self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
+            except CompileError:
+                if not self.program.has_masks:
+                    raise
+                self._drop_masks(monitor)
         except RecursionError:
             raise CompileError(
                 "The states or the methods are nested too deeply for the compiled engine.\n"
@@ -125,6 +135,7 @@ class CompiledProblem:
 
     def _compile(self, starts: list[Any], key: Any, kernels: Kernels, monitor: Monitor) -> None:
         self.is_keyed = key is not None
+        self._compiled_from = starts, key, kernels
         rules, backward = self.rules, self.sides[1] if len(self.sides) > 1 else None
         methods = Methods(
             rules.successors,
@@ -139,7 +150,9 @@ class CompiledProblem:
         try:
             samples = {methods.state: starts}
             entries: Any = [*methods.entries(), *self._adapters]
-            self.program = compile_program(entries, methods, samples, monitor)
+            self.program = compile_program(
+                entries, methods, samples, monitor, may_mask=self._may_mask
+            )
             self.snapshot = partial(self.program.snapshot, entries, methods, samples)
             self._shape = self.program.shapes[methods.state]
         except ModuleNotFoundError as error:
@@ -149,6 +162,13 @@ class CompiledProblem:
             raise
         self.kernel_program = _load(kernels, monitor)
         self.kernels = self.kernel_program.functions
+
+    def _drop_masks(self, monitor: Monitor) -> None:
+        """Compile again, with a table for every set. The moves and their order stay the same."""
+        self._may_mask = False
+        forget_memos(self)
+        self._compile(*self._compiled_from, monitor)
+        self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
 
     def programs(self) -> list[Program]:
         """All that the search runs."""
@@ -222,6 +242,14 @@ class CompiledProblem:
 
         The last search had ``found`` this many states.
         """
+        try:
+            return self._widen(failure, found, poll)
+        except CompileError:
+            if not self.program.has_masks:
+                raise
+        self._drop_masks(self._monitor)
+
+    def _widen(self, failure: GuardFailure, found: int, poll: Poll) -> None:
         self._restarts += 1 if found > _CHEAP_TO_REDO else 1 / 16
         if isinstance(failure, TooWide):
             return self._widen_packing(failure)

@@ -7,6 +7,6 @@ in variables, and ``frontend.effects`` finds what they do to lists and objects. 
 cannot be read by position.
 """
 
-from statesearch._compiler.frontend.order.analysis import order_faults
+from statesearch._compiler.frontend.order.analysis import answers_for_order, order_faults
 
-__all__ = ["order_faults"]
+__all__ = ["answers_for_order", "order_faults"]

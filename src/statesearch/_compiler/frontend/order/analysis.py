@@ -144,7 +144,7 @@ class _Analysis:
         self._loops[loop] = found = {effect for effect in found if effect.site in lasting}
         if loop.ends("yield"):
             self._generators.add(loop.instance.function)
-        if not _answers_for_order(loop.instance.function):
+        if not answers_for_order(loop.instance.function):
             for effect in found:
                 if effect.kind == effects.APPEND:
                     (self._pushed if effect.callee else self._appended).add(effect.site)
@@ -194,7 +194,7 @@ class _Analysis:
     def _objection(self, loop: Loop, found: set[Effect]) -> str | None:
         """How the order of a loop's rounds could show."""
         function = loop.instance.function
-        if _answers_for_order(function):
+        if answers_for_order(function):
             return self._beyond_its_reach(loop)
         if (name := loop.variables.culprit(loop.types)) is not None:
             return f"decides {'the result' if function.is_library else name.partition('.')[0]}"
@@ -244,7 +244,8 @@ def _called_in_try(functions: Sequence[Function]) -> set[Function]:
     return set(reachable(called))
 
 
-def _answers_for_order(function: Function) -> bool:
+def answers_for_order(function: Function) -> bool:
+    """Whether it calls ``order_is_arbitrary()``."""
     operations = (each for block in function.blocks() for each in block.operations)
     return any(
         isinstance(o, Apply) and o.instruction is machine.asks_about_order for o in operations

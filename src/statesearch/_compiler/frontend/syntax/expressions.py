@@ -19,7 +19,7 @@ from statesearch._compiler.frontend.syntax.graph import (
 )
 from statesearch._compiler.frontend.syntax.writer import GraphWriter
 from statesearch._compiler.ir import NONE, Known
-from statesearch._compiler.runtime import dicts, formatting, strings
+from statesearch._compiler.runtime import dicts, formatting, masks, strings
 
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -46,6 +46,9 @@ OPERATORS: dict[type[ast.AST], str] = {
     ast.Gt: "gt",
     ast.GtE: "ge",
 }
+_ON_SETS = [
+    getattr(operator, f"__{i}{n}__") for i in ("", "i") for n in ("or", "and", "sub", "xor")
+]
 _CONVERSIONS: dict[int, object] = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 # Each has finished with a generator, and with its `key`, by the time that it returns.
 _EAGER = frozenset("all any dict frozenset list max min next set sorted sum tuple".split())  # noqa: SIM905
@@ -170,7 +173,14 @@ class ExpressionWriter(GraphWriter):
         return self.call(_function_for(node.op), self.value(node.operand))
 
     def _binop(self, node: ast.BinOp) -> Operand:
-        return self.call(_function_for(node.op), self.value(node.left), self.value(node.right))
+        return self.operation(_function_for(node.op), self.value(node.left), node.right)
+
+    def operation(self, function: object, left: Operand, right: ast.expr) -> Operand:
+        """A binary operator. Beside a bit mask, a display of a set needs no table."""
+        if isinstance(right, ast.Set) and function in _ON_SETS:
+            items = self._display(right.elts)
+            return self.call(function, left, self.call(masks.beside, Known(function), left, items))
+        return self.call(function, left, self.value(right))
 
     def _boolop(self, node: ast.BoolOp) -> Operand:
         result, done = self.fresh(), Block()

@@ -88,14 +88,14 @@ class StatementWriter(PatternWriter):
     def _augassign(self, node: ast.AugAssign) -> None:
         function, target = getattr(operator, f"i{OPERATORS[type(node.op)]}"), node.target
         if isinstance(target, ast.Name):
-            self.store(target.id, self.call(function, self.load(target.id), self.value(node.value)))
+            self.store(target.id, self.operation(function, self.load(target.id), node.value))
             return
         owner = self.value(target.value)
         if isinstance(target, ast.Attribute):
             get, put, key = getattr, setattr, Known(self.mangled(target.attr))
         else:
             get, put, key = operator.getitem, operator.setitem, self.value(target.slice)  # type: ignore[assignment]
-        updated = self.call(function, self.call(get, owner, key), self.value(node.value))
+        updated = self.operation(function, self.call(get, owner, key), node.value)
         self.call(put, owner, key, updated)
 
     def _delete(self, node: ast.Delete) -> None:
