@@ -98,6 +98,43 @@ def test_moves_in_another_order_each_time_still_give_a_best_solution(is_weighted
 
 
 @pytest.mark.parametrize("strategy", ["bfs", "astar", "anytime"])
+def test_the_solution_is_the_compiled_engines(strategy):
+    """That keeps or replays its states in another way."""
+    for seed in range(60):
+        rng = random.Random(seed)
+        roads = tuple(
+            tuple((rng.randrange(20), rng.randrange(1, 4)) for _ in range(4)) for _ in range(20)
+        )
+
+        def moves(state, roads=roads):
+            for n, (to, cost) in enumerate(roads[state[0]]):
+                yield (n, cost), (to, (state[1] * 4 + n) % 1000)
+
+        costs = {} if strategy == "bfs" else {"step_cost": lambda state, action, after: action[1]}
+        problem = Problem.from_functions(
+            (0, 0), moves, lambda state: state[0] == 19, state_key=lambda state: state[0], **costs
+        )
+        python, compiled = (
+            [getattr(result, name, None) for name in ("states", "actions", "cost")]
+            for engine in ("python", "compiled")
+            for result in [
+                solve(problem, starts=[(0, 0), (1, 0)], strategy=strategy, engine=engine)
+            ]
+        )
+        assert python == compiled
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "astar"])
+def test_the_path_is_replayed_only_once(strategy):
+    calls = []
+    line = Problem.from_functions(
+        0, lambda n: calls.append(n) or [("on", n + 1)], lambda n: n == 9, state_key=str
+    )
+    assert solve(line, strategy=strategy, engine="python").depth == 9
+    assert sorted(calls) == sorted([*range(9)] * 2)
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "astar", "anytime"])
 def test_the_path_goes_through_the_very_states_that_were_searched(strategy):
     """Pruning leaves out the first of two moves to one key."""
 

@@ -197,6 +197,16 @@ def whole_part(cost: float) -> int:
     return int(cost) if cost < math.inf else 0
 
 
+class Walk(list[Any]):
+    """A path whose first moves have been made again already, which :func:`replay` need not do."""
+
+    def __init__(self, mover: str) -> None:
+        self.mover = mover
+        """The method that gave those moves."""
+        self.actions: list[Any] = []
+        self.cost: float = 0
+
+
 def replay(
     rules: Rules, path: Sequence[Any], stats: Stats, check: Callable[[], None] = lambda: None
 ) -> Solution[Any, Any]:
@@ -205,12 +215,17 @@ def replay(
     Engines store no actions, which saves memory and lets an action be any object. ``check`` is
     called before each move.
     """
-    starts, first = ((None, start) for start in rules.starts), rules.starts[0]
-    states = [next(_moves_to(rules, starts, path[0], first))[1] if len(rules.starts) > 1 else first]
     actions: list[Any] = []
     cost: float
     total: float = 0
-    for step in path[1:]:
+    if isinstance(path, Walk) and path.actions and path.mover == rules.mover:
+        states, actions, total = path[: len(path.actions) + 1], path.actions[:], path.cost
+    elif len(rules.starts) > 1:
+        starts = ((None, start) for start in rules.starts)
+        states = [next(_moves_to(rules, starts, path[0], rules.starts[0]))[1]]
+    else:
+        states = [rules.starts[0]]
+    for step in path[len(states) :]:
         check()
         before = states[-1]
         try:

@@ -149,7 +149,9 @@ class BestFirstBase(PythonBase):
         if side.frontier is None:
             return [each[STATE] for each in nodes_to(node)]
         steps = ((each[KEY], each[MOVE]) for each in nodes_to(node))
-        return states_along(steps, side.rules, self._watch.check_after_grace(self))
+        walk = states_along(steps, side.rules, self._watch.check_after_grace(self))
+        # Among floats that tie, or moves whose order changes, a replay may find a cheaper move.
+        return walk if walk.cost == node[COST] and not side.has_floats else list(walk)
 
     def _up_to(self, pause: float, nodes: Iterator[Node]) -> Iterator[Node]:
         """The nodes, until the work reaches ``pause``."""

@@ -58,7 +58,8 @@ class PythonBidirectionalSearch(PythonBase):
 
     def _path_through(self, side: int, parent: Any, state: Any) -> list[Any]:
         tables, rules, check = self._tables, self._rules, self._watch.check_after_grace(self)
-        own = [*path_to(parent, tables[side], rules[side], check), state]
+        own = path_to(parent, tables[side], rules[side], check)
+        own.append(state)
         other = path_to(state, tables[1 - side], rules[1 - side], check)
         return _join(other, own) if side else _join(own, other)
 
@@ -131,4 +132,5 @@ class PythonBidirectionalDijkstra(BestFirstBase):
 
 
 def _join(ahead: list[Any], behind: list[Any]) -> list[Any]:
-    return ahead + behind[-2::-1]
+    ahead += behind[-2::-1]
+    return ahead

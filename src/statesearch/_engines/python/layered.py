@@ -46,11 +46,14 @@ class PythonSearch(PythonBase):
         else:
             if rules.forgets:
                 self._forget()
-            layer = zip(self._waiting, self.last_keys())  # noqa: B905  # A keyword takes time.
+            keys = self._layer if rules.state_key is None else self.last_keys()
+            layer = zip(self._waiting, keys)  # noqa: B905  # A keyword takes time.
             last_move = self._add_layer(layer, self._moves(rules))
         if last_move is not None:
             (parent, goal), check = last_move, self._watch.check_after_grace(self)
-            self.path = [*path_to(parent, self._parents, rules, check), goal]
+            path = path_to(parent, self._parents, rules, check)
+            path.append(goal)
+            self.path = path
 
     def resume(self, sizes: list[int], keys: Iterable[Hashable], layer: Iterable[Any]) -> None:
         """Go on from another search, given the keys that it still needs and its last layer."""

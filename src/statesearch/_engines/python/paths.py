@@ -6,13 +6,13 @@ path give the same states again, because the moves from each are made a second t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Hashable, Iterable
+from itertools import repeat
 from typing import Any
 
 from statesearch._core import Rules, brief
 from statesearch._engines.mutation import changed
-from statesearch._engines.search import not_repeated
+from statesearch._engines.search import Walk, not_repeated
 
 ROOT: Any = object()
 """Stands before the start states, because None may be a state."""
@@ -37,38 +37,44 @@ def path_to(
         key = parents[key]
     if rules.state_key is None or not keys:
         return keys[::-1]
-    return [*states_along(((key, 0) for key in keys[:0:-1]), rules, check), state]
+    path = states_along(zip(keys[:0:-1], repeat(0)), rules, check)
+    path.append(state)
+    return path
 
 
-def states_along(steps: Iterable[Step], rules: Rules, check: Callable[[], None]) -> list[Any]:
+def states_along(steps: Iterable[Step], rules: Rules, check: Callable[[], None]) -> Walk:
     """The states that these steps lead through. ``check`` is called before each, and may raise."""
-    states = [ROOT]
-    for step in steps:
+    walk, parent = Walk(rules.mover), ROOT
+    for wanted, passed in steps:
         check()
         try:
-            child = _child(states[-1], *step, rules)
+            move = _move(parent, wanted, passed, rules)
         except Exception as error:
-            rules.explain(error, states[-1])
+            rules.explain(error, rules.starts[passed] if parent is ROOT else parent)
             raise
-        if child is ROOT:
-            if states[-1] is ROOT:
-                raise changed("One of the problem's methods", rules.starts[step[1]])
-            raise not_repeated(f"a state with the key {brief(step[0])}", states[-1])
-        states.append(child)
-    return states[1:]
+        if parent is ROOT:
+            if move is None:
+                raise changed("One of the problem's methods", rules.starts[passed])
+        elif move is None:
+            raise not_repeated(f"a state with the key {brief(wanted)}", parent)
+        else:
+            walk.actions.append(move[0])
+            walk.cost += move[2] if rules.step_cost else 1
+        walk.append(parent := move[1])
+    return walk
 
 
-def _child(parent: Any, wanted: Hashable, passed: int, rules: Rules) -> Any:
-    """The state that a step leads to, or ``ROOT`` if there is none."""
-    children: Sequence[Any]
+def _move(parent: Any, wanted: Hashable, passed: int, rules: Rules) -> tuple[Any, ...] | None:
+    """A step's action and state, and then its cost if the rules have costs."""
+    moves: list[tuple[Any, ...]]
     if parent is ROOT:
-        children = rules.starts
+        moves = [(None, start) for start in rules.starts]
     elif rules.step_cost is None:
-        children = [child for _, child in rules.successors(parent)]
+        moves = [(action, child) for action, child in rules.successors(parent)]
     else:
-        children = [child for _, child, _ in rules.open_moves(parent)]
+        moves = list(rules.open_moves(parent))
     # Those that were passed over come last, in case the order of the moves has changed.
-    for child in chain(islice(children, passed, None), islice(children, passed)):
-        if (key := rules.key(child)) is wanted or key == wanted:
-            return child
-    return ROOT
+    for move in moves[passed:] + moves[:passed]:
+        if (key := rules.key(move[1])) is wanted or key == wanted:
+            return move
+    return None
