@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import TypeVar
@@ -12,8 +13,8 @@ from statesearch._api.prepare import prepare
 from statesearch._core import Engine, LimitReached, Request, Space, Stats
 from statesearch._engines import (
     Distances,
+    Observer,
     Origin,
-    Witness,
     backward_rules,
     kept,
     open_exhaustive,
@@ -80,7 +81,7 @@ def distances(
     with request.watching() as watch:
         searched, reason = rules, None
         stopped = prepare(request, watch)
-        witness = Witness(rules, backward, watch)
+        observer = Observer(rules, backward, watch, callable(progress))
         if stopped is not None:
             searched, reason = attrs.evolve(rules, starts=()), stopped.reason
         elif backward:
@@ -93,12 +94,13 @@ def distances(
             problem, backward, searched.starts, starts is not None, engine, request.threads
         )
         origin.rules = rules
+        origin.reach = watch.limits.reach if watch.limits.reach < math.inf else None
         with closing(open_exhaustive(searched, watch, engine, request.threads)) as search:
             try:
                 search.run()
             except LimitReached as stop:
                 reason = stop.reason
             counts = watch.stats(search)
-            table, identity = kept(search, origin, reason, watch), witness.identity(counts.seconds)
+            table, identity = kept(search, origin, reason, watch), observer.identity(counts.seconds)
             watch.report(stats := watch.stats(counts))
             return Distances(table, origin, identity, reason, stats)

@@ -12,7 +12,7 @@ from statesearch._engines.choose import (
     refuse_disk,
 )
 from statesearch._engines.disk import Disk
-from statesearch._engines.distances import Distances, Origin, Witness, kept
+from statesearch._engines.distances import Distances, Observer, Origin, kept
 from statesearch._engines.graph import Graph, ListedStates
 from statesearch._engines.python import PythonBestFirst
 from statesearch._engines.reversal import (
@@ -59,6 +59,7 @@ __all__ = [
     "Graph",
     "LayerStrategy",
     "ListedStates",
+    "Observer",
     "Origin",
     "PathSearch",
     "PathStrategy",
@@ -66,7 +67,6 @@ __all__ = [
     "ReversibilityChecks",
     "Search",
     "StrategyName",
-    "Witness",
     "add",
     "backward_rules",
     "gap",

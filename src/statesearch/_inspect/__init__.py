@@ -32,24 +32,15 @@ from statesearch._inspect.source import (
     source_of,
     trusted_source_of,
 )
-from statesearch._inspect.syntax import globals_in, names_in, operands, text_of
-from statesearch._inspect.walk import (
-    IDENTITY_VERSION,
-    LIBRARY,
-    Fingerprint,
-    digest,
-    private_names,
-    take_fingerprint,
-)
+from statesearch._inspect.walk import Fingerprint, HeapSnapshot, digest, take_fingerprint
 
 __all__ = [
-    "IDENTITY_VERSION",
-    "LIBRARY",
     "MISSING",
     "READS",
     "STAND_INS",
     "Definition",
     "Fingerprint",
+    "HeapSnapshot",
     "NoSource",
     "Source",
     "attribute_names",
@@ -61,7 +52,6 @@ __all__ = [
     "digest",
     "equality_key",
     "fields",
-    "globals_in",
     "is_frozen",
     "is_generated",
     "is_lazy_import",
@@ -69,19 +59,15 @@ __all__ = [
     "is_plain_class",
     "is_value",
     "lookup",
-    "names_in",
     "nested",
-    "operands",
     "own_method",
     "parameters",
     "parts",
-    "private_names",
     "qualified_name",
     "rebuild",
     "shares_parts",
     "source_of",
     "take_fingerprint",
-    "text_of",
     "trusted_source_of",
     "uses_every_field",
 ]

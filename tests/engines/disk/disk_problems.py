@@ -1,5 +1,6 @@
 """Problems for the disk engine's tests, in a module that other processes can import."""
 
+import functools
 import os
 import random
 import signal
@@ -122,3 +123,35 @@ class Fatal(Pancakes):
                 life.unlink()
                 os.kill(os.getpid(), signal.SIGKILL)
         return super().successors(state)
+
+
+WALL = 15
+
+
+class FromTheModule(Problem):
+    """A corridor that ends at `WALL`."""
+
+    def initial_state(self):
+        return 0
+
+    def successors(self, n):
+        return [] if n > 12 and n == self.wall() else [("on", n + 1)]
+
+    def is_goal(self, n):
+        return False
+
+    def wall(self):
+        return WALL
+
+
+@functools.cache
+def wall_in(name):
+    return int(Path(name).read_text())
+
+
+@attrs.frozen
+class FromAFile(FromTheModule):
+    name: str
+
+    def wall(self):
+        return wall_in(self.name)

@@ -4,7 +4,7 @@ import random
 
 HEAD = """
 import array, collections, dataclasses, decimal, enum, fractions, functools, operator, re, types
-import typing, weakref
+import configparser, contextvars, io, os, pathlib, sqlite3, threading, typing, weakref
 import attrs, numpy
 from statesearch import Problem
 
@@ -36,6 +36,17 @@ class Lazy:
     @functools.cached_property
     def held(self):
         return self._held
+@dataclasses.dataclass(frozen=True)
+class Cell:
+    row: int
+@attrs.define
+class Spot:
+    row: int
+class Limits:
+    most = None
+def limited(most):
+    Limits.most = most
+    return Limits()
 def closed(held):
     return lambda: held
 def defaulted(held):
@@ -148,7 +159,89 @@ LEAVES = [
     ("Low()", "High()", "{}.top()"),
     ("type('Both', (Low, High), {})()", "type('Both', (High, Low), {})()", "{}.top()"),
     ("[Plain(0)] * 2", "[Plain(0), Plain(0)]", "(20 if operator.is_(*{}) else 30)"),
+    ("Cell(20)", "Cell(30)", "(20 if {} == Cell(20) else 30)"),
+    ("Spot(20)", "Spot(30)", "(20 if {} in [Spot(20)] else 30)"),
+    ("Cell(20)", "Cell(30)", "int(repr({})[-3:-1])"),
 ]
+
+# What a problem's text and parts do not show. `WORLD` makes each of these give 20, or else 30.
+UNSEEN_LEAVES = [
+    ("str(FOLDER / 'top.txt')", "read_file({})"),
+    ("FOLDER / 'top.txt'", "int({}.read_text())"),
+    ("str(FOLDER / 'top.txt')", "int(numpy.loadtxt({}))"),
+    ("str(FOLDER / 'top.txt')", "on_a_thread(read_file, {})"),
+    ("str(FOLDER / 'top.ini')", "read_settings({})"),
+    ("str(FOLDER / 'top.db')", "query({})"),
+    ("str(FOLDER / 'sized')", "os.path.getsize({})"),
+    ("None", "({}, house_game.top())[1]"),
+    ("house_game.top", "{}()"),
+    ("house_game.Rules()", "{}.top()"),
+    ("house_game", "{}.SETTINGS['top']"),
+    ("'HOUSE-TOP'", "int(os.environ[{}])"),
+    ("decimal.Decimal(1)", "(len(str({} / 3)) - 2)"),
+    ("house_game.VARIABLE", "{}.get()"),
+    ("remembered", "{}()"),
+    ("marked", "{}.mark"),
+    ("Patched", "{}().at"),
+    ("limited(TOP)", "int(TEMPLATE.format({}))"),
+    ("{*[20, 28][:: 1 if TOP == 20 else -1]}", "(20 if next(iter({})) == 20 else 30)"),
+    ("[*([[1]] * 2 if TOP == 20 else [[1], [1]])]", "(20 if is_one(*{}) else 30)"),
+    ("types.SimpleNamespace(a=NEAR, b=types.SimpleNamespace(at=TOP))", "alike({})"),
+]
+
+PACKAGE = """
+import contextvars
+SETTINGS, VARIABLE = {}, contextvars.ContextVar("top")
+def top():
+    return SETTINGS["top"]
+class Rules:
+    def top(self):
+        return top()
+"""
+"""The text of the installed module `house_game`."""
+
+WORLD = """
+import house_game
+TOP, FOLDER = {top}, pathlib.Path({folder!r})
+TEMPLATE, NEAR = "{{0.most}}", types.SimpleNamespace(at=20)
+(FOLDER / "top.txt").write_text(str(TOP))
+(FOLDER / "top.ini").write_text(f"[level]\\ntop = {{TOP}}")
+(FOLDER / "sized").write_text("." * TOP)
+(base := sqlite3.connect(FOLDER / "top.db")).execute(f"pragma user_version = {{TOP}}")
+base.close()
+house_game.SETTINGS["top"] = decimal.getcontext().prec = TOP
+house_game.VARIABLE.set(TOP)
+os.environ["HOUSE-TOP"] = str(TOP)
+@functools.cache
+def remembered():
+    return STALE
+STALE = TOP
+remembered()
+STALE = 30
+marked = functools.cache(lambda: None)
+marked.mark = TOP
+Patched = collections.namedtuple("Patched", "at")
+Patched.__new__.__defaults__ = (TOP,)
+def read_file(name):
+    with open(name) as file:
+        return int(file.read())
+def read_settings(name):
+    (settings := configparser.ConfigParser()).read(name)
+    return settings.getint("level", "top")
+def query(name):
+    [(top,)] = (base := sqlite3.connect(name)).execute("pragma user_version")
+    base.close()
+    return top
+def on_a_thread(call, argument):
+    results = []
+    (thread := threading.Thread(target=lambda: results.append(call(argument)))).start()
+    thread.join()
+    return results[0]
+def is_one(first, second):
+    return first is second
+def alike(pair):
+    return 20 if pair.a == pair.b else 30
+"""
 
 # Where the problem keeps it: at the top, in the class, in __init__, and how the methods name it.
 HOMES = [
@@ -178,10 +271,17 @@ class Walk(Problem):
 """
 
 
-def source(seed, *, is_edited=False):
-    """It defines Walk, which has 21 states, or 31 if it is edited. The first 12 are the same."""
-    rng = random.Random(seed)
+def source(seed, *, is_edited=False, folder=None):
+    """It defines Walk, which has 21 states, or 31 if it is edited. The first 12 are the same.
+
+    With a folder for its files, the edit is of the unseen kind, and running the source makes it.
+    """
+    rng, head = random.Random(seed), HEAD
     *values, read = LEAVES[seed % len(LEAVES)]
+    if folder is not None:
+        value, read = UNSEEN_LEAVES[seed % len(UNSEEN_LEAVES)]
+        head += WORLD.format(top=30 if is_edited else 20, folder=str(folder))
+        values = [value, value]
     holders = [HOLDERS[seed % len(HOLDERS)], *rng.sample(HOLDERS, rng.randrange(4))]
     holders = holders[: rng.choice([0, 4, 4, 4, 4])]
     value = values[is_edited]
@@ -189,4 +289,4 @@ def source(seed, *, is_edited=False):
         value, read = put.format(value), read.format(get)
     *places, name = rng.choice(HOMES)
     top, in_class, in_init = (place.format(value) for place in places)
-    return HEAD + TAIL.format(top=top, in_class=in_class, in_init=in_init, read=read.format(name))
+    return head + TAIL.format(top=top, in_class=in_class, in_init=in_init, read=read.format(name))

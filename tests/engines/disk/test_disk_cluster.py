@@ -10,13 +10,25 @@ import threading
 import time
 from pathlib import Path
 
+import disk_problems
 import psutil
 import pytest
 from compiler import everyday
-from disk_problems import PANCAKES, Fatal, NamedGraph, Pancakes, WideGraph, random_graph
+from disk_problems import (
+    PANCAKES,
+    Fatal,
+    FromAFile,
+    FromTheModule,
+    NamedGraph,
+    Pancakes,
+    WideGraph,
+    random_graph,
+    wall_in,
+)
 from distributed import Client, default_client
 from helpers import define
 from test_disk import agree, kind
+from test_disk_resume import expansions
 
 from statesearch import Disk, Problem, SearchError, census, solve, verify
 from statesearch._engines.disk import cluster
@@ -180,7 +192,11 @@ def test_a_scheduler_without_the_package(tmp_path):
     script = """
 import asyncio, sys
 from distributed import Scheduler
-sys.modules["statesearch"] = None
+class Hide:
+    def find_spec(self, name, *_):
+        if name == "statesearch":
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+sys.meta_path.insert(0, Hide())
 async def serve():
     async with Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0") as scheduler:
         print(scheduler.address, flush=True)
@@ -223,3 +239,24 @@ def test_waiting_for_workers_is_logged(client, tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(client, "nthreads", dict)
     assert census(Pancakes("abc"), engine=Disk(tmp_path, client=client)).total == 6
     assert caplog.text.count("waiting for the cluster's workers") == 1
+
+
+def test_a_file_that_the_workers_read_late_and_remember(client, tmp_path):
+    problem, disk = FromAFile(str(tmp_path / "wall")), Disk(tmp_path / "folder", client=client)
+    (tmp_path / "wall").write_text("15")
+    assert [census(problem, engine=disk).total for _ in range(2)] == [16, 16]
+    (tmp_path / "wall").write_text("18")
+    wall_in.cache_clear()
+    with pytest.raises(SearchError, match="the states at depth 16"):
+        census(problem, engine=disk)
+
+
+def test_work_is_trusted_only_if_the_workers_had_the_same_problem(client, tmp_path, monkeypatch):
+    census(Pancakes("abcde"), engine=Disk(tmp_path / "same", client=client))
+    counts = expansions(monkeypatch)
+    assert (census(Pancakes("abcde"), engine=Disk(tmp_path / "same")).total, counts) == (120, [])
+    monkeypatch.undo()
+    monkeypatch.setattr(disk_problems, "WALL", 18)  # The workers import their own.
+    census(FromTheModule(), engine=Disk(tmp_path / "other", client=client))
+    with pytest.raises(SearchError, match="the states at depth 16"):
+        census(FromTheModule(), engine=Disk(tmp_path / "other"))

@@ -2,11 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-import nested_data
 import pytest
 from helpers import define, run_python
 from test_disk_resume import contents
@@ -206,32 +206,14 @@ def test_another_board_is_another_problem(tmp_path):
         census(PushBox.parse("SB..........#T"), engine=Disk(tmp_path))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("STATESEARCH_SEEDS", "80"))))
-def test_one_edit_to_nested_data_is_always_refused(seed, tmp_path, monkeypatch):
-    def walk(**options):
-        return define(nested_data.source(seed, **options))["Walk"]()
-
-    # A search only compiles once it has been let into the folder.
-    monkeypatch.setitem(sys.modules, "statesearch._engines.disk.compiled", None)
-
-    problem, disk = walk(), Disk(tmp_path)
-    totals = [census(each, engine="python").total for each in (walk(), walk(is_edited=True))]
-    assert totals == [21, 31]
-    census(problem, engine=disk, max_depth=1)
-    with pytest.raises(SearchError, match="belongs to another problem"):
-        census(walk(is_edited=True), engine=disk)
-    for same in problem, walk():
-        assert census(same, engine=disk, max_depth=2).total == 3
-
-
 PRINT_PARTS = """
 import nested_data
 from helpers import define, run_python
 from statesearch._inspect import digest, take_fingerprint
 for seed in range(120):
     problem = define(nested_data.source(seed))["Walk"]()
-    parts = take_fingerprint(problem, {"moves": problem.successors}, {}, int).parts
-    print(seed, digest(map(str, sorted(parts.items()))))
+    found = take_fingerprint(problem, {"moves": problem.successors}, {}, int)
+    print(seed, digest(map(str, sorted(found.parts.items()))), found.digest)
 """
 
 
@@ -375,17 +357,26 @@ def test_a_memo_must_be_as_a_search_on_the_folder_left_it(tmp_path):
     [
         ("G = (x for x in [1])", "return next(G, 0)", "the global G, which holds a generator"),
         ("", "return open('rules.txt').read()", "the method is_open, which uses open"),
-        ("import json", "return json.load(n)", "which uses load"),
-        ("", "return os.environ[str(n)]", "which uses environ"),
-        ("import pathlib\nP = pathlib.Path('a')", "return P.open().read()", "which uses open"),
+        ("", "return os.environ[str(n)]", "which reads the environment"),
+        ("import pathlib\nP = pathlib.Path('a')", "return P.open().read()", "the global P, which"),
         ("from random import random", "return random()", "which uses random"),
+        ("import numpy as np", "return np.random.rand()", "which uses rand"),
+        ("import numpy as np", "return np.load('a')", "which uses load"),
         ("", "return globals()[str(n)]", "which uses globals"),
+        ("", "return getattr(sys, str(n))", "which uses sys"),
+        ("", "import time; return time.time()", "which imports time"),
+        ("", "return hash(str(n))", "which uses hash"),
+        ("S = {'a', 'b'}", "return [*S][0] == 'a'", "the global S, which holds a set whose order"),
+        ("", "return set(str(n)).pop() == '1'", "which takes a set's members in order"),
+        ("from statesearch import Distances as D", "return D.load('a', self)", "which uses D.load"),
+        ("from statesearch.puzzles import read_levels", "return read_levels('a')", "read_levels"),
     ],
 )
-def test_what_cannot_be_seen_into_is_named(top, body, named, tmp_path):
-    with pytest.warns(UserWarning, match=f"Disk cannot see into .*{named}") as caught:
+def test_what_cannot_be_seen_into_is_named(top, body, named, tmp_path, caplog):
+    caplog.set_level("INFO", "statesearch")
+    for _ in range(2):
         assert census(counting(body, top), engine=Disk(tmp_path), max_depth=1).total == 2
-    assert caught[0].filename == __file__
+    assert re.search(f"checks the stored work in full. It cannot see into .*{named}", caplog.text)
 
 
 def test_a_users_module_with_the_name_of_one_of_pythons(tmp_path, monkeypatch):
@@ -399,13 +390,6 @@ def test_a_users_module_with_the_name_of_one_of_pythons(tmp_path, monkeypatch):
     with pytest.raises(SearchError, match="the global TOP"):
         census(problems[1], engine=Disk(tmp_path / "search"))
     del sys.modules["sched"]
-
-
-def test_no_warning_for_what_the_methods_only_write_or_never_name(tmp_path):
-    body = "with L: print(n, file=sys.stderr); open('log', 'a').close()"
-    problem = counting(body, "L = threading.Lock()")
-    problem.spare = (x for x in [1])
-    assert census(problem, engine=Disk(tmp_path), max_depth=1).total == 2
 
 
 def test_an_installed_package_counts_by_its_file(tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -13,7 +14,7 @@ import pytest
 from disk_problems import PANCAKES, Pancakes
 from helpers import run_python
 
-from statesearch import Disk, SearchError, census, layers, solve
+from statesearch import Disk, Problem, SearchError, census, layers, solve
 from statesearch._engines.disk import tasks
 
 STACKS = [tuple(range(7)), "abcdefg"]
@@ -199,3 +200,44 @@ def test_other_peoples_files_are_left_alone(name, is_begun, tmp_path):
     assert contents(tmp_path) == before
     with pytest.raises(SearchError, match="is a file"):
         census(Pancakes("abc"), engine=Disk(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("._journal", ".DS_Store", ".ipynb_checkpoints/x", ".Trash-1000/x", ".directory"),
+        *("desktop.ini", "Desktop.ini", "Thumbs.db", "$RECYCLE.BIN/x", "@eaDir/x", "Icon\r"),
+        *("__MACOSX/x", "journal~", "#journal#", "~syncthing~x.tmp", "journal:Zone.Identifier"),
+    ],
+)
+def test_files_that_a_system_leaves_are_ignored(name, tmp_path):
+    strays = [tmp_path / name, tmp_path / "layers" / name]
+    for depth, stray in enumerate(strays, 1):
+        stray.parent.mkdir(parents=True, exist_ok=True)
+        stray.write_text("theirs")
+        assert (
+            census(Pancakes("abc"), engine=Disk(tmp_path), max_depth=depth).total == 1 + 2 * depth
+        )
+    assert [stray.read_text() for stray in strays] == ["theirs"] * 2
+
+
+@pytest.mark.parametrize("place", ["a trial", "a sample", "a write"])
+def test_a_signal_handlers_exception_reaches_the_caller(place, tmp_path, monkeypatch):
+    def ring(*_):
+        raise TimeoutError
+
+    def moves(n):
+        calls.append(n)
+        if (place, n, calls.count(n)) in (("a trial", 1, 1), ("a sample", 10, 2)):
+            raise_signal()
+        return [("on", n + 1)] * (n < 20)
+
+    calls, raise_signal = [], lambda *_: signal.raise_signal(signal.SIGUSR1)
+    monkeypatch.setattr("statesearch._inspect.walk.fingerprint.is_pure", lambda _: True)
+    monkeypatch.setattr(os, "fsync", raise_signal if place == "a write" else os.fsync)
+    previous = signal.signal(signal.SIGUSR1, ring)
+    try:
+        with pytest.raises(TimeoutError):
+            census(Problem.from_functions(0, moves, bool), engine=Disk(tmp_path))
+    finally:
+        signal.signal(signal.SIGUSR1, previous)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 from formats import problems_1, problems_2, problems_2_identity_2, subclasses_1
+from test_disk_resume import contents, expansions
 
-from statesearch import Disk, SearchError, census, layers, solve
+from statesearch import Disk, Problem, SearchError, census, layers, solve
 
 STORED = Path(__file__).parents[2] / "formats"
 FOLDERS = {
@@ -38,14 +39,29 @@ def test_a_stored_folder_carries_on(name, tmp_path):
     assert all(path.read_bytes().startswith(text) for path, text in journals.items())
 
 
-def test_an_old_folder_refuses_another_problem_and_then_gets_the_new_identity(tmp_path):
-    disk = Disk(shutil.copytree(STORED / "1/packed", tmp_path / "packed"))
+@pytest.mark.parametrize("name", ["1/packed", "2_identity_2/packed"])
+def test_an_old_folder_refuses_another_problem_and_is_checked_once(name, tmp_path, monkeypatch):
+    disk, counts = Disk(shutil.copytree(STORED / name, tmp_path / "old")), expansions(monkeypatch)
+    before = contents(disk.folder)
+    with pytest.raises(SearchError, match="the field length"):
+        census(problems_1.Walk(70), engine=disk)
+    assert contents(disk.folder) == before
+    total = census(problems_1.Walk(7), engine=disk).total
+    assert sum(counts) >= total
+    counts.clear()
+    assert (census(problems_1.Walk(7), engine=disk).total, counts) == (total, [])
+    assert json.loads((disk.folder / "statesearch.json").read_text())["identity"]["version"] == 3
+    assert solve(problems_1.Walk(7), engine=disk).depth == solve(problems_1.Walk(7)).depth
 
-    def version():
-        return json.loads((disk.folder / "statesearch.json").read_text())["identity"]["version"]
 
-    for expected in 1, 2:
-        with pytest.raises(SearchError, match="the field length"):
-            census(problems_1.Walk(70), engine=disk)
-        assert version() == expected
-        census(problems_1.Walk(7), engine=disk, max_depth=1)
+@pytest.mark.parametrize("call", [census, solve])
+def test_version_1_refuses_an_edit_beyond_the_first_states(call, tmp_path):
+    def turn(n):
+        return [(way, (n + way) % 40) for way in (1, -1) if n != 5]
+
+    edited = Problem.from_functions(0, turn, lambda n: n == 12, is_reversible=lambda: True)
+    disk = Disk(shutil.copytree(STORED / "1/reversible", tmp_path / "old"))
+    before = contents(disk.folder)
+    with pytest.raises(SearchError, match="the states at depth 6"):
+        call(edited, engine=disk)
+    assert contents(disk.folder) == before

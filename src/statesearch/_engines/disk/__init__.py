@@ -15,8 +15,8 @@ layer again, backward from the goal. ``docs/disk-format.md`` describes the files
     What is stored, from arrays in memory up to the folder and its lock.
 ``text``, ``encodings``
     How a state becomes bytes.
-``identity``
-    Telling one problem from another.
+``first_look``, ``guard``, ``recheck``
+    Telling one problem from another, and checking work that cannot be trusted.
 ``methods``, ``compiled``
     Running the problem's methods on records.
 ``tasks``, ``executor``, ``cluster``

@@ -34,7 +34,7 @@ import numpy as np
 from statesearch._core import CompileError, Limits, Rules, SearchError, Watch, counted
 from statesearch._engines.disk import files
 from statesearch._engines.disk.encodings import Description, TextEncoding, described
-from statesearch._engines.disk.identity import ProblemSnapshot
+from statesearch._engines.disk.guard import FolderGuard
 from statesearch._engines.disk.methods import Methods, PythonMethods, TaskContext
 from statesearch._engines.disk.shards import Store
 from statesearch._engines.native import GuardFailure
@@ -54,8 +54,8 @@ _INSTALL_IT = (
     "extra 'cluster'."
 )
 
-_kept: dict[str, Methods] = {}
-"""On a worker, the methods of the latest searches."""
+_kept: dict[str, tuple[Methods, str]] = {}
+"""On a worker, the methods of the latest searches, each with the digest of its problem there."""
 _loading = threading.Lock()
 
 
@@ -74,19 +74,23 @@ class DaskExecutor:
     shortest_task = 0.02
 
     def __init__(
-        self, client: Any, rules: Rules, snapshot: ProblemSnapshot, check: Callable[[], None]
+        self, client: Any, rules: Rules, guard: FolderGuard, check: Callable[[], None]
     ) -> None:
         self._client, self._check, self._token = client, check, secrets.token_hex(8)
         self._is_shared = False
+        # Modules do not travel with the problem. A worker's may hold other data, or stale caches.
+        guard.note_memos()
+        self._own_digests = set(guard.recorder.own_digests)
+        self.has_own_problem = True
         self._pool = WorkerPool(2)  # One thread waits for an answer, and one surveys the workers.
         self._survey: Task[None] | None = None
         self._survey_due = perf_counter() + _SURVEY_SECONDS
         self._warned: set[str] = set()
         self._slots = 1
         # A worker compiles from source, and has no file for a notebook's cell.
-        names = snapshot.fingerprint.filenames
+        names = guard.recorder.last.filenames
         sources = {name: linecache.getlines(name, names[name]) for name in names}
-        contents = rules, snapshot.text, sources
+        contents = rules, guard.look.text, sources, guard.look.take_fingerprint
         try:
             _Pickler(payload := io.BytesIO()).dump(contents)
         except Exception as error:
@@ -209,7 +213,9 @@ class DaskExecutor:
         result = self._pool.submit(partial(self._fetch, future)).result(self._while_waiting)
         if isinstance(result, Exception):
             raise result
-        return result
+        digest, value = result
+        self.has_own_problem &= digest in self._own_digests
+        return value
 
     def _fetch(self, future: Any) -> Any:
         """A task's result. What the task itself raised is passed on as it is."""
@@ -275,8 +281,9 @@ def _work(payload: bytes, spec: _TaskSpec) -> Any:
 
     try:
         tick()
-        context = TaskContext(spec.store, _methods(payload, spec), tick, np.zeros(16, np.int64))
-        return spec.task(context, *spec.job)
+        methods, digest = _methods(payload, spec)
+        context = TaskContext(spec.store, methods, tick, np.zeros(16, np.int64))
+        return digest, spec.task(context, *spec.job)
     except Cancelled:  # If the round was called off, nobody reads this.
         folder = spec.store.path.parent
         return SearchError(f"The folder {folder} is not shared with every worker. {_SHARE_IT}")
@@ -284,7 +291,7 @@ def _work(payload: bytes, spec: _TaskSpec) -> Any:
         return failure
 
 
-def _methods(payload: bytes, spec: _TaskSpec) -> Methods:
+def _methods(payload: bytes, spec: _TaskSpec) -> tuple[Methods, str]:
     name = f"{spec.token} {spec.description}"
     with _loading:
         if name not in _kept:
@@ -294,21 +301,21 @@ def _methods(payload: bytes, spec: _TaskSpec) -> Methods:
         return _kept[name]
 
 
-def _load(payload: bytes, description: Description) -> Methods:
+def _load(payload: bytes, description: Description) -> tuple[Methods, str]:
     try:
-        rules, text, sources = cloudpickle.loads(payload)
+        rules, text, sources, take_fingerprint = cloudpickle.loads(payload)
     except Exception as error:
         raise SearchError(
             f"A worker cannot load the problem: {error}. Its modules must be installed there too."
         ) from error
     for filename, lines in sources.items():
         linecache.cache[filename] = sum(map(len, lines)), None, lines, filename
-    encoding = described(description, text)
+    encoding, digest = described(description, text), take_fingerprint(lambda: None).digest
     if isinstance(encoding, TextEncoding):
-        return PythonMethods(rules, encoding)
+        return PythonMethods(rules, encoding), digest
     from statesearch._engines.disk.compiled import CompiledMethods
 
     methods = CompiledMethods(rules, text, Watch(Limits()), NOTHING_YET, (), encoding)
     if methods.encoding is not encoding:
         raise CompileError("A worker compiles the problem differently.")
-    return methods
+    return methods, digest

@@ -20,6 +20,8 @@ class Executor(Protocol):
 
     shortest_task: float
     """The seconds of work that are worth a task."""
+    has_own_problem: bool
+    """Whether every task so far has run on the caller's problem, or on a true copy of it."""
 
     def capacity(self, methods: Methods) -> tuple[int, int]:
         """How many tasks can run at once: in all, and in one process."""
@@ -37,6 +39,7 @@ class ThreadExecutor:
     """Compiled methods get every thread. Python's hold its lock, so they stay on the caller's."""
 
     shortest_task = 0.002
+    has_own_problem = True
 
     def __init__(self, count: int, check: Callable[[], None]) -> None:
         self._count, self._check = count, check

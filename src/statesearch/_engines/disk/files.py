@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from statesearch._core import SearchError
+from statesearch._core import SearchError, passes_signal_errors
 
 # Some of Linux's drivers let out the kernel's own ENOTSUPP, 524, which Python has no name for.
 UNSUPPORTED = {errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.ENOTTY, errno.EINVAL, 524}
@@ -38,15 +38,19 @@ def reading(path: Path) -> Iterator[None]:
     except FileNotFoundError:
         raise missing(path) from None
     except OSError as error:
+        if error.errno is None:  # As an alarm's TimeoutError, it is not the system's.
+            raise
         raise SearchError(f"{path} cannot be read: {error.strerror or error}.") from error
 
 
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """The same, for a block that writes."""
+    """Explain the system's errors in a block that writes."""
     try:
         yield
     except OSError as error:
+        if error.errno is None:
+            raise
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         remedy = "Free some space, or move the folder," if is_full else "Put that right,"
         raise SearchError(
@@ -105,6 +109,7 @@ def replace(path: Path, data: bytes, *, draft: Path) -> None:
         sync_names(path.parent)
 
 
+@passes_signal_errors
 def remove(path: Path) -> None:
     """Delete a file if that can be done. One that stays is swept up by the next search."""
     with contextlib.suppress(OSError):

@@ -8,15 +8,12 @@ import re
 import secrets
 import zlib
 from pathlib import Path
-from typing import Any, Literal, NoReturn, get_args
-
-import attrs
+from typing import Any, Literal, get_args
 
 from statesearch._core import SearchError
 from statesearch._engines.disk import files, journal
-from statesearch._engines.disk.identity import Identity
 from statesearch._engines.disk.lock import Lock
-from statesearch._inspect import IDENTITY_VERSION
+from statesearch._engines.identity import IDENTITY_VERSION, Identity
 
 FORMAT = 2
 
@@ -27,8 +24,14 @@ To ``verify``, a state that breaks a property is a goal. The identity keeps its 
 """
 
 _LABEL, _DRAFT, _LOCK = "statesearch.json", "statesearch.draft", "statesearch.lock"
-# What file systems and file browsers leave in any folder.
-_SYSTEM_FILES = re.compile(r"lost\+found|\.DS_Store|Thumbs\.db|\.nfs[0-9a-fA-F]+")
+# What systems, file browsers, editors and sync tools leave in any folder. Most mark such a name as
+# hidden or temporary by its first or last characters.
+_SYSTEM_FILES = re.compile(
+    r"[.$@#~].*|__.*|.*(~|\.tmp|[:\uf03a]Zone\.Identifier)|Icon\r|desktop\.ini|.*thumbs.*\.db"
+    r"|lost\+found|LOST\.DIR|FOUND\.\d+|RECYCLE[RD]|System Volume Information"
+    r"|Network Trash Folder|Temporary Items",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 class Folder:
@@ -37,7 +40,9 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.identity: Identity | None = None
-        self._prefix, self._format = "", FORMAT
+        self.version_1_parts: dict[str, str] = {}
+        """If the identity is of that version, the digests of the parts that no method changes."""
+        self._prefix, self._is_outdated = "", False
         with files.writing(path):
             if path.exists() and not path.is_dir():
                 raise SearchError(f"{path} is a file. Disk needs a folder.")
@@ -88,31 +93,30 @@ class Folder:
                 raise files.damaged(path)
             if label["identity"]["version"] > IDENTITY_VERSION:
                 raise SearchError(f"{path} was written by a newer release of statesearch. Upgrade.")
-            self._prefix, self.identity = label["prefix"], Identity(**label["identity"])
-            self._format = label["format"]
-        except (ValueError, TypeError, LookupError, RecursionError):
+            stored = label["identity"]
+            self._prefix, self.identity = label["prefix"], Identity.read(stored)
+            self._is_outdated = (label["format"], stored["version"]) != (FORMAT, IDENTITY_VERSION)
+            if stored["version"] == 1:
+                steady = stored["parts"].keys() - stored["varying"]
+                self.version_1_parts = {name: stored["parts"][name] for name in sorted(steady)}
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             raise files.damaged(path, "it is not the label of a search") from None
-
-    def refuse(self, changes: list[str]) -> NoReturn:
-        """Raise the error for a problem that is not the folder's own."""
-        more = f", and {len(changes) - 3} more" if len(changes) > 3 else ""
-        raise SearchError(
-            f"The folder {self.path} belongs to another problem. What has changed: "
-            f"{', '.join(changes[:3])}{more}. Undo that to carry on. To start again, "
-            "delete the folder or choose another."
-        )
 
     def claim(self, identity: Identity) -> None:
         """Keep what is new about the folder's own problem."""
-        if identity != self.identity or self._format < FORMAT:
+        if identity != self.identity or self._is_outdated:
             self._prefix = self._prefix or secrets.token_hex(4)
             self._write_label(identity)
-            self.identity, self._format = identity, FORMAT
+            self.identity, self._is_outdated, self.version_1_parts = identity, False, {}
 
     def _write_label(self, identity: Identity) -> None:
-        label = {"format": FORMAT, "prefix": self._prefix, "identity": attrs.asdict(identity)}
+        label = {"format": FORMAT, "prefix": self._prefix, "identity": identity.as_stored()}
         self._lock.check()
         files.replace(self.path / _LABEL, _label_text(label), draft=self.path / _DRAFT)
+
+    def questions(self) -> set[str]:
+        """Those that have been begun."""
+        return {name for name in get_args(Question) if (self.path / name).is_dir()}
 
     def journal(self, question: Question) -> journal.Journal:
         """The progress of a question, in a folder that has been claimed."""

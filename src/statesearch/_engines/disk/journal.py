@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from statesearch._core import passes_signal_errors
 from statesearch._engines.disk import files
 from statesearch._engines.disk.lock import Lock
 from statesearch._engines.disk.shards import Shard, Table, count
@@ -49,18 +50,23 @@ class Journal:
         self.exhausted = False
         self.trail: list[str] = []
         """The goal, one move past the last layer, and the states before it found so far."""
-        self._forgets, self._file = forgets, path / NAME
+        self.forgets, self._file = forgets, path / NAME
         self._checksum = zlib.crc32(f"{prefix}/{path.name}".encode())
         self._length = 0
+        self._open()
+
+    def _open(self) -> None:
         self._begin()
         self._load()
         self._check_shards()
         self.remove_unused_files()
 
+    @passes_signal_errors
     def _begin(self) -> None:
         with files.writing(self._file):
             self.path.mkdir(exist_ok=True)
-            if not os.listdir(self.path):
+            names = os.listdir(self.path)
+            if not any(x == NAME or is_scratch_or_shard(self.prefix, x) for x in names):
                 self._file.touch()
                 files.sync_names(self.path.parent)
                 for above in self.path.parent.parents:  # The search may have just made any of them.
@@ -112,6 +118,7 @@ class Journal:
                 dropped, self.encoding = list(self._shards()), encoding
                 self.layers = dict(zip(self.layers, map(self._table, tables), strict=True))
                 self.seen = [Span(at, at + 1, table) for at, table in self.layers.items()]
+                dropped = list(set(dropped).difference(self._shards()))
             case {"layer": []}:
                 self.exhausted = True
             case {"layer": listed}:
@@ -119,7 +126,7 @@ class Journal:
                 self.sizes.append(count(table))
                 self.layers[depth] = table
                 self.seen.append(Span(depth, depth + 1, table))
-                if self._forgets and depth >= 2:
+                if self.forgets and depth >= 2:
                     dropped = list(self.layers.pop(self.seen.pop(0).start))
             case {"seen": listed, "start": int(start), "stop": int(stop)}:
                 inside = [span for span in self.seen if start <= span.start < stop]
@@ -150,6 +157,7 @@ class Journal:
         for shard in shards:
             files.remove(self.path / shard.name)
 
+    @passes_signal_errors
     def remove_unused_files(self) -> None:
         """Delete what was left by work that never came to count."""
         if (
@@ -164,6 +172,22 @@ class Journal:
             for name in set(os.listdir(self.path)) - needed:
                 if is_scratch_or_shard(self.prefix, name):
                     files.remove(self.path / name)
+
+
+class ScratchJournal(Journal):
+    """The progress of a search beside a journal's own. None of it is kept."""
+
+    def __init__(self, beside: Journal) -> None:
+        super().__init__(beside.path, beside.prefix, beside.lock, forgets=beside.forgets)
+
+    def _open(self) -> None:
+        """It has no file."""
+
+    def record(self, **entry: Any) -> None:
+        self.discard(self._apply(json.loads(json.dumps(entry))))
+
+    def remove_unused_files(self) -> None:
+        """That is left to the other journal, whose shards share the folder."""
 
 
 def _merged(spans: Iterable[Span]) -> list[Shard]:

@@ -146,6 +146,13 @@ class Planner:
         with self._run(tasks.merge, self._merges(new, seen, is_lasting=True)) as results:
             return tuple(filter(None, results))
 
+    def compare(self, mine: Table, theirs: Table) -> tuple[bool, bool]:
+        """Whether two tables have the same keys, and the same states."""
+        jobs = (job[:-1] for job in self._merges([mine], [theirs], is_lasting=False))
+        with self._run(tasks.compare, jobs) as results:
+            keys, states = map(all, zip(*results, strict=True))
+        return keys, states
+
     def _ranges(self, new: Sequence[Table], seen: Sequence[Table]) -> int:
         """How many ranges of hashes to cut a merge into."""
         weight, old = (

@@ -118,6 +118,16 @@ def shared(mine: Records, theirs: Records, sorter: Sorter) -> Column:
     return _matches(theirs, mine, sorter)[1]
 
 
+def compare(mine: Records, theirs: Records, sorter: Sorter) -> tuple[bool, bool]:
+    """Whether they have the same keys, and the same states. Each is sorted and distinct."""
+    ours, others = _matches(mine, theirs, sorter)
+    if not len(ours) == len(mine) == len(theirs):
+        return False, False
+    if mine.states is None or theirs.states is None:
+        return True, True
+    return True, bool((mine.states[ours] == theirs.states[others]).all())
+
+
 def _matches(few: Records, many: Records, sorter: Sorter) -> tuple[Column, Column]:
     places = sorter.rank(few.hashes, many.hashes)
     asking = np.flatnonzero(many.hashes.take(places, mode="clip") == few.hashes)

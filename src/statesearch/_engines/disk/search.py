@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Container, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import accumulate, groupby, islice
 from typing import TYPE_CHECKING, Any
@@ -26,12 +26,13 @@ from statesearch._core import (
 from statesearch._engines.disk.encodings import TextEncoding, described
 from statesearch._engines.disk.executor import Executor, ThreadExecutor
 from statesearch._engines.disk.folder import Folder, Question
-from statesearch._engines.disk.identity import ProblemSnapshot
+from statesearch._engines.disk.guard import FolderGuard
 from statesearch._engines.disk.journal import Journal
 from statesearch._engines.disk.methods import Goal, Methods, PythonMethods
 from statesearch._engines.disk.option import Disk
 from statesearch._engines.disk.planner import Planner
-from statesearch._engines.disk.shards import Piece, Store, count
+from statesearch._engines.disk.recheck import Mismatch, Recheck
+from statesearch._engines.disk.shards import Piece, Store, Table, count
 from statesearch._engines.disk.text import Text
 from statesearch._engines.native import Disagreement, GuardFailure, restarting
 
@@ -78,8 +79,8 @@ class DiskSearch:
 
     engine = "disk"
 
-    _snapshot: ProblemSnapshot
-    _executor: Executor
+    _guard: FolderGuard
+    _text: Text
 
     def __init__(
         self, disk: Disk, rules: Rules, watch: Watch, threads: int, *, keeps_layers: bool
@@ -97,6 +98,11 @@ class DiskSearch:
         self._closers = ExitStack()
         self._closing_seconds = 0.0
         self._journal: Journal | None = None
+        self._recheck: Recheck | None = None
+        """While some stored work has yet to be found right."""
+        self._client = disk.client
+        """``None`` while the work stays in this process."""
+        self._executor: Executor | None = None
         self._methods: Methods | None = None
         self._compiled: CompiledMethods | None = None
         self._planner: Planner | None = None
@@ -110,14 +116,31 @@ class DiskSearch:
         if self._question == "census":  # Only the last layers can be looked at.
             max_depth = self._watch.limits.most_moves
         self._check()
+        if self._guard.resume():
+            self._drop_methods()
+            if len(self.sizes) < len(journal.sizes) or journal.exhausted:
+                self._recheck = self._recheck or Recheck(journal, self._rules, self._text)
         while not self._catch_up(journal, max_depth):
+            active = self._recheck.scratch if self._recheck else journal
+            step = partial(self._work if active is journal else self._check_more, journal)
             try:
-                restarting(partial(self._work, journal), partial(self._widen, journal))
+                restarting(step, partial(self._widen, active))
             except CompileError as error:
                 if self._compiled is None or isinstance(error, Disagreement):
                     raise
-                journal.remove_unused_files()
+                active.remove_unused_files()
                 self._methods, self._compiled, self._planner = self._in_python(error), None, None
+            except Mismatch as mismatch:
+                unseen = "; or ".join(self._guard.look.fingerprint.unseen[:3])
+                self._guard.refuse([f"{mismatch} (look at {unseen})" if unseen else str(mismatch)])
+        if self._keeps_layers and not self.exhausted:
+            self._guard.pause()
+
+    def _drop_methods(self) -> None:
+        """Machine code and workers hold copies of the problem."""
+        if self._executor is not None:
+            self._executor.close()
+        self._executor = self._methods = self._compiled = self._planner = None
 
     def _widen(self, journal: Journal, failure: GuardFailure) -> None:
         assert self._compiled is not None
@@ -133,25 +156,23 @@ class DiskSearch:
     def _open(self) -> Journal:
         folder = Folder(self._disk.folder)
         self._closers.callback(folder.close)
-        self._snapshot = snapshot = ProblemSnapshot(self._rules, folder.identity, self._check)
-        self._closing_seconds = snapshot.seconds
-        if snapshot.has_caches and (changes := snapshot.differences()):
-            folder.refuse(changes)  # Before a trial fills the caches in a way that nothing notes.
-        try:
-            snapshot.try_methods()
-        finally:  # Even if it was cut short, the trial may have filled a cache.
-            if changes := snapshot.differences():
-                folder.refuse(changes)
-            folder.claim(snapshot.identity())
-            # Between layers the caller may change the problem, which must not pass for a cache.
-            may_vary = snapshot.left_changed() if self._keeps_layers else None
-            self._closers.callback(self._note_caches, folder, may_vary)
-        snapshot.warn_of_unseen_parts()
+        has_callback = _is_callers(self._watch._report)
+        self._guard = guard = FolderGuard(
+            folder, self._rules, self._check, has_callback=has_callback
+        )
+        self._text, self._closing_seconds = guard.look.text, guard.look.seconds
+        self._closers.callback(guard.close)
+        if self._keeps_layers:
+            guard.watch_between_layers()
+        guard.admit()
         journal = folder.journal(self._question)
         if self._question == "census" and self._is_past_the_limits(journal):
             self._question = "layers"
             journal = folder.journal(self._question)
         self._closers.callback(journal.remove_unused_files)
+        self._closers.callback(self._drop_methods)
+        if (journal.sizes or journal.trail) and not guard.trusts(self._question):
+            self._recheck = Recheck(journal, self._rules, self._text)
         self._journal = journal
         return journal
 
@@ -161,47 +182,78 @@ class DiskSearch:
         fitting = sum(total <= limits.max_states for total in accumulate(journal.sizes))
         return min(fitting - 1, limits.most_moves) < min(journal.layers, default=-1)
 
-    def _note_caches(self, folder: Folder, may_vary: Container[str] | None) -> None:
-        """What the methods changed while they ran must not count against them next time."""
-        assert folder.identity is not None
-        left = self._snapshot.left_changed()
-        left = {name: left[name] for name in left if may_vary is None or name in may_vary}
-        with suppress(SearchError):
-            folder.claim(folder.identity.learning(left))
-
     def _catch_up(self, journal: Journal, max_depth: float) -> bool:
         """Take in what the journal has that the limits allow. Returns whether there was any."""
         known = len(self.sizes)
-        while len(self.sizes) < len(journal.sizes) and len(self.sizes) <= max_depth:
+        usable = self._recheck.usable_layers if self._recheck else len(journal.sizes)
+        while len(self.sizes) < usable and len(self.sizes) <= max_depth:
             size = journal.sizes[len(self.sizes)]
             if self.states + size > self._watch.limits.max_states:
                 raise LimitReached("max_states")
             self.expanded, self.states = self.states, self.states + size
             self.sizes.append(size)
-        if len(self.sizes) > known:
-            return True
+        if len(self.sizes) > known or self._recheck:
+            return len(self.sizes) > known
         if journal.exhausted:
             self.expanded, self.exhausted = self.states, True
         elif len(journal.trail) > known:
             if self.states >= self._watch.limits.max_states:
                 raise LimitReached("max_states")
-            self.path = list(self._snapshot.text.read(reversed(journal.trail)))
+            self.path = list(self._text.read(reversed(journal.trail)))
             self.states += 1
         return self.exhausted or self.path is not None
 
+    def _check_more(self, journal: Journal) -> None:
+        """Take one step in checking the stored work."""
+        recheck = self._recheck
+        assert recheck is not None
+        if not recheck.is_done():
+            if not recheck.has_new_layer:
+                self._work(recheck.scratch)
+            if self._executor and not self._executor.has_own_problem:
+                _log.info("Disk checks in this process, since the workers' problem differs.")
+                self._drop_methods()
+                journal.remove_unused_files()
+                self._client, self._recheck = None, Recheck(journal, self._rules, self._text)
+                return
+            if recheck.has_new_layer:
+                planner = self._planner or self._prepare(recheck.scratch)
+                recheck.compare(planner, partial(self._replace_layer, journal, planner))
+            if not recheck.is_done():
+                return
+        if self._client is not self._disk.client:
+            self._drop_methods()
+        self._client, self._recheck, self._planner = self._disk.client, None, None
+        journal.remove_unused_files()
+        self._guard.certify(self._question)
+
+    def _replace_layer(self, journal: Journal, planner: Planner, depth: int, table: Table) -> None:
+        self._guard.decertify(self._question)
+        self._recode(journal, planner)
+        tables = list((journal.layers | {depth: table}).values())
+        journal.record(encoding=journal.encoding, layers=tables)
+
+    def _record(self, journal: Journal, **entry: Any) -> None:
+        """Add an entry, once the label says for which problem the work will then be right."""
+        if self._recheck is None:
+            if self._executor and not self._executor.has_own_problem:
+                self._guard.recorder.digest = None
+            self._guard.certify(self._question)
+        journal.record(**entry)
+
     def _work(self, journal: Journal) -> None:
         """Add one entry to the journal."""
-        rules, text = self._rules, self._snapshot.text
+        rules, text = self._rules, self._text
         if not journal.sizes and rules.is_goal is not None:
             for start in rules.starts:
                 self._check()
                 with rules.explaining(start):
                     is_goal = bool(rules.is_goal(start))
                 if is_goal:
-                    return journal.record(trail=[text.exact(start)])
+                    return self._record(journal, trail=[text.exact(start)])
         planner = self._planner or self._prepare(journal)
         if not journal.sizes:
-            journal.record(layer=planner.seed(self._snapshot.start_texts))
+            self._record(journal, layer=planner.seed(self._guard.look.start_texts))
         elif journal.trail:
             self._step_back(journal, planner)
         elif not self._merge_thin_layers(journal, planner):
@@ -213,15 +265,16 @@ class DiskSearch:
             seen = [journal.layers[each] for each in range(max(depth - 1, 0), depth + 1)]
         else:
             seen = [span.table for span in journal.seen]
-        self.expanded = self.states - self.sizes[-1]
+        self.expanded = self.states - sum(self.sizes[-1:])
         most = self._watch.limits.max_states
         found = planner.expand(journal.layers[depth], seen, most, self._count_expanded)
         if isinstance(found, Goal):
-            return journal.record(trail=list(found))
+            return self._record(journal, trail=list(found))
+        layer = _Stored(journal, self._text, depth)
         if self._compiled is not None:
-            layer = _Stored(journal, self._snapshot.text, depth)
             self._compiled.cross_check(layer, self.expanded, is_last=not found)
-        journal.record(layer=found)
+        self._record(journal, layer=found)
+        self._guard.sample(depth, layer)
 
     def _count_expanded(self, states: int) -> None:
         self.expanded += states
@@ -244,36 +297,38 @@ class DiskSearch:
     def _step_back(self, journal: Journal, planner: Planner) -> None:
         table = journal.layers[len(journal.sizes) - len(journal.trail)]
         if (parent := planner.find_parent(table, journal.trail[-1])) is None:
-            [state] = self._snapshot.text.read(journal.trail[-1:])
+            [state] = self._text.read(journal.trail[-1:])
             raise ProblemError(
                 f"A second call of successors() did not give the state {brief(state)}. It must "
                 "give the same states each time. check_problem() looks for the cause."
             )
-        journal.record(trail=[parent])
+        self._record(journal, trail=[parent])
 
     def _prepare(self, journal: Journal) -> Planner:
         """Get the methods and the executor ready, and the layers into the methods' encoding."""
-        if self._methods is None:
-            self._methods = self._first_methods(journal)
-            self._executor = self._open_executor()
-            self._closers.callback(self._executor.close)
+        self._methods = self._methods or self._first_methods(self._journal or journal)
+        self._executor = self._executor or self._open_executor()
         planner = Planner(journal, self._executor, self._methods, self._memory)
-        if (encoding := self._methods.encoding.describe()) != (old := journal.encoding):
-            tables = [planner.recode(table, old or {}) for table in journal.layers.values()]
-            journal.record(encoding=encoding, layers=tables)
+        self._recode(journal, planner)
         self._planner = planner
         return planner
 
+    def _recode(self, journal: Journal, planner: Planner) -> None:
+        assert self._methods is not None
+        if (encoding := self._methods.encoding.describe()) != (old := journal.encoding):
+            tables = [planner.recode(table, old or {}) for table in journal.layers.values()]
+            self._record(journal, encoding=encoding, layers=tables)
+
     def _open_executor(self) -> Executor:
-        if self._disk.client is None:
+        if self._client is None:
             self._memory = min(self._memory, spare_memory() / 2)
             return ThreadExecutor(self._threads, self._check)
         from statesearch._engines.disk.cluster import DaskExecutor
 
-        return DaskExecutor(self._disk.client, self._rules, self._snapshot, self._check)
+        return DaskExecutor(self._client, self._rules, self._guard, self._check)
 
     def _first_methods(self, journal: Journal) -> Methods:
-        text, rules = self._snapshot.text, self._rules
+        text, rules = self._text, self._rules
         stored = None if journal.encoding is None else described(journal.encoding, text)
         if isinstance(stored, TextEncoding):
             return self._in_python("The folder was begun in Python.")
@@ -281,7 +336,7 @@ class DiskSearch:
             with self._watch.compiling():
                 from statesearch._engines.disk.compiled import CompiledMethods
 
-            examples = self._snapshot.examples
+            examples = self._guard.look.examples
             self._compiled = CompiledMethods(rules, text, self._watch, self, examples, stored)
         except ImportError as error:
             if stored is not None:
@@ -293,15 +348,21 @@ class DiskSearch:
 
     def _in_python(self, reason: object) -> Methods:
         _log.info("Disk runs the problem's methods in Python. %s", reason)
-        return PythonMethods(self._rules, TextEncoding(self._snapshot.text))
+        return PythonMethods(self._rules, TextEncoding(self._text))
 
     def last_layer(self, most: int | None = None) -> SizedStates[Any]:
         if self._journal is None or not self.sizes:
             return ()
-        layer = _Stored(self._journal, self._snapshot.text, self.depth)
+        layer = _Stored(self._journal, self._text, self.depth)
         # The order of hashes is as good as random, so the first states are a fair sample.
         return layer if most is None else list(islice(layer, most))
 
     def close(self) -> None:
+        if self._recheck and self._watch.time_left() <= self._closing_seconds:
+            _log.warning("The timeout came while Disk checked its stored work. Allow it more time.")
         self._closers.close()
-        self._methods = self._compiled = self._planner = None
+
+
+def _is_callers(report: object) -> bool:
+    """Whether progress goes to the caller's own function, which could change the problem."""
+    return report is not None and getattr(report, "__module__", "") != "statesearch._core.progress"

@@ -110,3 +110,17 @@ def merge(
             is_new[near][records.shared(found[near], block, sorter)] = False
     found = found.where(is_new)
     return store.write(found, is_lasting=is_lasting) if len(found) else None
+
+
+def compare(
+    context: TaskContext, mine: Table, theirs: Table, first: int, last: int
+) -> tuple[bool, bool]:
+    """Whether two tables have the same keys in a range of hashes, and the same states."""
+    context.tick()
+    ours, others = (
+        [part for shard in table for part in context.store.between(shard, first, last)]
+        for table in (mine, theirs)
+    )
+    if not (ours and others):
+        return (is_same := not (ours or others)), is_same
+    return records.compare(records.join(ours), records.join(others), context.methods.sorter)

@@ -39,6 +39,8 @@ def write(path: Path, header: dict[str, Any], contents: bytes) -> None:
         os.replace(draft, target)
         sync_names(target.parent)
     except OSError as error:
+        if error.errno is None:  # As an alarm's TimeoutError, it is not the system's.
+            raise
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         if os.path.exists(draft):

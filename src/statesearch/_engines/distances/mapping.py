@@ -7,6 +7,7 @@ import hashlib
 import os
 from collections.abc import Callable, Hashable, ItemsView, Iterator, Mapping, ValuesView
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Self, overload
 
@@ -21,14 +22,15 @@ from statesearch._core import (
     Stats,
     Watch,
     counted_states,
+    passes_signal_errors,
 )
 from statesearch._engines.disk import Classes, Text
 from statesearch._engines.distances import saved, sections
-from statesearch._engines.distances.identity import Identity
 from statesearch._engines.distances.origin import Origin
+from statesearch._engines.identity import IDENTITY_VERSION, Identity
 from statesearch._engines.search import BestFirst, CostTable, replay
 from statesearch._engines.tables import Costs, DenseCosts, HashedCosts, ListedRows, dense_costs
-from statesearch._inspect import IDENTITY_VERSION, compiled_as
+from statesearch._inspect import compiled_as
 
 State = TypeVar("State", default=Any)
 Action = TypeVar("Action", default=Any)
@@ -38,6 +40,7 @@ _A = TypeVar("_A")
 
 LARGE = 2**18
 """A table of more states is worth keeping without its parents."""
+_SAMPLED, _SAMPLED_AMONG = 16, 2**16
 
 
 def kept(
@@ -102,11 +105,16 @@ class Distances(Mapping[State, float], Generic[State, Action]):
         if state not in self:
             raise KeyError(state)
         # Whether or not it has parents, so that the path does not depend on how a table is kept.
-        if len(self) > LARGE and self._origin.can_step_back:
-            with suppress(Exception):  # The search did not rely on these moves.
-                if (states := self._origin.descend(state, self._cost)) is not None:
-                    return self._along(states, state)
+        if len(self) > LARGE and self._origin.can_step_back and (way := self._descent(state)):
+            return way
         return self._along(self._searched.path(self._origin.rules.key(state)), state)
+
+    @passes_signal_errors
+    def _descent(self, state: State) -> Solution[State, Action] | None:
+        with suppress(Exception):  # The search did not rely on these moves.
+            if (states := self._origin.descend(state, self._cost)) is not None:
+                return self._along(states, state)
+        return None
 
     def _along(self, states: list[Any], state: State) -> Solution[State, Action]:
         rules = self._origin.rules
@@ -121,11 +129,19 @@ class Distances(Mapping[State, float], Generic[State, Action]):
         :raises OSError: if the file cannot be written.
         """
         table = self._costs, self._origin, self._problem_identity, self.reason, self.stats
-        saved.save(Path(path), saved.Saved(*table))
+        saved.save(Path(path), saved.Saved(*table), self._some_states())
+
+    def _some_states(self) -> Iterator[Any]:
+        """A sample, if the states are at hand."""
+        if not (isinstance(self._table, Costs) and self._state_key):
+            most = min(len(self), _SAMPLED_AMONG)
+            yield from islice(self, 0, most, most // _SAMPLED + 1)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], problem: Space[_S, _A]) -> Distances[_S, _A]:
         """The table that :meth:`save` wrote for this problem. Nothing in the file is executed.
+
+        If part of the problem cannot be seen into, the table is checked by searching again.
 
         :raises SearchError: if the file is damaged, is of a newer format, or is another problem's.
         :raises OSError: if the file cannot be read.
@@ -243,7 +259,7 @@ class Distances(Mapping[State, float], Generic[State, Action]):
         return {
             "table": stored,
             "origin": (origin.problem, origin.is_backward, origin.starts, origin.has_own_starts),
-            "identity": identity and (IDENTITY_VERSION, identity.parts, identity.unseen),
+            "identity": identity and (IDENTITY_VERSION, identity.as_stored()),
             "reason": self.reason,
             "stats": self.stats,
         }
@@ -255,7 +271,7 @@ class Distances(Mapping[State, float], Generic[State, Action]):
         else:
             self._table = HashedCosts(dict(zip(first, second, strict=True)))
         self._origin = Origin(*state["origin"])
-        self._problem_identity = Identity(*identity) if version == IDENTITY_VERSION else None
+        self._problem_identity = Identity.read(*identity) if version == IDENTITY_VERSION else None
         self._reason, self._stats = state["reason"], state["stats"]
 
     def __repr__(self) -> str:

@@ -37,6 +37,8 @@ class Origin:
     """Whether the caller gave them."""
     engine: Engine = "auto"
     threads: int = attrs.Factory(thread_count)
+    reach: float | None = None
+    """Its ``max_depth`` or ``max_cost``, if it had one and that is known."""
 
     @functools.cached_property
     def rules(self) -> Rules:
@@ -51,13 +53,14 @@ class Origin:
             self.is_backward or has_hook(self.problem, "predecessors") or self.rules.is_reversible()
         )
 
-    def _facing(self, *, backward: bool) -> Rules:
+    def facing(self, *, backward: bool) -> Rules:
+        """The rules from the search's starts, with the moves of one direction."""
         rules = attrs.evolve(self.rules, is_goal=None, starts=self.starts)
         return turned_round(rules, "Distances.path()") if backward else rules
 
     def search_again(self, size: int, holds: Callable[[Any], bool] | None) -> CostTable:
         """The table with its states and parents. An incomplete one says which states it holds."""
-        rules = self._facing(backward=self.is_backward)
+        rules = self.facing(backward=self.is_backward)
         if holds is not None:
             starts, moves = tuple(filter(holds, rules.starts)), _within(rules.successors, holds)
             rules = attrs.evolve(rules, starts=starts, successors=moves)
@@ -79,7 +82,7 @@ class Origin:
 
     def descend(self, state: Any, cost_of: Callable[[Any], float | None]) -> list[Any] | None:
         """The states from one of the search's starts to this one, found by their costs."""
-        rules = self._facing(backward=not self.is_backward)
+        rules = self.facing(backward=not self.is_backward)
 
         def nearer(state: Any) -> Iterator[Any]:
             cost = cost_of(state)

@@ -10,8 +10,10 @@ same ``READS``.
     Whose a function or a class is.
 ``contents``
     What one object holds.
-``outside``
-    What code can read that is in no object.
+``purity``
+    The installed code that reads nothing of its own. All other is *unseen*.
+``sets``
+    When the order of a set can show.
 ``plain``
     Text for numbers, strings and containers of them, in bulk.
 ``graph``
@@ -20,20 +22,14 @@ same ``READS``.
     Which attributes of classes and modules the code can reach.
 ``fingerprint``
     The walk from a problem through its code and data.
+``snapshot``
+    A quick test that none of that has been touched since.
 
-Stored files hold the digests. A change to what goes into them needs a new ``IDENTITY_VERSION``.
+Stored files hold the digests of the parts. A change to those needs a new identity version.
 """
 
-from statesearch._inspect.walk.contents import private_names
-from statesearch._inspect.walk.fingerprint import IDENTITY_VERSION, Fingerprint, take_fingerprint
-from statesearch._inspect.walk.origins import LIBRARY
+from statesearch._inspect.walk.fingerprint import Fingerprint, take_fingerprint
 from statesearch._inspect.walk.plain import digest
+from statesearch._inspect.walk.snapshot import HeapSnapshot
 
-__all__ = [
-    "IDENTITY_VERSION",
-    "LIBRARY",
-    "Fingerprint",
-    "digest",
-    "private_names",
-    "take_fingerprint",
-]
+__all__ = ["Fingerprint", "HeapSnapshot", "digest", "take_fingerprint"]

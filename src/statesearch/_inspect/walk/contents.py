@@ -9,6 +9,7 @@ import contextlib
 import dataclasses
 import enum
 import functools
+import gc
 import hashlib
 import io
 import itertools
@@ -41,6 +42,7 @@ from statesearch._inspect.walk.origins import (
 )
 
 _BYTES_AT_ONCE = 2**18
+_MOST_CACHED = 2**14
 _BOOKKEEPING = (
     *("__dict__", "__weakref__", "__orig_class__", "_attrs_cached_hash", "__networkx_cache__"),
     *functools.WRAPPER_ASSIGNMENTS,
@@ -87,7 +89,7 @@ def _layout(cls: type) -> tuple[set[str], list[tuple[str, Any]], list[Callable[[
             elif type(held) is functools.cached_property and (is_ours or is_installed(base)):
                 hidden.add(name)
         if is_ours and "_identity" in vars(base):
-            hidden |= private_names(base)
+            hidden |= _private_names(base)
             stand_ins.append(vars(base)["_identity"])
     return hidden, slots, stand_ins
 
@@ -101,7 +103,7 @@ def _has_state(cls: type) -> bool:
 
 
 @functools.cache
-def private_names(cls: type) -> set[str]:
+def _private_names(cls: type) -> set[str]:
     """The attributes that one of the library's classes keeps for itself."""
     methods = (each for each in vars(cls).values() if isinstance(each, types.FunctionType))
     names = {name for method in methods for name in names_in(method) if name[:1] == "_"}
@@ -203,6 +205,28 @@ def _of_known_class(value: Any) -> Any:
     return getattr(value, "__wrapped__", MISSING) if hasattr(value, "cache_info") else MISSING
 
 
+def is_cache(value: object) -> bool:
+    """Whether ``functools.cache`` or ``lru_cache`` made it."""
+    return type(value) is functools._lru_cache_wrapper
+
+
+def cached_items(cache: Any) -> dict[Any, Any]:
+    """What such a cache holds, which it shows only to the collector. It may raise ``Opaque``."""
+    info, held = cache.cache_info(), gc.get_referents(cache)
+    if info.currsize <= _MOST_CACHED:
+        # A bounded cache lists a key, a result and a link's class for each entry, and then a dict.
+        first = 1 + 3 * info.currsize * (info.maxsize is not None)
+        if type(table := held[first]) is dict and len(table) == info.currsize:
+            return table if first == 1 else dict(zip(held[1:first:3], held[2:first:3], strict=True))
+    raise Opaque
+
+
+def is_written_in_c(cls: type) -> bool:
+    """Whether the class has methods of its own with no Python code."""
+    kinds = types.MethodDescriptorType, types.WrapperDescriptorType
+    return any(isinstance(x, kinds) and x.__objclass__ is cls for x in vars(cls).values())
+
+
 def is_output(value: object) -> bool:
     """Whether code can only write to it."""
     if any(base.__module__ == "logging" for base in type(value).__mro__):
@@ -255,6 +279,15 @@ def definition(cls: Any) -> Any:
         for f in declared
         if "ClassVar" not in str(f.type)
     ]
+
+
+def constructor_defaults(cls: type) -> list[object]:
+    """Those of a record class. They can be patched, and then differ from what it declares."""
+    maker = lookup(cls, "__new__" if issubclass(cls, tuple) else "__init__")
+    maker = getattr(maker, "__func__", maker)
+    if fields(cls) is None or not isinstance(maker, types.FunctionType):
+        return []
+    return [*(maker.__defaults__ or ()), *(maker.__kwdefaults__ or {}).items()]
 
 
 def _attrs_field(f: Any) -> object:

@@ -2,6 +2,9 @@
 
 The user's functions count by their text, and lead on to the globals, variables and attributes that
 they name. Data counts whole, with its types and its order. Installed code counts by its name.
+
+That gives the *parts*, which stored files hold and which must not change. The walk then goes on to
+what only decides whether stored work needs checking: caches, the order of sets, installed names.
 """
 
 from __future__ import annotations
@@ -10,6 +13,7 @@ import contextlib
 import enum
 import importlib
 import os
+import secrets
 import sys
 import typing
 from collections import Counter, defaultdict, deque
@@ -26,16 +30,22 @@ from typing import Any
 
 import attrs
 
-from statesearch._inspect.reads import READS
-from statesearch._inspect.records import MISSING
+from statesearch._core import passes_signal_errors
+from statesearch._inspect.reads import READS, is_lazy_import
+from statesearch._inspect.records import MISSING, lookup
 from statesearch._inspect.syntax import globals_in, operands, text_of
 from statesearch._inspect.walk.contents import (
     Opaque,
     attributes,
+    cached_items,
+    constructor_defaults,
     contents,
     definition,
+    is_cache,
     is_namespace,
     is_output,
+    is_special,
+    is_written_in_c,
 )
 from statesearch._inspect.walk.graph import Graph, LookedUp, Turn, is_code
 from statesearch._inspect.walk.members import Members
@@ -48,12 +58,12 @@ from statesearch._inspect.walk.origins import (
     public_name,
     release_of,
 )
-from statesearch._inspect.walk.outside import PATH_METHODS, is_path_class, is_reader
 from statesearch._inspect.walk.plain import ATOMS, digest
-from statesearch._inspect.walk.uses import ANY_USE, FunctionUses, Use, Uses, uses_in
+from statesearch._inspect.walk.purity import is_pure, is_pure_package
+from statesearch._inspect.walk.sets import has_lasting_hashes
+from statesearch._inspect.walk.uses import ANY_USE, BY_IDENTITY, FunctionUses, Use, Uses, uses_in
 
-IDENTITY_VERSION = 2
-
+_FIELD = "the field "
 _SPLITS = 3
 _MOST_KEYS_SPLIT = 8
 _UNUSED = Use(_SPLITS, _SPLITS, False)
@@ -69,15 +79,21 @@ class Fingerprint:
     tallies: frozenset[str]
     """The parts that the methods only count in, or add to."""
     unreached: frozenset[str]
-    """The parts that they cannot get at, such as a field that no code names."""
+    """The parts that no code names, though it may compare an object that has them."""
+    digest: str
+    """One digest of all that was seen and that the methods can read."""
     unseen: list[str]
-    """What the methods can read that could not be seen into."""
+    """What they can read that could not be seen into."""
     classes: list[type]
     """The classes that were met, in order."""
     filenames: dict[str, dict[str, Any]]
     """The files of the user's functions that were met, each with its module's globals."""
+    roots: list[object]
+    bindings: list[tuple[Mapping[str, Any], str]]
+    """The objects that the walk began from, and each name that it looked up in a namespace."""
 
 
+@passes_signal_errors
 def take_fingerprint(
     problem: object,
     methods: Mapping[str, object],
@@ -113,51 +129,115 @@ class _Walk(Graph):
         """For each part, the names under which code finds it."""
         self._not_tallies: set[str] = set()
         self._unseen: dict[tuple[str, str], None] = {}
-        self._unseen_with_paths: dict[tuple[str, str], None] = {}
-        self._has_paths = False
         self._filenames: dict[str, dict[str, Any]] = {}
+        self._roots: list[object] = [problem]
+        self._globals: list[tuple[Mapping[str, Any], str]] = []
         self._reads_environment = False
+        self._impure_classes: set[type] = set()
+        self._followed: set[tuple[str, int]] = set()
+        """The modules that a function's own text takes names from, each with its part."""
+        self._is_problem_used_whole = hasattr(problem, "_identity")
+        self._attribute = ""
+        """The name of the attribute that is being described, if it has no part of its own."""
+        self._sets: dict[tuple[str, str], list[Any]] = defaultdict(list)
+        self._further: deque[tuple[str, Callable[[], object]]] = deque()
+        """What gives the values that are described after the parts, each with its part."""
 
     def run(self, roots: Mapping[str, object]) -> None:
         problem = self._problem
         self.name(problem, "the problem")
         for part, value in roots.items():
             self._add(part, "", "", value)
+            self._roots.append(value)
         self.part = "the problem's class"
         self.write(self._class(type(problem)))
         if package(type(problem)) != LIBRARY or hasattr(problem, "_identity"):
-            self.write(self._object(problem, "the field ", _SPLITS + 1))
-        while self.step(Turn.CODE) or self._add_named_attributes() or self.step(Turn.UNORDERED):
-            pass
+            self.write(self._object(problem, _FIELD, _SPLITS + 1))
+        self._finish()
         for name in sorted(os.environ) if self._reads_environment else ():
             if f".{name}" in self._uses.names:
                 self.part = f"the environment variable {name}"
                 self.write(os.environ[name])
 
+    def _finish(self) -> None:
+        while self.step(Turn.CODE) or self._add_named_attributes() or self.step(Turn.UNORDERED):
+            pass
+
     def is_consistent(self) -> bool:
         return all(self._uses.of(name) == use for name, use in self._assumed.items())
 
     def result(self) -> Fingerprint:
+        parts, classes = self.digests(), list(self._classes)
         uses = {part: [self._uses.of(x) for x in names] for part, names in self._names.items()}
         written = {part for part, each in uses.items() if all(x and not x.is_read for x in each)}
-        unreached = {part for part, each in uses.items() if not any(each)} - self.shared
-        inside = tuple(part + mark for part in unreached for mark in ".[")
-        digests = self.digests()
-        unreached |= {part for part in digests if part.startswith(inside)} - self.shared
-        has_paths = self._has_paths or any(map(is_path_class, self._classes))
-        unseen = self._unseen | (self._unseen_with_paths if has_paths else {})
+        tallies = frozenset(written - self._not_tallies - self.shared)
+        unnamed = {part for part, each in uses.items() if not any(each)}
+        unreached = self._with_insides(unnamed)
+        # Code that has a whole object may compare or print attributes that it never names.
+        fields = {x for x in unnamed if x.startswith(_FIELD) and x[len(_FIELD) :].isidentifier()}
+        ignored = tallies | self._with_insides(set() if self._is_problem_used_whole else fields)
+        harmless = tallies if hasattr(self._problem, "_identity") else tallies | unreached
+        self._go_further(harmless)
+        has_lists = not self.with_unnamed_lists.isdisjoint(self._names)
+        unseen = [x for x in self._unseen if x[1] != BY_IDENTITY or has_lists]
         return Fingerprint(
-            digests,
-            frozenset(written - self._not_tallies - self.shared),
+            parts,
+            tallies,
             frozenset(unreached),
-            [
-                f"{part}, {why}"
-                for part, why in unseen
-                if part not in unreached and (part in self.shared or not part.startswith(inside))
-            ],
-            list(self._classes),
+            digest(f"{x} {text}" for x, text in sorted(self.digests().items()) if x not in ignored),
+            [f"{part}, which {why}" for part, why in unseen if part not in harmless],
+            classes,
             self._filenames,
+            self._roots,
+            [*self._globals, *self._members.bindings()],
         )
+
+    def _with_insides(self, parts: set[str]) -> set[str]:
+        """These parts and those within them, unless another part refers to them."""
+        inside = tuple(part + mark for part in parts - self.shared for mark in ".[")
+        return (parts | {part for part in self._names if part.startswith(inside)}) - self.shared
+
+    def _go_further(self, harmless: frozenset[str]) -> None:
+        for (part, attribute), sets in self._sets.items():
+            self.part = part
+            if part not in harmless and self._shows_order(attribute):
+                if all(map(has_lasting_hashes, sets)):
+                    self.write(*(digest([ascii(list(members))]) for members in sets))
+                else:
+                    self._note_unseen("holds a set whose order differs between processes")
+        self._followed.clear()
+        while self._further:
+            self.part, get = self._further.popleft()
+            try:
+                if self.part not in harmless and (value := get()) is not MISSING:
+                    self.write(self.text(value))
+            except Opaque:
+                self.write(secrets.token_hex())  # So that it is not recognised later.
+                self._note_unseen("has a large cache")
+            self._finish()
+
+    def _shows_order(self, attribute: str) -> bool:
+        """Whether code can see the order of the current part's sets, in that attribute if any."""
+        uses, names = self._uses, {attribute} if attribute else self._names.get(self.part, {""})
+        if self.part == "the starts":  # Equal states have the same moves.
+            return False
+        if self.part in self.shared and not attribute:
+            return True
+        return any(not x or x in uses.in_order or (uses.is_wild and x[0] == ".") for x in names)
+
+    def meet_set(self, members: set[Any] | frozenset[Any]) -> None:
+        if len(members) > 1:
+            self._sets[self.part, self._attribute].append(members)
+
+    def _note_unseen(self, why: str) -> None:
+        self._unseen[self.part, why] = None
+
+    def _use_installed(self, installed: Any) -> None:
+        if not is_pure(installed):
+            self._note_unseen(f"uses {getattr(installed, '__name__', package(installed))}")
+
+    def _then_describe(self, value: object) -> None:
+        self._further.append((self.part, lambda: value))
 
     def _use_of(self, name: str) -> Any:
         """How the code so far uses a name. The answer is checked at the end."""
@@ -168,6 +248,7 @@ class _Walk(Graph):
         if (owner, part) in self._read:
             return
         self._read.add((owner, part))
+        value = _imported(value)
         self._names.setdefault(part, set()).add(name)
         if type(value) not in _TALLIES:
             self._not_tallies.add(part)
@@ -176,6 +257,7 @@ class _Walk(Graph):
         self.later(turn, part, partial(self._take, owner, name, value, splits))
 
     def _take(self, owner: str, name: str, value: Any, splits: int) -> None:
+        self._is_problem_used_whole |= value is self._problem
         if splits and type(value) is dict and _is_like_a_record(value):
             lookups, subscripts, _ = self._use_of(name) or _UNUSED
             self.write(owner, *map(ascii, sorted(value) if lookups else value))
@@ -188,6 +270,7 @@ class _Walk(Graph):
             self.write(owner, node)
             if is_new:
                 self._members.add(value, node, vars(value))
+            self._further.append((self.part, partial(self._if_used_whole, name, value)))
         elif splits and self._is_split(value):
             node, is_new = self.name(value)
             self.write(owner, node, self._object(value, f"{self.part}.", splits) if is_new else "")
@@ -198,6 +281,9 @@ class _Walk(Graph):
         """Whether only its named attributes matter, since no code makes another to compare."""
         name = type(value).__name__
         return is_namespace(value) and not (self._use_of(name) or self._use_of(f".{name}"))
+
+    def _if_used_whole(self, name: str, settings: object) -> object:
+        return dict(vars(settings)) if not name or name in self._uses.whole else MISSING
 
     def _is_split(self, value: object) -> bool:
         """Whether it is an object whose attributes get parts of their own."""
@@ -211,6 +297,7 @@ class _Walk(Graph):
         return LookedUp.of(value, lookups, subscripts)
 
     def known_as(self, value: Any) -> str | None:
+        self._is_problem_used_whole |= value is self._problem
         if isinstance(value, type):
             self._members.may_call(value)
             return self._class(value)
@@ -218,8 +305,10 @@ class _Walk(Graph):
             return self._module(value)
         if value is os.environ or value is os.getenv:
             self._reads_environment = True
+            self._note_unseen("reads the environment")
             return "the environment"
         if callable(value) and (name := self._installed_function(value)):
+            self._use_installed(value)
             return name
         return "output" if is_output(value) else None
 
@@ -232,15 +321,22 @@ class _Walk(Graph):
             return "union" + self.text(typing.get_args(value))
         if public_name(type(value)) in ("operator.attrgetter", "operator.methodcaller"):
             self._uses.is_wild = True
-        return self._object(value, "", 0, nesting)
+        was_used_whole, text = self._is_problem_used_whole, self._object(value, "", 0, nesting)
+        if isinstance(value, MethodType) and value.__self__ is self._problem:
+            self._is_problem_used_whole = was_used_whole  # That depends on the method's text.
+        return text
 
     def _object(self, value: Any, prefix: str, splits: int, nesting: int = _SPLITS) -> str:
         cls, held = type(value), attributes(value)
         kind = self._class(cls)
+        if is_cache(value) and value.cache_info().currsize:
+            self._further.append((self.part, lambda: LookedUp.of(cached_items(value), 1, 0)))
+        if cls.__dictoffset__ and not held and is_standard(cls):
+            self._further.append((self.part, partial(self._named_attributes, value)))
         try:
             inside = self.text(contents(value, self.tick), nesting)
         except Opaque:
-            self._unseen[self.part, f"which holds a {cls.__name__}"] = None
+            self._note_unseen(f"holds a {cls.__name__}")
             inside = "unseen"
         # Only a wildcard sees the order of attributes. Installed code may read any of them.
         order = list(held) if self._use_of(".__dict__") else []
@@ -253,15 +349,24 @@ class _Walk(Graph):
                 )
             else:
                 seen = self._as_seen(dot and dot + name, held[name])
+                outer, self._attribute = self._attribute, dot and dot + name
                 texts.append(f"{name}={self.text(seen, nesting)}")
+                self._attribute = outer
         return f"{kind}({inside},{order},{','.join(texts)})"
 
+    def _named_attributes(self, value: object) -> object:
+        """Those that code names, of an object that its contents stand for."""
+        held = object.__getattribute__(value, "__dict__")
+        return {x: held[x] for x in held if not is_special(x) and self._uses.of(f".{x}")} or MISSING
+
     def _class(self, cls: type) -> str:
+        if cls not in self._classes and not self._is_users(cls):
+            self._classes[cls] = self._installed(cls)
+            self._impure_classes |= set() if is_pure(cls) else {cls}
+        if cls in self._impure_classes:
+            self._note_unseen(f"uses {cls.__name__}")
         if (known := self._classes.get(cls)) is not None:
             return known
-        if not self._is_users(cls):
-            name = self._classes[cls] = self._installed(cls)
-            return name
         part = f"the class {cls.__name__}"
         name = self._classes[cls] = self.name(cls, part)[0]
         self._members.add(cls, name, vars(cls))
@@ -270,6 +375,10 @@ class _Walk(Graph):
             bases = [self._class(base) for base in (type(cls), *cls.__bases__)]
             is_spent = cls in type(self._problem).__mro__ and not issubclass(cls, tuple)
             self.write(name, *bases, "" if is_spent else self.text(definition(cls)))
+            if not is_spent and (defaults := constructor_defaults(cls)):
+                self._then_describe(defaults)
+            if is_written_in_c(cls):
+                self._note_unseen("is an extension's")
 
         self.later(Turn.CODE, part, declare)
         return name
@@ -289,8 +398,6 @@ class _Walk(Graph):
         if isinstance(value, MethodType | BuiltinFunctionType):
             holder = value.__self__
             if isinstance(holder, ModuleType | None):
-                if self._is_users(value) and holder is not None:
-                    self._unseen[self.part, f"which calls the extension {holder.__name__}"] = None
                 return self._installed(value)
             module = sys.modules.get(type(holder).__module__)
             is_offered = module and vars(module).get(getattr(value, "__name__", "")) is value
@@ -312,6 +419,7 @@ class _Walk(Graph):
 
     def _closure(self, function: FunctionType) -> str:
         """An installed function that was made for the user, as by a decorator."""
+        self._use_installed(function)
         if hasattr(function, "registry"):
             return "dispatch" + self.text(dict(function.registry))
         if is_standard(function) and hasattr(function, "__wrapped__"):
@@ -321,6 +429,8 @@ class _Walk(Graph):
 
     def _module(self, module: ModuleType) -> str:
         if not self._is_users(module):
+            if (self.part, id(module)) not in self._followed:
+                self._use_installed(module)
             return module.__name__
         name, is_new = self.name(module, "the modules")
         if is_new:
@@ -331,13 +441,19 @@ class _Walk(Graph):
         code, namespace, uses = function.__code__, function.__globals__, uses_in(function)
         self._filenames[code.co_filename] = namespace
         self._uses.update(uses)
+        for why in sorted(uses.unseen):
+            self._note_unseen(why)
+        if not uses.whole.isdisjoint(code.co_varnames[:1]) and self._is_problems(function):
+            self._is_problem_used_whole = True
         texts = [text_of(function), self.text((function.__defaults__, function.__kwdefaults__))]
         variables: dict[str, object] = {}
         for name in sorted(set(globals_in(function))):
-            variables[name] = READS["global"](function, name)
+            variables[name] = _imported(READS["global"](function, name))
+            self._globals.append((namespace, name))
             if name in namespace and name != "__name__":  # A script may also be imported.
                 texts.append(module := self.name(namespace, "the modules")[0])
-                self._add(f"the global {name}", module, name, namespace[name])
+                self._add(f"the global {name}", module, name, variables[name])
+                self._followed.add((f"the global {name}", id(variables[name])))
         assigned = set(operands(function, "STORE_DEREF"))
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             variables[name] = value = READS["cell"](function, name)
@@ -345,46 +461,61 @@ class _Walk(Graph):
                 continue
             texts.append(node := self.name(cell, "the variables")[0])
             self._add(f"the variable {name}", node, name, value)
+            self._followed.add((f"the variable {name}", id(value)))
             if type(value) in ATOMS and name not in assigned:
                 texts.append(self.text(value))
         texts += self._imports(uses, variables)
-        texts += self._through_installed_modules(uses, variables)
+        texts += self._through_installed_modules(function, uses, variables)
         own = vars(function) | {"__name__": function.__name__, "__doc__": function.__doc__}
         self._members.add(function, self.name(function)[0], own)
         return digest(texts)
 
+    def _is_problems(self, function: FunctionType) -> bool:
+        """Whether it may be a method of the problem."""
+        owners = function.__code__.co_qualname.split(".")[:-1]
+        return any(
+            base.__name__ in owners or any(x is function for x in vars(base).values())
+            for base in type(self._problem).__mro__
+        )
+
     def _imports(self, uses: FunctionUses, variables: dict[str, object]) -> Iterator[str]:
         """A module may not have been imported yet, and must count the same either way."""
         for name, variable in uses.imports.items():
-            found = MISSING
+            found, top = MISSING, name.partition(".")[0]
             with contextlib.suppress(Exception):
-                top, (parent, _, last) = name.partition(".")[0], name.rpartition(".")
+                parent, _, last = name.rpartition(".")
                 if top in ("os", "sys") or self._origins.is_users_import(name):
                     found = READS["imported"](None, f"{parent}:{last}")
                     found = importlib.import_module(name) if found is MISSING else found
+            if found is MISSING and not is_pure_package(top):
+                self._note_unseen(f"imports {top}")
             variables.setdefault(variable, found)
             if isinstance(found, ModuleType):
                 yield self.text(found)
 
     def _through_installed_modules(
-        self, uses: FunctionUses, variables: dict[str, object]
+        self, function: FunctionType, uses: FunctionUses, variables: dict[str, object]
     ) -> Iterator[str]:
         """What it takes from them, such as ``sys.argv``. They have much that it cannot mean."""
-        for (variable, *rest), is_pinned in uses.paths.items():
+        for (variable, *rest), is_harmless in uses.paths.items():
             value, name = variables.get(variable, MISSING), variable
+            is_walked = not isinstance(value, ModuleType) and (
+                variable in function.__globals__ or variable in function.__code__.co_freevars
+            )
             while rest and isinstance(value, ModuleType) and not self._is_users(value):
                 value = READS["attribute"](value, name := rest.pop(0))
             if value is MISSING:
                 continue
+            is_hashing = function.__name__ == "__hash__" and (value is hash or value is id)
+            if not (is_walked or is_harmless or is_hashing):
+                self._then_describe(value)
+            method = lookup(value, rest[0]) if rest and isinstance(value, type) else None
+            if isinstance(method, classmethod) and package(value) == LIBRARY:  # It may read a file.
+                self._note_unseen(f"uses {name}.{rest[0]}")
             is_installed = callable(value) and not self._is_users(value)
-            self._has_paths |= is_path_class(value)
-            if ((is_installed and is_reader(value)) or value is os.environ) and not is_pinned:
-                self._unseen[self.part, f"which uses {name}"] = None
             is_named = is_installed and is_stable(value) and value is not os.getenv
             if value is os.environ or value is os.getenv or not (is_named or name == variable):
                 yield self.text(value)
-        for name in filter(uses.names.__contains__, PATH_METHODS):
-            self._unseen_with_paths[self.part, f"which uses {name[1:]}"] = None
 
     def _add_named_attributes(self) -> bool:
         """Take in the attributes that the code so far can reach. Returns whether there were any."""
@@ -392,6 +523,13 @@ class _Walk(Graph):
         for part, owner, name, value in found:
             self._add(part, owner, name, value)
         return bool(found)
+
+
+def _imported(value: Any) -> object:
+    """A lazy import must count the same before it has been made and after."""
+    with contextlib.suppress(Exception):
+        return value.resolve() if is_lazy_import(value) else value
+    return value
 
 
 def _is_like_a_record(value: dict[Any, Any]) -> bool:

@@ -82,6 +82,8 @@ class Graph(ABC):
         """The part that is being written."""
         self.shared: set[str] = set()
         """The parts with a node to which another part refers."""
+        self.with_unnamed_lists: set[str] = set()
+        """The parts that write out a list or a dict, and so hide which of two equal ones it is."""
         self._hashers: dict[str, Any] = defaultdict(partial(hashlib.blake2b, digest_size=12))
         self._nodes: dict[int, tuple[str, int, object]] = {}
         self._shared_values: dict[tuple[int, int, str], tuple[str, object]] = {}
@@ -95,6 +97,10 @@ class Graph(ABC):
     @abstractmethod
     def known_as(self, value: Any) -> str | None:
         """The text of something that is not described where it stands, nor in the current part."""
+
+    @abstractmethod
+    def meet_set(self, members: set[Any] | frozenset[Any]) -> None:
+        """Take note of a set, whose description leaves out its order."""
 
     def digests(self) -> dict[str, str]:
         return {part: hasher.hexdigest() for part, hasher in self._hashers.items()}
@@ -132,6 +138,8 @@ class Graph(ABC):
         """What stands for a value in the description of whatever holds it."""
         if type(value) in ATOMS:
             return atom_text(value)
+        if type(value) in (set, frozenset):
+            self.meet_set(value)
         is_small_set = type(value) is frozenset and len(value) <= _LONGEST_VALUE
         if is_small_set and (texts := plain_texts(list(value))) is not None:
             return shortened(f"{{{','.join(sorted(texts))}}}")
@@ -176,11 +184,17 @@ class Graph(ABC):
             return f"looked up {self.text(kind)}{items}"
         return self.describe(value, nesting)
 
+    def _plain_texts(self, values: list[Any]) -> list[str] | None:
+        if (texts := plain_texts(values)) and self.part not in self.with_unnamed_lists:
+            text = "".join(texts)
+            self.with_unnamed_lists |= {self.part} if "[" in text or "{" in text else set()
+        return texts
+
     def _in_order(self, items: Iterable[Any], nesting: int) -> str:
         texts = []
         for chunk in chunks(items):
             self.tick()
-            inside = plain_texts(chunk) or [self.text(item, nesting) for item in chunk]
+            inside = self._plain_texts(chunk) or [self.text(item, nesting) for item in chunk]
             texts.append(shortened(",".join(inside)))
         return f"({','.join(texts)})"
 
@@ -189,10 +203,10 @@ class Graph(ABC):
         total, others = 0, []
         for chunk in chunks(items):
             self.tick()
-            if (texts := plain_texts(chunk)) is None:
+            if (texts := self._plain_texts(chunk)) is None:
                 texts = []
                 for item in chunk:
-                    if alone := plain_texts([item]):
+                    if alone := self._plain_texts([item]):
                         texts += alone
                     else:
                         others.append((key(item), item))

@@ -17,8 +17,8 @@ from statesearch._core import Problem
 from statesearch._inspect.records import is_generated
 from statesearch._inspect.walk.contents import is_special
 from statesearch._inspect.walk.graph import is_code
-from statesearch._inspect.walk.origins import Origins
-from statesearch._inspect.walk.uses import ANY_USE, Uses
+from statesearch._inspect.walk.origins import Origins, package
+from statesearch._inspect.walk.uses import Uses
 
 _MAKERS = {"__init__", "__post_init__", "__attrs_post_init__", "__new__"}
 # With one of these, code can make another instance of a class that it does not name.
@@ -34,6 +34,7 @@ class Members:
     def __init__(self, problem: object, origins: Origins, uses: Uses) -> None:
         self._problem, self._origins, self._uses = problem, origins, uses
         self._owners: list[tuple[Any, str, dict[str, Any]]] = []
+        self._bindings: list[tuple[Mapping[str, Any], set[str]]] = []
         self._called: set[type] = set()
         self._has_class_methods = False
         self._looked_at = 0
@@ -41,6 +42,7 @@ class Members:
 
     def add(self, owner: object, node: str, held: Mapping[str, Any]) -> None:
         """Have an owner's attributes wait."""
+        self._bindings.append((held, set(held)))
         held = dict(held)
         if isinstance(owner, type):
             held["__subclasses__"] = type.__subclasses__(owner)
@@ -49,6 +51,12 @@ class Members:
                 properties, held["__getattr__"], *_ = finder.__defaults__  # type: ignore[union-attr]
                 held |= properties
         self._owners.append((owner, node, held))
+
+    def bindings(self) -> Iterator[tuple[Mapping[str, Any], str]]:
+        """Each owner's namespace, with each name that was reached in it, or would be if it were."""
+        named = {name[1:] for name in self._uses.names if name[:1] == "."}
+        for (namespace, names), (_, _, waiting) in zip(self._bindings, self._owners, strict=True):
+            yield from ((namespace, name) for name in named | (names - waiting.keys()))
 
     def may_call(self, cls: type) -> None:
         """Note that the code has a class itself, and not only instances of it."""
@@ -66,9 +74,10 @@ class Members:
             is_closed = not is_class or self._origins.is_all_users(owner)
             for name in [x for x in sorted(waiting) if self._is_reached(owner, x, waiting[x])]:
                 value = waiting.pop(name)
+                value = getattr(owner, name) if is_class and _is_lazy(value) else value
                 self._has_class_methods |= isinstance(value, classmethod)
                 for matched in value if name == "__match_args__" else ():
-                    uses.add(f".{matched}", ANY_USE)
+                    uses.add_any_use(f".{matched}")
                 kind = "method" if is_code(value) else "class attribute"
                 found_as = f".{name}" if is_closed and f".{name}" in uses.names else ""
                 yield f"the {kind if is_class else 'attribute'} {name}", node, found_as, value
@@ -80,7 +89,8 @@ class Members:
         if _is_plumbing(owner, name, value):
             return False
         if name[0] == name[-1] == "_":
-            return self._is_special_method(owner, name, value) if is_code(value) else is_named
+            is_method = is_code(value) and not _is_lazy(value)
+            return self._is_special_method(owner, name, value) if is_method else is_named
         if is_named or (owner in type(self._problem).__mro__ and hasattr(Problem, name)):
             return is_named
         installed = (base for base in owner.__mro__ if not self._origins.is_users(base))
@@ -110,6 +120,11 @@ class Members:
         if isinstance(method, BuiltinFunctionType):
             return not isinstance(method.__self__, type)
         return not (isinstance(method, type) or hasattr(method, "__objclass__"))
+
+
+def _is_lazy(value: object) -> bool:
+    """Whether it stands for an attribute that Python makes when that is first read."""
+    return package(type(value)) == "dataclasses" and is_code(value)
 
 
 def _is_plumbing(cls: type, name: str, value: object) -> bool:

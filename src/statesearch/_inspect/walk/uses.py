@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import dis
+import re
 import weakref
 from collections.abc import Iterator
 from importlib.util import resolve_name
@@ -19,6 +20,9 @@ import attrs
 
 from statesearch._inspect.source import NoSource, Source, nested, source_of
 from statesearch._inspect.syntax import children, operands
+from statesearch._inspect.walk.sets import hides_order, orders_a_new_set
+
+BY_IDENTITY = "compares by identity"
 
 _ALL = 99
 # With one of these, code can reach any attribute.
@@ -26,8 +30,15 @@ _WILDCARDS = {
     *("getattr", "hasattr", "attrgetter", "methodcaller", "vars", "dir", "getmembers"),
     *("__dict__", "__getattribute__", "asdict", "astuple"),
 }
+_DOTTED = re.compile(r"\{[^{}:]*[.\[]")
+"""A field of a template that reads more than its argument."""
 _ADDERS = {"append", "appendleft", "add", "extend", "update", "clear"}
-_ASKS_BY_NAME = {"environ", "getenv"}
+# These lead to values by ways that the walk does not follow.
+_REFLECTIVE = {
+    *("__globals__", "__builtins__", "__closure__", "__code__", "f_globals", "f_back"),
+    *("__annotations__", "get_type_hints", "__qualname__", "__module__"),
+    *("format", "format_map", "vformat"),
+}
 
 
 class Use(NamedTuple):
@@ -56,12 +67,23 @@ class Uses:
     names: dict[str, Use] = attrs.Factory(dict)
     is_wild: bool = False
     """Whether it can reach attributes that it does not name."""
+    whole: set[str] = attrs.Factory(set)
+    """The names whose values it uses other than for their attributes, as by comparing them."""
+    in_order: set[str] = attrs.Factory(set)
+    """The names through which it could see the order of a set."""
 
     def add(self, name: str, use: Use) -> None:
         self.names[name] = use.joined(self.names.get(name, use))
 
+    def add_any_use(self, name: str) -> None:
+        self.add(name, ANY_USE)
+        self.whole.add(name)
+        self.in_order.add(name)
+
     def update(self, other: Uses) -> None:
         self.is_wild |= other.is_wild
+        self.whole |= other.whole
+        self.in_order |= other.in_order
         for name, use in other.names.items():
             self.add(name, use)
 
@@ -72,13 +94,15 @@ class Uses:
 
 @attrs.define
 class FunctionUses(Uses):
-    """The same, with what only makes sense beside the function's own globals."""
+    """The mentions in one function, and what only makes sense beside its own globals."""
 
     paths: dict[tuple[str, ...], bool] = attrs.Factory(dict)
-    """Each variable with the attributes after it, as in ``os.environ.get``, and whether it is
-    always *pinned*: asked for a constant name, or called to open a file for writing."""
+    """Each variable with the attributes after it, as in ``os.environ.get``, and whether that is
+    only the start of a longer path, or only opens a file for writing."""
     imports: dict[str, str] = attrs.Factory(dict)
     """The full name of what it imports for itself, and the variable that gets it."""
+    unseen: set[str] = attrs.Factory(set)
+    """What it does whose result depends on more than a digest holds."""
 
 
 _known: weakref.WeakKeyDictionary[Source, FunctionUses] = weakref.WeakKeyDictionary()
@@ -102,15 +126,20 @@ def _from_bytecode(function: FunctionType) -> FunctionUses:
             if type(word) is str:
                 found.names[word] = found.names[f".{word}"] = ANY_USE
                 found.is_wild |= word in _WILDCARDS
-        path: tuple[str, ...] = ()
+        found.unseen |= {f"uses {name}" for name in _REFLECTIVE.intersection(code.co_names)}
+        paths: list[list[str]] = [[]]
         for step in dis.get_instructions(code):
             if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
-                path = (step.argval,)
-            elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and path:
-                path += (step.argval,)
-            else:
-                path = ()
-            found.paths |= {path: False} if path else {}
+                paths.append([step.argval])
+            elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and paths[-1]:
+                paths[-1].append(step.argval)
+            elif paths[-1]:
+                paths.append([])
+        for path in paths:
+            for length in range(1, len(path) + 1):
+                start = tuple(path[:length])
+                found.paths[start] = found.paths.get(start, True) and length < len(path)
+    found.whole = found.in_order = {*found.names, *function.__code__.co_varnames}
     found.imports = {name: name for name in operands(function, "IMPORT_NAME")}
     return found
 
@@ -120,25 +149,34 @@ def _from_source(source: Source, package: str | None) -> FunctionUses:
         is_private = source.class_name and name[:2] == "__" and name[-2:] != "__"
         return f"_{str(source.class_name).lstrip('_')}{name}" if is_private else name
 
+    def mention(name: str) -> None:
+        found.add(name, _use(node, around))
+        if not (around and isinstance(around[0], ast.Attribute)):
+            found.whole.add(name)
+        if not hides_order(node, around):
+            found.in_order.add(name)
+
     found = FunctionUses()
     for node, *around in _nodes(source.node.body):
+        if reason := _unseen(node, around):
+            found.unseen.add(reason)
         match node:
             case ast.Name(name):
-                found.add(mangled(name), _use(node, around))
-                path, rest = _path(node, around)
-                is_pinned = _is_pinned(path, rest)
-                found.paths[path] = found.paths.get(path, True) and is_pinned
-                found.is_wild |= name in _WILDCARDS and not is_pinned
+                mention(mangled(name))
+                path, outer = _path(node, around)
+                path = tuple(map(mangled, path))
+                found.paths[path] = found.paths.get(path, True) and _only_writes(path, outer)
+                found.is_wild |= name in _WILDCARDS and not _names_an_attribute(path, outer)
             case ast.Attribute(attr=name):
-                found.add(f".{mangled(name)}", _use(node, around))
+                mention(f".{mangled(name)}")
                 found.is_wild |= name in _WILDCARDS
             case ast.Constant(str(text)):  # It may go to getattr(), or to format().
                 for word in text.replace("{", ".").replace("}", ".").split("."):
                     if word.isidentifier():
-                        found.add(f".{word}", ANY_USE)
+                        found.add_any_use(f".{word}")
             case ast.MatchClass(patterns=positional, kwd_attrs=names):
-                names = [*names, *["__match_args__"] * bool(positional)]
-                found.names |= {f".{name}": ANY_USE for name in names}
+                for name in *names, *["__match_args__"] * bool(positional):
+                    found.add_any_use(f".{name}")
             case ast.Import(aliases):
                 for alias in aliases:
                     top = alias.name.partition(".")[0]
@@ -149,7 +187,7 @@ def _from_source(source: Source, package: str | None) -> FunctionUses:
                     found.imports.setdefault(module, module)
                     for alias in aliases:
                         found.imports[f"{module}.{alias.name}"] = alias.asname or alias.name
-                        found.add(f".{alias.name}", ANY_USE)
+                        found.add_any_use(f".{alias.name}")
     return found
 
 
@@ -192,16 +230,40 @@ def _path(node: ast.Name, around: list[ast.AST]) -> tuple[tuple[str, ...], ast.A
     return tuple(path), None
 
 
-def _is_pinned(path: tuple[str, ...], outer: ast.AST | None) -> bool:
+def _names_an_attribute(path: tuple[str, ...], outer: ast.AST | None) -> bool:
     match outer:
-        case ast.Call(args=[_, ast.Constant(str()), *_]) if path[-1] in ("getattr", "hasattr"):
-            return True
-        case ast.Call(args=[_, ast.Constant(str(mode)), *_]) if path[-1] == "open":
-            return not {"r", "+"} & set(mode)
-        case (
-            ast.Subscript(slice=ast.Constant(str()))
-            | ast.Call(args=[ast.Constant(str()), *_])
-            | ast.Compare(ast.Constant(str()))
-        ):
-            return not _ASKS_BY_NAME.isdisjoint(path)
+        case ast.Call(args=[_, ast.Constant(str()), *_]):
+            return path[-1] in ("getattr", "hasattr")
     return False
+
+
+def _only_writes(path: tuple[str, ...], outer: ast.AST | None) -> bool:
+    match outer:
+        case ast.Call(args=[_, ast.Constant(str(mode)), *_]):
+            return path == ("open",) and set(mode) <= set("wabt")
+    return False
+
+
+def _unseen(node: ast.AST, around: list[ast.AST]) -> str | None:
+    match node:
+        case ast.Attribute(ast.Constant(str(template)), "format") if not _DOTTED.search(template):
+            return None
+        case ast.Attribute(attr=name) if name in _REFLECTIVE:
+            return f"uses {name}"
+        case ast.Name("get_type_hints"):
+            return "uses get_type_hints"
+        case ast.Name("is_" | "is_not") | ast.Attribute(attr="is_" | "is_not"):
+            return BY_IDENTITY
+        case ast.Compare(left, [ast.Is() | ast.IsNot()], [right]):
+            return BY_IDENTITY if _is_data(left) and _is_data(right) else None
+    return "takes a set's members in order" if orders_a_new_set(node, around) else None
+
+
+def _is_data(node: ast.AST) -> bool:
+    """Whether it is other than a constant, a class, or what is named like an enum's member."""
+    match node:
+        case ast.Constant() | ast.Call(ast.Name("type")):
+            return False
+        case ast.Attribute(ast.Name(owner)):
+            return not owner[:1].isupper() or owner.isupper()
+    return True

@@ -1,0 +1,58 @@
+"""The installed code that is known to depend on nothing but its arguments.
+
+All other installed code may read a file, a clock or a setting of its own, and so counts as unseen.
+Leaving a name out of these lists costs time, and never a wrong answer.
+"""
+
+from __future__ import annotations
+
+import sys
+from types import ModuleType
+from typing import Any
+
+from statesearch._inspect.walk.origins import LIBRARY, is_stable, package
+
+_PURE_PACKAGES = {
+    *("math", "cmath", "numbers", "fractions", "operator", "itertools", "functools", "copy"),
+    *("collections", "collections_abc", "heapq", "bisect", "array", "graphlib", "weakref"),
+    *("string", "re", "textwrap", "unicodedata", "struct", "json", "base64", "binascii"),
+    *("zlib", "hashlib", "blake2", "abc", "enum", "dataclasses", "attr", "attrs", "contextlib"),
+    *("types", "typing", "typing_extensions", "logging", "warnings"),
+}
+_PURE_NAMES = {
+    *("sys.intern", "sys.float_info", "time.sleep", "argparse.Namespace"),
+    *("thread.lock", "thread.RLock"),
+}
+# Built-ins are a closed set, so here the exceptions can be listed. Hashes differ between processes.
+_IMPURE_BUILTINS = {"input", "eval", "exec", "globals", "__import__", "breakpoint", "hash", "id"}
+_NUMPY_MAKERS = {
+    *("array", "asarray", "asanyarray", "ascontiguousarray", "frombuffer", "fromiter", "arange"),
+    *("zeros", "ones", "full", "empty", "eye", "identity", "indices", "ndindex", "ndenumerate"),
+    *("ndarray", "recarray", "matrix", "MaskedArray", "iinfo", "finfo", "isscalar"),
+}
+
+
+def is_pure_package(name: str) -> bool:
+    """Whether all that this package of Python's offers is pure."""
+    return name.lstrip("_") in _PURE_PACKAGES
+
+
+def is_pure(installed: Any) -> bool:
+    """Whether this function, class or whole module is."""
+    home, name = package(installed), getattr(installed, "__name__", "")
+    if (numpy := sys.modules.get("numpy")) and "numpy" in (home, package(type(installed))):
+        kinds = numpy.ufunc, type(numpy.sum)  # The second has the functions that take arrays.
+        if isinstance(installed, type) and name != "datetime64":  # That one tells the time.
+            return name in _NUMPY_MAKERS or issubclass(
+                installed, (*kinds, numpy.generic, numpy.dtype)
+            )
+        return name in _NUMPY_MAKERS or isinstance(installed, kinds)
+    if not is_stable(installed):
+        return home.startswith("namedtuple_")
+    if isinstance(installed, ModuleType):
+        return is_pure_package(home)
+    if home == LIBRARY:  # Its public functions read files, and search within time limits.
+        return isinstance(installed, type) or "." in installed.__qualname__ or name[:1] == "_"
+    if home == "builtins":
+        return name not in _IMPURE_BUILTINS
+    return is_pure_package(home) or f"{home.lstrip('_')}.{name}" in _PURE_NAMES
