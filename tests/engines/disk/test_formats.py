@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from formats import problems_1, problems_2, problems_2_identity_2, subclasses_1
+from formats import problems_1, problems_2, problems_2_identity_2, problems_identity_3, subclasses_1
 from test_disk_resume import contents, expansions
 
 from statesearch import Disk, Problem, SearchError, census, layers, solve
@@ -15,6 +15,7 @@ FOLDERS = {
     "1": problems_1.PROBLEMS | subclasses_1.SUBCLASSES,
     "2": problems_2.PROBLEMS,
     "2_identity_2": problems_2_identity_2.PROBLEMS,
+    "2_identity_3": problems_identity_3.PROBLEMS,
 }
 PROBLEMS = {
     f"{folder}/{name}": problem
@@ -24,7 +25,8 @@ PROBLEMS = {
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_a_stored_folder_carries_on(name, tmp_path):
+def test_a_stored_folder_carries_on(name, tmp_path, caplog):
+    caplog.set_level("INFO", "statesearch")
     problem = PROBLEMS[name]
     disk = Disk(shutil.copytree(STORED / name, tmp_path / name))
     journals = {path: path.read_bytes() for path in disk.folder.glob("*/journal")}
@@ -37,6 +39,7 @@ def test_a_stored_folder_carries_on(name, tmp_path):
     assert (type(result), result.stats.depth) == (type(best), best.stats.depth)
     assert stored == [set(map(problem.state_key, x)) for x in layers(problem, engine="python")]
     assert all(path.read_bytes().startswith(text) for path, text in journals.items())
+    assert ("checks the stored work" in caplog.text) != name.startswith("2_identity_3")
 
 
 @pytest.mark.parametrize("name", ["1/packed", "2_identity_2/packed"])
