@@ -1,5 +1,6 @@
 """The disk engine on a real cluster of worker processes, on loopback."""
 
+import json
 import logging
 import os
 import runpy
@@ -90,6 +91,7 @@ def test_a_notebooks_problem_compiles_on_the_workers(client, decorator, tmp_path
     """
     names = define(source)
     solution = solve(names["Walk"](), engine=Disk(tmp_path, client=client))
+    assert json.loads((tmp_path / "statesearch.json").read_text())["identity"]["certificates"]
     assert (solution.states[-1], kind(tmp_path, "solve")) == (names["At"](12), "packed")
 
 

@@ -22,6 +22,7 @@ from statesearch import (
     verify,
 )
 from statesearch._engines.disk import guard
+from statesearch._engines.disk.journal import Journal
 from statesearch._engines.distances import saved
 
 pytestmark = pytest.mark.usefixtures("no_fsync")
@@ -292,6 +293,19 @@ def test_a_change_by_the_progress_callback_is_not_taken_for_a_memo(tmp_path, mon
     problem = define(CORRIDOR)["problem"]
     census(problem, engine=Disk(tmp_path), progress=lambda _: problem.shut.add(20), max_depth=45)
     assert json.loads((tmp_path / "statesearch.json").read_text())["identity"]["certificates"] == {}
+
+
+def test_a_change_in_mid_search_to_what_the_methods_only_read(tmp_path, monkeypatch):
+    def record(journal, real=Journal.record, **entry):
+        problem.shut.update([20] if len(journal.sizes) == 30 else [])
+        real(journal, **entry)
+
+    monkeypatch.setattr(Journal, "record", record)
+    monkeypatch.setattr(guard.FolderGuard, "sample", lambda *_: None)
+    problem = define(CORRIDOR)["problem"]
+    assert census(problem, engine=Disk(tmp_path)).total == 40
+    with pytest.raises(SearchError, match="the states at depth 20"):
+        census(problem, engine=Disk(tmp_path))
 
 
 @pytest.mark.parametrize("cache", [functools.cache, functools.lru_cache(64)])

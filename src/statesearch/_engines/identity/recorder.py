@@ -44,7 +44,8 @@ class FingerprintRecorder:
 
     def after_methods(self, now: Fingerprint, *, were_alone: bool = True) -> None:
         """Take the next fingerprint. Unless the methods ``were_alone``, a callback also ran."""
-        self._memos.update(self._changed(now))
+        self._memos.update(changed := self._changed(now))
+        were_alone &= self.last.constants.isdisjoint(changed)  # Or else another thread ran.
         if were_alone:
             self.own_digests.add(now.digest)
             if self.digest and self.digest != now.digest:

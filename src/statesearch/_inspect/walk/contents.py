@@ -303,4 +303,5 @@ def _defaults(f: Any) -> list[object]:
         f.default.factory if is_made else f.default,
         getattr(f, "default_factory", attrs.NOTHING),
     )
-    return [x for x in given if x is not dataclasses.MISSING and x is not attrs.NOTHING]
+    kept = (x for x in given if x is not dataclasses.MISSING and x is not attrs.NOTHING)
+    return [x for x in kept if type(x).__name__ != "_MISSING_TYPE"]  # Pickling copies that one.

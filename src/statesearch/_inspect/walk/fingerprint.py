@@ -80,6 +80,8 @@ class Fingerprint:
     """The parts that the methods only count in, or add to."""
     unreached: frozenset[str]
     """The parts that no code names, though it may compare an object that has them."""
+    constants: frozenset[str]
+    """The parts that the methods plainly do not change."""
     digest: str
     """One digest of all that was seen and that the methods can read."""
     unseen: list[str]
@@ -184,6 +186,7 @@ class _Walk(Graph):
             parts,
             tallies,
             frozenset(unreached),
+            frozenset(part for part in self._names if self._is_constant(part)),
             digest(f"{x} {text}" for x, text in sorted(self.digests().items()) if x not in ignored),
             [f"{part}, which {why}" for part, why in unseen if part not in harmless],
             classes,
@@ -191,6 +194,10 @@ class _Walk(Graph):
             self._roots,
             [*self._globals, *self._members.bindings()],
         )
+
+    def _is_constant(self, part: str) -> bool:
+        uses = self._uses
+        return all(x in uses.names and x and x not in uses.changed for x in self._names[part])
 
     def _with_insides(self, parts: set[str]) -> set[str]:
         """These parts and those within them, unless another part refers to them."""

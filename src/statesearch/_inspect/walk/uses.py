@@ -71,6 +71,8 @@ class Uses:
     """The names whose values it uses other than for their attributes, as by comparing them."""
     in_order: set[str] = attrs.Factory(set)
     """The names through which it could see the order of a set."""
+    changed: set[str] = attrs.Factory(set)
+    """The names through which it could change something."""
 
     def add(self, name: str, use: Use) -> None:
         self.names[name] = use.joined(self.names.get(name, use))
@@ -79,11 +81,13 @@ class Uses:
         self.add(name, ANY_USE)
         self.whole.add(name)
         self.in_order.add(name)
+        self.changed.add(name)
 
     def update(self, other: Uses) -> None:
         self.is_wild |= other.is_wild
         self.whole |= other.whole
         self.in_order |= other.in_order
+        self.changed |= other.changed
         for name, use in other.names.items():
             self.add(name, use)
 
@@ -139,7 +143,7 @@ def _from_bytecode(function: FunctionType) -> FunctionUses:
             for length in range(1, len(path) + 1):
                 start = tuple(path[:length])
                 found.paths[start] = found.paths.get(start, True) and length < len(path)
-    found.whole = found.in_order = {*found.names, *function.__code__.co_varnames}
+    found.whole = found.in_order = found.changed = {*found.names, *function.__code__.co_varnames}
     found.imports = {name: name for name in operands(function, "IMPORT_NAME")}
     return found
 
@@ -155,6 +159,8 @@ def _from_source(source: Source, package: str | None) -> FunctionUses:
             found.whole.add(name)
         if not hides_order(node, around):
             found.in_order.add(name)
+        if not _only_reads(node, around):
+            found.changed.add(name)
 
     found = FunctionUses()
     for node, *around in _nodes(source.node.body):
@@ -218,6 +224,20 @@ def _use(node: ast.AST, around: list[ast.AST]) -> Use:
                 return Use(_ALL, subscripts, True)
             case _:
                 return Use(lookups, subscripts, True)
+
+
+def _only_reads(node: ast.AST, around: list[ast.AST]) -> bool:
+    """Whether this value, or an item of it, is only compared, counted or computed with."""
+    while isinstance(getattr(node, "ctx", None), ast.Load):
+        match around:
+            case [ast.Subscript(value) as outer, *rest] if value is node:
+                node, around = outer, rest
+            case [ast.Call(ast.Name(name)), *_]:
+                return name in ("len", "range")
+            case _:
+                kinds = ast.Compare, ast.BinOp, ast.UnaryOp, ast.If, ast.Subscript
+                return bool(around) and isinstance(around[0], kinds)
+    return False
 
 
 def _path(node: ast.Name, around: list[ast.AST]) -> tuple[tuple[str, ...], ast.AST | None]:
