@@ -170,7 +170,7 @@ def trail_moves(trail):
         yield from ((step, (*trail, step)) for step in (1, 2))
 
 
-def test_the_best_solution_survives_restarts_for_longer_states(engine):
+def test_the_best_solution_survives_repacking_for_longer_states(engine):
     problem = Problem.from_functions(
         (),
         trail_moves,

@@ -7,6 +7,7 @@ into words, and a ``Codec`` holds both. A ``Ranking`` numbers rows, to index an 
 from statesearch._state.codec import Codec, PackedStates
 from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges, extremes
 from statesearch._state.ranking import Arrangement, Interval, Ranking
+from statesearch._state.relayout import Relayout
 from statesearch._state.rows import DoesNotFit, flatten, is_unordered, number_class, read
 from statesearch._state.shapes import (
     AnyTuple,
@@ -57,6 +58,7 @@ __all__ = [
     "Ranking",
     "Real",
     "Record",
+    "Relayout",
     "Shape",
     "SignedReal",
     "Symbol",

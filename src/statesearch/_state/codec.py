@@ -64,5 +64,9 @@ class PackedStates:
     def __len__(self) -> int:
         return self.codec.packing.count(self.packed)
 
+    def rows(self) -> list[tuple[int, ...]]:
+        """Their leaves."""
+        return list(zip(*self.codec.packing.unpack(self.packed), strict=True)) or [()] * len(self)
+
     def __iter__(self) -> Iterator[Any]:
         return self.codec.decode(self.packed)

@@ -75,16 +75,24 @@ class Packing:
     """For each word, one more than the index of its last leaf."""
 
     @classmethod
-    def fit(cls, ranges: Ranges, headroom: int = 0, small_bits: int = 0) -> Packing:
+    def fit(
+        cls, ranges: Ranges, headroom: int = 0, small_bits: int = 0, *, for_tree: bool = False
+    ) -> Packing:
         """A packing for these ranges, with ``headroom`` more bits a leaf and any left over.
 
-        If they fit in ``small_bits``, it uses no more.
+        If they fit in ``small_bits``, it uses no more. One ``for_tree`` compression does its best
+        to need none, and otherwise shares the leaves evenly among a power of two of words.
         """
-        lows = [min(low, 0) for low in ranges.least]
-        spans = [high - low for low, high in zip(lows, ranges.greatest, strict=True)]
-        words = _into_words([min(max(span.bit_length(), 1) + headroom, 64) for span in spans])
+        zeros = [min(low, 0) for low in ranges.least]  # Most leaves count up from 0.
+        for lows in zeros, *[list(ranges.least), zeros] * for_tree:
+            spans = [high - low for low, high in zip(lows, ranges.greatest, strict=True)]
+            widths = [min(max(span.bit_length(), 1) + headroom, 64) for span in spans]
+            if len(words := _into_words(widths)) == 1:
+                break
         if len(lows) == 1:
             words = [[64]]
+        elif for_tree and len(words) > 1:
+            words = _into_even_words(widths, 1 << (len(words) - 1).bit_length())
         table: list[tuple[int, int, int]] = []
         for word in words:
             _spread(word, small_bits if len(words) == 1 and sum(word) <= small_bits else 64)
@@ -94,7 +102,7 @@ class Packing:
                 if bits == 64:
                     table.append((0, -1, 0))
                     continue
-                if low:  # A leaf that has gone below zero may go on either way.
+                if low:  # It may go on either way.
                     low = max(low - (2**bits - 1 - span) // 2, LOWEST)
                 table.append((low, 2**bits - 1, shift))
                 shift += bits
@@ -147,6 +155,16 @@ def _into_words(widths: list[int]) -> list[list[int]]:
         words[-1].append(bits)
         used += bits
     return words
+
+
+def _into_even_words(widths: list[int], count: int) -> list[list[int]]:
+    """Up to ``count`` words if the leaves allow, and otherwise twice as many, and so on."""
+    total, words = sum(widths), [list[int]() for _ in range(count)]
+    for bits, end in zip(widths, accumulate(widths), strict=True):
+        words[(2 * end - bits) * count // (2 * total)].append(bits)
+    if max(map(sum, words)) > 64:
+        return _into_even_words(widths, 2 * count)
+    return [word for word in words if word]
 
 
 def _spread(word: list[int], size: int) -> None:

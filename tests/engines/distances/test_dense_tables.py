@@ -9,7 +9,7 @@ from formats.tables_1 import Flips, Tiles
 
 from statesearch import Problem, distances, solve
 from statesearch._engines.distances import mapping
-from statesearch._engines.native.storage import Window, state_registry
+from statesearch._engines.native.storage import index
 from statesearch._engines.tables import DenseCosts, ListedRows, dense_costs
 
 
@@ -58,19 +58,10 @@ def test_dense_and_hashed_storage_give_the_same_result(seed, monkeypatch):
         assert all(table[state] == cost for state, cost in table.items())
         return found.states, found.stats.expanded, found.stats.states, dict(table.items()), paths
 
-    def around(*arguments, around=Window.around):
-        windows.append(around(*arguments))
-        return windows[-1]
-
-    problem, windows = roads(seed), []
-    monkeypatch.setattr(state_registry, "_FIRST_SLOTS", 256)
+    problem = roads(seed)
+    monkeypatch.setattr(index, "_FIRST_SLOTS", 16)
     monkeypatch.setattr(mapping, "LARGE", 0 if seed % 3 else 2**18)
-    monkeypatch.setattr(Window, "around", around)
-    expected = results("python")
-    assert results("compiled") == expected
-    assert any(windows) or problem.far or len(expected[3]) < 256
-    monkeypatch.setattr(Window, "around", lambda *_: None)
-    assert results("compiled") == expected
+    assert results("compiled") == results("python")
 
 
 @pytest.mark.parametrize("large", [0, 2**18])

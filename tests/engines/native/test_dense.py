@@ -13,8 +13,8 @@ from statesearch._compiler import LANES, Words, compile_program
 from statesearch._engines import ReversibilityChecks
 from statesearch._engines.native import breadth_first, density, layer_steps, specializing
 from statesearch._engines.native.problem import CompiledProblem
-from statesearch._engines.native.storage import KeyRanker, VisitedSet, rank_keys
-from statesearch._state import Packing, Ranges, Ranking
+from statesearch._engines.native.storage import Encoder, KeyRanker, VisitedSet, rank_keys
+from statesearch._state import Codec, Nothing, Packing, Ranges, Ranking, Symbols
 
 pytest.importorskip("llvmlite")
 
@@ -108,7 +108,11 @@ def test_dense_and_hashed_storage_give_the_same_result(monkeypatch, ranked):
     wrong = sum(visited.hashed > 0 for visited in ranked)
     assert wrong > 10
     assert len(ranked) - wrong > 10
-    assert {visited.words > 1 for visited in ranked} == {False, True}
+    rankers = filter(None, (visited.ranker for visited in ranked))
+    assert {bool(ranker.encoder.tree) for ranker in rankers} == {
+        False,
+        True,
+    }
 
 
 def pancakes(count):
@@ -209,6 +213,9 @@ def test_packed_keys_have_their_rows_ranks():
         for row in rows:
             fields = [x - low << at for x, (low, _, at) in zip(row, packing.table, strict=True)]
             keys += (sum(fields[a:b]) for a, b in pairwise((0, *packing.ends)))
-        ranks, ranker = Words.of(rows[0] * len(rows)), KeyRanker(ranking, packing)
+        ranks, ranker = (
+            Words.of(rows[0] * len(rows)),
+            KeyRanker(ranking, Encoder(Codec(Nothing(), Symbols(), packing))),
+        )
         kernel(ranker, Words.of(keys, LANES), len(rows), ranks, Words.of(rows[0], LANES))
         assert ranks.read(len(rows)) == list(map(ranking.rank, rows))

@@ -21,10 +21,9 @@ from statesearch._engines.native.status import FULL, GOAL, PAUSED, TOO_LONG
 from statesearch._engines.native.storage import (
     COST,
     NEXT,
-    NODE_MASK,
     STATE,
     TAKEN,
-    find_slot,
+    find,
     links_of,
     node_at,
     pop,
@@ -81,7 +80,7 @@ def _link(frontier: Frontier, edges: Edges) -> int:
         return PAUSED
     so_far = node_at(registry, frontier.current)[COST]
     for index in range(chunk.used):
-        child = find_slot(registry, chunk.keys + chunk.key_packer.words * index)[0] & NODE_MASK
+        child = find(registry.index, chunk.keys[index])
         step, least = chunk.rows[(width + 1) * index + width], node_at(registry, child)[COST]
         if child and (_may_tie(so_far, step, least) if chunk.is_mixed else step <= least - so_far):
             edges.targets[edges.count] = child - 1
@@ -118,7 +117,7 @@ class _AllCheapestAttempt(BestFirstAttempt):
         return super().lower_bound() if self._cheapest is None else self._cheapest
 
     def result(self) -> list[Any]:
-        states = self.codec.decode(self.sides[0].registry.packed(self._nodes))
+        states = self.sides[0].registry.packed(self._nodes)
         return [self._path, zip(states, map(self._cost, self._nodes), strict=True)]
 
     def _cost(self, number: int) -> float:

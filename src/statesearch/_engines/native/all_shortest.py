@@ -14,8 +14,7 @@ from statesearch._engines.native.path_search import (
     NativePathSearch,
 )
 from statesearch._engines.native.status import FULL, GOAL, TOO_LONG
-from statesearch._engines.native.storage import COST, NODE_MASK, STATE, Pages, find_slot, node_at
-from statesearch._state import PackedStates
+from statesearch._engines.native.storage import COST, STATE, Pages, find, node_at
 
 __unchecked__ = True
 
@@ -39,7 +38,7 @@ def mark(frontier: Frontier, marks: Bytes) -> int:
         if status or chunk.status <= TOO_LONG:
             return status or chunk.status
         for index in range(chunk.used):
-            child = find_slot(registry, chunk.keys + chunk.key_packer.words * index)[0] & NODE_MASK
+            child = find(registry.index, chunk.keys[index])
             if node_at(registry, child)[COST] > node[COST]:
                 marks[number] |= marks[child]
         if chunk.status == FULL:
@@ -64,7 +63,7 @@ class _AllShortestAttempt(FrontierAttempt):
         self._layers = []
         for _, layer in groupby(numbers, registry.cost):
             self.check_cancel()
-            self._layers.append(PackedStates(registry.packed(layer), self.codec))
+            self._layers.append(registry.packed(layer))
         return GOAL
 
     def lower_bound(self) -> int:

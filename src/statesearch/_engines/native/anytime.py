@@ -17,7 +17,7 @@ from statesearch._engines.native.feature_space import FEATURE_KERNELS, NativeFea
 from statesearch._engines.native.monitor import Waiting, WithLLVM
 from statesearch._engines.native.path_search import FRONTIER_KERNELS
 from statesearch._engines.native.problem import CompiledProblem
-from statesearch._engines.native.runner import Attempt, NativeSearch
+from statesearch._engines.native.runner import Attempt, NativeSearch, Sample
 from statesearch._engines.native.status import GOAL, OUT_OF_REACH, PAUSED
 from statesearch._engines.search import whole_part
 from statesearch._engines.workers import POLL_SECONDS, WorkerPool
@@ -43,7 +43,7 @@ class _AnytimeAttempt(Attempt):
         super().__init__(problem, watch)
         self._dual = _Dual(BestFirstAttempt(problem, watch, is_mixed=is_mixed))
         self.cancel, self.samples = self._dual.attempt.cancel, self._dual.attempt.samples
-        self._beams = NativeBeam(problem, watch, self.cancel, is_mixed=is_mixed)
+        self._beams = NativeBeam(problem.with_own_codecs(), watch, self.cancel, is_mixed=is_mixed)
         self._guided = [
             NativeFeatureSearch(guide, compiled, watch, self.cancel)
             for guide, compiled in zip(problem.rules.guides, problem.guides, strict=True)
@@ -67,12 +67,7 @@ class _AnytimeAttempt(Attempt):
     def lower_bound(self) -> float:
         return self._dual.lower_bound
 
-    def latest(self, most: int) -> bytes:
-        registry = self._beams.beam.frontier.registry
-        deepest = registry.packed(range(1, registry.count + 1)[-most:])
-        return self._dual.attempt.latest(most) + deepest
-
-    def _some_expanded(self, *, with_first: bool) -> Iterable[tuple[int, bytes]]:
+    def _some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
         return self._dual.attempt._some_expanded(with_first=with_first)
 
     def search(self) -> list[Any] | None:
@@ -181,14 +176,7 @@ class NativeAnytime(NativeSearch[_AnytimeAttempt]):
             return self._problem
         monitor = monitor or Waiting(self._watch, self)
         makers = [partial(super().compile, monitor)] + [
-            partial(
-                CompiledProblem,
-                [guide.rules],
-                FEATURE_KERNELS,
-                monitor,
-                roomy_bits=12,
-                may_mask=False,
-            )
+            partial(CompiledProblem, [guide.rules], FEATURE_KERNELS, monitor, may_mask=False)
             for guide in self._sides[0].guides
         ]
         made = []

@@ -12,6 +12,8 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+import attrs
+
 from statesearch._compiler import Words
 from statesearch._core import Counts, Rules, Watch
 from statesearch._engines.native.chunk import Chunk, ask_is_goal, generate_tile, keep_pending
@@ -20,7 +22,7 @@ from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.sorting import DIGIT_BITS, DIGITS, PLACES, rank_words, sort_words
 from statesearch._engines.native.status import FULL, GuardFailure, Uncovered
-from statesearch._engines.native.storage import MEMORY_SHARE, Packer, packer_for, unpack
+from statesearch._engines.native.storage import MEMORY_SHARE, Encoder, decode
 from statesearch._state import Codec, DoesNotFit, Packing
 
 __unchecked__ = True
@@ -42,10 +44,12 @@ def expand_batch(chunk: _BatchChunk, states: Words) -> int:
     return 0
 
 
-def repack(chunk: _BatchChunk, packer: Packer, states: Words, count: int) -> int:
+def repack(chunk: _BatchChunk, old: Encoder, states: Words, count: int) -> int:
     """Fill the chunk with states that were packed in another way."""
     for index in range(count):
-        unpack(packer, states + packer.words * index, chunk.rows + (packer.leaves + 1) * index)
+        decode(
+            old, states + old.width * index, chunk.rows + (old.leaves + 1) * index, chunk.scratch
+        )
     chunk.used, chunk.status, chunk.pending = 0, 0, count
     return keep_pending(chunk)
 
@@ -53,7 +57,7 @@ def repack(chunk: _BatchChunk, packer: Packer, states: Words, count: int) -> int
 def find_goal(chunk: _BatchChunk) -> int:
     """Test the chunk's states, up to the first that is a goal."""
     for index in range(chunk.used):
-        verdict = ask_is_goal(chunk, chunk.states + chunk.state_packer.words * index)
+        verdict = ask_is_goal(chunk, chunk.states + chunk.state_encoder.width * index)
         if verdict:
             chunk.judged = index
             return verdict
@@ -115,9 +119,9 @@ class Stream:
 
     def repack(self, packed: Any, packing: Packing) -> Iterator[Found]:
         """The same for states that have this stream's rows, but another packing."""
-        chunk, packer = self._chunk, packer_for(packing)
+        chunk, old = self._chunk, Encoder(attrs.evolve(self._codec, packing=packing))
         while count := min(len(packed), chunk.capacity):
-            self._kernels["repack"](chunk, packer, _words(packed), count)
+            self._kernels["repack"](chunk, old, _words(packed), count)
             if chunk.is_usable(chunk.status):
                 yield from self._found()
                 packed = packed[count:]
@@ -127,8 +131,8 @@ class Stream:
         chunk = self._chunk
         if count := chunk.used:
             yield Found(
-                _view(chunk.states.address, 8 * chunk.state_packer.words * count),
-                _view(chunk.keys.address, 8 * chunk.key_packer.words * count),
+                _view(chunk.states.address, 8 * chunk.state_encoder.width * count),
+                _view(chunk.keys.address, 8 * chunk.key_encoder.width * count),
                 _view(chunk.parents.address, 4 * count),
             )
         chunk.raise_fault(chunk.status)
@@ -150,7 +154,8 @@ class BatchExpander:
         """It raises ``CompileError``, or ``ImportError`` without the compiler."""
         kernels = expand_batch, keep_pending, repack, find_goal, sort_words, rank_words
         monitor = Waiting(watch, counts)
-        self._problem = problem = CompiledProblem([rules], kernels, monitor, may_mask=False)
+        options = {"for_tree": False, "may_mask": False}
+        self._problem = problem = CompiledProblem([rules], kernels, monitor, 0, (), **options)
         self.cover = partial(problem.cover, poll=monitor.poll)
         self.widen = partial(problem.widen, poll=monitor.poll)
         self.adopt = problem.adopt

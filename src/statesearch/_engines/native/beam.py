@@ -14,6 +14,7 @@ from statesearch._engines.native.frontier import Frontier, expand_current
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import GOAL, PAUSED
 from statesearch._engines.native.storage import COST, STATE, Pages, node_at, pop
+from statesearch._engines.native.store import StateStore
 from statesearch._state import HIGHEST
 
 __unchecked__ = True
@@ -62,7 +63,7 @@ class NativeBeam:
         """Whether a search has cut nothing, so that a wider one would find no more."""
         self.most_states = HIGHEST
         self._problem, self._watch, self._cancel, self._is_mixed = problem, watch, cancel, is_mixed
-        self._codec, self._size = problem.states, BeamSize()
+        self._size = BeamSize()
         self._limits: dict[float, int] = {}
         self.beam = self._new_beam(None)
 
@@ -84,7 +85,7 @@ class NativeBeam:
         return self
 
     def _new_beam(self, earlier: Beam | None) -> Beam:
-        frontier = Frontier(self._problem, self._watch, self._cancel, 0)
+        frontier = Frontier(StateStore(self._problem, self._watch, self._cancel))
         if self._is_mixed:
             frontier.use_floats()
         return Beam(frontier, self._size, earlier)
@@ -124,7 +125,7 @@ class NativeBeam:
     def _note_solution(self, frontier: Frontier) -> None:
         word = frontier.registry.cost(frontier.found)
         cost = number_of(word) if self._is_mixed else word
-        path = list(self._codec.decode(frontier.registry.path(frontier.found)))
+        path = list(frontier.registry.path(frontier.found))
         self.improvements.append(Improvement(frontier.work, cost, path))
         self._watch.offer(cost, path)
 

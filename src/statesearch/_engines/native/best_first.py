@@ -35,7 +35,7 @@ class BestFirstAttempt(FrontierAttempt):
         if not self._is_table:
             return ANY_MOVES
         [frontier] = self.sides
-        return sum(1 for _ in self.codec.decode(frontier.registry.path(frontier.open_list.heap[2])))
+        return len(frontier.registry.path(frontier.open_list.heap[2]))
 
     def lower_bound(self) -> float:
         [frontier] = self.sides

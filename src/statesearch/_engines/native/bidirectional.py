@@ -10,7 +10,7 @@ from statesearch._engines.native.frontier import Frontier, expand_best, open_pen
 from statesearch._engines.native.path_search import FrontierAttempt, NativePathSearch
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import OUT_OF_REACH
-from statesearch._engines.native.storage import GROWTH_KERNELS
+from statesearch._engines.native.storage import STORE_KERNELS
 
 __unchecked__ = True
 
@@ -70,7 +70,7 @@ class _MeetingAttempt(FrontierAttempt):
 class NativeBidirectional(NativePathSearch):
     """For moves that cost 1."""
 
-    kernels = open_pending, *GROWTH_KERNELS, meet
+    kernels = open_pending, *STORE_KERNELS, meet
     attempt_class = _MeetingAttempt
 
     @property

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 from array import array
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
 from operator import sub
 from time import perf_counter
@@ -16,15 +16,15 @@ from statesearch._engines.native.density import SAMPLES, Density
 from statesearch._engines.native.layer_kernels import (
     COMMIT,
     EXPAND,
-    JUDGE,
     KERNELS,
     ROUTE,
+    TEST_GOALS,
     LayerChunk,
 )
 from statesearch._engines.native.layer_steps import MOST_THIN_LAYERS, LayerSteps
 from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem, Kernels
-from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
+from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch, Sample
 from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import FULL, GOAL
 from statesearch._engines.native.storage import (
@@ -34,9 +34,10 @@ from statesearch._engines.native.storage import (
     may_be_huge,
     parent_of,
 )
+from statesearch._engines.native.store import StateStore
 from statesearch._engines.search import code_key, sample
 from statesearch._engines.workers import WorkerPool
-from statesearch._state import Codec, PackedStates, Packing
+from statesearch._state import PackedStates
 
 # Less work than this is done sooner by one thread than by waking another.
 _WORTH_A_THREAD = 0.0003
@@ -61,13 +62,15 @@ class LayeredAttempt(Attempt):
         memory = watch.limits.max_memory
         # In a search that forgets, huge pages would be much of what a small one holds.
         is_huge = may_be_huge(memory) and not self._rules.forgets
-        self.log = StateLog(self.codec.packing.words, watch.reserve, may_be_huge=is_huge)
-        self._steps = steps = LayerSteps(problem, watch, pool, self.log, self.cancel)
+        self._store = store = StateStore(problem, watch, self.cancel)
+        self.log = StateLog(store.states, watch.reserve, may_be_huge=is_huge)
+        self._steps = steps = LayerSteps(store, pool, self.log)
         self._layers, self._visited = steps.layers, steps.visited
         self._oldest = 0  # the first state whose key the shards still hold
         self._forgotten = 0  # the first state that the log is sure to hold
-        self._density = Density(problem.keys.packing, memory, forgets=self._rules.forgets)
+        self._density = Density(store.keys, memory, forgets=self._rules.forgets)
         self._specializer = Specializer(steps, code_key(problem.sides), watch)
+        self._seeded = 0  # how many starts are in the log
         self._skip = 0  # how many successors of the head an earlier batch took
         self._seconds = _WORTH_A_THREAD / 32  # to expand a state, lately
         self._branching = 16.0  # successors kept for each state, lately
@@ -80,56 +83,57 @@ class LayeredAttempt(Attempt):
     def expanded(self) -> int:
         return self._layers.head
 
-    def latest(self, most: int) -> bytes:
-        return self.log.packed(max(self.states - most, self.expanded), self.states)
-
-    def _some_expanded(self, *, with_first: bool) -> Iterable[tuple[int, bytes]]:
+    def _some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
         last = self.expanded - 1
         places = *range(min(last, FIRST_SAMPLES) * with_first), last
-        return [(0, self.log.packed_at([place])) for place in places]
+        return [(0, self.log.packed([place])) for place in places]
 
     def advance(self, max_depth: float) -> None:
         """Add layers up to ``max_depth``, unless a goal or the end of the space comes first."""
-        layers, needs_paths = self._layers, self._rules.is_goal is not None
-        if not self.ends:
-            self._seed()
+        while not self.ends and self.goal is None:
+            self._store.attempt(self._seed)
         while len(self.ends) <= max_depth and self.goal is None and not self.exhausted:
-            is_whole = layers.head == (0, *self.ends[-2:])[-2] and not self._skip
-            if is_whole and self.states >= self._density.due and not self._forgotten:
-                self._consider_ranking()
-            if not needs_paths:
-                self._forget(is_whole=is_whole)
-            layers.looks_back = len(self.ends) > 1
-            if not (is_whole and self._expand_thin_layers(max_depth)):
-                began = perf_counter()
-                self._expand_batch()
-                seconds, may_rank = perf_counter() - began, self._density.is_waiting
-                self._specializer.after_batch(seconds, self.states, may_rank=may_rank)
+            self._store.attempt(partial(self._step, max_depth))
             self.sample()
 
-    def path(self) -> bytes:
-        """The packed states from a start to the goal."""
+    def _step(self, max_depth: float) -> None:
+        layers, keys = self._layers, self._store.keys
+        if self._density.shape != keys.codec.shape:
+            self._density = Density(keys, self.watch.limits.max_memory, forgets=self._rules.forgets)
+        is_whole = layers.head == (0, *self.ends[-2:])[-2] and not self._skip and not self._is_torn
+        if is_whole and self.states >= self._density.due and not self._forgotten:
+            self._consider_ranking()
+        if self._rules.is_goal is None:
+            self._forget(is_whole=is_whole)
+        layers.looks_back = len(self.ends) > 1
+        if not (is_whole and self._expand_thin_layers(max_depth)):
+            began = perf_counter()
+            self._expand_batch()
+            seconds, may_rank = perf_counter() - began, self._density.is_waiting
+            self._specializer.after_batch(seconds, self.states, may_rank=may_rank)
+
+    @property
+    def _is_torn(self) -> bool:
+        """Whether a fault has left part of the next layer in the log, before the head moved on."""
+        return self.states != self.ends[-1]
+
+    def path(self) -> PackedStates:
+        """The states from a start to the goal."""
         assert self.goal is not None
-        places, starts = [self.goal], self.ends[0] if self.ends else self.states
-        parents = self.log.parents
-        while places[-1] >= starts:
-            places.append(parent_of(parents, places[-1]))
-        return self.log.packed_at(reversed(places))
+        return self.log.path(self.goal, self.ends[0] if self.ends else self.states)
 
     def _seed(self) -> None:
-        [chunk], starts, done = self._steps.take_chunks(1), self._rules.starts, 0
-        chunk.first = chunk.last = 0
-        while done < len(starts) and self.goal is None:
-            chunk.load(
-                rows := list(map(self.codec.flatten, starts[done : done + self._steps.capacity]))
-            )
+        [chunk], flatten = self._steps.take_chunks(1), self._store.states.codec.flatten
+        starts, chunk.first, chunk.last = self._rules.starts, 0, 0
+        while self.goal is None and (some := starts[self._seeded : self._seeded + chunk.capacity]):
+            chunk.load(list(map(flatten, some)))
             self._steps.share(EXPAND, 1, 1)
             if chunk.is_usable(chunk.status):
                 self._steps.insert([chunk])
                 self._commit([chunk])
                 if self.goal is None:
                     chunk.raise_fault(chunk.status)
-                done += len(rows)
+                self._seeded += len(some)
         if self.goal is None:
             self.ends.append(self.states)
 
@@ -143,7 +147,7 @@ class LayeredAttempt(Attempt):
         if not self._density.wants_a_look(states, hashed):
             return
         places = sample(states, min(SAMPLES, self._steps.capacity))
-        keys = self._steps.keys_of(self.log.packed_at(states - 1 - place for place in places))
+        keys = self._steps.key_rows(states - 1 - place for place in places)
         held = states - self._first_needed()
         if not keys or (ranking := self._density.choose(keys, held, hashed)) is None:
             return
@@ -160,7 +164,7 @@ class LayeredAttempt(Attempt):
             is_growing = states <= 3 * (states - self._first_needed())
             return density.is_early or (density.is_waiting and is_growing)
         most = min(_SMALL_LOG, self.watch.limits.max_memory * MEMORY_SHARE)
-        return density.is_waiting or 8 * self.codec.packing.words * states <= most
+        return density.is_waiting or 8 * states <= most
 
     def _forget(self, *, is_whole: bool) -> None:
         """Let go of what will not be read again. Keys are let go only between layers."""
@@ -247,16 +251,16 @@ class LayeredAttempt(Attempt):
             if stopped is None or stopped.is_usable(stopped.verdict):
                 break
             self._steps.take_chunks(len(chunks))
-            self._steps.share(JUDGE, len(chunks), len(chunks))
+            self._steps.share(TEST_GOALS, len(chunks), len(chunks))
         if stopped is not None:
-            end = stopped.judged + 1
+            end = stopped.tested + 1
         layers.tail = int(min(end, most))
         if end > most:
             raise LimitReached("max_states")
         if stopped is not None:
             stopped.raise_fault(stopped.verdict)
             assert stopped.verdict == GOAL
-            self.goal = stopped.judged
+            self.goal = stopped.tested
 
     def _move_on(self, last: LayerChunk) -> None:
         layers = self._layers
@@ -272,11 +276,6 @@ class LayeredAttempt(Attempt):
                 self.ends.append(layers.tail)
 
 
-@functools.lru_cache(maxsize=256)
-def _last_packing(code: Hashable, sizes: tuple[int, ...]) -> list[Packing]:
-    return []
-
-
 class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
     """A ``Search``."""
 
@@ -285,23 +284,17 @@ class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
 
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
         super().__init__(sides, watch, threads)
-        self._has_begun = False
         self.sizes: list[int] = []
         self.path: list[Any] | None = None
         self.exhausted = False
-        self._last_layer: tuple[StateLog, int, Codec] | None = None
-        """Its log, which may be an earlier attempt's, its end there, and how to read it."""
+        self._last_layer: tuple[StateLog, int] | None = None
+        """Its log, which may be an earlier attempt's, and its end there."""
 
     @property
     def depth(self) -> int:
         return max(len(self.sizes) - 1, 0)
 
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> LayeredAttempt:
-        # Beginning with the packing that the same code came to before may save some restarts.
-        known = _last_packing(code_key(problem.sides), problem.states.shape.sizes)
-        if known and not self._has_begun:
-            problem.try_packing(known[0])
-        known[:], self._has_begun = [problem.states.packing], True
         return LayeredAttempt(problem, self._watch, pool)
 
     def grow(self, max_depth: float) -> None:
@@ -310,7 +303,7 @@ class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
             self._confirm_the_end(attempt)
             self.exhausted = True
         if attempt.goal is not None:
-            self.path = list(attempt.codec.decode(attempt.path()))
+            self.path = list(attempt.path())
 
     def _catch_up(self, attempt: LayeredAttempt) -> None:
         super()._catch_up(attempt)
@@ -318,16 +311,16 @@ class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
         later = ends[known - 1 :] if known else array("q", [0]) + ends
         self.sizes += map(sub, islice(later, 1, None), later)
         if self.sizes and len(ends) >= len(self.sizes):
-            self._last_layer = attempt.log, ends[len(self.sizes) - 1], attempt.codec
+            self._last_layer = attempt.log, ends[len(self.sizes) - 1]
 
     def last_layer(self, most: int | None = None) -> SizedStates[Any]:
         if self._last_layer is None:
             return ()
-        log, end, codec = self._last_layer
-        start = end - self.sizes[-1]
-        if most is None:
-            return PackedStates(log.packed(start, end), codec)
-        return PackedStates(log.packed_at(start + x for x in sample(end - start, most)), codec)
+        log, end = self._last_layer
+        places = range(end - self.sizes[-1], end)
+        return log.packed(
+            places if most is None else (places[x] for x in sample(len(places), most))
+        )
 
     def close(self) -> None:
         super().close()

@@ -1,4 +1,4 @@
-"""A *chunk*: one thread's buffers, and the kernels that fill them with packed successors."""
+"""A *chunk*: one thread's buffers, and the kernels that fill them with encoded successors."""
 
 from __future__ import annotations
 
@@ -14,10 +14,20 @@ from statesearch._engines.native.status import (
     KEY_TOO_WIDE,
     STATE_TOO_WIDE,
     TOO_LONG,
+    TREE_IS_FULL,
     Faulted,
     TooWide,
 )
-from statesearch._engines.native.storage import Packer, Pages, carve, pack, packer_for, unpack
+from statesearch._engines.native.storage import (
+    FITS,
+    NO_NUMBER,
+    Encoder,
+    Pages,
+    carve,
+    decode,
+    encode,
+)
+from statesearch._engines.native.store import StateStore
 from statesearch._engines.workers import Cancelled
 from statesearch._state import Ranges
 
@@ -38,12 +48,17 @@ class Chunk(Call):
     is_goal: Function
     heuristic: Function
     state_key: Function
-    state_packer: Packer
-    key_packer: Packer
+    state_encoder: Encoder
+    key_encoder: Encoder
+    scratch: Words
+    key_scratch: Words
+    defers_states: int
+    """Whether its owner encodes just the states that prove new, if they have keys."""
 
     row: Words
     key_row: Words
-    """Room for one state's row, and for one key's."""
+    key_count: int
+    """Room for one state's row, the rows of a block of keys, and their number."""
     rows: Words
     pending: int
     """The rows of the latest successors, each followed by its tag, and their number."""
@@ -52,7 +67,7 @@ class Chunk(Call):
     parents: Halves
     used: int
     capacity: int
-    """The successors that were kept, packed; how many there are; and how many there may be."""
+    """The successors that were kept, as codes; how many there are; and how many there may be."""
 
     reached: int
     last: int
@@ -70,27 +85,32 @@ class Chunk(Call):
 
     def __init__(
         self,
-        problem: CompiledProblem,
+        source: StateStore | CompiledProblem,
         cancel: Words,
         budget: float,
         reserve: Callable[[int], None],
         side: int = 0,
     ) -> None:
-        """Its buffers take up to ``budget`` bytes. ``side`` is 1 for a search backward."""
-        states, keys, functions = problem.states, problem.keys, problem.program.functions
+        """Its buffers take up to ``budget`` bytes. ``side`` is 1 for a search backward.
+
+        Given only a problem, it makes codes that need no store.
+        """
+        if isinstance(source, StateStore):
+            problem, states, keys = source.problem, source.states, source.keys
+        else:
+            problem, states = source, Encoder(source.states)
+            keys = Encoder(source.keys) if source.is_keyed else states
+        functions = problem.program.functions
         super().__init__(
             inputs=problem.program.inputs,
             cancel=cancel,
-            state_sizes=Words.of(states.shape.sizes, 1),
-            state_width=states.packing.leaves,
-            key_sizes=Words.of(keys.shape.sizes, 1),
             successors=functions["predecessors" if side else "successors"],
-            state_packer=packer_for(states.packing),
-            key_packer=packer_for(keys.packing),
+            state_encoder=states,
+            key_encoder=keys,
             **{x: functions[x] for x in ("is_goal", "heuristic", "state_key") if x in functions},
         )
-        self._problem, self._reserve, self._codecs = problem, reserve, (states, keys)
-        self._lease = MemoLease(problem)
+        self._problem, self._reserve = problem, reserve
+        self._lease = MemoLease(problem.program)
         self.resize(budget)
         self._fit_values()
         self.memo_budget = budget
@@ -106,19 +126,19 @@ class Chunk(Call):
         self.memo = self.own_memo = self._lease.first(budget)
 
     def resize(self, budget: float) -> None:
-        """Take new, empty buffers of up to this many bytes."""
-        states, keys = self._codecs
-        row, key_words = 8 * states.packing.leaves + 8, keys.packing.words
-        each = {
-            "rows": row,
-            "states": 8 * states.packing.words,
-            "keys": 8 * key_words,
-            "parents": 4,
-        }
+        """Take new, empty buffers of up to this many bytes, for the encoders as they are now."""
+        states, keys, self.budget = self.state_encoder, self.key_encoder, budget
+        self.state_sizes, self.key_sizes = (
+            Words.of(x.codec.shape.sizes, 1) for x in (states, keys)
+        )
+        self.state_width, row = states.leaves, 8 * states.leaves + 8
+        each = {"rows": row, "states": 8 * states.width, "keys": 8 * keys.width, "parents": 4}
         # A breadth-first search adds a copy of each key, its place and a flag.
-        affordable = min(_MOST_BYTES, budget) // (sum(each.values()) + 8 * key_words + 5)
+        affordable = min(_MOST_BYTES, budget) // (sum(each.values()) + 13)
         self.capacity = capacity = max(min(int(affordable), MOST_SUCCESSORS), 16)
-        sizes = {"row": row, "culprit_row": row, "key_row": 8 * keys.packing.leaves + 8}
+        sizes = dict.fromkeys(("row", "culprit_row", "other_row"), row)
+        sizes |= {"key_row": 8 * (keys.leaves + 1) * keys.block, "scratch": 8 * states.scratch_size}
+        sizes["key_scratch"] = 8 * keys.scratch_size
         self._pages, addresses = carve(sizes | {name: capacity * each[name] for name in each})
         for name, address in addresses.items():
             setattr(self, name, self.fields[name](address))
@@ -149,22 +169,21 @@ class Chunk(Call):
         if self.cancel[0]:
             raise Cancelled
         if status == KEY_TOO_WIDE:
-            row = self.key_row.read(self.key_packer.leaves)
-            raise TooWide(b"", True, Ranges.of_rows([row]))
+            raise TooWide(b"", True, _ranges(self.key_row, self.key_count, self.key_encoder))
         if status == STATE_TOO_WIDE:
-            stride = self.state_width + 1
-            words = self.rows.read(stride * self.pending)
-            columns = [words[leaf::stride] for leaf in range(stride - 1)]
-            raise TooWide(b"", False, Ranges.of_columns(columns))
-        if status == OUT_OF_ARENA and self.needs_larger_memo:
+            raise TooWide(b"", False, _ranges(self.rows, self.pending, self.state_encoder))
+        if status == TREE_IS_FULL:
+            for tree in filter(None, (self.state_encoder.tree, self.key_encoder.tree)):
+                tree.grow_if_full(self._reserve)
+        elif status == OUT_OF_ARENA and self.needs_larger_memo:
             self._lease.outgrow(self._reserve)
             self.fit_arena()
         elif status == OUT_OF_ARENA:
             self._grow_arena()
-        return status != OUT_OF_ARENA
+        return status not in (OUT_OF_ARENA, TREE_IS_FULL)
 
     def raise_fault(self, status: int) -> None:
-        """Hand the culprit to Python, if this status is a fault."""
+        """Raise ``Faulted`` for the failing method, if this status is a fault."""
         if status <= TOO_LONG:
             functions, culprit = self._problem.program.functions, self.culprit.address
             names = {each.address: name for name, each in functions.items()}
@@ -185,6 +204,11 @@ class Chunk(Call):
         self._reserve(size)
         self._problem.arena_size = max(self._problem.arena_size, size)
         self.fit_arena()
+
+
+def _ranges(rows: Words, count: int, encoder: Encoder) -> Ranges:
+    words = rows.read((stride := encoder.leaves + 1) * count)
+    return Ranges.of_columns([words[leaf::stride] for leaf in range(encoder.leaves)])
 
 
 def blame(chunk: Chunk, status: int, method: Function, row: Words) -> None:
@@ -213,18 +237,23 @@ def ask(chunk: Chunk, method: Function, row: Words) -> int:
     return answer
 
 
-def ask_is_goal(chunk: Chunk, packed: Words) -> int:
-    """1 if a packed state is a goal, 0 if not, or a status below 0."""
+def read_state(chunk: Chunk, code: Words, row: Words) -> None:
+    """Write the row of the state with this code."""
+    decode(chunk.state_encoder, code, row, chunk.scratch)
+
+
+def ask_is_goal(chunk: Chunk, code: Words) -> int:
+    """1 if a state is a goal, 0 if not, or a status below 0."""
     if peek(chunk.cancel):
         return CANCELLED
-    unpack(chunk.state_packer, packed, chunk.row)
+    read_state(chunk, code, chunk.row)
     return ask(chunk, chunk.is_goal, chunk.row)
 
 
-def generate(chunk: Chunk, packed: Words, tag: int) -> None:
-    """Add the rows of a packed state's successors to those pending."""
+def generate(chunk: Chunk, code: Words, tag: int) -> None:
+    """Add the rows of a state's successors to those pending."""
     row, pending, skip = chunk.row, chunk.pending, chunk.skip
-    unpack(chunk.state_packer, packed, row)
+    read_state(chunk, code, row)
     rows, room = chunk.rows + (chunk.state_width + 1) * pending, chunk.capacity - chunk.used
     count = chunk.successors(chunk, row, rows, room - pending, skip, tag)
     if has_made_room(chunk, count):
@@ -236,32 +265,54 @@ def generate(chunk: Chunk, packed: Words, tag: int) -> None:
     chunk.pending = pending + count
 
 
-def pack_pending(chunk: Chunk) -> int:
-    """Pack the pending rows and their keys, after those that were kept. Gives how many it did."""
-    count, packer = chunk.pending, chunk.state_packer
-    if not pack(packer, chunk.rows, count, chunk.states + packer.words * chunk.used):
-        chunk.status = STATE_TOO_WIDE
+def encode_states(chunk: Chunk, rows: Words, count: int, codes: Words) -> int:
+    """Write the codes of some of the pending rows. Gives 0, or a status."""
+    outcome = encode(chunk.state_encoder, rows, count, codes, chunk.scratch)
+    return 0 if outcome == FITS else TREE_IS_FULL if outcome == NO_NUMBER else STATE_TOO_WIDE
+
+
+def encode_pending(chunk: Chunk) -> int:
+    """Encode the pending rows and their keys, after those that were kept. Gives how many it did."""
+    count, codes = chunk.pending, chunk.states + chunk.state_encoder.width * chunk.used
+    if not chunk.defers_states and (status := encode_states(chunk, chunk.rows, count, codes)):
+        chunk.status = status
         return 0
-    for index in range(count if chunk.state_key else 0):
-        row = chunk.rows + (packer.leaves + 1) * index
-        status = chunk.state_key(chunk, row, chunk.key_row)
-        if has_made_room(chunk, status):
-            status = chunk.state_key(chunk, row, chunk.key_row)
-        if status < 0:
-            blame(chunk, status, chunk.state_key, row)
-            chunk.status = status
-            return index
-        key = chunk.keys + chunk.key_packer.words * (chunk.used + index)
-        if not pack(chunk.key_packer, chunk.key_row, 1, key):
-            chunk.status = KEY_TOO_WIDE
+    return _encode_keys(chunk, count) if chunk.state_key else count
+
+
+def encode_if_deferred(chunk: Chunk, index: int) -> int:
+    """Make sure that one of the pending states has its code. Gives 0, or a status."""
+    row = chunk.rows + (chunk.state_width + 1) * index
+    return encode_states(chunk, row, 1, chunk.states + index) if chunk.defers_states else 0
+
+
+def _encode_keys(chunk: Chunk, count: int) -> int:
+    keys, done = chunk.key_encoder, 0
+    while done < count:
+        size, end = 0, min(count - done, keys.block)
+        while size < end:
+            row = chunk.rows + (chunk.state_width + 1) * (done + size)
+            key_row = chunk.key_row + (keys.leaves + 1) * size
+            status = chunk.state_key(chunk, row, key_row)
+            if has_made_room(chunk, status):
+                status = chunk.state_key(chunk, row, key_row)
+            if status < 0:
+                blame(chunk, status, chunk.state_key, row)
+                chunk.status, count = status, done + size
+                break
+            size += 1
+        codes, chunk.key_count = chunk.keys + keys.width * (chunk.used + done), size
+        if (outcome := encode(keys, chunk.key_row, size, codes, chunk.key_scratch)) != FITS:
+            chunk.status = TREE_IS_FULL if outcome == NO_NUMBER else KEY_TOO_WIDE
             return 0
+        done += size
     return count
 
 
 def generate_tile(chunk: Chunk, states: Words) -> None:
     """Expand some of the chunk's range of these states. A row's tag is its parent's place."""
     chunk.pending = 0
-    words, parent, last = chunk.state_packer.words, chunk.reached, chunk.last
+    words, parent, last = chunk.state_encoder.width, chunk.reached, chunk.last
     while parent < last and chunk.pending < _TILE:
         generate(chunk, states + words * parent, parent)
         if peek(chunk.cancel):
@@ -274,8 +325,8 @@ def generate_tile(chunk: Chunk, states: Words) -> None:
 
 
 def keep_pending(chunk: Chunk) -> int:
-    """Pack and keep all the pending rows, with their tags as their parents."""
-    count, stride = pack_pending(chunk), chunk.state_width + 1
+    """Encode and keep all the pending rows, with their tags as their parents."""
+    count, stride = encode_pending(chunk), chunk.state_width + 1
     parents, tags = chunk.parents + chunk.used, chunk.rows + chunk.state_width
     for index in range(count):
         parents[index] = tags[stride * index]

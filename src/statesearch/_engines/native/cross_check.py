@@ -72,7 +72,7 @@ class CrossCheck:
         began, is_hurried = perf_counter(), self._has_timeout or not is_last
         if is_hurried and began - self._began > _LONGEST_EXPANSION * (expanded + 50):
             return
-        problem = self._problem
+        problem = self._problem.with_own_codecs()  # The search may change its own meanwhile.
         for state in states:
             self._checked += 1
             budget = _MOST_MOVES * 8 * (3 * problem.states.shape.width + 8)
@@ -111,7 +111,7 @@ class _Answers:
             for method in (chunk.is_goal, chunk.heuristic)
         )
         has_key = chunk.state_key and chunk.state_key(chunk, row, chunk.key_row) >= 0
-        key = chunk.key_row.read(chunk.key_packer.leaves) if has_key else None
+        key = chunk.key_row.read(chunk.key_encoder.leaves) if has_key else None
         return cls(moves, status >= 0, not chunk.is_unordered, is_goal, estimate, key)
 
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import math
 
-from statesearch._engines.native.storage import MEMORY_SHARE
-from statesearch._state import Packing, Ranges, Ranking
+from statesearch._engines.native.storage import MEMORY_SHARE, Encoder
+from statesearch._state import Ranges, Ranking
 
 # A search with fewer states would take longer to guess a ranking than it could gain by one.
 _FIRST_LOOK = 2**13
@@ -29,16 +29,15 @@ _MOST_MISSES = 3
 class Density:
     """The rankings that one attempt has guessed."""
 
-    def __init__(self, packing: Packing, max_memory: float, *, forgets: bool) -> None:
-        """``packing`` is that of the keys."""
-        self.due = _FIRST_LOOK if 0 < packing.leaves <= _MOST_LEAVES else math.inf
+    def __init__(self, keys: Encoder, max_memory: float, *, forgets: bool) -> None:
+        self.due = _FIRST_LOOK if 0 < keys.leaves <= _MOST_LEAVES else math.inf
         """The number of states at which to look next."""
         self.is_waiting = False
         """Whether the last guess will pay if the search grows."""
-        self._packing, self._max_memory, self._forgets = packing, max_memory, forgets
+        self._keys, self._max_memory, self._forgets = keys, max_memory, forgets
         self._ranking: Ranking | None = None
         self._ranges: Ranges | None = None
-        self._misses = 0
+        self._misses, self.shape = 0, keys.codec.shape
 
     @property
     def is_early(self) -> bool:
@@ -48,15 +47,18 @@ class Density:
     def wants_a_look(self, states: int, hashed: int) -> bool:
         """Whether a ranking could do better, with this many of the keys in hash tables."""
         self.due, self.is_waiting = 2 * states, False
-        is_packed_loosely = self._ranking is None and self._packing.leaves > 1
+        is_packed_loosely = self._ranking is None and self._keys.leaves > 1
         return is_packed_loosely or hashed > states // 16
 
-    def choose(self, sample: bytes, held: int, hashed: int) -> Ranking | None:
-        """The ranking to move to now, if any, given some packed keys, the latest first.
+    def _own_rank(self, row: tuple[int, ...]) -> int:
+        table = self._keys.codec.packing.table
+        return sum(leaf - low << shift for leaf, (low, _, shift) in zip(row, table, strict=True))
+
+    def choose(self, rows: list[tuple[int, ...]], held: int, hashed: int) -> Ranking | None:
+        """The ranking to move to now, if any, given some keys' rows, the latest first.
 
         Without one, the search would have to keep ``held`` states.
         """
-        rows = list(zip(*self._packing.unpack(sample), strict=True))
         latest, earlier = rows[: len(rows) // 3], rows[len(rows) // 3 :]
         ranges = _with_room(Ranges.of_rows(earlier))
         ranges |= self._ranges or ranges
@@ -65,7 +67,7 @@ class Density:
         if ranking is None or ranking == self._ranking:
             return None
         # Small keys index a bitmap as they are. Ranks help only if they bring it into the cache.
-        if not hashed and max(memoryview(sample).cast("q")) < max(4 * ranking.size, _CACHED_BITS):
+        if not hashed and max(map(self._own_rank, rows)) < max(4 * ranking.size, _CACHED_BITS):
             return None
         size = ranking.size // 8
         is_tight = self._forgets or size > self._max_memory * MEMORY_SHARE

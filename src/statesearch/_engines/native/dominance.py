@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from statesearch._compiler import Function, Words, multiply_high
 from statesearch._core import LimitReached
-from statesearch._engines.native.chunk import Chunk, ask
+from statesearch._engines.native.chunk import Chunk, ask, read_state
 from statesearch._engines.native.pareto_front import (
     POINT,
     Labels,
@@ -23,7 +23,7 @@ from statesearch._engines.native.pareto_front import (
 )
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import NO_LABEL_ROOM, UNLIKE_MEASURES
-from statesearch._engines.native.storage import STATE, Pages, StateRegistry, carve, node_at, unpack
+from statesearch._engines.native.storage import STATE, Pages, StateRegistry, node_at
 
 __unchecked__ = True
 
@@ -54,9 +54,7 @@ class ParetoFronts(Labels):
             is_same_group=functions["is_same_group"],
             used=POINT + 1,
         )
-        pages, addresses = carve({"row": 8 * chunk.state_width})
-        chunk.other_row = Words(addresses["row"], pages)
-        self._rules, self._codec, self._pages = problem.rules, problem.states, Pages(0)
+        self._rules, self._pages = problem.rules, Pages(0)
         self._move = problem.kernels["move_slots"]
 
     def resume(self, status: int, reserve: Callable[[int], None]) -> None:
@@ -64,14 +62,13 @@ class ParetoFronts(Labels):
         chunk = self.chunk
         if status == UNLIKE_MEASURES:
             rows = (row.read(chunk.state_width) for row in (chunk.row, chunk.other_row))
-            raise self._rules.unlike_measures(*map(self._codec.read, rows))
+            raise self._rules.unlike_measures(*map(chunk.state_encoder.codec.read, rows))
         if status == NO_LABEL_ROOM and _is_crowded(self):
             slots = max(2 * self.slots, _FIRST_WORDS)
             reserve(8 * slots)
             pages = Pages(8 * slots, dense=True)
             table = Words(pages.address, pages)
-            self._move(self.table, self.slots, table, slots, chunk.cancel)
-            chunk.is_usable(0)
+            self._move(self.table, self.slots, table, slots)
             self.table, self.slots = table, slots
         elif status == NO_LABEL_ROOM:
             more = min(self.room // 2 + _FIRST_WORDS, _MOST_WORDS_AT_ONCE)
@@ -98,7 +95,7 @@ def _find_group(fronts: ParetoFronts, row: Words) -> int:
             return 0
         if slot[0] & _HASH_MASK == digest:
             number = latest_node(fronts, slot[0] & _PLACE_MASK)
-            unpack(chunk.state_packer, node_at(fronts.registry, number) + STATE, chunk.other_row)
+            read_state(chunk, node_at(fronts.registry, number) + STATE, chunk.other_row)
             if width := ask(chunk, fronts.is_same_group, row):
                 return width
         index = index + 1 if index + 1 < fronts.slots else 0
@@ -128,3 +125,14 @@ def admit(fronts: ParetoFronts, number: int, parent: int) -> None:
     fronts.groups += front == 0
     front = add_candidate(fronts, front, number, parent)
     fronts.slot[0] = fronts.chunk.group_hash & _HASH_MASK | front
+
+
+def move_slots(old: Words, count: int, table: Words, slots: int) -> int:
+    """Copy slots, whose high halves are hashes, to a larger table."""
+    for place in range(count):
+        if held := old[place]:
+            index = multiply_high(held & _HASH_MASK, slots)
+            while table[index]:
+                index = index + 1 if index + 1 < slots else 0
+            table[index] = held
+    return 0

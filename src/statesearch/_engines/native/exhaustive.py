@@ -15,16 +15,13 @@ from statesearch._engines.native.keys import has_own_equality
 from statesearch._engines.native.packed_rows import fill_cells, survey_rows
 from statesearch._engines.native.storage import (
     LayerIndex,
-    index_states,
     logged_cost,
-    packer_for,
     parent_of,
     settled_cost,
 )
 from statesearch._engines.search import CostTable
-from statesearch._state import Codec
 
-_MOST_STATES = 2**32 - 2
+_MOST_STATES = 3 * 2**30 - 2
 
 
 def open_exhaustive(sides: list[Rules], watch: Watch, threads: int) -> _ByCost | _ByLayer:
@@ -48,14 +45,14 @@ class _ByCost(NativeBestFirst):
         if (attempt := self._attempt) is None:
             return _Unpacked()
         [frontier], problem = attempt.sides, attempt.problem
-        codecs, is_mixed = (attempt.codec, problem.keys), bool(frontier.chunk.is_mixed)
-        return PackedTable(frontier.registry, frontier.expanded, problem.kernels, *codecs, is_mixed)
+        is_mixed = bool(frontier.chunk.is_mixed)
+        return PackedTable(frontier.registry, frontier.expanded, problem.kernels, is_mixed)
 
 
 class _ByLayer(NativeBreadthFirst):
     """Where moves cost 1, Dijkstra's order is that of a breadth-first search."""
 
-    kernels = (*NativeBreadthFirst.kernels, index_states, logged_cost, survey_rows, fill_cells)
+    kernels = (*NativeBreadthFirst.kernels, logged_cost, survey_rows, fill_cells)
     hands_back_states = True
     _settled = 0
 
@@ -81,11 +78,10 @@ class _ByLayer(NativeBreadthFirst):
         if (attempt := self._attempt) is None:
             return _Unpacked()
         count = min(self._settled or attempt.expanded, _MOST_STATES)
-        codec, problem = attempt.codec, attempt.problem
-        index = LayerIndex(attempt.log, packer_for(codec.packing), attempt.ends, count)
-        if problem.is_keyed:
-            return _Unpacked.of(index, codec)
-        return PackedTable(index, count, problem.kernels, codec, codec, is_mixed=False)
+        index = LayerIndex(attempt.log, attempt.ends, count)
+        if attempt.problem.is_keyed:
+            return _Unpacked.of(index)
+        return PackedTable(index, count, attempt.problem.kernels, is_mixed=False)
 
 
 @attrs.frozen(eq=False)
@@ -95,15 +91,14 @@ class _Unpacked:
     _found: dict[Hashable, tuple[int, int]] = attrs.Factory(dict)
     """Each state's depth, and its place in the log."""
     _index: Any = None
-    _codec: Any = None
 
     @classmethod
-    def of(cls, index: LayerIndex, codec: Codec) -> _Unpacked:
+    def of(cls, index: LayerIndex) -> _Unpacked:
         found: dict[Hashable, tuple[int, int]] = {}
-        for packed, depths in index.settled(keys=False):
-            for state, depth in zip(codec.decode(packed), depths, strict=True):
+        for states, depths in index.settled(keys=False):
+            for state, depth in zip(states, depths, strict=True):
                 found[state] = depth, len(found)
-        return cls(found, index, codec)
+        return cls(found, index)
 
     def __len__(self) -> int:
         return len(self._found)
@@ -112,7 +107,7 @@ class _Unpacked:
         return self._found.get(key, (None,))[0]
 
     def path(self, key: Hashable) -> list[Any]:
-        return list(self._codec.decode(self._index.path(self._found[key][1])))
+        return list(self._index.path(self._found[key][1]))
 
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
         return ((state, depth) for state, (depth, _) in self._found.items())

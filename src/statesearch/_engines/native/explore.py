@@ -8,10 +8,10 @@ from typing import Any
 
 import attrs
 
-from statesearch._compiler import LANES, Function, Struct, Words
+from statesearch._compiler import Function, Struct
 from statesearch._core import Watch
 from statesearch._engines.graph import Graph, expanded_in
-from statesearch._engines.native.chunk import ask_is_goal
+from statesearch._engines.native.chunk import ask_is_goal, encode_if_deferred
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.edges import BACKWARD_KERNELS, Edges, search_back, view
 from statesearch._engines.native.frontier import Frontier, gather
@@ -31,17 +31,15 @@ from statesearch._engines.native.status import (
 )
 from statesearch._engines.native.storage import (
     NEXT,
-    NODE_MASK,
     STATE,
     TAKEN,
     StateRegistry,
     add_node,
+    find_node,
     find_slot,
     links_of,
     node_at,
-    pack,
 )
-from statesearch._state import Codec, DoesNotFit
 
 __unchecked__ = True
 
@@ -80,27 +78,27 @@ def _add_edges(frontier: Frontier, edges: Edges, depth: int) -> int:
     if status:
         return status
     count, width = chunk.used, chunk.state_width
-    if registry.count + count >= registry.room or registry.hashed + count > registry.most_hashed:
+    if registry.count + count >= registry.room:
         return NO_ROOM
     if edges.count + count > edges.room:
         return PAUSED
     for index in range(count):
-        key = chunk.keys + chunk.key_packer.words * index
-        slot = find_slot(registry, key)
-        if not slot[0]:
+        slot, number = find_slot(registry.index, key := chunk.keys[index])
+        if not number:
             if registry.states >= frontier.most_states:
                 return TOO_MANY_STATES
-            state = chunk.states + registry.state_words * index
-            add_node(registry, slot, current, depth, state, key)
-        edges.targets[edges.count + index] = (slot[0] & NODE_MASK) - 1
+            if status := encode_if_deferred(chunk, index):
+                return status
+            number = add_node(registry, (slot, 0), current, depth, chunk.states[index], key)
+        edges.targets[edges.count + index] = number - 1
         if edges.costs:
             edges.costs[edges.count + index] = chunk.rows[(width + 1) * index + width]
+    if chunk.status <= TOO_LONG:  # These moves will be made again.
+        return chunk.status
     edges.count += count
     if chunk.status == FULL:
         chunk.skip = chunk.yielded
         return 0
-    if chunk.status <= TOO_LONG:
-        return chunk.status
     chunk.skip, frontier.current, frontier.expanded = 0, 0, current
     edges.offsets[current] = edges.count
     links_of(registry, current)[NEXT] = TAKEN
@@ -123,34 +121,23 @@ def _end_layer(frontier: Frontier, edges: Edges, layers: Layers) -> int:
     return OUT_OF_REACH if layers.whole > frontier.limit else 0
 
 
-def find_node(registry: StateRegistry, row: Words, key: Words) -> int:
-    """The number of the node with a key of these leaves, or else 0. ``key`` is room to pack it."""
-    return find_slot(registry, key)[0] & NODE_MASK if pack(registry.key_packer, row, 1, key) else 0
-
-
 @attrs.frozen(eq=False)
 class _RegisteredStates:
     """``NumberedStates`` that stay packed."""
 
     _registry: StateRegistry
     _find_node: Function
-    _states: Codec
-    _keys: Codec
 
     def number(self, key: Hashable) -> int | None:
-        hash(key)
-        try:
-            leaves = self._keys.flatten(key)
-        except DoesNotFit:
-            return None
-        row = Words.of(leaves, spare=LANES + self._keys.packing.words)
-        node = self._find_node(self._registry, row, row + len(leaves) + LANES)
+        self._registry.finish_index()
+        room = self._registry.key_encoder.with_room(key)
+        node = room and self._find_node(self._registry, *room)
         return node - 1 if node else None
 
     def at(self, numbers: Iterable[int]) -> Iterator[Any]:
         nodes = (number + 1 for number in numbers)
         while some := list(islice(nodes, _DECODED_AT_ONCE)):
-            yield from self._states.decode(self._registry.packed(some))
+            yield from self._registry.packed(some)
 
 
 @attrs.frozen(eq=False)
@@ -207,9 +194,8 @@ class _ExploreAttempt(FrontierAttempt):
         ends, is_mixed = view(edges.ends, self._layers.whole), bool(frontier.chunk.is_mixed)
         offsets = view(edges.offsets, expanded_in(ends, is_complete=self._is_complete) + 1)
         words = view(edges.costs, offsets[-1]) if edges.costs else None
-        codecs = self.codec, self.problem.keys
         return _NativeGraph(
-            _RegisteredStates(frontier.registry, kernels["find_node"], *codecs),
+            _RegisteredStates(frontier.registry, kernels["find_node"]),
             ends,
             bytes(view(edges.goals, self._layers.end)),
             offsets,

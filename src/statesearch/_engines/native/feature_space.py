@@ -1,9 +1,9 @@
 """Feature space search of a guide, in the same order as Python's.
 
 A *move* is its whole weight, the numbers of its first child and its next sibling in its
-cell's pairing heap, the node that it leaves, and the packed state that it leads to. Move 0 is none.
-A *cell* is its turns so far, the same two links in its way's heap of cells, and its first move.
-The odd cells go forward.
+cell's pairing heap, the node that it leaves, and the code of the state that it leads to.
+Move 0 is none. A *cell* is its turns so far, the same two links in its way's heap of cells, and
+its first move. The odd cells go forward.
 """
 
 from __future__ import annotations
@@ -11,7 +11,13 @@ from __future__ import annotations
 from statesearch._compiler import CANCELLED, Struct, Words, peek, prefetch
 from statesearch._core import CELLS, NO_WEIGHT, Guide, Watch
 from statesearch._engines.anytime import Improvement, unfolded
-from statesearch._engines.native.chunk import ask, generate, pack_pending
+from statesearch._engines.native.chunk import (
+    ask,
+    encode_pending,
+    encode_states,
+    generate,
+    read_state,
+)
 from statesearch._engines.native.frontier import Frontier
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.status import (
@@ -19,29 +25,28 @@ from statesearch._engines.native.status import (
     GOAL,
     NO_ROOM,
     PAUSED,
-    STATE_TOO_WIDE,
     TOO_MANY_STATES,
     GuardFailure,
 )
 from statesearch._engines.native.storage import (
     COST,
-    GROWTH_KERNELS,
-    NODE_MASK,
     STATE,
+    STORE_KERNELS,
+    Column,
+    Encoder,
     Pages,
     add_node,
     find_slot,
     may_be_huge,
     node_at,
-    pack,
-    unpack,
 )
+from statesearch._engines.native.store import StateStore
 from statesearch._engines.workers import Cancelled
 from statesearch._state import HIGHEST
 
 __unchecked__ = True
 
-_WEIGHT, _CHILD, _SIBLING, _SOURCE, _TARGET = range(5)
+_WEIGHT, _CHILD, _SIBLING, _SOURCE, _TARGET, _MOVE = range(6)
 _TURNS, _MOVES, _CELL = 0, 3, 4
 _MOST_MOVES_AT_ONCE = 2**15
 
@@ -53,7 +58,6 @@ class Cells(Struct):
     met: int
     """The node of the other direction with the key of the one found, if that is not a goal."""
     moves: Words
-    stride: int
     count: int
     room: int
     table: Words
@@ -69,24 +73,31 @@ class Cells(Struct):
         table = Pages(8 * _CELL * (2 * CELLS + 1))
         super().__init__(
             frontier=frontier,
-            stride=_TARGET + frontier.registry.state_words,
             table=Words(table.address, table),
             firsts=Words.of([0, 0]),
         )
         self._pages = Pages(0)
+        frontier.store.add_holder(self)
+
+    def lend(self, encoder: Encoder) -> list[Column]:
+        is_ours = encoder is self.frontier.store.states
+        return [Column(self.moves + (_MOVE + _TARGET), self.count * is_ours, _MOVE)]
+
+    def take_back(self, encoder: Encoder) -> None:
+        pass
 
     def make_room(self, more: int, watch: Watch) -> None:
         """Make room for this many more moves."""
         if self.count + more >= self.room:
             room = self.count + more + 1 + min(self.count + 256, _MOST_MOVES_AT_ONCE)
-            watch.reserve(8 * self.stride * (room - self.room))
+            watch.reserve(8 * _MOVE * (room - self.room))
             is_huge = may_be_huge(watch.limits.max_memory)
-            self._pages.hold(8 * self.stride * room, may_be_huge=is_huge)
+            self._pages.hold(8 * _MOVE * room, may_be_huge=is_huge)
             self.moves, self.room = Words(self._pages.address), room
 
 
 class NativeFeatureSearch:
-    """A ``PrimalSearch``. It has a packing of its own, and starts again when that widens."""
+    """A ``PrimalSearch``. It has a problem and a store of its own."""
 
     def __init__(self, guide: Guide, problem: CompiledProblem, watch: Watch, cancel: Words) -> None:
         self.improvements: list[Improvement] = []
@@ -112,18 +123,19 @@ class NativeFeatureSearch:
                 return self._visit(self._cells or self._seeded(), pause)
             except GuardFailure as error:
                 failure = error.with_traceback(None)
-            self._problem.widen(failure, self._cells.count if self._cells else 0)
+            self._problem.widen(failure, 0)
             self._cells, pause = None, max(pause, self.work)
 
     def _seeded(self) -> Cells:
         problem = self._problem
-        cells = Cells(frontier := Frontier(problem, self._watch, self._cancel, 0))
+        cells = Cells(frontier := Frontier(StateStore(problem, self._watch, self._cancel)))
         for way, starts in enumerate(self._guide.ways):
             for start in starts:
                 cells.make_room(1, self._watch)
-                frontier.chunk.load([problem.states.flatten(start)])
-                cells.cell = way + 1
-                frontier.resume(problem.kernels["queue_pending"](cells))
+                cells.cell, count = way + 1, cells.count
+                while cells.count == count:
+                    frontier.chunk.load([problem.states.flatten(start)])
+                    frontier.resume(problem.kernels["queue_pending"](cells))
         self._cells = cells
         return cells
 
@@ -139,7 +151,7 @@ class NativeFeatureSearch:
         if status == GOAL:
             registry, ends = frontier.registry, (frontier.found, cells.met)
             there, back = (
-                list(problem.states.decode(registry.path(end))) if end else []
+                list(registry.path(end)) if end else []
                 for end in (ends[::-1] if registry.cost(frontier.found) else ends)
             )
             path = there + back[::-1]
@@ -186,19 +198,19 @@ def queue_pending(cells: Cells) -> int:
     count, width, heap = chunk.pending, chunk.state_width, 0
     if cells.count + count >= cells.room:
         return NO_ROOM
+    if status := encode_states(chunk, chunk.rows, count, chunk.states):
+        return status
     for index in range(count):
         row, number = chunk.rows + (width + 1) * index, cells.count + 1 + index
-        move = cells.moves + cells.stride * number
-        if not pack(chunk.state_packer, row, 1, move + _TARGET):
-            return STATE_TOO_WIDE
+        move = cells.moves + _MOVE * number
         move[_WEIGHT] = cells.weight + row[width] - NO_WEIGHT if source else 0
-        move[_CHILD], move[_SOURCE] = 0, source
-        heap = _meld(cells.moves, cells.stride, heap, number)
+        move[_CHILD], move[_SOURCE], move[_TARGET] = 0, source, chunk.states[index]
+        heap = _meld(cells.moves, _MOVE, heap, number)
     cells.count += count
     cell, way = cells.table + _CELL * cells.cell, cells.cell - 1 & 1
     if count and cell[_MOVES] == 0:
         cells.firsts[way] = _meld(cells.table, _CELL, cells.firsts[way], cells.cell)
-    cell[_MOVES] = _meld(cells.moves, cells.stride, cell[_MOVES], heap)
+    cell[_MOVES] = _meld(cells.moves, _MOVE, cell[_MOVES], heap)
     return 0
 
 
@@ -232,24 +244,24 @@ def _try_next(cells: Cells) -> int:
     way = int(firsts[0] == 0 or (firsts[1] > 0 and cells.lead > 0))
     first = firsts[way]
     cell = cells.table + _CELL * first
-    move = cells.moves + cells.stride * cell[_MOVES]
-    child = cells.moves + cells.stride * move[_CHILD]
+    move = cells.moves + _MOVE * cell[_MOVES]
+    child = cells.moves + _MOVE * move[_CHILD]
     prefetch(child)  # Taking the move out of its heap starts there.
-    unpack(chunk.state_packer, move + _TARGET, chunk.rows)
+    read_state(chunk, move + _TARGET, chunk.rows)
     chunk.used, chunk.pending, chunk.status = 0, 1, 0
-    chunk.used = pack_pending(chunk)
+    chunk.used = encode_pending(chunk)
     if chunk.status:
         return chunk.status
-    if registry.count + 1 >= registry.room or registry.hashed >= registry.most_hashed:
+    if registry.count + 1 >= registry.room:
         return NO_ROOM
-    prefetch(cells.moves + cells.stride * child[_SIBLING])
-    slot = find_slot(registry, chunk.keys)
-    known, source = slot[0] & NODE_MASK, move[_SOURCE]
+    prefetch(cells.moves + _MOVE * child[_SIBLING])
+    found, source = find_slot(registry.index, chunk.keys[0]), move[_SOURCE]
+    known = found[1]
     if known and node_at(registry, known)[COST] == way:
         _count_work(cells, way, 1)
     elif known:
         cells.met = known
-        frontier.found = add_node(registry, slot, source, way, chunk.states, chunk.keys)
+        frontier.found = add_node(registry, found, source, way, move[_TARGET], chunk.keys[0])
         return GOAL
     else:
         if registry.states >= frontier.most_states:
@@ -258,13 +270,13 @@ def _try_next(cells: Cells) -> int:
         answer = is_goal or ask(chunk, chunk.heuristic, chunk.rows)
         if answer < 0:
             return answer
-        number = add_node(registry, slot, source, way, chunk.states, chunk.keys)
+        number = add_node(registry, found, source, way, move[_TARGET], chunk.keys[0])
         if is_goal:
             frontier.found = number
             return GOAL
         frontier.current, cells.cell = number, 2 * answer + way + 1
         cells.weight = move[_WEIGHT] if cells.cell == first else 0
-    cell[_MOVES] = _without_first(cells.moves, cells.stride, cell[_MOVES])
+    cell[_MOVES] = _without_first(cells.moves, _MOVE, cell[_MOVES])
     if frontier.current or cell[_MOVES] == 0:
         firsts[way] = _without_first(cells.table, _CELL, first)
         cell[_TURNS], cell[_CHILD] = cell[_TURNS] + 1, 0
@@ -287,4 +299,4 @@ def visit_cells(cells: Cells) -> int:
     return status
 
 
-FEATURE_KERNELS: Kernels = *GROWTH_KERNELS, queue_pending, visit_cells
+FEATURE_KERNELS: Kernels = *STORE_KERNELS, queue_pending, visit_cells

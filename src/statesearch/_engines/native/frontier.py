@@ -7,21 +7,22 @@ node's successors anew, and those that it has already dealt with change nothing.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from statesearch._compiler import CANCELLED, Address, Struct, Words, bits_float, peek
-from statesearch._core import LimitReached, Watch
+from statesearch._compiler import CANCELLED, Struct, bits_float, peek
+from statesearch._core import LimitReached
 from statesearch._engines.native.chunk import (
     SMALL_CHUNK,
     Chunk,
     ask,
     ask_is_goal,
+    encode_if_deferred,
+    encode_pending,
     generate,
-    pack_pending,
 )
 from statesearch._engines.native.costs import add_compensated, add_costs, raise_for_cost, rank_of
 from statesearch._engines.native.dominance import DOMINATED, ParetoFronts, admit, propose
-from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
     DEAD_END,
     FULL,
@@ -36,16 +37,18 @@ from statesearch._engines.native.storage import (
     COST,
     MEMORY_SHARE,
     NEXT,
-    NODE_MASK,
     OPEN_ENTRY_BYTES,
     PARENT,
     STATE,
     TAKEN,
+    Column,
+    Encoder,
+    Index,
     OpenList,
     StateRegistry,
     add_node,
+    find,
     find_slot,
-    is_no_cheaper,
     links_of,
     may_be_huge,
     node_at,
@@ -53,8 +56,9 @@ from statesearch._engines.native.storage import (
     prefetch_slot,
     push,
 )
+from statesearch._engines.native.store import StateStore
 from statesearch._engines.native.ties import Ties, is_shortcut, priority_of, take_parent
-from statesearch._state import HIGHEST
+from statesearch._state import HIGHEST, PackedStates
 
 __unchecked__ = True
 
@@ -94,13 +98,12 @@ class Frontier(Struct):
     pause: int
     """The states expanded and their moves, and the number at which a kernel gives ``PAUSED``."""
 
-    def __init__(self, problem: CompiledProblem, watch: Watch, cancel: Words, side: int) -> None:
-        limits = watch.limits
-        self._budget = limits.max_memory * MEMORY_SHARE
-        chunk = Chunk(problem, cancel, min(self._budget, SMALL_CHUNK), watch.reserve, side)
-        chunk.memo_budget = self._budget
-        words = problem.states.packing.words
-        registry = StateRegistry(words, problem.keys.packing, is_keyed=problem.is_keyed)
+    def __init__(self, store: StateStore, side: int = 0) -> None:
+        problem, limits = store.problem, store.watch.limits
+        self.store, self._budget = store, limits.max_memory * MEMORY_SHARE
+        chunk = Chunk(store, store.cancel, min(self._budget, SMALL_CHUNK), store.reserve, side)
+        chunk.memo_budget, chunk.defers_states = self._budget, problem.is_keyed
+        registry = StateRegistry(store.states, store.keys)
         super().__init__(
             chunk=chunk,
             is_small=1,
@@ -111,7 +114,16 @@ class Frontier(Struct):
         )
         if problem.rules.search_dominance:
             self.fronts = ParetoFronts(problem, chunk, registry)
-        self._kernels, self._watch, self._codec = problem.kernels, watch, problem.states
+        store.add_holder(self)
+
+    def lend(self, encoder: Encoder) -> list[Column]:
+        return [self.registry.column(encoder)]
+
+    def take_back(self, encoder: Encoder) -> Index:
+        self.chunk.resize(self.chunk.budget)
+        if encoder is self.store.keys:
+            self.registry.index.empty(self.registry.count)
+        return self.registry.index
 
     def use_floats(self, *, has_ties: bool = True) -> None:
         """Take costs and estimates for mixed words. It must not have been seeded."""
@@ -127,25 +139,25 @@ class Frontier(Struct):
 
     def seed(self, starts: Sequence[Any]) -> int:
         """Open these states. Gives ``GOAL`` if one meets the other side, and otherwise 0."""
-        chunk = self.chunk
-        for first in range(0, len(starts), chunk.capacity):
-            rows = list(map(self._codec.flatten, starts[first : first + chunk.capacity]))
-            self._make_room(len(rows))
-            chunk.load(rows)
-            while (status := self._kernels["open_pending"](self)) < 0:
-                self.resume(status)
-                chunk.load(rows)
-            if status:
+        store, chunk, done = self.store, self.chunk, 0
+        while some := starts[done : done + chunk.capacity]:
+            self._make_room(len(some))
+            chunk.load(list(map(store.states.codec.flatten, some)))
+            if (status := store.problem.kernels["open_pending"](self)) > 0:
                 return status
+            if status:
+                self.resume(status)
+            else:
+                done += len(some)
         return 0
 
     def resume(self, status: int) -> None:
         """Give a kernel what it stopped for, or raise."""
         chunk = self.chunk
-        chunk.is_usable(status)
-        chunk.raise_fault(status)
+        self.store.attempt(partial(chunk.is_usable, status))
+        self.store.attempt(partial(chunk.raise_fault, status))
         if self.fronts:
-            self.fronts.resume(status, self._watch.reserve)
+            self.fronts.resume(status, self.store.reserve)
         raise_for_cost(status, is_mixed=bool(chunk.is_mixed))
         if status == NO_ROOM:
             self._make_room(chunk.used)
@@ -156,24 +168,18 @@ class Frontier(Struct):
             raise LimitReached("max_states")
 
     def _make_room(self, more: int) -> None:
-        registry, watch, memory = self.registry, self._watch, self._watch.limits.max_memory
+        registry, store, memory = self.registry, self.store, self.store.watch.limits.max_memory
         if registry.count + more >= registry.room:
             size = 8 * registry.stride + OPEN_ENTRY_BYTES + 8 * bool(self.ties)
             step = min(_MOST_BYTES_AT_ONCE, memory / 16) // size
             room = registry.count + more + 1 + int(min(registry.count + _FIRST_ROOM, step))
-            watch.reserve((room - registry.room) * size)
+            store.reserve((room - registry.room) * size)
             self.open_list.make_room(room)
             if self.ties:
                 self.ties.make_room(room)
-            registry.make_room(room, may_be_huge=may_be_huge(memory))
-        registry.make_slots(more, self._budget, watch.reserve, self._run_kernel)
+            registry.make_room(room, store.reserve, may_be_huge=may_be_huge(memory))
 
-    def _run_kernel(self, name: str, *arguments: int | Address) -> int:
-        outcome = self._kernels[name](*arguments, self.chunk.cancel)
-        self.chunk.is_usable(0)
-        return outcome
-
-    def some_expanded(self, first: int) -> Iterator[bytes]:
+    def some_expanded(self, first: int) -> Iterator[PackedStates]:
         """Those of the ``first`` nodes that were expanded, and one that was lately."""
         registry = self.registry
         last = links_of(registry, registry.count)[PARENT]
@@ -188,19 +194,18 @@ def gather(frontier: Frontier) -> int:
     chunk = frontier.chunk
     chunk.used, chunk.pending, chunk.status = 0, 0, 0
     generate(chunk, node_at(frontier.registry, frontier.current) + STATE, 1)
-    return _pack(frontier)
+    return _encode(frontier)
 
 
-def _pack(frontier: Frontier) -> int:
+def _encode(frontier: Frontier) -> int:
     chunk = frontier.chunk
-    chunk.used = pack_pending(chunk)
+    chunk.used = encode_pending(chunk)
     if peek(chunk.cancel):
         return CANCELLED
-    for index in range(chunk.used if frontier.registry.hashed >= _FEW_KEYS else 0):
-        key = chunk.keys + chunk.key_packer.words * index
-        prefetch_slot(frontier.registry, key)
+    for index in range(chunk.used if frontier.registry.count >= _FEW_KEYS else 0):
+        prefetch_slot(frontier.registry.index, chunk.keys[index])
         if frontier.other:
-            prefetch_slot(frontier.other.registry, key)
+            prefetch_slot(frontier.other.registry.index, chunk.keys[index])
     is_partial = chunk.status <= TOO_LONG or (chunk.status == FULL and not frontier.is_small)
     return 0 if is_partial else chunk.status
 
@@ -218,24 +223,22 @@ def _relax(frontier: Frontier) -> int:
 def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
     chunk, registry, other = frontier.chunk, frontier.registry, frontier.other
     count, width = chunk.used, chunk.state_width
-    if registry.count + count >= registry.room or registry.hashed + count > registry.most_hashed:
+    if registry.count + count >= registry.room:
         return NO_ROOM
     so_far, ties = node_at(registry, frontier.current)[COST], frontier.ties
     has_ties = is_mixed and bool(ties)
     if has_ties:
         take_parent(ties, frontier.current, so_far)
     for index in range(count):
-        row, key = chunk.rows + (width + 1) * index, chunk.keys + chunk.key_packer.words * index
+        row, key = chunk.rows + (width + 1) * index, chunk.keys[index]
         if (cost := add_costs(is_mixed, so_far, row[width])) < 0:
             return cost
-        if not (is_mixed or frontier.fronts) and is_no_cheaper(registry.window, key, cost):
-            continue
-        slot = find_slot(registry, key)
+        slot, old = find_slot(registry.index, key)
         if has_ties:
             ties.step = rank_of(row[width])
-        if slot[0] and (known := node_at(registry, slot[0] & NODE_MASK)[COST]) >= 0:
+        if old and (known := node_at(registry, old)[COST]) >= 0:
             if has_ties:
-                if not is_shortcut(ties, slot[0] & NODE_MASK, known):
+                if not is_shortcut(ties, old, known):
                     continue
             elif _rank(is_mixed, known) <= _rank(is_mixed, cost):
                 continue
@@ -248,7 +251,7 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
             if status:
                 return status
         states = registry.states + (other.registry.states if other else 0)
-        if states >= frontier.most_states and not slot[0]:
+        if states >= frontier.most_states and not old:
             return TOO_MANY_STATES
         estimate = ask(chunk, chunk.heuristic, row) if chunk.heuristic else 0
         if estimate < 0:
@@ -259,8 +262,9 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
         f_value = 0 if estimate == DEAD_END else add_costs(is_mixed, cost, estimate)
         if f_value < 0:
             return f_value
-        state = chunk.states + registry.state_words * index
-        number = add_node(registry, slot, frontier.current, cost, state, key)
+        if status := encode_if_deferred(chunk, index):
+            return status
+        number = add_node(registry, (slot, old), frontier.current, cost, chunk.states[index], key)
         if has_ties:
             ties.errors[number] = ties.child_error
         if frontier.fronts:
@@ -273,7 +277,7 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
         if is_goal:
             frontier.found, frontier.limit = number, cost - 1
         if other:
-            other.found = find_slot(other.registry, key)[0] & NODE_MASK
+            other.found = find(other.registry.index, key)
             if other.found:
                 frontier.found = number
                 return GOAL
@@ -282,7 +286,7 @@ def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
 
 def open_pending(frontier: Frontier) -> int:
     """Open the states whose rows Python has loaded."""
-    return _pack(frontier) or _relax(frontier)
+    return _encode(frontier) or _relax(frontier)
 
 
 def expand_current(frontier: Frontier) -> int:

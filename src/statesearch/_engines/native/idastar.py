@@ -9,9 +9,8 @@ from __future__ import annotations
 
 import math
 import threading
-from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -20,7 +19,7 @@ from statesearch._core import CompileError, Rules, Watch
 from statesearch._engines.native.children import add_children
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.problem import CompiledProblem
-from statesearch._engines.native.runner import Attempt, NativeSearch
+from statesearch._engines.native.runner import Attempt, NativeSearch, Sample
 from statesearch._engines.native.status import (
     DEAD_END,
     GOAL,
@@ -89,15 +88,11 @@ class _Rounds(Attempt):
     def expanded(self) -> int:
         return sum(walker.expanded for walker in self._walkers)
 
-    def latest(self, most: int) -> bytes:
-        return b""
-
-    def decode(self, sample: bytes) -> Iterator[Any]:
-        yield self.codec.read(array("q", sample))
-
-    def _some_expanded(self, *, with_first: bool) -> Iterable[tuple[int, bytes]]:
+    def _some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
+        if with_first and len(starts := self.problem.rules.starts) == 1:
+            yield 0, starts
         if (leader := self._walkers[0]).latest:
-            yield 0, array("q", leader.row_at(leader.latest)).tobytes()
+            yield 0, [self.problem.states.read(leader.row_at(leader.latest))]
 
     def call_off(self) -> None:
         super().call_off()
@@ -112,7 +107,7 @@ class _Rounds(Attempt):
     def search(self) -> list[Any] | None:
         """The states along the solution, if there is one."""
         leader, word, limits = self._add_walker(), 0, self.watch.limits
-        leader.load_starts(list(map(self.codec.flatten, self.problem.rules.starts)))
+        leader.load_starts(list(map(self.problem.states.flatten, self.problem.rules.starts)))
         while word != DEAD_END:
             self.bound = number_of(word) if self._is_mixed else word
             if is_out_of_reach(self.bound, limits.reach):
@@ -122,7 +117,7 @@ class _Rounds(Attempt):
             status, walker = self._finish_round(leader)
             self.sample()
             if status == GOAL:
-                return self.codec.read_all(walker.path())
+                return self.problem.states.read_all(walker.path())
             word, self._last_round = walker.next_bound, self.expanded - before
         return None
 

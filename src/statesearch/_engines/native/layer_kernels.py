@@ -32,16 +32,16 @@ from statesearch._engines.native.adapters import Call
 from statesearch._engines.native.chunk import (
     Chunk,
     ask_is_goal,
+    encode_pending,
     generate_tile,
     keep_pending,
-    pack_pending,
 )
 from statesearch._engines.native.status import GOAL
 from statesearch._engines.native.storage import (
+    STORE_KERNELS,
     KeyBatch,
     StateLog,
     VisitedSet,
-    copy_words,
     count_crowded,
     insert,
     insert_few,
@@ -49,30 +49,34 @@ from statesearch._engines.native.storage import (
     rank_keys,
     route,
     set_bit,
+    take_keys,
+    take_ranks,
 )
 
 __unchecked__ = True
 
-EXPAND, INSERT, COMMIT, APPEND, ROUTE, JUDGE = range(6)
+EXPAND, INSERT, COMMIT, APPEND, ROUTE, TEST_GOALS = range(6)
 _FEW_KEYS = 48
 
 
 class LayerChunk(Chunk):
     """A chunk of a batch."""
 
+    room: int
+    """The most that its ``capacity`` may be."""
     first: int
     """The first of its states to expand."""
     ranks: Words
     """Those of its keys. While keys are their own ranks, this is ``keys``."""
     spare_row: Words
-    """Room for a key's row. After ``KEY_TOO_WIDE``, ``key_row`` must stay as it is."""
+    """Room to decode a key. After ``KEY_TOO_WIDE``, ``key_row`` must stay as it is."""
     gate: Words
     """Counts its own expansion, and the appending of the chunk before. The second appends it."""
     start: int
     end: int
     """The part of the log that its new states go to."""
     verdict: int
-    judged: int
+    tested: int
     """How the goal test ended early, and at which place in the log."""
 
 
@@ -118,46 +122,47 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
         chunk.memo = layers.chunks[thread].own_memo
         if step in (EXPAND, APPEND):
             _expand(layers, chunk)
+        elif step == ROUTE and (ranker := layers.visited.ranker):
+            rank_keys(ranker, chunk.keys, chunk.used, chunk.ranks, chunk.spare_row)
         if step in (EXPAND, ROUTE):
             route(layers.visited, batch, chunk.keys, chunk.ranks, chunk.used)
         elif step == COMMIT:
             _commit(layers, chunk, batch)
-        elif step == JUDGE:
-            _judge(layers, chunk)
+        elif step == TEST_GOALS:
+            _test_goals(layers, chunk)
         elif not chunk.status and _is_ranked(layers.visited, chunk):
             _append_in_turn(layers, turn, count)
 
 
 def _expand(layers: Layers, chunk: LayerChunk) -> None:
     """A chunk with no states to expand takes the rows that Python has loaded."""
-    is_narrow = chunk.state_packer.words == 1 and chunk.key_packer.words == 1
     ranker = layers.visited.ranker
     chunk.reached, chunk.used, chunk.status = chunk.first, 0, 0
     while True:
         if chunk.first < chunk.last:
             generate_tile(chunk, layers.log.states)
         used = chunk.used
-        if is_narrow and not ranker:
+        if not ranker:
             _keep_unless_old(layers, chunk)
-        elif is_narrow and layers.looks_back and not layers.is_cached:
+        elif layers.looks_back and not layers.is_cached:
             _keep_unless_undone(layers, chunk)
         else:
             keep_pending(chunk)
         if ranker:
-            keys, ranks = chunk.keys + chunk.key_packer.words * used, chunk.ranks + used
+            keys, ranks = chunk.keys + used, chunk.ranks + used
             rank_keys(ranker, keys, chunk.used - used, ranks, chunk.spare_row)
-            if is_narrow and layers.is_cached:
+            if layers.is_cached:
                 _drop_seen(layers.visited, chunk, used)
         if chunk.status or chunk.reached == chunk.last:
             break
 
 
 def _keep_unless_undone(layers: Layers, chunk: LayerChunk) -> None:
-    """As ``keep_pending``, but dropping one-word states that only undo the move before."""
+    """As ``keep_pending``, but dropping states that only undo the move before."""
     states, keys, parents, used = chunk.states, chunk.keys, chunk.parents, chunk.used
     log, log_parents = layers.log.states, layers.log.parents
     tag, stride = chunk.rows + chunk.state_width, chunk.state_width + 1
-    for index in range(used, used + pack_pending(chunk)):
+    for index in range(used, used + encode_pending(chunk)):
         state, key, parent = states[index], keys[index], tag[0]
         states[used], keys[used], parents[used] = state, key, parent
         used += state != log[parent_of(log_parents, parent)]
@@ -166,12 +171,12 @@ def _keep_unless_undone(layers: Layers, chunk: LayerChunk) -> None:
 
 
 def _keep_unless_old(layers: Layers, chunk: LayerChunk) -> None:
-    """As ``keep_pending``, but dropping one-word states that are cheaply known to be old."""
+    """As ``keep_pending``, but dropping states that are cheaply known to be old."""
     states, keys, parents, used = chunk.states, chunk.keys, chunk.parents, chunk.used
     log, log_parents, looks_back = layers.log.states, layers.log.parents, layers.looks_back
     bitmap, size = layers.visited.bitmap, layers.visited.bitmap_size
     tag, stride = chunk.rows + chunk.state_width, chunk.state_width + 1
-    for index in range(used, used + pack_pending(chunk)):
+    for index in range(used, used + encode_pending(chunk)):
         state, key, parent = states[index], keys[index], tag[0]
         states[used], keys[used], parents[used] = state, key, parent
         if is_below(key, size):
@@ -185,7 +190,7 @@ def _keep_unless_old(layers: Layers, chunk: LayerChunk) -> None:
 
 
 def _drop_seen(visited: VisitedSet, chunk: LayerChunk, used: int) -> None:
-    """From this place on, drop the one-word states whose ranks are in the bitmap."""
+    """From this place on, drop the states whose ranks are in the bitmap."""
     states, keys, parents, ranks = chunk.states, chunk.keys, chunk.parents, chunk.ranks
     bitmap = visited.bitmap
     for index in range(used, chunk.used):
@@ -213,18 +218,15 @@ def allot(layers: Layers) -> int:
 
 
 def _commit(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> None:
-    states, parents, words = chunk.states, chunk.parents, chunk.state_packer.words
+    states, parents = chunk.states, chunk.parents
     log, log_parents = layers.log.states, layers.log.parents
     is_new, places = batch.is_new, batch.places
     index, place, end = 0, chunk.start, chunk.end
     # Every state is copied, and the next overwrites it unless it was new: no branch to mispredict.
     while place < end:
-        log[words * place], log_parents[place], word = states[words * index], parents[index], 1
-        while word < words:
-            log[words * place + word] = states[words * index + word]
-            word += 1
+        log[place], log_parents[place] = states[index], parents[index]
         place, index = place + is_new[places[index]], index + 1
-    _judge(layers, chunk)
+    _test_goals(layers, chunk)
 
 
 def _is_ranked(visited: VisitedSet, chunk: LayerChunk) -> bool:
@@ -245,7 +247,7 @@ def _append_in_turn(layers: Layers, turn: int, count: int) -> None:
         layers.appended = end = end + 1
     for number in range(turn, end):
         layers.chunks[number].memo = memo
-        _judge(layers, layers.chunks[number])
+        _test_goals(layers, layers.chunks[number])
         if layers.chunks[number].verdict == GOAL:  # No thread need begin another chunk.
             fetch_add(layers.turn, count)
             return
@@ -253,7 +255,7 @@ def _append_in_turn(layers: Layers, turn: int, count: int) -> None:
 
 def _append(layers: Layers, chunk: LayerChunk, place: int) -> None:
     """Set the bits of a chunk's ranks, and copy its new states to the log from this place on."""
-    states, parents, words = chunk.states, chunk.parents, chunk.state_packer.words
+    states, parents = chunk.states, chunk.parents
     log, log_parents, ranks = layers.log.states, layers.log.parents, chunk.ranks
     bitmap, chunk.start = layers.visited.bitmap, place
     for first in range(0, chunk.used, 64):
@@ -263,18 +265,16 @@ def _append(layers: Layers, chunk: LayerChunk, place: int) -> None:
             are_new |= set_bit(bitmap, ranks[first + index]) << index
         while are_new:
             index, are_new = first + lowest_bit(are_new), are_new & are_new - 1
-            copy_words(states + words * index, log + words * place, words)
-            log_parents[place], place = parents[index], place + 1
+            log[place], log_parents[place], place = states[index], parents[index], place + 1
     chunk.end = place
 
 
-def _judge(layers: Layers, chunk: LayerChunk) -> None:
+def _test_goals(layers: Layers, chunk: LayerChunk) -> None:
     """Test a chunk's part of the log for goals."""
-    log, words = layers.log.states, chunk.state_packer.words
-    place, end, verdict = chunk.start, chunk.end, 0
+    log, place, end, verdict = layers.log.states, chunk.start, chunk.end, 0
     while chunk.is_goal and place < end and not verdict:
-        verdict, place = ask_is_goal(chunk, log + words * place), place + 1
-    chunk.verdict, chunk.judged = verdict, place - 1
+        verdict, place = ask_is_goal(chunk, log + place), place + 1
+    chunk.verdict, chunk.tested = verdict, place - 1
 
 
 def _insert_alone(layers: Layers, chunk: LayerChunk, batch: KeyBatch) -> bool:
@@ -329,4 +329,7 @@ def itself(call: Call, row: Words, rows: Words, room: int, skip: int, tag: int) 
     return 1
 
 
-KERNELS = share, crowded_shards, allot, expand_thin_layers, itself, keep_pending
+KERNELS = (
+    *(share, crowded_shards, allot, expand_thin_layers, itself, keep_pending),
+    *(take_keys, take_ranks, *STORE_KERNELS),
+)

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import ctypes
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
 
-from statesearch._compiler import CACHE_LINE, Array, Constants, Function, Words
-from statesearch._core import Watch
-from statesearch._engines.native.layer_kernels import APPEND, EXPAND, INSERT, LayerChunk, Layers
-from statesearch._engines.native.problem import CompiledProblem
+from statesearch._compiler import CACHE_LINE, LANES, Array, Constants, Function, Words
+from statesearch._engines.native.layer_kernels import (
+    APPEND,
+    EXPAND,
+    INSERT,
+    ROUTE,
+    LayerChunk,
+    Layers,
+)
 from statesearch._engines.native.storage import (
+    BITMAP_BITS,
     MEMORY_SHARE,
+    Column,
+    Encoder,
     KeyBatch,
     KeyRanker,
     Pages,
@@ -20,7 +29,8 @@ from statesearch._engines.native.storage import (
     VisitedSet,
     carve,
 )
-from statesearch._engines.workers import Cancelled, WorkerPool
+from statesearch._engines.native.store import StateStore
+from statesearch._engines.workers import WorkerPool
 from statesearch._state import Ranking
 
 MOST_THIN_LAYERS = 4096
@@ -33,30 +43,72 @@ _MOST_APPENDING_THREADS = 4
 class LayerSteps:
     """The chunks of a search, and the keys that it has seen."""
 
-    def __init__(
-        self, problem: CompiledProblem, watch: Watch, pool: WorkerPool, log: StateLog, cancel: Words
-    ) -> None:
-        self._problem, self._watch, self._pool, self._cancel = problem, watch, pool, cancel
-        self._kernels, self._log, ends = problem.kernels, log, Pages(8 * MOST_THIN_LAYERS)
-        key_words, memory = problem.keys.packing.words, watch.limits.max_memory
-        self.visited = VisitedSet(key_words, pool.size, memory, watch.reserve, cancel)
+    def __init__(self, store: StateStore, pool: WorkerPool, log: StateLog) -> None:
+        self._store, self._problem, self._watch = store, store.problem, store.watch
+        self._kernels, self._pool, self._log = store.problem.kernels, pool, log
+        ends, memory = Pages(8 * MOST_THIN_LAYERS), store.watch.limits.max_memory
+        self.visited = VisitedSet(pool.size, memory, store.reserve, store.cancel)
         self.layers = Layers(
             log=log,
             visited=self.visited,
             turn=Words.of([0], spare=CACHE_LINE),
             ends=Words(ends.address, ends),
         )
-        self._share, self._successors = (
-            self._kernels["share"],
-            problem.program.functions["successors"],
-        )
-        self._is_specialized = False
         self.most_chunks = pool.size * _CHUNKS_A_THREAD
+        self._lent: list[Column] = []
+        """The keys, while they are being repacked."""
+        self._start_keys()
+        self._start_chunks()
+        store.add_holder(self)
+
+    def _start_keys(self) -> None:
+        masks = [mask for _, mask, _ in self._store.keys.codec.packing.table]
+        is_small = len(masks) == 1 or (
+            -1 not in masks and sum(map(int.bit_length, masks)) <= BITMAP_BITS
+        )
+        self.visited.start(may_be_small=is_small)
+
+    def _start_chunks(self) -> None:
         self._chunks: list[LayerChunk] = []
         self._batches: list[KeyBatch] = []
+        self._use(self._kernels["share"], self._problem.program.functions["successors"])
+        self._is_specialized = False
         self._add_chunks(1)
         self.capacity = self.most_capacity = self._chunks[0].capacity
         """How many successors a chunk is to take, and how many it has room for."""
+
+    def lend(self, encoder: Encoder) -> list[Column]:
+        store, log, ranker = self._store, self._log, self.visited.ranker
+        logged = [Column(log.states + log.first, self.layers.tail - log.first)]
+        if encoder is not store.keys:
+            return logged
+        # A ranking is of leaves, so it holds for as long as they keep their places.
+        has_same_leaves = encoder.codec.shape == self._problem.keys.shape
+        self._ranking = ranker.ranking if ranker and has_same_leaves else None
+        if encoder is store.states and not log.first:
+            self._lent = logged
+            return logged
+        self._lent = list(self.visited.drain(self._kernels))
+        return [*self._lent, *logged * (encoder is store.states)]
+
+    def take_back(self, encoder: Encoder) -> None:
+        if encoder is self._store.keys:
+            self._start_keys()
+        self._start_chunks()
+        if encoder is self._store.keys and self._ranking:
+            self._start_ranking(self._ranking)
+        while self._lent:
+            self._insert_keys(self._lent.pop())
+
+    def _insert_keys(self, keys: Column) -> None:
+        step = self.capacity
+        for start in range(0, keys.count, step * self.most_chunks):
+            firsts = range(start, keys.count, step)[: self.most_chunks]
+            for chunk, first in zip(chunks := self.take_chunks(len(firsts)), firsts, strict=True):
+                chunk.used = min(step, keys.count - first)
+                ctypes.memmove(chunk.keys.address, (keys.codes + first).address, 8 * chunk.used)
+            self.share(ROUTE, len(chunks), len(chunks))
+            self._insert(chunks)
 
     def take_chunks(self, count: int) -> list[LayerChunk]:
         """The chunks for a batch. They are made when first needed, to keep small searches cheap."""
@@ -68,11 +120,11 @@ class LayerSteps:
         return chunks
 
     def _add_chunks(self, count: int) -> None:
-        watch = self._watch
-        budget = watch.limits.max_memory * MEMORY_SHARE / self.most_chunks
+        budget = self._watch.limits.max_memory * MEMORY_SHARE / self.most_chunks
         while len(self._chunks) < count:
-            chunk = LayerChunk(self._problem, self._cancel, budget, watch.reserve)
+            chunk = LayerChunk(self._store, self._store.cancel, budget, self._store.reserve)
             chunk.successors = self._successors
+            chunk.room = chunk.capacity
             chunk.gate = Words.of([0], spare=CACHE_LINE)
             self._give_ranks(chunk)
             self._chunks.append(chunk)
@@ -82,7 +134,8 @@ class LayerSteps:
     def _give_ranks(self, chunk: LayerChunk) -> None:
         chunk.ranks = chunk.keys
         if self.visited.ranker:
-            sizes = {"ranks": 8 * self.most_capacity, "row": 8 * chunk.key_packer.leaves}
+            keys = chunk.key_encoder
+            sizes = {"ranks": 8 * chunk.room, "row": 8 * (keys.leaves + LANES + keys.scratch_size)}
             pages, addresses = carve(sizes)
             chunk.ranks, chunk.spare_row = (Words(addresses[name], pages) for name in sizes)
 
@@ -102,11 +155,7 @@ class LayerSteps:
             other.cancel()
             while not other.wait(1):
                 pass
-        self._check_cancel()
-
-    def _check_cancel(self) -> None:
-        if self._cancel[0]:
-            raise Cancelled
+        self._store.reserve(0)
 
     def expand(self, chunks: Sequence[LayerChunk], most: int, end: int, skip: int) -> bool:
         """Expand up to ``most`` states a chunk, from the head to at most ``end``.
@@ -138,34 +187,42 @@ class LayerSteps:
 
     def insert(self, chunks: Sequence[LayerChunk]) -> None:
         """Insert the keys of chunks that have been routed, and allot their parts of the log."""
-        layers = self.layers
-        layers.chunk_count = len(chunks)
-        old_tables = self.visited.grow() if self._kernels["crowded_shards"](layers) else []
-        threads = self._pool.size if any(x.size > 2**19 for x in old_tables) else len(chunks)
-        chores = self._log.touches(layers.tail, sum(chunk.used for chunk in chunks))
-        self.share(INSERT, self.visited.shard_count, threads, chores)
-        self._kernels["allot"](layers)
+        self._insert(chunks, self._log.touches(self.layers.tail, sum(x.used for x in chunks)))
+        self._kernels["allot"](self.layers)
 
-    def keys_of(self, packed: bytes) -> bytes:
-        """The packed keys of no more packed states than a chunk holds, or of the first few."""
-        if not self._problem.is_keyed:
-            return packed
-        [chunk] = self.take_chunks(1)
-        chunk.load(list(zip(*self._problem.states.packing.unpack(packed), strict=True)))
-        count = self._kernels["keep_pending"](chunk)
-        return array("q", chunk.keys.read(count * chunk.key_packer.words)).tobytes()
+    def _insert(
+        self, chunks: Sequence[LayerChunk], chores: Iterable[Callable[[], object]] = ()
+    ) -> None:
+        self.layers.chunk_count = len(chunks)
+        old_tables = self.visited.grow() if self._kernels["crowded_shards"](self.layers) else []
+        threads = self._pool.size if any(x.size > 2**19 for x in old_tables) else len(chunks)
+        self.share(INSERT, self.visited.shard_count, threads, chores)
+
+    def key_rows(self, places: Iterable[int]) -> list[tuple[int, ...]]:
+        """The keys' rows for no more places of the log than a chunk holds, or for the first few."""
+        keys = self._log.packed(places)
+        if self._problem.is_keyed:
+            [chunk] = self.take_chunks(1)
+            chunk.load(keys.rows())
+            count = self._kernels["keep_pending"](chunk)
+            keys = self._store.keys.packed(array("q", chunk.keys.read(count)).tobytes())
+        return keys.rows()
+
+    def _start_ranking(self, ranking: Ranking) -> None:
+        for _ in self.visited.start_ranking(KeyRanker(ranking, self._store.keys)):
+            self._store.reserve(0)
+        self._share, self._is_specialized = self._kernels["share"], False
+        self.layers.is_cached = self.visited.bitmap_size <= _CACHED_BITS
+        for chunk in self._chunks:
+            self._give_ranks(chunk)
 
     def rebuild(self, first: int, ranking: Ranking | None = None) -> None:
         """Between layers, keep only the keys of the log from this place on, by any new ranking."""
-        layers, visited = self.layers, self.visited
-        ranker = ranking and KeyRanker(ranking, self._problem.keys.packing)
-        for _ in visited.start_ranking(ranker) if ranker else visited.clear():
-            self._check_cancel()
-        if ranker:
-            self._share, self._is_specialized = self._kernels["share"], False
-            layers.is_cached = visited.bitmap_size <= _CACHED_BITS
-            for chunk in self._chunks:
-                self._give_ranks(chunk)
+        if ranking:
+            self._start_ranking(ranking)
+        for _ in () if ranking else self.visited.clear():
+            self._store.reserve(0)
+        layers = self.layers
         layers.looks_back = False
         while first < layers.tail:
             total = min(layers.tail - first, self.capacity * self.most_chunks)
@@ -187,10 +244,9 @@ class LayerSteps:
             "Call.state_width": chunk.state_width,
             "Call.state_sizes": problem.states.shape.sizes,
         }
-        kernels = {**row, "VisitedSet.words": self.visited.words}
-        kernels |= ranker.constants() if ranker else {"VisitedSet.ranker": 0}
+        kernels = {**row, **(ranker.constants() if ranker else {"VisitedSet.ranker": 0})}
         if not problem.is_keyed:
-            kernels |= {**chunk.state_packer.constants(), "Chunk.state_key": 0}
+            kernels |= {**chunk.state_encoder.constants(), "Chunk.state_key": 0}
         share = problem.kernel_program.specialized("share", kernels, may_make=may_make)
         successors = problem.program.specialized("successors", row, may_make=may_make)
         self._is_specialized = bool(share and successors)

@@ -41,18 +41,13 @@ class _Pool:
 _pools: weakref.WeakKeyDictionary[object, _Pool] = weakref.WeakKeyDictionary()
 
 
-def forget_memos(problem: object) -> None:
-    """Keep the memos that a problem has filled from its later chunks, which run another program."""
-    _pools.pop(problem, None)
-
-
 class MemoLease:
     """One chunk's use of a memo."""
 
-    def __init__(self, problem: object) -> None:
+    def __init__(self, program: object) -> None:
         # Its top is past its end, so that not even an empty tuple fits.
         self._memo, self._size = Memo(start=1, top=1), 0
-        self._pool = _pools.setdefault(problem, _Pool())
+        self._pool = _pools.setdefault(program, _Pool())
         self._give_back: Callable[[], object] = lambda: None
 
     def first(self, budget: float) -> Memo:

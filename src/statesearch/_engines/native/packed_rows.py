@@ -9,15 +9,15 @@ from statesearch._engines.native.storage import (
     COST,
     NEXT,
     TAKEN,
+    Encoder,
     LayerIndex,
-    Packer,
     Ranker,
     StateRegistry,
+    decode,
     links_of,
     node_at,
     rank,
     ranker_for,
-    unpack,
 )
 from statesearch._engines.tables import INT, SAMPLES, DenseCosts, Row
 from statesearch._state import (
@@ -44,8 +44,9 @@ class PackedRows(Struct):
     index: LayerIndex
     depth: int
     """In a log, that of the last place that was read."""
-    packer: Packer
+    encoder: Encoder
     row: Words
+    scratch: Words
 
     def __init__(
         self,
@@ -54,7 +55,8 @@ class PackedRows(Struct):
         shape: Shape,
         kernels: Mapping[str, Function],
     ) -> None:
-        super().__init__(packer=store.key_packer, row=Words.of([], shape.width + LANES))
+        super().__init__(encoder=store.key_encoder, row=Words.of([], shape.width + LANES))
+        self.scratch = self.encoder.scratch()
         setattr(self, "index" if isinstance(store, LayerIndex) else "registry", store)
         self._places, self._size, self._kernels = store.count, size, kernels
         self.shape = plain_shape(shape) or INT
@@ -71,7 +73,7 @@ class PackedRows(Struct):
             )
 
     def survey(self) -> tuple[list[Row], Ranges, int]:
-        leaves = self.packer.leaves
+        leaves = self.encoder.leaves
         least, greatest = Words.of([HIGHEST] * leaves), Words.of([LOWEST] * leaves)
         dearest = max(self._run("survey_rows", least, greatest))
         samples: list[Row] = [self.row.read(leaves)]
@@ -84,7 +86,7 @@ class PackedRows(Struct):
     def fill(self, table: DenseCosts) -> Row | None:
         cells = table.address, table.cells.itemsize
         is_filled = all(self._run("fill_cells", ranker_for(table.ranking), *cells))
-        return None if is_filled else self.row.read(self.packer.leaves)
+        return None if is_filled else self.row.read(self.encoder.leaves)
 
 
 def plain_shape(shape: Shape) -> Shape | None:
@@ -101,16 +103,16 @@ def plain_shape(shape: Shape) -> Shape | None:
 
 
 def _read(rows: PackedRows, place: int) -> int:
-    """Unpack a key, and give its cost. If it was not settled, give -1."""
+    """Decode a key, and give its cost. If it was not settled, give -1."""
     if rows.index:
         while rows.index.ends[rows.depth] <= place:
             rows.depth += 1
-        unpack(rows.packer, rows.index.log.states + rows.packer.words * place, rows.row)
+        decode(rows.encoder, rows.index.log.states + place, rows.row, rows.scratch)
         return rows.depth
     node = node_at(rows.registry, place + 1)
     if node[COST] < 0 or links_of(rows.registry, place + 1)[NEXT] != TAKEN:
         return -1
-    unpack(rows.packer, node + rows.registry.key_offset, rows.row)
+    decode(rows.encoder, node + (rows.registry.stride - 1), rows.row, rows.scratch)
     return node[COST]
 
 
@@ -119,7 +121,7 @@ def survey_rows(rows: PackedRows, first: int, last: int, least: Words, greatest:
     dearest, row = 0, rows.row
     for place in range(first, last):
         if (cost := _read(rows, place)) >= 0:
-            dearest, leaf = max(dearest, cost), rows.packer.leaves
+            dearest, leaf = max(dearest, cost), rows.encoder.leaves
             while leaf:
                 leaf -= 1
                 if row[leaf] < least[leaf]:

@@ -7,16 +7,18 @@ from typing import Any
 
 from statesearch._compiler import Address, float_bits
 from statesearch._core import Rules, Watch
+from statesearch._engines.native.dominance import move_slots
 from statesearch._engines.native.frontier import Frontier, expand_best, open_pending
 from statesearch._engines.native.problem import CompiledProblem, Kernels
-from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch
+from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch, Sample
 from statesearch._engines.native.status import GOAL, OUT_OF_REACH
-from statesearch._engines.native.storage import GROWTH_KERNELS
+from statesearch._engines.native.storage import STORE_KERNELS
+from statesearch._engines.native.store import StateStore
 from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
 
-FRONTIER_KERNELS: Kernels = open_pending, *GROWTH_KERNELS, expand_best
+FRONTIER_KERNELS: Kernels = open_pending, *STORE_KERNELS, expand_best, move_slots
 
 
 class FrontierAttempt(Attempt):
@@ -24,7 +26,8 @@ class FrontierAttempt(Attempt):
 
     def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
         super().__init__(problem, watch)
-        self.sides = [Frontier(problem, watch, self.cancel, n) for n in range(len(problem.sides))]
+        self.store = StateStore(problem, watch, self.cancel)
+        self.sides = [Frontier(self.store, n) for n in range(len(problem.sides))]
         self.reach = int(min(watch.limits.reach, HIGHEST))
 
     @property
@@ -35,11 +38,7 @@ class FrontierAttempt(Attempt):
     def expanded(self) -> int:
         return sum(side.expanded for side in self.sides)
 
-    def latest(self, most: int) -> bytes:
-        registry = max((side.registry for side in self.sides), key=lambda each: each.count)
-        return registry.packed(range(1, registry.count + 1)[-most:])
-
-    def _some_expanded(self, *, with_first: bool) -> Iterable[tuple[int, bytes]]:
+    def _some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
         for number, side in enumerate(self.sides):
             yield from ((number, each) for each in side.some_expanded(FIRST_SAMPLES * with_first))
 
@@ -78,7 +77,7 @@ class FrontierAttempt(Attempt):
     def path(self, side: int) -> list[Any]:
         """The states from one of this side's starts to the node that it found."""
         frontier = self.sides[side]
-        return list(self.codec.decode(frontier.registry.path(frontier.found)))
+        return list(frontier.registry.path(frontier.found))
 
     def search(self) -> int:
         """Gives ``GOAL``, ``OUT_OF_REACH``, or 0 at the end of the space."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
@@ -14,7 +15,6 @@ from statesearch._compiler import STORABLE, Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
 from statesearch._engines.native.keys import check_hashable, has_large_set, has_own_equality, itself
-from statesearch._engines.native.memos import forget_memos
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
 from statesearch._state import (
@@ -39,8 +39,10 @@ Poll = Callable[[], None]
 
 _FIRST_ARENA = 2**14
 _MORE_EXAMPLES = 64
-# Starting again from fewer states than this costs less than a looser packing would.
+# Repacking fewer states than this costs less than a looser packing would.
 _CHEAP_TO_REDO = 50_000
+_FIXED_COST = 4000
+"""Setting up a repacking takes as long as this many states do."""
 
 _loaded: dict[tuple[Kernels, bool], Program] = {}
 
@@ -72,8 +74,7 @@ def disagreement(method: str, state: Any, detail: str) -> Disagreement:
 class CompiledProblem:
     """The methods and the kernels of one search, and the narrowest codecs for the states seen.
 
-    When those prove too narrow they are widened, and the search starts again. It finds the same
-    states in the same order, so its caller only sees it go on.
+    When those prove too narrow they are widened, and whoever holds states repacks them.
     """
 
     states: Codec
@@ -89,23 +90,22 @@ class CompiledProblem:
         monitor: Monitor,
         small_bits: int = 0,
         adapters: Kernels = (),
-        roomy_bits: int = 0,
         *,
+        for_tree: bool = True,
         hands_back_states: bool = False,
         may_mask: bool = True,
     ) -> None:
-        """There are two sides if the search goes backward too. See ``Packing.fit`` for the bits.
+        """There are two sides if the search goes backward too. See also ``Packing.fit``.
 
-        ``adapters`` are compiled with the methods, besides the usual ones. With ``roomy_bits``,
-        each leaf has room for twice the greatest of them all, up to that many bits. That takes
-        more memory, but the search seldom starts again. Rows that are stored must not ``may_mask``,
-        for the bits of a mask mean nothing to another search.
+        ``adapters`` are compiled with the methods, besides the usual ones. Rows that are saved must
+        not ``may_mask``, for the bits of a mask mean nothing to another search.
         """
-        self._adapters, self._roomy_bits = adapters, roomy_bits
-        self.sides, self.rules, self._small_bits = sides, sides[0], small_bits
+        self._adapters, self._for_tree = adapters, for_tree
+        self.sides, self.rules, self.small_bits = sides, sides[0], small_bits
         self.arena_size = _FIRST_ARENA
         """The bytes that one call of a method is known to need."""
-        self._restarts = 0.0
+        self._repacked = 0
+        """How many states have been packed again, or found again, for want of room."""
         self._examples: list[tuple[Any, Any]] = []
         """States and their keys, which the codecs cover."""
         starts = [start for side in sides for start in side.starts]
@@ -166,9 +166,14 @@ class CompiledProblem:
     def _drop_masks(self, monitor: Monitor) -> None:
         """Compile again, with a table for every set. The moves and their order stay the same."""
         self._may_mask = False
-        forget_memos(self)
         self._compile(*self._compiled_from, monitor)
         self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
+
+    def with_own_codecs(self) -> CompiledProblem:
+        """A copy whose codecs change on their own."""
+        other = copy.copy(self)
+        other._examples = self._examples[:]
+        return other
 
     def programs(self) -> list[Program]:
         """All that the search runs."""
@@ -183,10 +188,10 @@ class CompiledProblem:
     def _fit(self, state: Shape, key: Shape | None, poll: Poll) -> None:
         """Make codecs for the examples, from these shapes."""
         states, keys = zip(*self._examples, strict=True)
-        self.states, telling = self._codec(state, states, "state", poll)
-        self.keys, more = self.states, telling
+        of_keys = of_states = self._codec(state, states, "state", poll)
         if self.is_keyed:
-            self.keys, more = self._codec(key or state, keys, "key", poll)
+            of_keys = self._codec(key or state, keys, "key", poll)
+        (self.states, telling), (self.keys, more) = of_states, of_keys
         self._examples = [self._examples[place] for place in sorted({0, *telling, *more})]
 
     def _codec(
@@ -208,14 +213,13 @@ class CompiledProblem:
         return Codec(shape, symbols, self._packing(shape, ranges, 0)), telling
 
     def _packing(self, shape: Shape, ranges: Ranges, headroom: int) -> Packing:
-        room = min(2 * max(ranges.greatest, default=0), 2**self._roomy_bits - 1)
         # So that a length which fits its array never outgrows its bits.
-        greatest = (
-            max(x, most, room) if most or room > 0 else x
-            for x, most in zip(ranges.greatest, longest(shape), strict=True)
+        pairs = zip(ranges.greatest, longest(shape), strict=True)
+        ranges = attrs.evolve(
+            ranges, greatest=tuple(max(x, most) if most else x for x, most in pairs)
         )
-        ranges = attrs.evolve(ranges, greatest=tuple(greatest))
-        return Packing.fit(ranges.shared(peers(shape)), headroom, self._small_bits)
+        shared = ranges.shared(peers(shape))
+        return Packing.fit(shared, headroom, self.small_bits, for_tree=self._for_tree)
 
     def cover(self, states: Iterable[Any], poll: Poll) -> None:
         """Make new codecs, for these states too."""
@@ -243,20 +247,23 @@ class CompiledProblem:
         The last search had ``found`` this many states.
         """
         try:
-            return self._widen(failure, found, poll)
+            return self.widen_codecs(failure, found, poll)
         except CompileError:
             if not self.program.has_masks:
                 raise
         self._drop_masks(self._monitor)
 
-    def _widen(self, failure: GuardFailure, found: int, poll: Poll) -> None:
-        self._restarts += 1 if found > _CHEAP_TO_REDO else 1 / 16
+    def widen_codecs(self, failure: GuardFailure, found: int, poll: Poll = _go_on) -> None:
+        """As :meth:`widen`, but it keeps the program, or else raises ``CompileError``."""
         if isinstance(failure, TooWide):
-            return self._widen_packing(failure)
+            return self._widen_packing(failure, found)
         if isinstance(failure, Uncovered):
             return self.cover([failure.state], poll)
         assert isinstance(failure, Faulted)
-        shapes, state = (self.states.shape, self.keys.shape), self.states.read(failure.row)
+        shapes, state = (
+            (self.states.shape, self.keys.shape),
+            (failure.codec or self.states).read(failure.row),
+        )
         self._ask_python(failure, state)
         size = 8 * self.states.packing.words
         count = min(4 + found // 256, _MORE_EXAMPLES)
@@ -264,13 +271,14 @@ class CompiledProblem:
         if shapes == (self.states.shape, self.keys.shape):
             raise disagreement(failure.method, state, "only the machine code finds a new length")
 
-    def _widen_packing(self, failure: TooWide) -> None:
+    def _widen_packing(self, failure: TooWide, found: int) -> None:
         codec = self.keys if failure.of_key else self.states
         ranges = codec.packing.ranges | failure.ranges
         if failure.latest and not failure.of_key:
             ranges |= Ranges.of_columns(codec.packing.unpack(failure.latest))
-        # Leaves that outgrow their bits one after another would each start the search again.
-        headroom = 2 ** min(int(self._restarts), 8) // 4
+        # Leaves may outgrow their bits one after another. All get more once that has proved dear.
+        self._repacked += found + _FIXED_COST
+        headroom = 2 ** min(self._repacked // (4 * max(found, _CHEAP_TO_REDO)), 7) // 2
         packing = self._packing(codec.shape, ranges, headroom)
         if packing.words > 1:
             # A leaf that has grown, such as a clock, has more use for spare bits than the others.
@@ -281,8 +289,12 @@ class CompiledProblem:
             roomy = self._packing(codec.shape, ranges | Ranges(*[tuple(hoped)] * 2), headroom)
             if roomy.words == packing.words:
                 packing = attrs.evolve(roomy, ranges=packing.ranges)
-        wider = attrs.evolve(codec, packing=packing)
-        self.states, self.keys = (wider if c is codec else c for c in (self.states, self.keys))
+        self.use(attrs.evolve(codec, packing=packing), of_key=failure.of_key)
+
+    def use(self, codec: Codec, *, of_key: bool) -> None:
+        """Make this the codec of the keys, or else of the states."""
+        self.states = self.states if of_key else codec
+        self.keys = codec if of_key or not self.is_keyed else self.keys
 
     def _ask_python(self, fault: Faulted, state: Any) -> None:
         """Run the method that faulted in Python, which raises or shows states of a new length."""

@@ -18,18 +18,17 @@ from statesearch._engines.workers import Cancelled, WorkerPool, borrow_pool, ret
 from statesearch._state import is_exact
 
 T = TypeVar("T")
-
-_LATEST_LEAVES = 2**14
+Sample = tuple[int, Iterable[Any]]
+"""A side, and a state that it has expanded, to compare with Python."""
 
 
 class Attempt:
-    """One run of a search, with one packing. Only its counts may be read while it is at work."""
+    """One run of a search. Only its counts may be read while it is at work."""
 
     def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
-        self.problem, self.watch, self.codec = problem, watch, problem.states
+        self.problem, self.watch = problem, watch
         self.cancel = Words.of([0], spare=CACHE_LINE)
-        self.samples: deque[tuple[int, bytes]] = deque()
-        """States that it has expanded, each with its side, to compare with Python."""
+        self.samples: deque[Sample] = deque()
         self._next_sample = 1
 
     @property
@@ -40,11 +39,7 @@ class Attempt:
     def expanded(self) -> int:
         raise NotImplementedError
 
-    def latest(self, most: int) -> bytes:
-        """Some of the states that were found last, packed."""
-        raise NotImplementedError
-
-    def _some_expanded(self, *, with_first: bool) -> Iterable[tuple[int, bytes]]:
+    def _some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
         """A state that was expanded lately, perhaps after the very first ones."""
         raise NotImplementedError
 
@@ -53,10 +48,6 @@ class Attempt:
         if (expanded := self.expanded) >= (1 if is_last else self._next_sample):
             self.samples += self._some_expanded(with_first=self._next_sample == 1)
             self._next_sample = expanded + expanded // 4 + 1
-
-    def decode(self, sample: bytes) -> Iterable[Any]:
-        """The states in one of the samples."""
-        return self.codec.decode(sample)
 
     def call_off(self) -> None:
         """Make the work end soon, from another thread."""
@@ -72,7 +63,7 @@ A = TypeVar("A", bound=Attempt)
 
 
 class NativeSearch(Generic[A]):
-    """Makes attempts until one is wide enough.
+    """Makes an attempt, and another if that meets what its store cannot adapt to.
 
     They run on other threads, which leaves the caller's for limits, progress and Ctrl-C.
     """
@@ -120,11 +111,12 @@ class NativeSearch(Generic[A]):
     def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> A:
         raise NotImplementedError
 
-    def _widen(self, problem: CompiledProblem, failure: GuardFailure, found: int) -> None:
+    def _widen(self, problem: CompiledProblem, failure: GuardFailure) -> None:
+        self._attempt = None
         if isinstance(failure, NotWhole):
             self._is_mixed = True
         else:
-            problem.widen(failure, found)
+            problem.widen(failure, 0)
 
     def _catch_up(self, attempt: A) -> None:
         """Take over the attempt's counts, where they are higher than earlier attempts' were."""
@@ -136,15 +128,7 @@ class NativeSearch(Generic[A]):
         """The attempt that got through ``work``, and what that gave."""
         self._watch.check(self)
         problem = self.compile()
-
-        def widen(failure: GuardFailure) -> None:
-            assert self._attempt is not None
-            most = _LATEST_LEAVES // (problem.states.packing.leaves + 1) + 1
-            failure.latest, found = self._attempt.latest(most), self._attempt.states
-            self._attempt = None
-            self._widen(problem, failure, found)
-
-        return restarting(partial(self._try, problem, work), widen)
+        return restarting(partial(self._try, problem, work), partial(self._widen, problem))
 
     def _try(self, problem: CompiledProblem, work: Callable[[A], T]) -> tuple[A, T]:
         pool = self._pool = self._pool or borrow_pool(self._threads)
@@ -168,8 +152,8 @@ class NativeSearch(Generic[A]):
 
     def _compare(self, attempt: A) -> None:
         while attempt.samples and self._cross_check.is_affordable():
-            side, packed = attempt.samples.popleft()
-            self._cross_check.check(attempt.decode(packed), self.expanded, side)
+            side, states = attempt.samples.popleft()
+            self._cross_check.check(states, self.expanded, side)
 
     def _compare_at_rest(self, attempt: A) -> None:
         attempt.sample()
@@ -180,8 +164,8 @@ class NativeSearch(Generic[A]):
         """Compare with Python once more, whatever that costs, before saying that all is seen."""
         attempt.samples.clear()
         attempt.sample(is_last=True)
-        for side, packed in dict(attempt.samples).items():
-            self._cross_check.check(attempt.decode(packed), self.expanded, side, is_last=True)
+        for side, states in dict(attempt.samples).items():
+            self._cross_check.check(states, self.expanded, side, is_last=True)
 
     def close(self) -> None:
         if self._pool is not None:

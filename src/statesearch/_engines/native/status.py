@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import attrs
 
 from statesearch._compiler import FIRST_FAULT
-from statesearch._state import Ranges
+from statesearch._state import Codec, Ranges
 
 T = TypeVar("T")
 
@@ -29,6 +29,7 @@ TOO_MANY_STATES = -7
 COST_OVERFLOW = -8
 NOT_WHOLE = -9
 """A cost or an estimate is a float, in a search that has taken them for ints."""
+TREE_IS_FULL = -10
 TABLE_IS_FULL = -12
 NO_LABEL_ROOM = -13
 UNLIKE_MEASURES = -14
@@ -64,6 +65,8 @@ class Faulted(GuardFailure):
     row: list[int]
     yielded: int
     """How many successors it had given."""
+    codec: Codec | None = None
+    """That of the row, if it may not be the problem's."""
 
 
 class NotWhole(GuardFailure):

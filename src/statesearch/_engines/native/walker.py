@@ -140,7 +140,7 @@ class Walker(Chunk):
 
     def constants(self) -> tuple[Constants, Constants]:
         """The fields that no walker of this search changes, for ``add_children`` and ``walk``."""
-        context, (states, keys) = self.context, self._codecs
+        context, states, keys = self.context, self.state_encoder.codec, self.key_encoder.codec
         both: Constants = {
             "Call.is_mixed": self.is_mixed,
             "ExpansionContext.node_bytes": context.node_bytes,
@@ -378,7 +378,7 @@ def _appraise_start(walker: Walker, start: Node) -> int:
         if status:
             blame(walker, status, walker.state_key, row_of(start))
             return status
-        for place in range(walker.key_packer.leaves):
+        for place in range(walker.key_encoder.leaves):
             key[place] = walker.key_row[place]
     start.f_value = ask(walker, walker.heuristic, row_of(start)) if walker.heuristic else 0
     if walker.is_mixed and start.f_value >= 0:

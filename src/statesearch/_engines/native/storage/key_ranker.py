@@ -1,4 +1,4 @@
-"""Ranking packed keys. One-word keys with no repeated items are ranked ``LANES`` at a time.
+"""Ranking keys. Those with no tree and no repeated items are ranked ``LANES`` at a time.
 
 For that, a table has a line for each part of the ranking: its number of leaves, or 0 for an
 interval; its greatest digit or its items; and how many items are left over. Then comes a line for
@@ -18,7 +18,7 @@ from statesearch._compiler import (
     splat,
     store_vector,
 )
-from statesearch._engines.native.storage.packer import Packer, packer_for, unpack
+from statesearch._engines.native.storage.encoder import Encoder, decode
 from statesearch._engines.native.storage.ranker import Ranker, rank, ranker_for
 from statesearch._state import Interval, Packing, Ranking
 
@@ -29,19 +29,19 @@ _SHIFT, _MASK, _OFFSET, _WEIGHT, _LINE = range(5)
 
 
 class KeyRanker(Struct):
-    """A ranking together with the keys' packing."""
+    """A ranking together with the keys' encoder."""
 
     ranker: Ranker
-    packer: Packer
+    encoder: Encoder
     table: Words
     part_count: int
-    """0 if each key must be unpacked."""
+    """0 if each key must be decoded."""
 
-    def __init__(self, ranking: Ranking, packing: Packing) -> None:
-        self._table = tuple(_table(ranking, packing))
+    def __init__(self, ranking: Ranking, encoder: Encoder) -> None:
+        self.ranking, self._table = ranking, tuple(_table(ranking, encoder.codec.packing))
         super().__init__(
             ranker=ranker_for(ranking),
-            packer=packer_for(packing),
+            encoder=encoder,
             table=Words.of(self._table),
             part_count=len(ranking.parts) if self._table else 0,
         )
@@ -76,10 +76,10 @@ def _value(key: Vector, line: Words) -> Vector:
 
 
 def rank_keys(ranker: KeyRanker, keys: Words, count: int, ranks: Words, row: Words) -> None:
-    """Write each key's rank, or -1. It may use ``LANES`` more of both, and room for a key's row."""
+    """Write each key's rank, or -1. It may use ``LANES`` more of both, a row and its scratch."""
     if not ranker.part_count:
         for index in range(count):
-            unpack(ranker.packer, keys + ranker.packer.words * index, row)
+            decode(ranker.encoder, keys + index, row, row + (ranker.encoder.leaves + LANES))
             ranks[index] = rank(ranker.ranker, row)
         return
     for index in range(0, count, LANES):

@@ -41,14 +41,14 @@ class Packer(Struct):
         fields = {f"Packer.{x}": getattr(self, x) for x in ("leaves", "words", "group_count")}
         return fields | {"Packer.groups": tuple(self.groups.read(_GROUP_WORDS * self.group_count))}
 
-
-def packer_for(packing: Packing) -> Packer:
-    """The packer for a packing."""
-    return _packer(packing.table, packing.ends)
+    def lay_out(self, packing: Packing) -> None:
+        """Apply this packing from now on."""
+        self.leaves, self.words = packing.leaves, packing.words
+        self.groups, self.group_count = _groups(packing.table, packing.ends)
 
 
 @functools.lru_cache(maxsize=64)
-def _packer(leaves: tuple[tuple[int, int, int], ...], ends: tuple[int, ...]) -> Packer:
+def _groups(leaves: tuple[tuple[int, int, int], ...], ends: tuple[int, ...]) -> tuple[Words, int]:
     table: list[int] = []
     for word, (start, end) in enumerate(pairwise((0, *ends))):
         firsts = range(start, end, LANES)
@@ -56,12 +56,7 @@ def _packer(leaves: tuple[tuple[int, int, int], ...], ends: tuple[int, ...]) -> 
             lows, masks, shifts = zip(*leaves[first : min(first + LANES, end)], strict=True)
             for vector in (first, word, len(firsts)), lows, masks, shifts, [~x for x in masks]:
                 table += [*vector, *[0] * (LANES - len(vector))]
-    return Packer(
-        leaves=len(leaves),
-        words=len(ends),
-        groups=Words.of(table),
-        group_count=len(table) // _GROUP_WORDS,
-    )
+    return Words.of(table), len(table) // _GROUP_WORDS
 
 
 def unpack(packer: Packer, packed: Words, row: Words) -> None:
@@ -77,8 +72,11 @@ def unpack(packer: Packer, packed: Words, row: Words) -> None:
         group = group + _GROUP_WORDS
 
 
-def pack(packer: Packer, rows: Words, count: int, packed: Words) -> bool:
-    """Pack rows that are each followed by one more word. Returns whether every leaf fitted."""
+def pack(packer: Packer, rows: Words, count: int, packed: Words, step: int) -> bool:
+    """Pack rows that are each followed by one more word, ``step`` words apart.
+
+    Returns whether every leaf fitted.
+    """
     stride, words = packer.leaves + 1, packer.words
     if stride <= 2:
         for index in range(count):
@@ -97,7 +95,7 @@ def pack(packer: Packer, rows: Words, count: int, packed: Words) -> bool:
                 inside = offsets & load_vector(group + _MASKS)
                 bits = bits | inside << load_vector(group + _SHIFTS)
                 excess = excess | offsets & load_vector(group + _OUTSIDE)
-            packed[words * index + word] = or_lanes(bits)
+            packed[step * index + word] = or_lanes(bits)
             leaves = leaves + stride
         first = first + _GROUP_WORDS * groups
     return or_lanes(excess) == 0

@@ -72,12 +72,13 @@ class Pages:
         for offset in range(start + size - 1, start - 1, -HUGE_PAGE):
             ctypes.memset(self.address + offset, 0, 1)
 
-    def release(self, size: int) -> None:
-        """Give back the start of the region, which will not be read again."""
+    def release(self, size: int) -> int:
+        """Give back the start of the region, which will not be read again. Gives what is gone."""
         size -= (self.address + size) % HUGE_PAGE
         if size > self._released:
             _advise(self._map, "MADV_DONTNEED", self._released, size - self._released)
             self._released = size
+        return self._released
 
     def read(self, start: int, stop: int) -> bytes:
         return bytes(self._map[self._offset + start : self._offset + stop])

@@ -1,7 +1,7 @@
 """One hash table of a ``VisitedSet``, with open addressing. A slot of zeros is empty.
 
-Keys of one word lie in buckets, each compared at once. They are stored already mixed, which loses
-nothing. Only 0 mixes to 0, and a flag stands for it. Wider keys' slots are tried one by one.
+Keys lie in buckets, each compared at once. They are stored already mixed, which loses nothing. Only
+0 mixes to 0, and a flag stands for it.
 """
 
 from __future__ import annotations
@@ -18,15 +18,14 @@ from statesearch._compiler import (
     prefetch,
     select,
 )
-from statesearch._engines.native.storage.hashing import copy_words, hash_key
+from statesearch._engines.native.storage.hashing import unmix
 
 __unchecked__ = True
 
 BUCKET = CACHE_LINE
 """The slots that are compared at once."""
 # How many keys ahead to ask memory for a slot.
-_AHEAD, _WIDE_AHEAD = 24, 16
-_MOVED_AT_ONCE = 2**16
+_AHEAD = 24
 
 
 class Shard(Struct):
@@ -45,8 +44,8 @@ class Shard(Struct):
     """How many keys the present batch may add."""
 
 
-def add_words(shard: Shard, keys: Words, count: int, is_new: Bytes) -> int:
-    """Add mixed one-word keys, flagging those that are new. Returns how many were."""
+def add_keys(shard: Shard, keys: Words, count: int, is_new: Bytes) -> int:
+    """Add mixed keys, flagging those that are new. Returns how many were."""
     table, buckets, added = shard.table, shard.slots // BUCKET, 0
     for index in range(-_AHEAD if count > 4 else 0, count):
         # Past the last key this reads the buffer's other words, and fetches a bucket for nothing.
@@ -75,8 +74,8 @@ def add_words(shard: Shard, keys: Words, count: int, is_new: Bytes) -> int:
     return added
 
 
-def move_words(shard: Shard, cancel: Words) -> None:
-    """Move one-word keys to the new table, which has a spare byte a bucket after its end."""
+def move_keys(shard: Shard, cancel: Words) -> None:
+    """Move keys to the new table, which has a spare byte a bucket after its end."""
     table, buckets = shard.table, shard.slots // BUCKET
     fills, old = Bytes.at((table + shard.slots).address), shard.old_table
     for _ in range(shard.old_slots // BUCKET):
@@ -93,38 +92,10 @@ def move_words(shard: Shard, cancel: Words) -> None:
         old = old + BUCKET
 
 
-def add_wide(shard: Shard, keys: Words, words: int, count: int, is_new: Bytes) -> int:
-    """The same as ``add_words``, for wider keys. With no flags, they are an old table's slots."""
-    table, slots, added = shard.table, shard.slots, 0
-    for index in range(count):
-        key = keys + words * index
-        if is_new and index + _WIDE_AHEAD < count:
-            later = hash_key(key + words * _WIDE_AHEAD, words)
-            prefetch(table + words * multiply_high(later, slots))
-        slot = multiply_high(hash_key(key, words), slots)
-        while True:
-            held, bits, difference = table + words * slot, 0, 0
-            for word in range(words):
-                bits |= held[word]
-                difference |= held[word] ^ key[word]
-            if bits == 0 or difference == 0:
-                break
-            slot = slot + 1 if slot + 1 < slots else 0
-        if difference:
-            copy_words(key, held, words)
-        if is_new:
-            if bits | difference == 0:  # A key of zeros looks like an empty slot.
-                difference = 1 - shard.has_zero
-                shard.has_zero = 1
-            is_new[index] = difference != 0
-            added += difference != 0
-    return added
-
-
-def move_wide(shard: Shard, words: int, cancel: Words) -> None:
-    """Move wider keys to the new table."""
-    done = 0
-    while done < shard.old_slots and not peek(cancel):
-        count = min(_MOVED_AT_ONCE, shard.old_slots - done)
-        add_wide(shard, shard.old_table + words * done, words, count, Bytes.at(0))
-        done += count
+def take_keys(shard: Shard, keys: Words) -> int:
+    """Write its ``count`` keys, as they were before mixing."""
+    count, keys[0] = shard.has_zero, 0
+    for place in range(shard.slots):
+        if mixed := shard.table[place]:
+            keys[count], count = unmix(mixed), count + 1
+    return 0

@@ -1,4 +1,4 @@
-"""Every state found, packed, in the order that a sequential search would find them.
+"""The code of every state found, in the order that a sequential search would find them.
 
 A layer is therefore a range of the log. A parent is never 2**32 places before its child, so the
 low 32 bits of its place tell where it is.
@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from statesearch._compiler import Halves, Struct, Words
+from statesearch._engines.native.storage.encoder import Encoder
 from statesearch._engines.native.storage.pages import Pages
+from statesearch._state import PackedStates
 
 __unchecked__ = True
 
@@ -21,10 +23,13 @@ class StateLog(Struct):
     states: Words
     parents: Halves
 
-    def __init__(self, words: int, reserve: Callable[[int], None], *, may_be_huge: bool) -> None:
+    def __init__(
+        self, encoder: Encoder, reserve: Callable[[int], None], *, may_be_huge: bool
+    ) -> None:
         super().__init__()
-        self.room = 0
-        self._state_bytes, self._reserve, self._may_be_huge = 8 * words, reserve, may_be_huge
+        self.room = self.first = 0
+        """How many states it can hold, and the first that it has not forgotten."""
+        self.encoder, self._reserve, self._may_be_huge = encoder, reserve, may_be_huge
         self._states, self._parents = Pages(0), Pages(0)
         self.make_room(16)
 
@@ -32,9 +37,9 @@ class StateLog(Struct):
         """Make room for this many states in all."""
         if count <= self.room:
             return
-        room = count + min(count // 2, 2**19 // self._state_bytes)
-        self._reserve((room - self.room) * (self._state_bytes + 4))
-        for pages, size in (self._states, self._state_bytes), (self._parents, 4):
+        room = count + min(count // 2, 2**16)
+        self._reserve((room - self.room) * 12)
+        for pages, size in (self._states, 8), (self._parents, 4):
             pages.hold(room * size, may_be_huge=self._may_be_huge)
         self.states, self.parents = Words(self._states.address), Halves(self._parents.address)
         self.room = room
@@ -45,20 +50,29 @@ class StateLog(Struct):
         Threads that first write to one huge page together would each have to wait for it.
         """
         self.make_room(start + count)
-        sizes = (self._states, self._state_bytes), (self._parents, 4)
+        sizes = (self._states, 8), (self._parents, 4)
         return [partial(pages.touch, start * size, count * size) for pages, size in sizes]
 
-    def packed(self, start: int, stop: int) -> bytes:
-        """A copy of a range of the states."""
-        return self._states.read(start * self._state_bytes, stop * self._state_bytes)
+    def codes(self, places: Iterable[int]) -> bytes:
+        """A copy of those at these places."""
+        if isinstance(places, range) and places.step == 1:
+            return self._states.read(8 * places.start, 8 * places.stop)
+        return b"".join([self._states.read(8 * place, 8 * place + 8) for place in places])
 
-    def packed_at(self, places: Iterable[int]) -> bytes:
-        """A copy of the states at these places."""
-        return b"".join(self.packed(place, place + 1) for place in places)
+    def packed(self, places: Iterable[int]) -> PackedStates:
+        """The states at these places."""
+        return self.encoder.packed(self.codes(places))
+
+    def path(self, place: int, starts: int) -> PackedStates:
+        """The states from one of the first ``starts`` to the one at this place."""
+        places, parents = [place], self.parents
+        while places[-1] >= starts:
+            places.append(parent_of(parents, places[-1]))
+        return self.packed(reversed(places))
 
     def forget(self, states: int, parents: int) -> None:
         """Give back the memory of the states, and of the parents, before these places."""
-        self._states.release(states * self._state_bytes)
+        self.first = self._states.release(states * 8) // 8
         self._parents.release(parents * 4)
 
 

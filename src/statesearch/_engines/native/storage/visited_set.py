@@ -1,7 +1,7 @@
 """The keys that a breadth-first search has seen, which many threads add to without locks.
 
 A key with a *rank* is a bit in a bitmap. Any other is in one of several hash tables, the *shards*.
-Until the set is given a ranking, a small one-word key is its own rank.
+Until the set is given a ranking, a small key is its own rank.
 
 Each thread first sorts its own ``KeyBatch`` by shard. Then each shard takes its keys from every
 batch in turn, and flags those that are new, so the outcome is the same for any number of threads.
@@ -11,44 +11,49 @@ from __future__ import annotations
 
 import ctypes
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from statesearch._compiler import (
+    LANES,
     Array,
     Bytes,
+    Function,
     Halves,
     Struct,
     Words,
     is_below,
+    lowest_bit,
     multiply_high,
     prefetch,
 )
-from statesearch._engines.native.storage.hashing import copy_words, hash_key, mix
+from statesearch._engines.native.storage.encoder import encode
+from statesearch._engines.native.storage.hashing import mix
 from statesearch._engines.native.storage.key_ranker import KeyRanker
 from statesearch._engines.native.storage.pages import HUGE_PAGE, MEMORY_SHARE, Pages, carve
+from statesearch._engines.native.storage.ranker import unrank
+from statesearch._engines.native.storage.recoder import Column
 from statesearch._engines.native.storage.shard import (
     BUCKET,
     Shard,
-    add_wide,
-    add_words,
-    move_wide,
-    move_words,
+    add_keys,
+    move_keys,
 )
+from statesearch._state import HIGHEST
 
 __unchecked__ = True
 
 BITMAP_BITS = 28
-"""A one-word key below ``2**BITMAP_BITS`` needs no hashing."""
+"""A key below ``2**BITMAP_BITS`` needs no hashing."""
 _SHARD_SHIFT = 20  # A shard is chosen by middle bits of the hash, and a slot by the highest.
 _MOST_LOAD = 0.8
 _SPREAD = 0x2545F4914F6CDD1D
 _AHEAD = 24
+_DRAINED_AT_ONCE = 2**16
 
 
 class VisitedSet(Struct):
     """The bitmap and the shards."""
 
-    words: int
     bitmap: Words
     bitmap_size: int
     ranker: KeyRanker
@@ -62,27 +67,42 @@ class VisitedSet(Struct):
     cancel: Words
 
     def __init__(
-        self,
-        words: int,
-        threads: int,
-        max_memory: float,
-        reserve: Callable[[int], None],
-        cancel: Words,
+        self, threads: int, max_memory: float, reserve: Callable[[int], None], cancel: Words
     ) -> None:
         self._reserve = reserve
         self._team = 1 << (threads - 1).bit_length()
         count = max(16, 8 * self._team)
-        bits = max(int(min(2**BITMAP_BITS, 8 * max_memory * MEMORY_SHARE)) // 512, 1) * 512
-        self._bitmap = Pages(bits // 8 if words == 1 else 0)
-        super().__init__(
-            words=words,
-            bitmap=Words(self._bitmap.address),
-            bitmap_size=bits if words == 1 else 0,
-            shard_count=count,
-            order=Words.of(range(count)),
-            cancel=cancel,
+        self._own_ranks = (
+            max(int(min(2**BITMAP_BITS, 8 * max_memory * MEMORY_SHARE)) // 512, 1) * 512
         )
+        super().__init__(shard_count=count, order=Words.of(range(count)), cancel=cancel)
+
+    def start(self, *, may_be_small: bool) -> None:
+        """Empty the set. If keys ``may_be_small``, those that are will be their own ranks."""
         self._take_shards()
+        self.ranker, self.bitmap_size = KeyRanker.at(0), self._own_ranks * may_be_small
+        self._bitmap = Pages(self.bitmap_size // 8)
+        self.bitmap = Words(self._bitmap.address)
+
+    def drain(self, kernels: Mapping[str, Function]) -> Iterator[Column]:
+        """All the keys, in pieces. The set must then be started again."""
+
+        def room_for(count: int) -> Column:
+            self._reserve(8 * count)
+            pages = Pages(8 * count + 8)
+            return Column(Words(pages.address, pages), count)
+
+        for number, shard in enumerate(self._shards):
+            kernels["take_keys"](shard, (column := room_for(shard.count)).codes)
+            self._tables[number] = Pages(0)
+            yield column
+        encoder, end = self.ranker.encoder if self.ranker else None, -(-self.bitmap_size // 64)
+        row = Words.of((), encoder.leaves + LANES + encoder.scratch_size if encoder else 0)
+        for first in range(0, end, _DRAINED_AT_ONCE):
+            words = first, min(first + _DRAINED_AT_ONCE, end)
+            column = room_for(kernels["take_ranks"](self, *words, 0, row))
+            kernels["take_ranks"](self, *words, column.codes, row)
+            yield column
 
     @property
     def hashed(self) -> int:
@@ -104,7 +124,7 @@ class VisitedSet(Struct):
         yield from self.clear()
 
     def _take_shards(self) -> None:
-        size, count = 8 * self.words * BUCKET, self.shard_count
+        size, count = 8 * BUCKET, self.shard_count
         self._tables = [first := Pages(size * count)] * count
         self._shards = [
             Shard(table=Words(address), slots=BUCKET, limit=BUCKET - 1)
@@ -140,16 +160,16 @@ class VisitedSet(Struct):
             yield
         self.is_hashing = False
         for shard in self._shards:
-            ctypes.memset(shard.table.address, 0, 8 * self.words * shard.slots)
+            ctypes.memset(shard.table.address, 0, 8 * shard.slots)
             shard.count = shard.has_zero = 0
             yield
 
     def _bytes(self, slots: int) -> int:
-        return 8 * self.words * slots + slots // BUCKET
+        return 8 * slots + slots // BUCKET
 
     def _next_size(self, number: int, keys: int) -> int:
         """Each team doubles from a size of its own, so that they never all grow at once."""
-        slots = 2 ** (number / len(self._tables)) * max(512 // self.words, 2 * BUCKET)
+        slots = 2 ** (number / len(self._tables)) * 512
         while slots * _MOST_LOAD < keys + BUCKET:
             slots *= 4 if self._bytes(int(slots)) < HUGE_PAGE // 4 else 2
         buckets, bucket_bytes = math.ceil(slots / BUCKET), self._bytes(BUCKET)
@@ -176,7 +196,7 @@ class KeyBatch(Struct):
     def __init__(self, visited: VisitedSet, capacity: int) -> None:
         super().__init__()
         sizes = dict.fromkeys(("bounds", "cursors", "added"), 16 * visited.shard_count + 8)
-        sizes |= {"keys": 8 * visited.words * capacity, "is_new": capacity, "places": 4 * capacity}
+        sizes |= {"keys": 8 * capacity, "is_new": capacity, "places": 4 * capacity}
         self._pages, addresses = carve(sizes)
         for name, address in addresses.items():
             setattr(self, name, self.fields[name](address))
@@ -185,14 +205,14 @@ class KeyBatch(Struct):
 def route(visited: VisitedSet, batch: KeyBatch, keys: Words, ranks: Words, count: int) -> None:
     """Sort keys into a batch's bins, keeping their order within each."""
     routed, places, bounds, cursors = batch.keys, batch.places, batch.bounds, batch.cursors
-    bins, size, words = 2 * visited.shard_count, visited.bitmap_size, visited.words
+    bins, size = 2 * visited.shard_count, visited.bitmap_size
     for number in range(bins):
         cursors[number] = 0
     for index in range(count):
         if is_below(ranks[index], size):  # A cache line of the bitmap has one owner.
             number = (ranks[index] >> 9) * _SPREAD >> 40 & bins - 2 | 1
         else:
-            number = hash_key(keys + words * index, words) >> _SHARD_SHIFT & bins - 2
+            number = mix(keys[index]) >> _SHARD_SHIFT & bins - 2
         cursors[number] += 1
         places[index] = number
     for number in range(bins):
@@ -203,12 +223,7 @@ def route(visited: VisitedSet, batch: KeyBatch, keys: Words, ranks: Words, count
         place = cursors[number]
         cursors[number] = place + 1
         places[index] = place
-        if number & 1:
-            routed[words * place] = ranks[index]
-        elif words == 1:
-            routed[place] = mix(keys[index])
-        else:
-            copy_words(keys + words * index, routed + words * place, words)
+        routed[place] = ranks[index] if number & 1 else mix(keys[index])
 
 
 def count_crowded(visited: VisitedSet, batches: Array[KeyBatch], count: int) -> int:
@@ -227,29 +242,23 @@ def count_crowded(visited: VisitedSet, batches: Array[KeyBatch], count: int) -> 
 
 def insert(visited: VisitedSet, turn: int, batches: Array[KeyBatch], count: int) -> None:
     """Add the batches' keys to one shard, the one whose turn it is."""
-    number, words = visited.order[turn], visited.words
+    number = visited.order[turn]
     shard = visited.shards[number]
     if shard.old_slots:
-        if words == 1:
-            move_words(shard, visited.cancel)
-        else:
-            move_wide(shard, words, visited.cancel)
+        move_keys(shard, visited.cancel)
         shard.old_slots = 0
     for index in range(count):
         batch = batches[index]
         keys, is_new, bounds = batch.keys, batch.is_new, batch.bounds + 2 * number
         first, last = bounds[0], bounds[1]
-        if words == 1:
-            added = add_words(shard, keys + first, last - first, is_new + first)
-        else:
-            added = add_wide(shard, keys + words * first, words, last - first, is_new + first)
+        added = add_keys(shard, keys + first, last - first, is_new + first)
         shard.count += added
         bitmap, end = visited.bitmap, bounds[2]
         for place in range(last, min(last + _AHEAD, end)):
-            prefetch(bitmap + (keys[words * place] >> 6))
+            prefetch(bitmap + (keys[place] >> 6))
         for place in range(last, end):
-            prefetch(bitmap + (keys[words * min(place + _AHEAD, end - 1)] >> 6))
-            is_new[place] = bit = set_bit(bitmap, keys[words * place])
+            prefetch(bitmap + (keys[min(place + _AHEAD, end - 1)] >> 6))
+            is_new[place] = bit = set_bit(bitmap, keys[place])
             added += bit
         batch.added[number] = added
 
@@ -266,26 +275,38 @@ def insert_few(visited: VisitedSet, batch: KeyBatch, keys: Words, ranks: Words, 
 
     Returns how many were new. If a shard may lack room, it adds none and returns -1.
     """
-    size, words, places, added = visited.bitmap_size, visited.words, batch.places, 0
+    size, places, added = visited.bitmap_size, batch.places, 0
     for index in range(count):
         if not is_below(ranks[index], size):
-            digest = hash_key(keys + words * index, words)
+            digest = mix(keys[index])
             places[index] = digest >> _SHARD_SHIFT + 1 & visited.shard_count - 1
             shard = visited.shards[places[index]]
             if shard.count + count > shard.limit:
                 return -1
-            prefetch(shard.table + words * multiply_high(digest, shard.slots))
+            prefetch(shard.table + multiply_high(digest, shard.slots))
     for index in range(count):
-        key, is_new = keys + words * index, batch.is_new + index
+        is_new = batch.is_new + index
         if is_below(ranks[index], size):
             is_new[0] = set_bit(visited.bitmap, ranks[index])
         else:
             shard, visited.is_hashing = visited.shards[places[index]], 1
-            if words == 1:
-                batch.keys[0] = mix(key[0])
-                shard.count += add_words(shard, batch.keys, 1, is_new)
-            else:
-                shard.count += add_wide(shard, key, words, 1, is_new)
+            batch.keys[0] = mix(keys[index])
+            shard.count += add_keys(shard, batch.keys, 1, is_new)
         places[index] = index
         added += is_new[0]
     return added
+
+
+def take_ranks(visited: VisitedSet, first: int, end: int, keys: Words, row: Words) -> int:
+    """Count the bits in these words of the bitmap, and write their keys if there is a place to."""
+    count = 0
+    for place in range(first, end):
+        bits = visited.bitmap[place]
+        while bits and keys:
+            keys[count], bits = 64 * place + lowest_bit(bits), bits & bits - 1
+            if ranker := visited.ranker:
+                unrank(ranker.ranker, keys[count], row)
+                encode(ranker.encoder, row, 1, keys + count, row + (ranker.encoder.leaves + LANES))
+            count += 1
+        count += (bits & HIGHEST).bit_count() + (bits < 0)
+    return count

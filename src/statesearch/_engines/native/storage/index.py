@@ -1,0 +1,130 @@
+"""A hash table that finds a record's number by its one-word key, which only the record holds.
+
+A slot has 32 bits: the number, and in the bits left over some of the key's hash, so that few
+records are looked at in vain. Number 0 is an empty slot. To grow, the table is made afresh from the
+records, so there are never two at once.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+
+from statesearch._compiler import (
+    Function,
+    Halves,
+    Struct,
+    Words,
+    multiply_high,
+    prefetch,
+    published,
+)
+from statesearch._core import LimitReached
+from statesearch._engines.native.storage.hashing import mix
+from statesearch._engines.native.storage.pages import Pages
+
+__unchecked__ = True
+
+Reserve = Callable[[int], None]
+"""Called before taking this many bytes. It raises at a limit, or if the work is called off."""
+
+_FIRST_SLOTS, _MOST_SLOTS = 2**12, 2**32
+_SMALL = 2**18
+_MOST_LOAD = 0.75
+_FILLED_AT_ONCE = 2**20
+_AHEAD = 16
+
+
+class Index(Struct):
+    """Any number of threads may read one that is filled."""
+
+    keys: Words
+    stride: int
+    """The key of record ``n`` is ``keys[stride * n]``."""
+    slots: Halves
+    size: int
+    mask: int
+    """The bits of a slot that hold its number."""
+    room: int
+    """Numbers must be below this."""
+
+    def __init__(self, fill_index: Function, stride: int = 1) -> None:
+        super().__init__(stride=stride)
+        self._fill_index, self._lock = fill_index, threading.Lock()
+        self._missing = range(0)
+        self._take(_FIRST_SLOTS)
+
+    def _take(self, size: int) -> None:
+        self.slots = Halves(0)
+        pages = Pages(4 * size, dense=True)
+        self.slots, self.size, self.room = (
+            Halves(pages.address, pages),
+            size,
+            int(size * _MOST_LOAD),
+        )
+        self.mask = 2 ** self.room.bit_length() - 1
+
+    def make_room(self, count: int, more: int, reserve: Reserve) -> None:
+        """Make room for more records, after the first ``count``."""
+        if count + more >= self.room:
+            size = max(self.size * (4 if self.size < _SMALL else 2), int((count + more) * 1.4))
+            if (size := min(size, _MOST_SLOTS)) * _MOST_LOAD <= count + more + 1:
+                raise LimitReached("max_memory")
+            reserve(4 * (size - self.size))
+            self.empty(count, size)
+        self.fill(reserve)
+
+    def empty(self, count: int, size: int = 0) -> None:
+        """Forget the keys of this many records, until :meth:`fill`."""
+        self._missing = range(1, count + 1)
+        self._take(size or self.size)
+
+    def fill(self, reserve: Reserve = lambda size: None) -> None:
+        """Add the records that it lacks. If this raises, the next call goes on."""
+        with self._lock:
+            while some := self._missing[:_FILLED_AT_ONCE]:
+                reserve(0)
+                self._fill_index(self, some.start, some.stop)
+                self._missing = self._missing[_FILLED_AT_ONCE:]
+
+
+def prefetch_slot(index: Index, key: int) -> None:
+    """Ask memory for the first slot that :func:`find_slot` will look at."""
+    prefetch(index.slots + multiply_high(mix(key), index.size))
+
+
+def prefetch_record(index: Index, key: int) -> None:
+    """Ask memory for the record in that slot."""
+    number = index.slots[multiply_high(mix(key), index.size)] & index.mask
+    prefetch(index.keys + index.stride * number)
+
+
+def entry(index: Index, key: int, number: int) -> int:
+    """What a slot holds for this record."""
+    return mix(key) & 0xFFFFFFFF & ~index.mask | number
+
+
+def find_slot(index: Index, key: int) -> tuple[Halves, int]:
+    """This key's slot and its record's number, or else an empty slot for it and 0."""
+    slots, size, mask = index.slots, index.size, index.mask
+    place, tag = multiply_high(mix(key), size), entry(index, key, 0)
+    while held := published(slots + place):
+        if held ^ tag <= mask and index.keys[index.stride * (held ^ tag)] == key:
+            return slots + place, held ^ tag
+        place = place + 1 if place + 1 < size else 0
+    return slots + place, 0
+
+
+def find(index: Index, key: int) -> int:
+    """The number of the record with this key, or 0."""
+    return find_slot(index, key)[1]
+
+
+def fill_index(index: Index, first: int, end: int) -> int:
+    """Add these records. Of several with one key, the last counts."""
+    keys, stride = index.keys, index.stride
+    for number in range(first, end):
+        prefetch_slot(index, keys[stride * min(number + _AHEAD, end - 1)])
+        key = keys[stride * number]
+        find_slot(index, key)[0][0] = entry(index, key, number)
+    return 0

@@ -1,0 +1,114 @@
+"""The *state store*: how a search's states and keys are encoded, and what holds their codes.
+
+A value that outgrows the encoding costs a repacking. The search then goes on where it was.
+"""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from collections.abc import Callable, Hashable
+from typing import Protocol, TypeVar
+
+from statesearch._compiler import Words
+from statesearch._core import CompileError, Watch
+from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.status import TOO_LONG, Faulted, TooWide
+from statesearch._engines.native.storage import Column, Encoder, Index, Recoder
+from statesearch._engines.search import code_key
+from statesearch._engines.workers import Cancelled
+from statesearch._state import Packing, Relayout
+
+T = TypeVar("T")
+
+
+class Holder(Protocol):
+    """Something that keeps codes."""
+
+    def lend(self, encoder: Encoder) -> list[Column]:
+        """All its codes by this encoder, which are about to be replaced."""
+
+    def take_back(self, encoder: Encoder) -> Index | None:
+        """Go on with the new codes. It may leave an index to be filled."""
+
+
+@functools.lru_cache(maxsize=256)
+def _last_packing(code: Hashable, sizes: tuple[int, ...]) -> list[Packing]:
+    return []
+
+
+class StateStore:
+    """One thread at a time may change it. It keeps its problem's codecs as its own."""
+
+    def __init__(self, problem: CompiledProblem, watch: Watch, cancel: Words) -> None:
+        self.problem, self.watch, self.cancel = problem, watch, cancel
+        self._holders: list[weakref.ref[Holder]] = []
+        # Beginning with the packing that the same code came to before may save some repacking.
+        for packing in self._remembered():
+            problem.try_packing(packing)
+        self.states = self.keys = Encoder(problem.states, problem.kernels)
+        if problem.is_keyed:
+            self.keys = Encoder(problem.keys, problem.kernels)
+        self._remembered()[:] = [problem.states.packing]
+
+    def _remembered(self) -> list[Packing]:
+        problem = self.problem
+        return _last_packing(
+            (code_key(problem.sides), problem.small_bits), problem.states.shape.sizes
+        )
+
+    def add_holder(self, holder: Holder) -> None:
+        """Have this one's codes repacked, for as long as it lives."""
+        self._holders.append(weakref.ref(holder))
+
+    def reserve(self, size: int) -> None:
+        """Raise unless the search is to go on, and has room for this many more bytes."""
+        if self.cancel[0]:
+            raise Cancelled
+        if size:
+            self.watch.reserve(size)
+
+    def attempt(self, work: Callable[[], T]) -> T | None:
+        """What ``work`` gives. If a value outgrew its room, it makes more and gives ``None``."""
+        try:
+            return work()
+        except (TooWide, Faulted) as error:
+            failure = error.with_traceback(None)
+        # Outside the handler, so that no user's exception is chained to it.
+        if isinstance(failure, TooWide):
+            self._repack(self.keys if failure.of_key else self.states, failure)
+        else:
+            self._lengthen(failure)
+        return None
+
+    def _lengthen(self, fault: Faulted) -> None:
+        """Give the arrays more room. Any other fault is for the caller's thread to settle."""
+        problem, fault.codec = self.problem, self.states.codec
+        if fault.status != TOO_LONG:
+            raise fault
+        try:
+            problem.widen_codecs(fault, 0)
+        except CompileError:
+            raise fault from None
+        for encoder in dict.fromkeys((self.states, self.keys)):
+            of_key = encoder is not self.states
+            codec = problem.keys if of_key else problem.states
+            if codec.shape == encoder.codec.shape:
+                problem.use(encoder.codec, of_key=of_key)
+            else:
+                self._repack(encoder, TooWide(b"", of_key, codec.packing.ranges))
+
+    def _repack(self, encoder: Encoder, wanted: TooWide) -> None:
+        problem, holders = self.problem, [x for ref in self._holders if (x := ref()) is not None]
+        shape = (problem.keys if wanted.of_key else problem.states).shape
+        relayout = Relayout.between(encoder.codec.shape, shape)
+        columns = [column for holder in holders for column in holder.lend(encoder)]
+        recoder = Recoder(encoder, columns, self.reserve)
+        if (held := recoder.survey()) is not None:
+            wanted.ranges |= relayout.ranges(held)
+        problem.widen_codecs(wanted, sum(column.count for column in columns))
+        recoder.recode(problem.keys if wanted.of_key else problem.states, relayout)
+        self._remembered()[:] = [problem.states.packing]
+        indexes = [holder.take_back(encoder) for holder in holders]
+        for index in filter(None, indexes):
+            index.fill(self.reserve)
