@@ -39,6 +39,7 @@ from statesearch._engines.native.storage import (
     NEXT,
     OPEN_ENTRY_BYTES,
     PARENT,
+    SMALL_BITS,
     STATE,
     TAKEN,
     Column,
@@ -115,6 +116,12 @@ class Frontier(Struct):
         if problem.rules.search_dominance:
             self.fronts = ParetoFronts(problem, chunk, registry)
         store.add_holder(self)
+        self._start_index()
+
+    def _start_index(self) -> None:
+        is_small = self.store.keys.may_be_small(SMALL_BITS) and self._budget >= 4 << SMALL_BITS
+        self.registry.index.small = is_small << SMALL_BITS
+        self.registry.index.empty(self.registry.count)
 
     def lend(self, encoder: Encoder) -> list[Column]:
         return [self.registry.column(encoder)]
@@ -122,7 +129,7 @@ class Frontier(Struct):
     def take_back(self, encoder: Encoder) -> Index:
         self.chunk.resize(self.chunk.budget)
         if encoder is self.store.keys:
-            self.registry.index.empty(self.registry.count)
+            self._start_index()
         return self.registry.index
 
     def use_floats(self, *, has_ties: bool = True) -> None:

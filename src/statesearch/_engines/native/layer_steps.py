@@ -6,7 +6,7 @@ import ctypes
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 from statesearch._compiler import CACHE_LINE, LANES, Array, Constants, Function, Words
 from statesearch._engines.native.layer_kernels import (
@@ -35,6 +35,7 @@ from statesearch._state import Ranking
 
 MOST_THIN_LAYERS = 4096
 _CHUNKS_A_THREAD = 4
+_FEW_KEYS = 256
 _CACHED_BITS = 2**25
 # Only one thread appends at a time, so more than these would wait for it.
 _MOST_APPENDING_THREADS = 4
@@ -57,16 +58,9 @@ class LayerSteps:
         self.most_chunks = pool.size * _CHUNKS_A_THREAD
         self._lent: list[Column] = []
         """The keys, while they are being repacked."""
-        self._start_keys()
+        self.visited.start(may_be_small=self._store.keys.may_be_small(BITMAP_BITS))
         self._start_chunks()
         store.add_holder(self)
-
-    def _start_keys(self) -> None:
-        masks = [mask for _, mask, _ in self._store.keys.codec.packing.table]
-        is_small = len(masks) == 1 or (
-            -1 not in masks and sum(map(int.bit_length, masks)) <= BITMAP_BITS
-        )
-        self.visited.start(may_be_small=is_small)
 
     def _start_chunks(self) -> None:
         self._chunks: list[LayerChunk] = []
@@ -88,12 +82,18 @@ class LayerSteps:
         if encoder is store.states and not log.first:
             self._lent = logged
             return logged
-        self._lent = list(self.visited.drain(self._kernels))
+        # Making a few keys again is quicker than going through a bitmap.
+        tail = self.layers.tail
+        keys = self._key_codes(range(tail)) if tail <= _FEW_KEYS and not log.first else []
+        is_all = len(keys) == tail
+        self._lent = (
+            [Column(Words.of(keys), tail)] if is_all else list(self.visited.drain(self._kernels))
+        )
         return [*self._lent, *logged * (encoder is store.states)]
 
     def take_back(self, encoder: Encoder) -> None:
         if encoder is self._store.keys:
-            self._start_keys()
+            self.visited.start(may_be_small=self._store.keys.may_be_small(BITMAP_BITS))
         self._start_chunks()
         if encoder is self._store.keys and self._ranking:
             self._start_ranking(self._ranking)
@@ -198,15 +198,17 @@ class LayerSteps:
         threads = self._pool.size if any(x.size > 2**19 for x in old_tables) else len(chunks)
         self.share(INSERT, self.visited.shard_count, threads, chores)
 
+    def _key_codes(self, places: Iterable[int]) -> list[int]:
+        """Those of the states at these places of the log, or of the first few."""
+        [chunk] = self.take_chunks(1)
+        chunk.load(self._log.packed(islice(places, chunk.capacity)).rows())
+        return chunk.keys.read(self._kernels["keep_pending"](chunk))
+
     def key_rows(self, places: Iterable[int]) -> list[tuple[int, ...]]:
-        """The keys' rows for no more places of the log than a chunk holds, or for the first few."""
-        keys = self._log.packed(places)
-        if self._problem.is_keyed:
-            [chunk] = self.take_chunks(1)
-            chunk.load(keys.rows())
-            count = self._kernels["keep_pending"](chunk)
-            keys = self._store.keys.packed(array("q", chunk.keys.read(count)).tobytes())
-        return keys.rows()
+        """The keys' leaves for the states at these places, or for the first few."""
+        if not self._problem.is_keyed:
+            return self._log.packed(places).rows()
+        return self._store.keys.packed(array("q", self._key_codes(places)).tobytes()).rows()
 
     def _start_ranking(self, ranking: Ranking) -> None:
         for _ in self.visited.start_ranking(KeyRanker(ranking, self._store.keys)):

@@ -12,7 +12,7 @@ from statesearch._engines.native.frontier import Frontier, expand_best, open_pen
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch, Sample
 from statesearch._engines.native.status import GOAL, OUT_OF_REACH
-from statesearch._engines.native.storage import STORE_KERNELS
+from statesearch._engines.native.storage import SMALL_BITS, STORE_KERNELS
 from statesearch._engines.native.store import StateStore
 from statesearch._engines.search import whole_part
 from statesearch._engines.workers import WorkerPool
@@ -96,6 +96,7 @@ class NativePathSearch(NativeSearch[FrontierAttempt]):
     """A ``PathSearch``."""
 
     attempt_class: type[FrontierAttempt]
+    small_bits = SMALL_BITS
 
     def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
         super().__init__(sides, watch)

@@ -21,7 +21,13 @@ from statesearch._engines.native.storage.encoder import (
     decode,
     encode,
 )
-from statesearch._engines.native.storage.index import Index, find, find_slot, prefetch_slot
+from statesearch._engines.native.storage.index import (
+    SMALL_BITS,
+    Index,
+    find,
+    find_slot,
+    prefetch_slot,
+)
 from statesearch._engines.native.storage.key_ranker import KeyRanker, rank_keys
 from statesearch._engines.native.storage.layer_index import LayerIndex, logged_cost
 from statesearch._engines.native.storage.open_list import OPEN_ENTRY_BYTES, OpenList, pop, push
@@ -64,6 +70,7 @@ __all__ = [
     "NO_NUMBER",
     "OPEN_ENTRY_BYTES",
     "PARENT",
+    "SMALL_BITS",
     "STATE",
     "STORE_KERNELS",
     "TAKEN",

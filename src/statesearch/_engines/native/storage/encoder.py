@@ -61,6 +61,11 @@ class Encoder(Packer):
         """New ones."""
         return Words.of((), self.scratch_size)
 
+    def may_be_small(self, bits: int) -> bool:
+        """Whether its codes are likely to have no more bits than these."""
+        masks = [mask for _, mask, _ in self.codec.packing.table]
+        return len(masks) == 1 or (-1 not in masks and sum(map(int.bit_length, masks)) <= bits)
+
     def constants(self) -> Constants:
         fields = "padded", "width", "block", *["tree"] * (not self.tree)
         return {**super().constants(), **{f"Encoder.{x}": self._word(x) for x in fields}}

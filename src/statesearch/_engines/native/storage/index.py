@@ -3,6 +3,8 @@
 A slot has 32 bits: the number, and in the bits left over some of the key's hash, so that few
 records are looked at in vain. Number 0 is an empty slot. To grow, the table is made afresh from the
 records, so there are never two at once.
+
+A small key needs no hashing: it has a slot of its own, beside those of the states that are like it.
 """
 
 from __future__ import annotations
@@ -15,6 +17,7 @@ from statesearch._compiler import (
     Halves,
     Struct,
     Words,
+    is_below,
     multiply_high,
     prefetch,
     published,
@@ -28,6 +31,7 @@ __unchecked__ = True
 Reserve = Callable[[int], None]
 """Called before taking this many bytes. It raises at a limit, or if the work is called off."""
 
+SMALL_BITS = 20
 _FIRST_SLOTS, _MOST_SLOTS = 2**12, 2**32
 _SMALL = 2**18
 _MOST_LOAD = 0.75
@@ -45,6 +49,9 @@ class Index(Struct):
     size: int
     mask: int
     """The bits of a slot that hold its number."""
+    own_slots: Halves
+    small: int
+    """Keys below this are the places of their slots there. Set it before :meth:`empty`."""
     room: int
     """Numbers must be below this."""
 
@@ -55,7 +62,8 @@ class Index(Struct):
         self._take(_FIRST_SLOTS)
 
     def _take(self, size: int) -> None:
-        self.slots = Halves(0)
+        self.slots, own = Halves(0), Pages(4 * self.small)
+        self.own_slots = Halves(own.address, own)
         pages = Pages(4 * size, dense=True)
         self.slots, self.size, self.room = (
             Halves(pages.address, pages),
@@ -107,6 +115,8 @@ def entry(index: Index, key: int, number: int) -> int:
 def find_slot(index: Index, key: int) -> tuple[Halves, int]:
     """This key's slot and its record's number, or else an empty slot for it and 0."""
     slots, size, mask = index.slots, index.size, index.mask
+    if is_below(key, index.small):
+        return index.own_slots + key, index.own_slots[key] & mask
     place, tag = multiply_high(mix(key), size), entry(index, key, 0)
     while held := published(slots + place):
         if held ^ tag <= mask and index.keys[index.stride * (held ^ tag)] == key:
