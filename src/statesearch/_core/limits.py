@@ -118,7 +118,8 @@ class Watch:
 
     def __init__(self, limits: Limits, report: Report | None = None) -> None:
         self.limits = limits
-        self._report = report
+        self.listener = report
+        """The function that is told of the progress, if there is one."""
         self._has_max_memory = limits.max_memory < math.inf
         self._baseline = memory.resident_memory() if self._has_max_memory else 0
         self._began = perf_counter()
@@ -271,5 +272,5 @@ class Watch:
 
     def report(self, stats: Stats) -> None:
         """Tell whoever is watching."""
-        if self._report is not None:
-            self._report(stats)
+        if self.listener is not None:
+            self.listener(stats)

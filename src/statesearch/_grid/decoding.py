@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from statesearch._core import ParseError, brief
+from statesearch._core import ParseError, brief, passes_signal_errors, without_forks
 from statesearch._grid.sheet import BYTE_ORDER_MARK, place_in
 
 # Given more to choose from, chardet misreads small boards.
@@ -19,10 +19,12 @@ class UnknownEncodingError(ParseError, LookupError):
     """Python has no text encoding of that name."""
 
 
+@passes_signal_errors
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text of a file, in ``encoding`` or else in the one that chardet finds."""
     if encoding is None:
-        import chardet
+        with without_forks:
+            import chardet
 
         encoding = chardet.detect(
             data, include_encodings=_ENCODINGS, prefer_superset=True, max_bytes=len(data) or 1

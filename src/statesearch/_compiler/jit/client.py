@@ -18,6 +18,7 @@ from statesearch._compiler.jit.server import Job, receive, send
 from statesearch._core import CompileError, start_thread, without_forks
 
 _IDLE_SECONDS = 5
+_SIGKILL = 9  # A file of the user's may hide the module `signal`.
 _MOST_AT_ONCE = {True: 2, False: 1}
 """Of jobs that a search is waiting for, and of those that only improve on code that it has."""
 
@@ -88,8 +89,9 @@ class _Server:
                 self.end()
 
     def end(self) -> None:
-        """A process with no job ends as soon as its pipe is closed."""
-        self._requests.close()
+        """Closing its pipe would not do, for a child that was forked in C may hold that open."""
+        if self.process.poll() is None:
+            os.kill(self.process.pid, _SIGKILL)
         self.process.wait()
         self.disown()
 

@@ -27,7 +27,7 @@ layer again, backward from the goal. ``docs/disk-format.md`` describes the files
 
 from __future__ import annotations
 
-from statesearch._core import Rules, Watch, missing_extra
+from statesearch._core import Rules, Watch, missing_extra, passes_signal_errors, without_forks
 from statesearch._engines.disk.files import sync, sync_names
 from statesearch._engines.disk.option import Disk
 from statesearch._engines.disk.text import Classes, Text, classes_in, is_storable
@@ -45,12 +45,13 @@ __all__ = [
 ]
 
 
+@passes_signal_errors
 def open_disk_search(
     disk: Disk, rules: Rules, watch: Watch, threads: int, *, keeps_layers: bool
 ) -> Search:
     """A search over the folder. Only now is NumPy imported."""
     try:
-        with watch.compiling():
+        with watch.compiling(), without_forks:
             from statesearch._engines.disk.search import DiskSearch
     except ImportError as error:
         raise missing_extra("fast", "Disk") from error

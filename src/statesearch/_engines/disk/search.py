@@ -21,7 +21,9 @@ from statesearch._core import (
     Watch,
     brief,
     missing_extra,
+    passes_signal_errors,
     spare_memory,
+    without_forks,
 )
 from statesearch._engines.disk.encodings import TextEncoding, described
 from statesearch._engines.disk.executor import Executor, ThreadExecutor
@@ -111,6 +113,7 @@ class DiskSearch:
     def depth(self) -> int:
         return max(len(self.sizes) - 1, 0)
 
+    @passes_signal_errors
     def grow(self, max_depth: float) -> None:
         journal = self._journal or self._open()
         if self._question == "census":  # Only the last layers can be looked at.
@@ -156,7 +159,7 @@ class DiskSearch:
     def _open(self) -> Journal:
         folder = Folder(self._disk.folder)
         self._closers.callback(folder.close)
-        has_callback = _is_callers(self._watch._report)
+        has_callback = _is_callers(self._watch.listener)
         self._guard = guard = FolderGuard(
             folder, self._rules, self._check, has_callback=has_callback
         )
@@ -323,7 +326,8 @@ class DiskSearch:
         if self._client is None:
             self._memory = min(self._memory, spare_memory() / 2)
             return ThreadExecutor(self._threads, self._check)
-        from statesearch._engines.disk.cluster import DaskExecutor
+        with without_forks:
+            from statesearch._engines.disk.cluster import DaskExecutor
 
         return DaskExecutor(self._client, self._rules, self._guard, self._check)
 
@@ -333,7 +337,7 @@ class DiskSearch:
         if isinstance(stored, TextEncoding):
             return self._in_python("The folder was begun in Python.")
         try:
-            with self._watch.compiling():
+            with self._watch.compiling(), without_forks:
                 from statesearch._engines.disk.compiled import CompiledMethods
 
             examples = self._guard.look.examples

@@ -23,6 +23,7 @@ from statesearch._core import (
     Watch,
     counted_states,
     passes_signal_errors,
+    without_forks,
 )
 from statesearch._engines.disk import Classes, Text
 from statesearch._engines.distances import saved, sections
@@ -189,7 +190,8 @@ class Distances(Mapping[State, float], Generic[State, Action]):
 
     @functools.cached_property
     def _stand_in(self) -> _CompiledDistances:
-        from statesearch._engines.native import dense_lookup, sparse_lookup
+        with without_forks:
+            from statesearch._engines.native import dense_lookup, sparse_lookup
 
         table = self._dense or self._table
         costs = dense_lookup(table) if isinstance(table, DenseCosts) else table.for_compiler()

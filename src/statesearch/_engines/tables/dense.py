@@ -12,6 +12,7 @@ from typing import Any
 
 import attrs
 
+from statesearch._core import without_forks
 from statesearch._state import (
     Arrangement,
     DoesNotFit,
@@ -67,7 +68,8 @@ class DenseCosts:
     @property
     def address(self) -> int:
         """That of the cells."""
-        import ctypes
+        with without_forks:
+            import ctypes
 
         return ctypes.addressof(ctypes.c_char.from_buffer(self.cells))
 
