@@ -99,16 +99,18 @@ class StateStore:
                 self._repack(encoder, TooWide(b"", of_key, codec.packing.ranges))
 
     def _repack(self, encoder: Encoder, wanted: TooWide) -> None:
-        problem, holders = self.problem, [x for ref in self._holders if (x := ref()) is not None]
+        holders = [holder for ref in self._holders if (holder := ref()) is not None]
+        self._recode(encoder, wanted, [x for holder in holders for x in holder.lend(encoder)])
+        self._remembered()[:] = [self.problem.states.packing]
+        indexes = [holder.take_back(encoder) for holder in holders]
+        for index in filter(None, indexes):
+            index.fill(self.reserve)
+
+    def _recode(self, encoder: Encoder, wanted: TooWide, columns: list[Column]) -> None:
+        problem, recoder = self.problem, Recoder(encoder, columns, self.reserve)
         shape = (problem.keys if wanted.of_key else problem.states).shape
         relayout = Relayout.between(encoder.codec.shape, shape)
-        columns = [column for holder in holders for column in holder.lend(encoder)]
-        recoder = Recoder(encoder, columns, self.reserve)
         if (held := recoder.survey()) is not None:
             wanted.ranges |= relayout.ranges(held)
         problem.widen_codecs(wanted, sum(column.count for column in columns))
         recoder.recode(problem.keys if wanted.of_key else problem.states, relayout)
-        self._remembered()[:] = [problem.states.packing]
-        indexes = [holder.take_back(encoder) for holder in holders]
-        for index in filter(None, indexes):
-            index.fill(self.reserve)

@@ -45,7 +45,7 @@ __unchecked__ = True
 BITMAP_BITS = 28
 """A key below ``2**BITMAP_BITS`` needs no hashing."""
 _SHARD_SHIFT = 20  # A shard is chosen by middle bits of the hash, and a slot by the highest.
-_MOST_LOAD = 0.8
+_MOST_LOAD = 0.875
 _SPREAD = 0x2545F4914F6CDD1D
 _AHEAD = 24
 _DRAINED_AT_ONCE = 2**16
@@ -168,15 +168,14 @@ class VisitedSet(Struct):
         return 8 * slots + slots // BUCKET
 
     def _next_size(self, number: int, keys: int) -> int:
-        """Each team doubles from a size of its own, so that they never all grow at once."""
+        """Each team grows from a size of its own, so that they never all grow at once."""
         slots = 2 ** (number / len(self._tables)) * 512
-        while slots * _MOST_LOAD < keys + BUCKET:
-            slots *= 4 if self._bytes(int(slots)) < HUGE_PAGE // 4 else 2
+        while slots * _MOST_LOAD < (keys + BUCKET) * 1.1:
+            size = self._bytes(int(slots))
+            slots *= 4 if size < HUGE_PAGE // 4 else 2 if size < HUGE_PAGE else 1.4
         buckets, bucket_bytes = math.ceil(slots / BUCKET), self._bytes(BUCKET)
-        if buckets * bucket_bytes > HUGE_PAGE // 2:  # Fill whole huge pages.
-            whole = round(buckets * bucket_bytes / HUGE_PAGE) * HUGE_PAGE
-            whole += HUGE_PAGE * (whole // bucket_bytes * BUCKET * _MOST_LOAD < 1.25 * keys)
-            buckets = whole // bucket_bytes
+        if HUGE_PAGE // 2 < buckets * bucket_bytes < HUGE_PAGE:  # A smaller table gets small pages.
+            buckets = HUGE_PAGE // bucket_bytes + 1
         return buckets * BUCKET
 
 
