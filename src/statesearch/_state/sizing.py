@@ -80,7 +80,7 @@ def grown(shape: Shape, values: Sequence[Any]) -> Shape:
     lengths = {*map(len, map(parts, alike)), shape.capacity} - {-1}
     capacity = max(lengths, default=-1)
     if shape.varies and capacity > shape.capacity:
-        capacity = max(capacity, shape.capacity * 3 // 2)  # Each growth restarts the search.
+        capacity = max(capacity, shape.capacity * 3 // 2)  # Each growth costs a repacking.
     item = shape.item
     if item.sizes:
         item = grown(item, [each for value in alike for each in parts(value)])

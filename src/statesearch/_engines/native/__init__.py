@@ -2,10 +2,12 @@
 
 ``adapters``, ``problem``
     Compiling a problem's methods, to work on rows of integers.
-``chunk``, ``storage``
-    Gathering and packing successors, and where states are kept.
+``chunk``
+    Expansion: gathering successors and encoding them.
+``store``, ``storage``
+    The state store: how states are encoded and repacked, and where their codes are kept.
 ``runner``, ``cross_check``
-    Running a search on other threads, restarting it, and comparing it with Python.
+    Running a search on other threads, and comparing it with Python.
 ``breadth_first``, ``best_first``, ``bidirectional``, ``all_shortest``, ``all_cheapest``
     The algorithms. All but the first share ``frontier`` and ``path_search``.
 ``layer_steps``, ``layer_kernels``, ``density``, ``specializing``

@@ -315,7 +315,7 @@ class CompiledProblem:
         if fault.status != TOO_LONG:
             with rules.explaining(state):
                 raise self.program.fault(fault.status).error()
-        # Seeing the state's other successors now may save another restart.
+        # Seeing the state's other successors now may save another repacking.
         with contextlib.suppress(Exception):
             for _, child, _ in islice(moves, _MORE_EXAMPLES):
                 flatten(child, grown(self.states.shape, [child]), self.states.symbols)

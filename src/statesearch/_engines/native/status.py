@@ -45,7 +45,7 @@ class GuardFailure(Exception):
     """Machine code met something that it was not set up for. All before that has been done."""
 
     latest: bytes
-    """Some of the latest states, packed, which show how they are growing."""
+    """From a caller with no store: some of its latest states, packed, to show how they grow."""
 
 
 @attrs.define(eq=False)
