@@ -65,6 +65,12 @@ def compiled(monkeypatch):
     return made
 
 
+@pytest.fixture
+def however_sparse(monkeypatch):
+    """Keeps masks until they overflow, which lets a search with few states fill them."""
+    monkeypatch.setattr(native, "are_sparse", lambda shape, values: False)
+
+
 def words(problem):
     """Those of each mask in a state."""
     return [x.capacity for x in inner_shapes(problem.states.shape) if isinstance(x, Mask)]
@@ -117,6 +123,7 @@ WITH_TABLES = """
 """
 
 
+@pytest.mark.usefixtures("however_sparse")
 @pytest.mark.parametrize(
     ("operations", "member"),
     [
@@ -172,6 +179,7 @@ def random_problem(seed):
     return define(PRELUDE + source)["Case"]
 
 
+@pytest.mark.usefixtures("however_sparse")
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_a_universe_may_grow_and_overflow_in_mid_search(seed, compiled, monkeypatch):
     make, seen = random_problem(seed), []
@@ -180,7 +188,7 @@ def test_a_universe_may_grow_and_overflow_in_mid_search(seed, compiled, monkeypa
         assert words(compiled[-1]) == expected
         assert list(map(set, found)) == as_sets(make(size), engine="python")
         assert found == in_order(make(size), engine="compiled", threads=2)
-    monkeypatch.setattr(native, "has_large_set", lambda state: True)
+    monkeypatch.setattr(native, "may_suit_masks", lambda state: False)
     assert in_order(make(150), engine="compiled") == seen[1]
     assert not words(compiled[-1])
 
@@ -190,14 +198,25 @@ def test_a_universe_may_grow_and_overflow_in_mid_search(seed, compiled, monkeypa
 def test_each_strategy_outlasts_a_change_of_representation(strategy, size, compiled):
     def moves(state):
         at, last = state
-        yield 1, (at + 1, last - {at - 2} | {at})
+        yield 1, (at + 1, last - {at - 20} | {at})
 
     problem = Problem.from_functions(
         (0, frozenset()), moves, lambda state: size in state[1], heuristic=lambda x: size - x[0]
     )
     found = solve(problem, strategy=strategy, engine="compiled").unwrap()
-    assert found.states[-1] == (size + 1, {size - 1, size})
+    assert found.states[-1] == (size + 1, set(range(size - 19, size + 1)))
     assert bool(words(compiled[-1])) == (size < MOST_MEMBERS)
+
+
+@pytest.mark.parametrize(("kept", "expected"), [(3, []), (9, [2])])
+def test_a_few_members_out_of_many_are_listed(kept, expected, compiled):
+    def moves(held):
+        if (new := max(held, default=0) + 1) < 100:
+            yield 0, held - {new - kept} | {new}
+
+    problem = Problem.from_functions(frozenset(), moves, lambda held: False)
+    assert as_sets(problem, engine="compiled") == as_sets(problem, engine="python")
+    assert words(compiled[-1]) == expected
 
 
 def toggles(state):
@@ -246,6 +265,7 @@ def spread(held):
     return sum(x * y for x in held for y in held) % 5
 
 
+@pytest.mark.usefixtures("however_sparse")
 def test_what_was_cached_for_masks_is_not_read_as_tables(compiled):
     def moves(state):
         at, held, _ = state
@@ -288,10 +308,10 @@ def test_tables_and_graphs_take_and_give_frozensets(compiled, tmp_path):
     assert list(pickle.loads(pickle.dumps(last))) == list(copy.deepcopy(last)) == list(last)
 
     guided = Problem.from_functions(
-        frozenset({6, 2}), lamps, lambda lit: not lit, heuristic=lambda lit: table[lit]
+        frozenset(range(1, 7)), lamps, lambda lit: not lit, heuristic=lambda lit: table[lit]
     )
     found = solve(guided, engine="compiled").unwrap()
-    assert (found.cost, found.stats.expanded) == (4, solve(guided, engine="python").stats.expanded)
+    assert (found.cost, found.stats.expanded) == (3, solve(guided, engine="python").stats.expanded)
     assert words(compiled[-1]) == [1]
 
 

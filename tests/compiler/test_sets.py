@@ -6,6 +6,7 @@ import pytest
 from helpers import define
 
 from statesearch import CompileError, Problem, census, layers, solve
+from statesearch._engines.native import problem as native
 
 SOURCE = """
 import heapq, itertools, math
@@ -106,7 +107,9 @@ def found(problem, engine):
 
 
 @pytest.mark.parametrize("body", SAME_IN_ANY_ORDER.strip().splitlines())
-def test_what_is_the_same_in_any_order_compiles(body):
+@pytest.mark.parametrize("has_masks", [False, True])
+def test_what_is_the_same_in_any_order_compiles(body, has_masks, monkeypatch):
+    monkeypatch.setattr(native, "may_suit_masks", lambda start: has_masks)
     assert found(case(body), "compiled") == found(case(body), "python")
 
 

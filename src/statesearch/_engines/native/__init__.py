@@ -1,7 +1,7 @@
 """The native engine: searches whose kernels and whose problem's methods are machine code.
 
-``adapters``, ``problem``
-    Compiling a problem's methods, to work on rows of integers.
+``adapters``, ``problem``, ``sets``
+    Compiling a problem's methods, to work on rows of integers, with or without bit masks.
 ``chunk``
     Expansion: gathering successors and encoding them.
 ``store``, ``storage``

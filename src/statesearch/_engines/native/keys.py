@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler import MOST_MEMBERS
 from statesearch._core import CompileError
 from statesearch._inspect import equality_key, is_value, parts
 from statesearch._state import Compared, Shape, inner_shapes
@@ -22,14 +21,6 @@ def has_own_equality(state: object) -> bool:
     if isinstance(state, tuple) or type(state) is frozenset or is_value(type(state)):
         return any(map(has_own_equality, parts(state)))
     return equality_key(type(state)) is not None
-
-
-def has_large_set(state: object) -> bool:
-    """Whether a state holds a frozenset with more members than a mask has bits."""
-    if type(state) is frozenset:
-        return len(state) > MOST_MEMBERS
-    is_whole = isinstance(state, tuple) or is_value(type(state))
-    return is_whole and any(map(has_large_set, parts(state)))
 
 
 def check_hashable(shape: Shape) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 from statesearch._compiler import Monitor
 from statesearch._core import Counts, Watch
@@ -44,9 +44,6 @@ class Waiting(Monitor):
                 yield
         finally:
             self._is_paused = was_paused
-
-    def for_mid_search(self) -> Monitor:
-        return _MidSearch(self._watch, self._counts, is_limited=False)
 
     def wait(self, done: threading.Event) -> None:
         while not done.wait(POLL_SECONDS):  # On Windows, an endless wait would not see Ctrl-C.
@@ -95,7 +92,7 @@ class Background(Monitor):
         self._is_translating = True
 
     def for_mid_search(self) -> Monitor:
-        return _MidSearch(self._watch, self._counts, is_limited=True)
+        return _MidSearch(self._watch, self._counts, self._spent, may_translate=True)
 
     def wait(self, done: threading.Event) -> None:
         self._is_translating = False
@@ -104,22 +101,11 @@ class Background(Monitor):
             raise WithLLVM
 
 
-class _MidSearch(Monitor):
-    """Waits for the machine code, on any thread. Only the one that made it may check the limits."""
+class _MidSearch(Background):
+    """Waits for a draft, since the search has no other code to go on with."""
 
-    lists_every_blocker = False
-
-    def __init__(self, watch: Watch, counts: Counts, *, is_limited: bool) -> None:
-        """If it ``is_limited``, the limits cover compiling, and a draft will do."""
-        self._watch, self._counts, self._thread = watch, counts, threading.get_ident()
-        self.takes_draft = is_limited
-
-    def poll(self) -> None:
-        if self.takes_draft and threading.get_ident() == self._thread:
-            self._watch.check_when_due(self._counts)
-
-    def compiling(self) -> AbstractContextManager[None]:
-        return self._watch.compiling(is_limited=self.takes_draft)
+    def expect(self, items: int) -> None:
+        pass
 
     def wait(self, done: threading.Event) -> None:
         while not done.wait(POLL_SECONDS):

@@ -14,8 +14,9 @@ import attrs
 from statesearch._compiler import STORABLE, Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
-from statesearch._engines.native.keys import check_hashable, has_large_set, has_own_equality, itself
+from statesearch._engines.native.keys import check_hashable, has_own_equality, itself
 from statesearch._engines.native.monitor import WithLLVM
+from statesearch._engines.native.sets import are_sparse, may_suit_masks
 from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
 from statesearch._state import (
     HIGHEST,
@@ -110,7 +111,7 @@ class CompiledProblem:
         """States and their keys, which the codecs cover."""
         starts = [start for side in sides for start in side.starts]
         self._monitor = monitor.for_mid_search()
-        self._may_mask = may_mask and not any(map(has_large_set, starts[:1]))
+        self._may_mask = may_mask and all(map(may_suit_masks, starts[:1]))
         try:
             self._add_examples(starts, monitor.poll)
             key = self.rules.state_key or (
@@ -268,6 +269,8 @@ class CompiledProblem:
         size = 8 * self.states.packing.words
         count = min(4 + found // 256, _MORE_EXAMPLES)
         self.cover(self.states.decode(failure.latest[-size * count :]), poll)
+        if are_sparse(self.keys.shape, (key for _, key in self._examples)):
+            raise CompileError("The sets have too few members for their masks.")
         if shapes == (self.states.shape, self.keys.shape):
             raise disagreement(failure.method, state, "only the machine code finds a new length")
 
