@@ -287,6 +287,20 @@ def test_faults_are_pythons_exceptions_or_refusals():
         searching(lambda held: [(0, held | {max(held) * 2**20})])
 
 
+def test_a_key_shares_the_bits_of_its_state(compiled):
+    def moves(state):
+        held, steps = state
+        for n in range(8):
+            yield n, (held ^ {n, (n + steps % 2 + 1) % 8}, steps + 1)
+
+    def key(state):
+        return frozenset(7 - n for n in state[0]), state[1] % 2
+
+    problem = Problem.from_functions((frozenset(), 0), moves, lambda state: False, state_key=key)
+    assert in_order(problem, engine="compiled") == in_order(problem, engine="python")
+    assert isinstance(compiled[-1].keys.shape.parts[0], Mask)
+
+
 def lamps(lit):
     for n in range(6):
         yield n, lit ^ {n, (n + 1) % 7}

@@ -89,7 +89,7 @@ def infer(
         raise _error(list(dict.fromkeys(faults)))
     _simplify(roots, inference)
     rows = {kind: site.item for kind, site in inference.rows.items()}
-    return attrs.evolve(program, rows=rows, masked=None if maskable(rows.values()) else [])
+    return attrs.evolve(program, rows=rows, masked=None if maskable(rows) else [])
 
 
 def masked(plain: TypedProgram, entries: Sequence[FunctionType], subject: object) -> TypedProgram:
@@ -97,7 +97,7 @@ def masked(plain: TypedProgram, entries: Sequence[FunctionType], subject: object
 
     It is inferred again, for only now are the types of the members known.
     """
-    if not (items := maskable(plain.rows.values())):
+    if not (items := maskable(plain.rows)):
         return plain
     inference = TypeInference(plain.inference.environment, plain.inference.poll, items)
     for kind, row in plain.rows.items():

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import enum
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 from statesearch._compiler.ir.errors import Refusal
 from statesearch._compiler.ir.lattice import general, join, join_all, union
@@ -180,10 +180,13 @@ def _as_any_tuple(type_: Record | Seq) -> Type:
     return Seq(AnyTuple, type_.item) if isinstance(type_, Seq) else Record(AnyTuple, type_.parts)
 
 
-def maskable(rows: Iterable[Type]) -> list[Type]:
-    """The types of member for which the frozensets in these types of row can be bit masks."""
+def maskable(rows: Mapping[RowType, Type]) -> list[Type]:
+    """The types of member for which the frozensets in these types of row are to be bit masks.
+
+    A set that is only written, as part of a key, would not repay the time to compile a mask.
+    """
     found: dict[Type, None] = {}
-    for row in rows:
+    for row in (row for kind, row in rows.items() if kind.is_read):
         sets = (each for each in row.walk() if isinstance(each, Seq) and each.cls is frozenset)
         items = [each.item for each in sets if _is_member(each.item)]
         found |= {
