@@ -81,3 +81,31 @@ def test_only_a_list_that_is_needed_is_made():
     printed = format_ir([entry])
     made = {name for name in ("swapped", "counted", "used_again") if "new_list" in printed[name]}
     assert made == {"used_again"}
+
+
+def put(items, i, j, item):
+    return items[:i] + (item,) + items[j:]  # noqa: RUF005
+
+
+def splices(state):
+    for i, j in (0, 1), (3, 4), (len(state) - 1, len(state)), (-2, -1), (2, 2), (1, 4), (99, 100):
+        yield 0, put(state, i, j, 7)
+    yield 1, state[:2] + (8,) + state[3:5] + (9,) + state[6:]  # noqa: RUF005
+
+
+@pytest.mark.parametrize("size", [17, 20, 33])
+def test_an_item_between_two_slices(size):
+    problem = Problem.from_functions(tuple(range(size)), splices, lambda _: False)
+    ours, pythons = (
+        [list(layer) for layer in islice(layers(problem, engine=engine), 3)]
+        for engine in ("compiled", "python")
+    )
+    assert ours == pythons
+
+
+def putting(n: int) -> int:
+    return put(tuple(range(n)), n, n + 1, 3)[0]
+
+
+def test_two_slices_and_an_item_are_joined_at_once():
+    assert "concatenation" not in format_ir([putting])["put"]

@@ -1,4 +1,4 @@
-"""Making ``a = list(t); a[i] = x; tuple(a)`` in one pass, with no list.
+"""Making ``a = list(t); a[i] = x; tuple(a)`` and ``t[:i] + (x,) + t[i + 1:]`` in one pass.
 
 That is how most moves are written. Done step by step it takes two copies, and the second stalls the
 processor, which cannot load a vector from words that have just been stored one by one.
@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 
 from statesearch._compiler.backend import (
     ITEMS,
@@ -18,7 +20,7 @@ from statesearch._compiler.backend import (
     convert,
     has_same_words,
 )
-from statesearch._compiler.ir import INT, Apply, Call, Function, Int, Seq, Value, reachable
+from statesearch._compiler.ir import INT, Apply, Call, Function, Int, Record, Seq, Value, reachable
 from statesearch._compiler.memory import LANES
 from statesearch._compiler.primitives import instruction, sequences
 
@@ -65,6 +67,20 @@ def _changed_copy(code: Code, items: Operand, *changes: Operand) -> tuple[Word, 
     return target, count
 
 
+@instruction
+def _spliced(code: Code, head: Operand, middle: Operand, tail: Operand) -> list[Word]:
+    """Slices share their tuple's memory, so their addresses show whether one item parts them."""
+    (start, place), (rest, count) = head.words, tail.words
+    skipped = code.op("add", place, 1)
+
+    def changed() -> tuple[Word, Word]:
+        whole = Operand(head.type, (start, code.op("add", skipped, count)))
+        return _changed_copy.emit(code, whole, Operand(INT, [place]), middle.part(0))  # type: ignore[no-any-return]
+
+    joined = partial(sequences.concatenation.emit, code, head, middle, tail)
+    return code.cases(code.compare("ne", code.offset(start, skipped), rest), [changed, joined])
+
+
 def _name(operation: Apply | Call) -> str:
     return operation.instruction.name if isinstance(operation, Apply) else ""
 
@@ -74,7 +90,7 @@ def _is_fusable(made: Apply, uses: Sequence[Apply | Call]) -> bool:
     [source], names = made.operands, list(map(_name, uses))
     item = made.result.type.inner[0]
     is_tuple = isinstance(source.type, Seq) and source.type.cls is tuple
-    if not is_tuple or item.width != 1 or names[-1:] != ["concatenate"]:
+    if not is_tuple or item.width != 1 or names[-1:] != ["concatenation"]:
         return False
     return (
         set(names[:-1]) <= {"item", "set_item"}
@@ -105,6 +121,27 @@ def _fused(made: Apply, uses: Sequence[Apply]) -> dict[Apply | Call, list[Apply]
     }
 
 
+def _is_splice(first: Apply | Call, second: Apply | Call) -> bool:
+    """Whether two operations are ``a + (x,) + b``, for tuples of words."""
+    pair = first, second
+    if any(_name(each) != "concatenation" or len(each.operands) != 2 for each in pair):
+        return False
+    (head, middle), (joined, tail), item = (
+        first.operands,
+        second.operands,
+        second.result.type.inner[0],
+    )
+    return (
+        joined is first.result
+        and isinstance(middle.type, Record)
+        and len(middle.type.parts) == item.width == 1
+        and all(
+            isinstance(end.type, Seq) and has_same_words(end.type.item, item)
+            for end in (head, tail)
+        )
+    )
+
+
 def _may_be_lists(function: Function) -> set[Value]:
     """The values that may be views of a list's items, which can change though typed as tuples."""
     blocks, found = function.blocks(), set[Value]()
@@ -122,7 +159,7 @@ def _may_be_lists(function: Function) -> set[Value]:
 
 
 def fuse_changed_copies(entries: Sequence[Function]) -> None:
-    """Do so wherever the list's whole life is in one block."""
+    """Do so wherever the whole life of the list, or of the first sum, is in one block."""
     for function in reachable(entries):
         blocks, counts = function.blocks(), Counter[Value]()
         for block in blocks:
@@ -130,6 +167,15 @@ def fuse_changed_copies(entries: Sequence[Function]) -> None:
             counts.update(value for each in block.operations for value in each.operands)
             counts.update([*end.operands, *(value for e in end.edges for _, value in e.moves)])
         for block in blocks:
+            joins = [each for each in block.operations if _name(each) == "concatenation"]
+            for first, second in pairwise(joins):
+                is_splice = counts[first.result] == 1 and _is_splice(first, second)
+                if is_splice and first.operands[0] not in _may_be_lists(function):
+                    pieces = *first.operands, second.operands[1]
+                    spliced = Apply(second.result, _spliced, pieces, {}, second.place)
+                    kept = (each for each in block.operations if each is not first)
+                    block.operations = [spliced if each is second else each for each in kept]
+                    counts[second.result] = 0  # It is no longer the result of a concatenation.
             for made in [each for each in block.operations if _name(each) == "new_list"]:
                 uses = [each for each in block.operations if made.result in each.operands]
                 assert isinstance(made, Apply)

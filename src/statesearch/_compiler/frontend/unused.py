@@ -112,7 +112,7 @@ class _Liveness:
             self._read_all(operands[1:])
             if operands[1:]:
                 sources.append(partial(self._read_part, operands[0], _ANY_ITEM))
-        elif name in ("view", "concatenate"):
+        elif name in ("view", "concatenation"):
             for items in operands:
                 self.read(items, (_LENGTH,))
                 sources.append(partial(self._read_items, items))

@@ -257,7 +257,8 @@ def _slice(b: Builder, items: Value, cut: Value) -> Value:
 
 
 @instruction
-def _concatenate(code: Code, *pieces: Operand) -> tuple[Word, Word]:
+def concatenation(code: Code, *pieces: Operand) -> tuple[Word, Word]:
+    """The items of some tuples and lists, newly allocated."""
     views, type_ = [backend.view(code, piece) for piece in pieces], code.result.inner[0]
     starts: list[Word] = [0]
     for piece in views:
@@ -277,7 +278,7 @@ def concatenate(b: Builder, *pieces: Value) -> Value:
         if len(parts) <= _LONGEST_RECORD or len(pieces) == 1:
             return b.pack(tuple, parts)
     type_ = general(join_all(b.item_type(piece.type) for piece in pieces))
-    return b.apply(_concatenate, Seq(tuple, type_), *pieces)
+    return b.apply(concatenation, Seq(tuple, type_), *pieces)
 
 
 @expands(operator.mul, p.any_of(p.a_tuple, p.a_list), p.plain_integer, example="t[:2] * n, t * 2")
