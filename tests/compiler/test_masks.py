@@ -219,6 +219,28 @@ def test_a_few_members_out_of_many_are_listed(kept, expected, compiled):
     assert words(compiled[-1]) == expected
 
 
+@pytest.mark.parametrize("size", [150, MOST_MEMBERS + 20])
+def test_both_sides_of_a_search_share_a_universe(size, compiled):
+    class Window(Problem):
+        def initial_state(self):
+            return frozenset(range(20))
+
+        def goal_states(self):
+            return [frozenset(range(size - 20, size))]
+
+        def is_goal(self, held):
+            return min(held) == size - 20
+
+        def successors(self, held):
+            yield 1, held ^ {min(held), max(held) + 1}
+
+        def predecessors(self, held):
+            yield 1, held ^ {min(held) - 1, max(held)}
+
+    assert solve(Window(), strategy="bidirectional", engine="compiled").unwrap().depth == size - 20
+    assert words(compiled[-1]) == ([3] if size < MOST_MEMBERS else [])
+
+
 def toggles(state):
     for n in range(15):
         yield n, state ^ {(len(state) % 3, n) if len(state) > 7 else (0, n)}

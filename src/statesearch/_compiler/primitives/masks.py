@@ -9,7 +9,7 @@ import operator
 from collections.abc import Sequence
 from functools import partial, reduce
 
-from statesearch._compiler.backend import Code, Operand, Rows, Word, masks
+from statesearch._compiler.backend import VECTOR, Code, Operand, Rows, Word, masks
 from statesearch._compiler.ir import (
     BITS,
     BOOL,
@@ -145,6 +145,19 @@ def _load(b: Builder, like: Value, address: Value) -> Value:
 @emits(runtime.store, None, is_mask, result=NONE)
 def _store(code: Code, address: Operand, mask: Operand) -> None:
     code.store_item(address.word, 0, mask.part(0).words)
+
+
+@emits(runtime.exceeds, None, is_mask, result=BOOL)
+def _exceeds(code: Code, address: Operand, mask: Operand) -> Word:
+    lacking = "poison"
+    for lane, word in enumerate(mask.part(0).words):
+        others = code.op("xor", word, -1)
+        lacking = code.emit(f"insertelement {VECTOR} {lacking}, i64 {others}, i32 {lane}")
+    theirs = code.emit(f"load {VECTOR}, ptr {code.pointer(address.word)}, align 8")
+    both, whole = code.emit(f"and {VECTOR} {theirs}, {lacking}"), f"i{64 * MASK_WORDS}"
+    return code.word(
+        code.emit(f"icmp ne {whole} {code.emit(f'bitcast {VECTOR} {both} to {whole}')}, 0")
+    )
 
 
 @expands(runtime.cache_of, is_mask, p.data_set)

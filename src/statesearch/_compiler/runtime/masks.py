@@ -81,6 +81,11 @@ def load(like: Any, words: Words) -> Any:
     only_compiled()
 
 
+def exceeds(words: Words, mask: Any) -> bool:
+    """Whether the mask at an address has a bit that this one lacks."""
+    only_compiled()
+
+
 def store(words: Words, mask: Any) -> None:
     """Overwrite the mask at an address."""
     only_compiled()
@@ -205,6 +210,6 @@ def among_data(mask: Any, data: Any, keys: Any) -> Any:
 
 def covers_data(mask: Any, data: Any, keys: Any) -> bool:
     """``data <= mask``. Even an incomplete cache can show that this is false."""
-    if not load(mask, cache_of(mask, data)) <= mask:
+    if exceeds(cache_of(mask, data), mask):
         return False
     return len(keys) <= len(mask) and of_data(mask, data, keys) <= mask
