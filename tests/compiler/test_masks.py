@@ -149,7 +149,7 @@ class Case(Problem):
         n, s, t = state
         if n < self.size:
             x, rule = member(n), self.rules[n % 4]
-            yield 0, (n + 1, frozenset({{x, member(n // 2)}}), t & s)
+            yield 0, (n + 1, frozenset({{x, member(n // 2)}}), t & s if n else s)
             if n % 8 == 0:
                 yield 1, (n + 1, {0}, {1})
             for z in {2}:
