@@ -53,7 +53,8 @@ class FolderGuard:
         if (VERIFY in stored.parts) != (VERIFY in self.recorder.parts) and self._folder.identity:
             self.refuse(["the call (verify() shares a folder with no other)"])
         varying = {name for name, digests in stored.parts.items() if len(digests) > 1}
-        changes = stored.changed_parts(self.recorder.parts, varying & self.look.fingerprint.tallies)
+        counters = varying & self.look.fingerprint.counters
+        changes = stored.changed_parts(self.recorder.parts, counters)
         changes += _changed_fields(self._folder.version_1_parts, self._rules.problem)
         if changes and varying:
             self.refuse(changes)  # Before a trial fills the memos in a way that nothing notes.

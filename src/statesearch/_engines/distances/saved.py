@@ -121,7 +121,7 @@ def load(path: Path, problem: object) -> Saved:
         raise _foreign(path, [f"the starts that it allows ({error})"]) from error
     recorder = FingerprintRecorder(fingerprint := _fingerprint(origin))
     text.classes.know([*classes_in(rules.starts), *filter(is_storable, fingerprint.classes)])
-    if changed := identity.changed_parts(named_parts(recorder), fingerprint.tallies):
+    if changed := identity.changed_parts(named_parts(recorder), fingerprint.counters):
         raise _foreign(path, changed)
     try:
         if has_own_starts or not reason or stored["count"]:

@@ -30,7 +30,7 @@ class FingerprintRecorder:
 
     def __init__(self, first: Fingerprint) -> None:
         self.first = self.last = first
-        self.digest = _at_first.get(first.digest, None if first.unseen else first.digest)
+        self.digest = None if first.unseen else _at_first.get(first.digest, first.digest)
         """The problem's, for a certificate. ``None`` if it has unseen parts or has been changed."""
         self.own_digests = {first.digest}
         """Those that it has had before anybody changed it."""

@@ -10,6 +10,8 @@ same ``READS``.
     Whose a function or a class is.
 ``contents``
     What one object holds.
+``losses``
+    What that leaves out, and what matters in a counter or a log.
 ``purity``
     The installed code that reads nothing of its own. All other is *unseen*.
 ``sets``

@@ -1,6 +1,7 @@
 """What one object or class holds, put in ways that do not depend on the version of Python.
 
-Nothing here runs the user's code, unless an installed class can be seen into in no other way.
+``losses`` says what these leave out. Nothing here runs the user's code, unless an installed class
+can be seen into in no other way.
 """
 
 from __future__ import annotations
@@ -38,6 +39,7 @@ from statesearch._inspect.walk.origins import (
     is_stable,
     is_standard,
     package,
+    peek,
     public_name,
 )
 
@@ -124,7 +126,7 @@ def contents(value: Any, tick: Callable[[], None]) -> Any:
     """What an object holds beside its attributes, as other values. It may raise ``Opaque``."""
     cls: Any = type(value)
     if _has_state(cls):
-        return getattr(value, "py_func", None) or _recipe(value)  # numba's has a random name.
+        return peek(value, "py_func") or _recipe(value)  # numba's has a random name.
     if _is_only_attributes(cls):
         return None
     if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.ndarray | numpy.generic):
@@ -132,7 +134,7 @@ def contents(value: Any, tick: Callable[[], None]) -> Any:
         if whole.dtype.names:  # What lies between the fields is arbitrary.
             return {name: value[name] for name in whole.dtype.names}
         items = whole.tolist() if whole.dtype.hasobject else _digest_of(whole, tick)
-        return repr(whole.dtype), whole.shape, items, getattr(value, "mask", None)
+        return repr(whole.dtype), whole.shape, items, peek(value, "mask")
     if builtin_base(cls) is not None:
         held = READS["contents"](value, "")
         return (held, value.default_factory) if isinstance(value, defaultdict) else held
@@ -200,9 +202,9 @@ def _of_known_class(value: Any) -> Any:
         return None
     if package(cls) == "typing" or cls in (types.GenericAlias, types.UnionType):
         return getattr(value, "__name__", ""), typing.get_args(value)
-    if cls is itertools.count or (package(cls) == "numpy" and hasattr(value, "itemsize")):
+    if cls is itertools.count or (package(cls) == "numpy" and hasattr(cls, "itemsize")):
         return repr(value)
-    return getattr(value, "__wrapped__", MISSING) if hasattr(value, "cache_info") else MISSING
+    return value.__wrapped__ if is_cache(value) else MISSING
 
 
 def is_cache(value: object) -> bool:
@@ -228,7 +230,7 @@ def is_written_in_c(cls: type) -> bool:
 
 
 def is_output(value: object) -> bool:
-    """Whether code can only write to it."""
+    """Whether it is there to be written to."""
     if any(base.__module__ == "logging" for base in type(value).__mro__):
         return True
     if value is sys.stdout or value is sys.stderr:

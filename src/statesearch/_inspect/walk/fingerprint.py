@@ -16,7 +16,7 @@ import os
 import secrets
 import sys
 import typing
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from types import (
@@ -32,7 +32,7 @@ import attrs
 
 from statesearch._core import passes_signal_errors
 from statesearch._inspect.reads import READS, is_lazy_import
-from statesearch._inspect.records import MISSING, lookup
+from statesearch._inspect.records import MISSING, fields, lookup, own_method
 from statesearch._inspect.syntax import globals_in, operands, text_of
 from statesearch._inspect.walk.contents import (
     Opaque,
@@ -48,13 +48,22 @@ from statesearch._inspect.walk.contents import (
     is_written_in_c,
 )
 from statesearch._inspect.walk.graph import Graph, LookedUp, Turn, is_code
-from statesearch._inspect.walk.members import Members
+from statesearch._inspect.walk.losses import (
+    further_definition,
+    has_registered,
+    is_summary,
+    left_out,
+    shape_of_tally,
+)
+from statesearch._inspect.walk.members import COPIERS, Members
 from statesearch._inspect.walk.origins import (
     LIBRARY,
     Origins,
+    is_impostor,
     is_stable,
     is_standard,
     package,
+    peek,
     public_name,
     release_of,
 )
@@ -67,7 +76,7 @@ _FIELD = "the field "
 _SPLITS = 3
 _MOST_KEYS_SPLIT = 8
 _UNUSED = Use(_SPLITS, _SPLITS, False)
-_TALLIES = int, float, bool, list, set, dict, deque, Counter, defaultdict
+_PRINTERS = ".__repr__", ".__str__", ".__format__"
 
 
 @attrs.frozen
@@ -77,7 +86,9 @@ class Fingerprint:
     parts: dict[str, str]
     """A digest for each field, method, global and so on, under the name that a message gives it."""
     tallies: frozenset[str]
-    """The parts that the methods only count in, or add to."""
+    """The parts that the methods only count in, or add to. The digest has only their shapes."""
+    counters: frozenset[str]
+    """Those, and the counters that they may also read. A change to one is no cause to refuse."""
     unreached: frozenset[str]
     """The parts that no code names, though it may compare an object that has them."""
     constants: frozenset[str]
@@ -129,7 +140,14 @@ class _Walk(Graph):
         self._read: set[tuple[str, str]] = set()
         self._names: dict[str, set[str]] = {}
         """For each part, the names under which code finds it."""
-        self._not_tallies: set[str] = set()
+        self._values: dict[str, list[tuple[str, object]]] = defaultdict(list)
+        """For each part, its values with their names."""
+        self._records: dict[str, list[object]] = defaultdict(list)
+        """The records that a part is a field of. Their generated methods read it."""
+        self._kinds: dict[type, dict[str, None]] = defaultdict(dict)
+        """The classes of all objects but the problem, each with the parts that hold one."""
+        self._outputs: dict[tuple[str, str], None] = {}
+        self._field_readers: dict[str, None] = {}
         self._unseen: dict[tuple[str, str], None] = {}
         self._filenames: dict[str, dict[str, Any]] = {}
         self._roots: list[object] = [problem]
@@ -138,7 +156,9 @@ class _Walk(Graph):
         self._impure_classes: set[type] = set()
         self._followed: set[tuple[str, int]] = set()
         """The modules that a function's own text takes names from, each with its part."""
-        self._is_problem_used_whole = hasattr(problem, "_identity")
+        self._is_problem_used_whole = False
+        self._is_shipped = hasattr(type(problem), "_identity")
+        """Whether the library's own code, which is not followed, reads the problem's fields."""
         self._attribute = ""
         """The name of the attribute that is being described, if it has no part of its own."""
         self._sets: dict[tuple[str, str], list[Any]] = defaultdict(list)
@@ -153,7 +173,7 @@ class _Walk(Graph):
             self._roots.append(value)
         self.part = "the problem's class"
         self.write(self._class(type(problem)))
-        if package(type(problem)) != LIBRARY or hasattr(problem, "_identity"):
+        if package(type(problem)) != LIBRARY or self._is_shipped:
             self.write(self._object(problem, _FIELD, _SPLITS + 1))
         self._finish()
         for name in sorted(os.environ) if self._reads_environment else ():
@@ -170,29 +190,93 @@ class _Walk(Graph):
 
     def result(self) -> Fingerprint:
         parts, classes = self.digests(), list(self._classes)
-        uses = {part: [self._uses.of(x) for x in names] for part, names in self._names.items()}
+        uses = self._uses_of_parts()
         written = {part for part, each in uses.items() if all(x and not x.is_read for x in each)}
-        tallies = frozenset(written - self._not_tallies - self.shared)
+        shapes = {x: shape for x in written - self.shared if (shape := self._shape(x))}
+        tallies = frozenset(x for x in shapes if not self._is_read_by_its_record(x))
+        counters = frozenset([*shapes, *filter(self._is_counter, self._names)])
         unnamed = {part for part, each in uses.items() if not any(each)}
         unreached = self._with_insides(unnamed)
         # Code that has a whole object may compare or print attributes that it never names.
-        fields = {x for x in unnamed if x.startswith(_FIELD) and x[len(_FIELD) :].isidentifier()}
-        ignored = tallies | self._with_insides(set() if self._is_problem_used_whole else fields)
-        harmless = tallies if hasattr(self._problem, "_identity") else tallies | unreached
+        spare = {x for x in unnamed if x.startswith(_FIELD) and x[len(_FIELD) :].isidentifier()}
+        is_all_read = self._is_problem_used_whole or self._is_shipped
+        ignored = self._with_insides(set() if is_all_read else spare)
+        harmless = tallies if self._is_shipped else tallies | unreached
         self._go_further(harmless)
+        self._note_losses()
+        if not (self.is_consistent() and uses.items() <= self._uses_of_parts().items()):
+            self._unseen["a default or a hook", "reads the problem's data"] = None
+        texts = self.digests() | {part: shapes[part] for part in tallies}
         has_lists = not self.with_unnamed_lists.isdisjoint(self._names)
         unseen = [x for x in self._unseen if x[1] != BY_IDENTITY or has_lists]
+        held = {x for x, why in unseen if why[:5] == "holds" and self._is_read_by_its_record(x)}
         return Fingerprint(
             parts,
             tallies,
+            counters,
             frozenset(unreached),
             frozenset(part for part in self._names if self._is_constant(part)),
-            digest(f"{x} {text}" for x, text in sorted(self.digests().items()) if x not in ignored),
-            [f"{part}, which {why}" for part, why in unseen if part not in harmless],
+            digest(f"{x} {text}" for x, text in sorted(texts.items()) if x not in ignored),
+            [
+                f"{part}, which {why}"
+                for part, why in unseen
+                if part not in harmless or part in held
+            ],
             classes,
             self._filenames,
             self._roots,
             [*self._globals, *self._members.bindings()],
+        )
+
+    def _uses_of_parts(self) -> dict[str, set[Use | None]]:
+        return {part: set(map(self._uses.of, names)) for part, names in self._names.items()}
+
+    def _shape(self, part: str) -> str | None:
+        shapes = [shape_of_tally(x, self._uses.depths[name]) for name, x in self._values[part]]
+        return " ".join(map(str, shapes)) if all(shapes) else None
+
+    def _is_read_by_its_record(self, part: str) -> bool:
+        """Comparing, printing or copying a record reads fields that no code names."""
+        return any(
+            each is not self._problem or self._is_problem_used_whole or self._is_shipped
+            for field, records in self._records.items()
+            if part == field or part.startswith(f"{field}[")
+            for each in records
+        )
+
+    def _is_counter(self, part: str) -> bool:
+        counted = self._uses.counted
+        return all(name in counted and type(x) in (int, float) for name, x in self._values[part])
+
+    def _note_losses(self) -> None:
+        """Whatever the code can read, and the descriptions leave out, is unseen."""
+        names = self._uses.names
+        for cls, parts in self._kinds.items():
+            for name in left_out(cls):
+                if f".{name}" in names:
+                    self._unseen |= {(x, f"has a {cls.__name__}'s {name}"): None for x in parts}
+        for part, attribute in self._outputs:
+            self.part = part
+            if self._is_used_as(attribute, self._uses.consulted):
+                self._note_unseen("holds a logger or a stream that is not only written to")
+        if ".type" in names:
+            self._unseen |= {(x, "reads the types of fields"): None for x in self._field_readers}
+        for cls in self._classes:
+            self.part = f"the class {cls.__name__}"
+            if self._members.can_call(cls) and has_registered(cls, self._classes):
+                self._note_unseen("has registered subclasses")
+        for cls in filter(self._is_more_than_the_problem, type(self._problem).__mro__):
+            self.part = f"the class {cls.__name__}"
+            if own_method(cls, "__repr__") and "__repr__" in vars(cls):
+                self._note_unseen("has a __repr__ that the methods may call")
+
+    def _is_more_than_the_problem(self, cls: type) -> bool:
+        """Whether code may print or make instances of this class of the problem's."""
+        return self._is_users(cls) and (
+            self._is_problem_used_whole
+            or any(name in self._uses.names for name in _PRINTERS)
+            or self._members.can_call(cls)
+            or any(cls in kind.__mro__ for kind in self._kinds)
         )
 
     def _is_constant(self, part: str) -> bool:
@@ -205,9 +289,11 @@ class _Walk(Graph):
         return (parts | {part for part in self._names if part.startswith(inside)}) - self.shared
 
     def _go_further(self, harmless: frozenset[str]) -> None:
+        in_order = self._uses.in_order
         for (part, attribute), sets in self._sets.items():
             self.part = part
-            if part not in harmless and self._shows_order(attribute):
+            is_start = part == "the starts"  # Equal states have the same moves.
+            if not (part in harmless or is_start) and self._is_used_as(attribute, in_order):
                 if all(map(has_lasting_hashes, sets)):
                     self.write(*(digest([ascii(list(members))]) for members in sets))
                 else:
@@ -223,14 +309,12 @@ class _Walk(Graph):
                 self._note_unseen("has a large cache")
             self._finish()
 
-    def _shows_order(self, attribute: str) -> bool:
-        """Whether code can see the order of the current part's sets, in that attribute if any."""
+    def _is_used_as(self, attribute: str, used: set[str]) -> bool:
+        """Whether code can find the current part, or that attribute in it, by such a name."""
         uses, names = self._uses, {attribute} if attribute else self._names.get(self.part, {""})
-        if self.part == "the starts":  # Equal states have the same moves.
-            return False
         if self.part in self.shared and not attribute:
             return True
-        return any(not x or x in uses.in_order or (uses.is_wild and x[0] == ".") for x in names)
+        return any(not x or x in used or (uses.is_wild and x[0] == ".") for x in names)
 
     def meet_set(self, members: set[Any] | frozenset[Any]) -> None:
         if len(members) > 1:
@@ -240,8 +324,11 @@ class _Walk(Graph):
         self._unseen[self.part, why] = None
 
     def _use_installed(self, installed: Any) -> None:
+        name = peek(installed, "__name__", package(installed))
         if not is_pure(installed):
-            self._note_unseen(f"uses {getattr(installed, '__name__', package(installed))}")
+            self._note_unseen(f"uses {name}")
+        if name in ("fields", "fields_dict"):
+            self._field_readers[self.part] = None
 
     def _then_describe(self, value: object) -> None:
         self._further.append((self.part, lambda: value))
@@ -257,15 +344,16 @@ class _Walk(Graph):
         self._read.add((owner, part))
         value = _imported(value)
         self._names.setdefault(part, set()).add(name)
-        if type(value) not in _TALLIES:
-            self._not_tallies.add(part)
+        self._values[part].append((name, value))
         turn = Turn.CODE if is_code(value) or isinstance(value, ModuleType) else Turn.DATA
         turn = Turn.TABLES if isinstance(value, dict) else turn
         self.later(turn, part, partial(self._take, owner, name, value, splits))
 
     def _take(self, owner: str, name: str, value: Any, splits: int) -> None:
         self._is_problem_used_whole |= value is self._problem
-        if splits and type(value) is dict and _is_like_a_record(value):
+        if is_impostor(value):
+            self.write(owner, self.text(value))
+        elif splits and type(value) is dict and _is_like_a_record(value):
             lookups, subscripts, _ = self._use_of(name) or _UNUSED
             self.write(owner, *map(ascii, sorted(value) if lookups else value))
             for key in sorted(value):
@@ -305,6 +393,9 @@ class _Walk(Graph):
 
     def known_as(self, value: Any) -> str | None:
         self._is_problem_used_whole |= value is self._problem
+        if is_impostor(value):
+            self._note_unseen(f"holds a {type(value).__name__}")
+            return "unseen"
         if isinstance(value, type):
             self._members.may_call(value)
             return self._class(value)
@@ -317,7 +408,13 @@ class _Walk(Graph):
         if callable(value) and (name := self._installed_function(value)):
             self._use_installed(value)
             return name
-        return "output" if is_output(value) else None
+        if not is_output(value):
+            return None
+        if is_standard(type(value)) or value is sys.stdout or value is sys.stderr:
+            self._outputs[self.part, self._attribute] = None
+        else:
+            self._note_unseen(f"holds a {type(value).__name__}")
+        return "output"
 
     def describe(self, value: Any, nesting: int) -> str:
         if isinstance(value, FunctionType):
@@ -336,6 +433,10 @@ class _Walk(Graph):
     def _object(self, value: Any, prefix: str, splits: int, nesting: int = _SPLITS) -> str:
         cls, held = type(value), attributes(value)
         kind = self._class(cls)
+        if value is not self._problem:
+            self._kinds[cls][self.part] = None
+        if is_summary(value):
+            self._note_unseen(f"holds a {cls.__name__}")
         if is_cache(value) and value.cache_info().currsize:
             self._further.append((self.part, lambda: LookedUp.of(cached_items(value), 1, 0)))
         if cls.__dictoffset__ and not held and is_standard(cls):
@@ -351,6 +452,8 @@ class _Walk(Graph):
         texts = []
         for name in sorted(held, key=str):
             if splits:
+                if name in (fields(cls) or ()):
+                    self._records[prefix + name].append(value)
                 self._add(
                     prefix + name, self.name(value)[0], dot and dot + name, held[name], splits - 1
                 )
@@ -384,11 +487,22 @@ class _Walk(Graph):
             self.write(name, *bases, "" if is_spent else self.text(definition(cls)))
             if not is_spent and (defaults := constructor_defaults(cls)):
                 self._then_describe(defaults)
+            if further := further_definition(cls):
+                self._then_describe(further)
+            if is_spent:
+                self._further.append((part, partial(self._if_made_again, cls)))
             if is_written_in_c(cls):
                 self._note_unseen("is an extension's")
 
         self.later(Turn.CODE, part, declare)
         return name
+
+    def _if_made_again(self, cls: type) -> object:
+        """How a class of the problem's fills its fields only matters to another instance."""
+        is_made = self._members.can_call(cls) or any(x in self._uses.names for x in COPIERS)
+        if fields(cls) is None or not (is_made and self._is_more_than_the_problem(cls)):
+            return MISSING
+        return definition(cls), constructor_defaults(cls)
 
     def _installed(self, named: Any) -> str:
         if not is_stable(named):
@@ -417,10 +531,7 @@ class _Walk(Graph):
             is_offered = module and vars(module).get(value.__name__) is value
             if not value.__closure__ or (is_offered and not self._is_users(module)):
                 return self._installed(value)
-        elif (
-            vars(sys.modules.get("numpy") or sys).get(name := getattr(value, "__name__", ""))
-            is value
-        ):
+        elif vars(sys.modules.get("numpy") or sys).get(name := peek(value, "__name__")) is value:
             return f"numpy.{name}"
         return None
 
@@ -509,9 +620,17 @@ class _Walk(Graph):
             is_walked = not isinstance(value, ModuleType) and (
                 variable in function.__globals__ or variable in function.__code__.co_freevars
             )
-            while rest and isinstance(value, ModuleType) and not self._is_users(value):
+            while rest and issubclass(type(value), ModuleType) and not self._is_users(value):
                 value = READS["attribute"](value, name := rest.pop(0))
             if value is MISSING:
+                continue
+            if is_impostor(value):
+                self.text(value)
+                continue
+            if name != variable and is_output(value):
+                self._attribute = f".{name}"
+                text, self._attribute = self.text(value), ""
+                yield text
                 continue
             is_hashing = function.__name__ == "__hash__" and (value is hash or value is id)
             if not (is_walked or is_harmless or is_hashing):

@@ -26,7 +26,7 @@ from statesearch._inspect.reads import READS
 from statesearch._inspect.records import is_value, parts
 from statesearch._inspect.syntax import text_of
 from statesearch._inspect.walk.contents import attributes
-from statesearch._inspect.walk.origins import is_stable
+from statesearch._inspect.walk.origins import is_impostor, is_stable
 from statesearch._inspect.walk.plain import ATOMS, atom_text, chunks, digest, plain_texts, shortened
 
 _NESTING = 8
@@ -165,6 +165,8 @@ class Graph(ABC):
 
     def _is_written_out(self, value: Any) -> bool:
         cls = type(value)
+        if is_impostor(value):
+            return False
         if cls is frozenset:
             return len(value) <= _LONGEST_VALUE and _UNNAMED not in self._sort_key(value)
         if isinstance(value, tuple):
@@ -219,6 +221,8 @@ class Graph(ABC):
         cls = type(value)
         if cls in ATOMS:
             return atom_text(value)
+        if is_impostor(value):
+            return _UNNAMED
         if isinstance(value, type | enum.Enum):
             return f"{getattr(value, '__name__', cls.__name__)}.{getattr(value, '_name_', '')}"
         if node := self._nodes.get(id(value)):

@@ -17,12 +17,12 @@ from statesearch._core import Problem
 from statesearch._inspect.records import is_generated
 from statesearch._inspect.walk.contents import is_special
 from statesearch._inspect.walk.graph import is_code
-from statesearch._inspect.walk.origins import Origins, package
+from statesearch._inspect.walk.origins import Origins, is_impostor, package, peek
 from statesearch._inspect.walk.uses import Uses
 
 _MAKERS = {"__init__", "__post_init__", "__attrs_post_init__", "__new__"}
 # With one of these, code can make another instance of a class that it does not name.
-_COPIERS = "type", ".__class__", "replace", ".replace", "evolve", ".evolve"
+COPIERS = "type", ".__class__", "replace", ".replace", "evolve", ".evolve"
 _NEVER_CALLED = {"__annotate__", "__annotate_func__", "__init_subclass__", "__set_name__"}
 _BOOKKEEPING = {"_abc_impl", "_is_protocol", "_is_runtime_protocol"}
 _NAMED_TUPLES = {"_make", "_replace", "_asdict", "_fields", "_field_defaults"}
@@ -46,9 +46,10 @@ class Members:
         held = dict(held)
         if isinstance(owner, type):
             held["__subclasses__"] = type.__subclasses__(owner)
-            if is_generated(finder := held.get("__getattr__")):
+            finder = held.get("__getattr__")
+            if type(finder) is FunctionType and is_generated(finder):
                 # With slots, attrs keeps cached properties here, and the user's own __getattr__.
-                properties, held["__getattr__"], *_ = finder.__defaults__  # type: ignore[union-attr]
+                properties, held["__getattr__"], *_ = finder.__defaults__  # type: ignore[misc]
                 held |= properties
         self._owners.append((owner, node, held))
 
@@ -61,6 +62,10 @@ class Members:
     def may_call(self, cls: type) -> None:
         """Note that the code has a class itself, and not only instances of it."""
         self._called.update(cls.__mro__)
+
+    def can_call(self, cls: type) -> bool:
+        """Whether the code has this class, or one that inherits from it."""
+        return cls in self._called
 
     def newly_reached(self, tick: Callable[[], None]) -> Iterator[tuple[str, str, str, object]]:
         """Each as its part, its owner's node, any name by which it is found, and its value."""
@@ -103,7 +108,7 @@ class Members:
             return False
         if name in _MAKERS and owner not in self._called and not self._has_class_methods:
             # What made an object shows in its attributes.
-            return any(x in self._uses.names for x in (*_COPIERS, f".{name}")) and self._is_own(
+            return any(x in self._uses.names for x in (*COPIERS, f".{name}")) and self._is_own(
                 value
             )
         if isinstance(value, WrapperDescriptorType):
@@ -112,6 +117,8 @@ class Members:
 
     def _is_own(self, method: Any) -> bool:
         """Each version of Python puts other methods in a class."""
+        if is_impostor(method):
+            return True
         if isinstance(method, staticmethod | classmethod):
             method = method.__func__
         if isinstance(method, FunctionType):
@@ -119,7 +126,7 @@ class Members:
             return self._origins.is_users(method) and not is_generated(method)
         if isinstance(method, BuiltinFunctionType):
             return not isinstance(method.__self__, type)
-        return not (isinstance(method, type) or hasattr(method, "__objclass__"))
+        return not (isinstance(method, type) or peek(method, "__objclass__"))
 
 
 def _is_lazy(value: object) -> bool:

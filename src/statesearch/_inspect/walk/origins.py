@@ -7,10 +7,13 @@ import hashlib
 import importlib.util
 import os
 import sys
+import weakref
 from collections.abc import Iterable
 from pathlib import Path
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
+
+from statesearch._inspect.records import lookup
 
 LIBRARY = "statesearch"
 _NEVER_USERS = {LIBRARY, "attr", "attrs"}
@@ -18,17 +21,35 @@ _STABLE = _NEVER_USERS | {"numpy", "typing_extensions"}
 """Beside Python's own, the packages whose releases are trusted to keep their meaning."""
 _STANDARD_FOLDER = os.path.dirname(contextlib.__file__)
 _INERT = LIBRARY, "builtins", "enum"
+_OWN_CLASS = vars(object)["__class__"]
+
+
+def peek(value: object, name: str, default: object = None) -> Any:
+    """An attribute that is really there. A ``__getattr__`` may invent any, without end."""
+    try:
+        cls: Any = type(value)
+        return cls.__getattribute__(value, name)
+    except AttributeError:
+        return default
+
+
+def is_impostor(value: object) -> bool:
+    """Whether it can pass for an instance of another class, as a mock or a proxy does."""
+    cls = type(value)
+    return cls in weakref.ProxyTypes or lookup(cls, "__class__") is not _OWN_CLASS
 
 
 def _module_name(definition: Any) -> str:
+    if is_impostor(definition):
+        definition = type(definition)
     if not isinstance(definition, type):
-        definition = getattr(definition, "__func__", definition)
+        definition = peek(definition, "__func__", definition)
     if isinstance(definition, FunctionType):
         return str(definition.__globals__.get("__name__"))
     if isinstance(definition, BuiltinFunctionType) and not definition.__module__:
         return type(definition.__self__).__module__
     is_module = isinstance(definition, ModuleType)
-    return str(getattr(definition, "__name__" if is_module else "__module__", ""))
+    return str(peek(definition, "__name__" if is_module else "__module__", ""))
 
 
 def package(definition: Any) -> str:

@@ -10,25 +10,34 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from statesearch._inspect.walk.origins import LIBRARY, is_stable, package
+from statesearch._inspect.walk.origins import LIBRARY, is_stable, package, peek
 
 _PURE_PACKAGES = {
     *("math", "cmath", "numbers", "fractions", "operator", "itertools", "functools", "copy"),
     *("collections", "collections_abc", "heapq", "bisect", "array", "graphlib", "weakref"),
     *("string", "re", "textwrap", "unicodedata", "struct", "json", "base64", "binascii"),
     *("zlib", "hashlib", "blake2", "abc", "enum", "dataclasses", "attr", "attrs", "contextlib"),
-    *("types", "typing", "typing_extensions", "logging", "warnings"),
+    *("types", "typing", "typing_extensions"),
 }
 _PURE_NAMES = {
     *("sys.intern", "sys.float_info", "time.sleep", "argparse.Namespace"),
-    *("thread.lock", "thread.RLock"),
+    *("thread.lock", "thread.RLock", "warnings.warn"),
+    *(
+        f"logging.{x}"
+        for x in ("debug", "info", "warning", "error", "exception", "critical", "log")
+    ),
+}
+# The few in those packages that tell of the process.
+_IMPURE_NAMES = {
+    *("get_disabled", "get_run_validators", "get_cache_token", "get_overloads"),
+    *("getweakrefcount", "getweakrefs"),
 }
 # Built-ins are a closed set, so here the exceptions can be listed. Hashes differ between processes.
 _IMPURE_BUILTINS = {"input", "eval", "exec", "globals", "__import__", "breakpoint", "hash", "id"}
 _NUMPY_MAKERS = {
     *("array", "asarray", "asanyarray", "ascontiguousarray", "frombuffer", "fromiter", "arange"),
     *("zeros", "ones", "full", "empty", "eye", "identity", "indices", "ndindex", "ndenumerate"),
-    *("ndarray", "recarray", "matrix", "MaskedArray", "iinfo", "finfo", "isscalar"),
+    *("ndarray", "recarray", "matrix", "iinfo", "finfo", "isscalar"),
 }
 
 
@@ -39,7 +48,7 @@ def is_pure_package(name: str) -> bool:
 
 def is_pure(installed: Any) -> bool:
     """Whether this function, class or whole module is."""
-    home, name = package(installed), getattr(installed, "__name__", "")
+    home, name = package(installed), peek(installed, "__name__", "")
     if (numpy := sys.modules.get("numpy")) and "numpy" in (home, package(type(installed))):
         kinds = numpy.ufunc, type(numpy.sum)  # The second has the functions that take arrays.
         if isinstance(installed, type) and name != "datetime64":  # That one tells the time.
@@ -55,4 +64,6 @@ def is_pure(installed: Any) -> bool:
         return isinstance(installed, type) or "." in installed.__qualname__ or name[:1] == "_"
     if home == "builtins":
         return name not in _IMPURE_BUILTINS
-    return is_pure_package(home) or f"{home.lstrip('_')}.{name}" in _PURE_NAMES
+    if is_pure_package(home):
+        return name not in _IMPURE_NAMES
+    return f"{home.lstrip('_')}.{name}" in _PURE_NAMES

@@ -33,11 +33,12 @@ _WILDCARDS = {
 _DOTTED = re.compile(r"\{[^{}:]*[.\[]")
 """A field of a template that reads more than its argument."""
 _ADDERS = {"append", "appendleft", "add", "extend", "update", "clear"}
+_WRITERS = {"debug", "info", "warning", "error", "exception", "critical", "log", "write", "flush"}
 # These lead to values by ways that the walk does not follow.
 _REFLECTIVE = {
     *("__globals__", "__builtins__", "__closure__", "__code__", "f_globals", "f_back"),
     *("__annotations__", "get_type_hints", "__qualname__", "__module__"),
-    *("format", "format_map", "vformat"),
+    *("format", "format_map", "vformat", "__dataclass_fields__", "__attrs_attrs__"),
 }
 
 
@@ -73,6 +74,12 @@ class Uses:
     """The names through which it could see the order of a set."""
     changed: set[str] = attrs.Factory(set)
     """The names through which it could change something."""
+    consulted: set[str] = attrs.Factory(set)
+    """The names through which it does more than send text to a logger or a stream."""
+    counted: set[str] = attrs.Factory(set)
+    """The names that it updates in place, as with ``+=``."""
+    depths: dict[str, int] = attrs.Factory(dict)
+    """For a name, the most keys that it looks up in a row."""
 
     def add(self, name: str, use: Use) -> None:
         self.names[name] = use.joined(self.names.get(name, use))
@@ -82,12 +89,20 @@ class Uses:
         self.whole.add(name)
         self.in_order.add(name)
         self.changed.add(name)
+        self.consulted.add(name)
+
+    def reach(self, name: str, depth: int) -> None:
+        self.depths[name] = max(depth, self.depths.get(name, 0))
 
     def update(self, other: Uses) -> None:
         self.is_wild |= other.is_wild
         self.whole |= other.whole
         self.in_order |= other.in_order
         self.changed |= other.changed
+        self.consulted |= other.consulted
+        self.counted |= other.counted
+        for name, depth in other.depths.items():
+            self.reach(name, depth)
         for name, use in other.names.items():
             self.add(name, use)
 
@@ -144,6 +159,7 @@ def _from_bytecode(function: FunctionType) -> FunctionUses:
                 start = tuple(path[:length])
                 found.paths[start] = found.paths.get(start, True) and length < len(path)
     found.whole = found.in_order = found.changed = {*found.names, *function.__code__.co_varnames}
+    found.consulted = found.whole
     found.imports = {name: name for name in operands(function, "IMPORT_NAME")}
     return found
 
@@ -161,6 +177,12 @@ def _from_source(source: Source, package: str | None) -> FunctionUses:
             found.in_order.add(name)
         if not _only_reads(node, around):
             found.changed.add(name)
+        if not _only_sends(node, around):
+            found.consulted.add(name)
+        depth, outer = _lookups(node, around)
+        found.reach(name, depth)
+        if isinstance(outer, ast.AugAssign):
+            found.counted.add(name)
 
     found = FunctionUses()
     for node, *around in _nodes(source.node.body):
@@ -224,6 +246,30 @@ def _use(node: ast.AST, around: list[ast.AST]) -> Use:
                 return Use(_ALL, subscripts, True)
             case _:
                 return Use(lookups, subscripts, True)
+
+
+def _lookups(node: ast.AST, around: list[ast.AST]) -> tuple[int, ast.AST | None]:
+    """How many keys are looked up in a row, and the statement that assigns to the result."""
+    match around:
+        case [ast.Subscript(value) as outer, *rest] if value is node:
+            pass
+        case [ast.Attribute(attr="get") as get, ast.Call(f) as outer, *rest] if f is get:
+            pass
+        case _:
+            is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
+            return 0, around[0] if around and is_stored else None
+    depth, statement = _lookups(outer, rest)
+    return depth + 1, statement
+
+
+def _only_sends(node: ast.AST, around: list[ast.AST]) -> bool:
+    """Whether a logger or a stream that is this value is only given text."""
+    match around:
+        case [ast.Attribute(attr=name) as method, ast.Call(f), ast.Expr(), *_] if f is method:
+            return name in _WRITERS
+        case [ast.keyword("file"), ast.Call(ast.Name("print")), *_]:
+            return True
+    return isinstance(getattr(node, "ctx", None), ast.Store)
 
 
 def _only_reads(node: ast.AST, around: list[ast.AST]) -> bool:
