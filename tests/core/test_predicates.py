@@ -35,6 +35,11 @@ SLIPS = {
     "map": (lambda s: s[0] == 3 and map(bool, s), "iterator"),
     "list": (lambda s: s[0] == 3 and [x == 0 for x in s], "list or tuple of bools"),
     "NumPy bools": (lambda s: s[0] == 3 and [ROW[x] == 0 for x in s], "list or tuple of bools"),
+    "rows": (lambda s: s[0] == 3 and [[x == y for x in s] for y in s], "of bools"),
+    "set": (lambda s: s[0] == 3 and {x == 0 for x in s}, "of bools"),
+    "dict": (lambda s: s[0] == 3 and {x: x == 0 for x in s}, "of bools"),
+    "values": (lambda s: s[0] == 3 and {x: x == 0 for x in s}.values(), "of bools"),
+    "message": (lambda s: s[0] == 3 and (s[1] == 1, "too far"), "a bool and a message"),
     "comma": (lambda s: s[0] == 3 and (s[0] == 0,), "stray comma"),
     "method": (lambda s: s[0] == 3 and s.count, "function"),
 }
@@ -87,6 +92,15 @@ def test_a_goal_test_that_excuses_a_deadlock(engine):
 )
 def test_other_results_count_as_python_counts_them(is_goal, engine):
     assert solve(line(is_goal), engine=engine).depth == 3
+
+
+def test_a_goal_test_that_forgets_to_return(engine):
+    def forgets(state):
+        state[0] == 3  # noqa: B015
+
+    with pytest.raises(ProblemError, match=r"is_goal\(\) returns nothing"):
+        solve(line(forgets), engine=engine)
+    assert not solve(line(lambda state: None), engine=engine)
 
 
 def asserts(state, most=9):

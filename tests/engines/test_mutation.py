@@ -69,6 +69,37 @@ def test_a_state_that_is_yielded_in_the_middle_of_an_edit():
         solve(Problem.from_functions([0], move_and_undo, lambda s: s[0] == 3, state_key=tuple))
 
 
+def test_a_copy_that_is_changed_after_it_is_yielded():
+    def move_and_undo(state):
+        board = list(state)
+        board[0] += 1
+        yield "on", board
+        board[0] -= 1
+
+    with pytest.raises(ProblemError, match="changed a state"):
+        solve(Problem.from_functions([0], move_and_undo, lambda s: s[0] == 3, state_key=tuple))
+
+
+def test_a_start_that_cannot_change_before_states_that_can():
+    def moves(state):
+        if state:
+            state[0] += 1
+        yield "on", list(state or [0])
+
+    with pytest.raises(ProblemError, match="changed a state"):
+        solve(Problem.from_functions(None, moves, lambda s: s == [3], state_key=repr))
+
+
+def test_a_cost_that_changes_the_next_state():
+    def cost(state, action, after):
+        after[0] += 1
+        return 1
+
+    hooks = {"state_key": tuple, "step_cost": cost}
+    with pytest.raises(ProblemError, match="step_cost"):
+        solve(Problem.from_functions([0], lambda s: [(0, [s[0] + 1])], lambda s: s == [3], **hooks))
+
+
 def test_a_list_that_is_used_again_for_each_move():
     scratch = [0]
 

@@ -26,6 +26,7 @@ from statesearch._core import (
     Unsolvable,
     Watch,
     brief,
+    check_goal_test,
 )
 from statesearch._engines import (
     ANY_MOVES,
@@ -150,6 +151,8 @@ def solve(
             sides = [forward.pruned(), *others]
             result = run_path_search(chosen, rules, sides, watch, engine, request.threads)
         watch.report(result.stats)
+    if isinstance(result, Unsolvable):
+        check_goal_test(rules.is_goal)
     if isinstance(result, Unsolvable) and rules.seems_to_give_bare_pairs():
         warnings.warn(f"No solution was found, but {BARE_PAIRS}", stacklevel=2)
     return result

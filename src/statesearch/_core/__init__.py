@@ -22,7 +22,13 @@ from statesearch._core.memory import (
     without_collection,
 )
 from statesearch._core.names import publish
-from statesearch._core.predicates import Predicate, check_returns, checked, unchecked
+from statesearch._core.predicates import (
+    Predicate,
+    check_goal_test,
+    check_returns,
+    checked,
+    unchecked,
+)
 from statesearch._core.problem import (
     HOOKS,
     Problem,
@@ -87,6 +93,7 @@ __all__ = [
     "Watch",
     "ask",
     "brief",
+    "check_goal_test",
     "check_returns",
     "checked",
     "counted",

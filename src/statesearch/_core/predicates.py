@@ -8,8 +8,8 @@ from __future__ import annotations
 import dis
 import functools
 import inspect
-from collections.abc import Awaitable, Callable, Iterator
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterator, ValuesView
+from typing import Any, cast
 
 import attrs
 
@@ -58,12 +58,26 @@ def _slip(result: Any) -> str:
         return "a coroutine, which is always true. Remove `async`."
     if callable(result):
         return "a function, which is always true. Call it: add () and any arguments."
-    if isinstance(result, (list, tuple)) and result and all(_is_bool(each) for each in result):
+    if _holds_only_bools(result):
         return (
-            "a list or tuple of bools, which is true even if they are all False. Put all(...) or "
-            "any(...) around it, or look for a stray comma."
+            "a list or tuple of bools, or another collection of them, which is true even if they "
+            "are all False. Put all(...) or any(...) around it, or look for a stray comma."
         )
+    if isinstance(result, tuple) and len(result) == 2 and isinstance(result[-1], str):
+        return "a bool and a message, which are always true. Return the bool." * _is_bool(result[0])
     return ""
+
+
+def _holds_only_bools(result: Any) -> bool:
+    if isinstance(result, dict):
+        return _are_bools(result.values())
+    if isinstance(result, list) and result and isinstance(result[0], list):
+        return all(isinstance(row, list) and _are_bools(row) for row in result)
+    return isinstance(result, (list, tuple, set, frozenset, ValuesView)) and _are_bools(result)
+
+
+def _are_bools(items: Any) -> bool:
+    return len(items) > 0 and all(_is_bool(each) for each in items)
 
 
 def _is_bool(value: object) -> bool:
@@ -83,9 +97,17 @@ def check_returns(predicate: Predicate, name: str) -> None:
         )
     if _returns_only_none(function):
         raise NoTruthValue(
-            f"{name} returns nothing, which is always false. Write `return condition` in place of "
-            "`assert condition`, or end it with `return True`."
+            f"{name} returns nothing, which is always false. Write `return condition`, and not "
+            "just the condition or `assert condition`."
         )
+
+
+def check_goal_test(is_goal: object) -> None:
+    """Before saying that there is no goal: raise if the test works something out, and drops it."""
+    function = unchecked(is_goal)
+    code = getattr(function, "__code__", None)
+    if code and any(x.opname.startswith("LOAD_FAST") for x in dis.get_instructions(code)):
+        check_returns(cast("Predicate", function), "is_goal()")
 
 
 def _returns_only_none(function: object) -> bool:

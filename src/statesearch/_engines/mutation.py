@@ -6,8 +6,10 @@ Compiled code needs no such check, because a method that might do so does not co
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import functools
+import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
@@ -19,11 +21,15 @@ from statesearch._inspect import is_frozen, parts
 Key = Callable[[Any], Hashable]
 
 _ATOMS = int, float, complex, str, bytes, range, type(None), enum.Enum
+_THOROUGH = 256
+"""So many states have their successors watched too. An edit of those is a habit, and shows soon."""
 
 
 def guarded(rules: Rules) -> Rules:
     """The rules, which raise ``ProblemError`` at such an edit if their states allow one."""
-    if not any(map(_can_change, rules.starts[:1])):
+    # With a key, a start such as None may be followed by lists.
+    is_keyed = rules.state_key is not None
+    if not any(_can_change(x) or (is_keyed and _is_bare(x)) for x in rules.starts[:1]):
         return rules
     names, key = ["is_goal", "heuristic", "search_dominance"], rules.key
     if rules.state_key is not None and (own := rules.hook("state_key")) != rules.state_key:
@@ -38,6 +44,10 @@ def changed(culprit: str, state: Any) -> ProblemError:
         f"{culprit} changed a state, which is now {brief(state)}. A state must stay as it was "
         "given: change a copy of it. check_problem() looks for such edits."
     )
+
+
+def _is_bare(state: object) -> bool:
+    return isinstance(state, _ATOMS) or (type(state) is tuple and not state)
 
 
 def _can_change(state: object) -> bool:
@@ -55,6 +65,8 @@ def _test(rules: Rules, name: str, key: Key) -> Callable[[Any], Any]:
     culprit = "A predicate" if rules.made_of else f"{name}()"
 
     def test(state: Any) -> Any:
+        if isinstance(state, _ATOMS):
+            return method(state)
         before, result = hash(key(state)), method(state)
         if hash(key(state)) != before:
             raise changed(culprit, state)
@@ -64,19 +76,26 @@ def _test(rules: Rules, name: str, key: Key) -> Callable[[Any], Any]:
 
 
 def _successors(rules: Rules, key: Key) -> Callable[[Any], Any]:
-    method = rules.successors
+    method, expansions = rules.successors, itertools.count()
+    culprit = f"{rules.mover}(){' or step_cost()' if rules.step_cost else ''}"
 
     def watched(moves: Iterable[Any], state: Any, before: int) -> Iterator[Any]:
+        is_thorough, given = next(expansions) < _THOROUGH, [(state, before)]
         for move in moves:
-            # Yielding the state itself, changed for the moment, is an edit even if it is undone.
-            if type(move) is tuple and move and move[-1] is state and hash(key(state)) != before:
-                break
+            child = move[-1] if type(move) is tuple and move else None
+            if child is state or (is_thorough and not isinstance(child, _ATOMS)):
+                # A closed move's state need have no key, and the engine explains any other fault.
+                with contextlib.suppress(TypeError, ValueError, LookupError):
+                    given.append((child, hash(key(child))))
             yield move
-        if hash(key(state)) != before:
-            raise changed(f"{rules.mover}(){' or step_cost()' if rules.step_cost else ''}", state)
+        for each, earlier in given:
+            if hash(key(each)) != earlier:
+                raise changed(culprit, each)
 
     @functools.wraps(method)
     def successors(state: Any) -> Any:
+        if isinstance(state, _ATOMS):
+            return method(state)
         before, moves = hash(key(state)), method(state)
         return watched(moves, state, before) if moves is not None else None
 

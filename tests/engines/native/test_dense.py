@@ -179,7 +179,7 @@ def test_a_bitmap_never_ends_a_search_that_hashing_would_finish(monkeypatch, ran
 
 def test_a_search_begins_with_the_packing_that_its_code_came_to(monkeypatch):
     def widen(problem, *arguments):
-        restarts.append(problem)
+        repackings.append(problem)
         unpatched(problem, *arguments)
 
     def farthest(start, place):
@@ -187,10 +187,10 @@ def test_a_search_begins_with_the_packing_that_its_code_came_to(monkeypatch):
         problem = Shuffles(start, ((0, 1, 2),), changes, start)
         return census(problem, engine="compiled").farthest
 
-    restarts, unpatched = [], CompiledProblem.widen
-    monkeypatch.setattr(CompiledProblem, "widen", widen)
+    repackings, unpatched = [], CompiledProblem.widen_codecs
+    monkeypatch.setattr(CompiledProblem, "widen_codecs", widen)
     for expected in 1, 1:
-        assert (farthest((0, 1, 2), 1), len(restarts)) == (((0, 2**20, 2),), expected)
+        assert (farthest((0, 1, 2), 1), len(repackings)) == (((0, 2**20, 2),), expected)
     assert farthest((0, 1, 2), 2) == ((0, 1, 2**20),)
     assert farthest((-(2**30), 1, 2), 2) == ((-(2**30), 1, 2**20),)
 

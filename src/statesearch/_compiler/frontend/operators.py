@@ -148,7 +148,7 @@ def try_method(b: Builder, x: Value, name: str, y: Value) -> Value:
     if name == "__ne__" and (owner is object or is_from_attrs):
         is_equal = try_method(b, x, "__eq__", y)
         return b.split(is_equal, lambda v: v if v.type == _DECLINED else b.call(operator.not_, v))
-    if method is MISSING or owner is object:
+    if method is MISSING or owner in (object, type(None)):  # Both compare by identity.
         return Value(_DECLINED)
     if owner is not None:
         return call_slot(b, owner, name, x, y)

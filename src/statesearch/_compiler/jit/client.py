@@ -17,7 +17,7 @@ from statesearch._compiler.jit.library import target
 from statesearch._compiler.jit.server import Job, receive, send
 from statesearch._core import CompileError, start_thread, without_forks
 
-_IDLE_SECONDS = 5
+_IDLE_SECONDS = 1
 _SIGKILL = 9  # A file of the user's may hide the module `signal`.
 _MOST_AT_ONCE = {True: 2, False: 1}
 """Of jobs that a search is waiting for, and of those that only improve on code that it has."""
