@@ -220,6 +220,33 @@ def test_what_decides_nothing_needs_no_check(top, body, tmp_path, caplog):
     assert "in full" not in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("body", "is_seen"),
+    [
+        ("here = S - {n} if n else S; sorted(here)", True),
+        ("rest = S ^ {n}; any(pair <= rest for pair in L)", True),
+        ("len(S & {n} | S)", True),
+        ("[*(S - {n})]", False),
+        ("here = S - {n}; there = here; [*there]", False),
+        ("here = S; [x in 'a' for x in here]", False),
+        ("[x in 'a' for x in S]", False),
+        ("[x in 'a' for x in S - {n}]", False),
+        ("[[*pair] for pair in L]", False),
+        ("[x in 'a' for pair in L for x in pair]", False),
+        ("here = {n}; here |= S; [*here]", False),
+        ("global KEPT; KEPT = S - {n}", False),
+        ("First() - S == 'a'", False),
+    ],
+)
+def test_the_order_of_a_set_counts_only_where_it_can_show(body, is_seen, tmp_path, caplog):
+    top = "S, L = {'a', 'b'}, [{'a', 'c'}]\nclass First:\n  def __sub__(s, x): return [*x][0]"
+    store(problem := hall(top, body)["problem"], tmp_path)
+    caplog.set_level("INFO", "statesearch")
+    assert stored(problem, tmp_path) == (21, 21)
+    assert caplog.text.count("whose order differs") == caplog.text.count("in full")
+    assert ("in full" not in caplog.text) == is_seen
+
+
 def test_a_counter_that_is_read_is_checked_and_not_refused(tmp_path):
     names = hall("CALLS = 0", "global CALLS; CALLS += 1; return CALLS < 0 and n == 13")
     store(problem := names["problem"], tmp_path)

@@ -76,6 +76,7 @@ _FIELD = "the field "
 _SPLITS = 3
 _MOST_KEYS_SPLIT = 8
 _UNUSED = Use(_SPLITS, _SPLITS, False)
+_OPERATORS = [f"__{r}{x}__" for x in ("sub", "and", "or", "xor") for r in ("", "r")]
 _PRINTERS = ".__repr__", ".__str__", ".__format__"
 
 
@@ -289,11 +290,18 @@ class _Walk(Graph):
         return (parts | {part for part in self._names if part.startswith(inside)}) - self.shared
 
     def _go_further(self, harmless: frozenset[str]) -> None:
-        in_order = self._uses.in_order
+        uses = self._uses
+        has_operators = any(
+            not is_stable(cls) and any(name in vars(cls) for name in _OPERATORS)
+            for cls in self._classes
+        )
+        in_order = uses.in_order | (uses.combined if has_operators else set())
         for (part, attribute), sets in self._sets.items():
             self.part = part
             is_start = part == "the starts"  # Equal states have the same moves.
-            if not (part in harmless or is_start) and self._is_used_as(attribute, in_order):
+            is_list = all(type(x) in (list, tuple) for _, x in self._values[part]) and not attribute
+            shown = in_order if is_list else in_order | uses.looped
+            if not (part in harmless or is_start) and self._is_used_as(attribute, shown):
                 if all(map(has_lasting_hashes, sets)):
                     self.write(*(digest([ascii(list(members))]) for members in sets))
                 else:

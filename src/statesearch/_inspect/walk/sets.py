@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 _BLIND_FUNCTIONS = {"len", "bool", "sorted", "min", "max"}
@@ -27,6 +27,44 @@ def hides_order(node: ast.AST, around: list[ast.AST]) -> bool:
             case _:
                 return bool(around) and isinstance(around[0], ast.Compare | ast.If | ast.UnaryOp)
     return True
+
+
+def local_flows(lines: list[tuple[ast.AST, ...]]) -> Callable[[ast.AST, list[ast.AST]], bool]:
+    """A test like ``hides_order`` that follows a set through operators, loops and local variables.
+
+    The ``lines`` are a function's nodes, each with those around it. The test holds only if the
+    operators are Python's own, and if what is looped over is not itself a set.
+    """
+    hiding = {x.id for x, *_ in lines if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store)}
+    for node, *_ in lines:
+        match node:
+            case ast.Global(names) | ast.Nonlocal(names):
+                hiding.difference_update(names)
+            case ast.AugAssign(ast.Name(name)):
+                hiding.discard(name)
+            case ast.ClassDef() | ast.Name("locals" | "vars"):
+                hiding.clear()
+
+    def hides(node: ast.AST, around: list[ast.AST], *, may_loop: bool = True) -> bool:
+        match around:
+            case [
+                ast.BinOp(op=ast.Sub() | ast.BitAnd() | ast.BitOr() | ast.BitXor()) as outer,
+                *rest,
+            ]:
+                return hides(outer, rest, may_loop=False)
+            case [ast.IfExp(test) as outer, *rest]:
+                return test is node or hides(outer, rest, may_loop=False)
+            case [ast.Assign([ast.Name(name)], value), *_] if value is node:
+                return name in hiding
+            case [ast.For(ast.Name(name), value) | ast.comprehension(ast.Name(name), value), *_]:
+                if value is node:
+                    return may_loop and name in hiding
+        return hides_order(node, around)
+
+    uses = [(x, around) for x, *around in lines if isinstance(x, ast.Name)]
+    while shown := {x.id for x, up in uses if x.id in hiding and not hides(x, up, may_loop=False)}:
+        hiding -= shown
+    return hides
 
 
 def orders_a_new_set(node: ast.AST, around: list[ast.AST]) -> bool:

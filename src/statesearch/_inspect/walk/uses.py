@@ -20,7 +20,7 @@ import attrs
 
 from statesearch._inspect.source import NoSource, Source, nested, source_of
 from statesearch._inspect.syntax import children, operands
-from statesearch._inspect.walk.sets import hides_order, orders_a_new_set
+from statesearch._inspect.walk.sets import hides_order, local_flows, orders_a_new_set
 
 BY_IDENTITY = "compares by identity"
 
@@ -72,6 +72,10 @@ class Uses:
     """The names whose values it uses other than for their attributes, as by comparing them."""
     in_order: set[str] = attrs.Factory(set)
     """The names through which it could see the order of a set."""
+    combined: set[str] = attrs.Factory(set)
+    """Those through which it could, if an operator such as ``-`` were the user's."""
+    looped: set[str] = attrs.Factory(set)
+    """Those whose values it loops over, without seeing the order of sets among the items."""
     changed: set[str] = attrs.Factory(set)
     """The names through which it could change something."""
     consulted: set[str] = attrs.Factory(set)
@@ -98,6 +102,8 @@ class Uses:
         self.is_wild |= other.is_wild
         self.whole |= other.whole
         self.in_order |= other.in_order
+        self.combined |= other.combined
+        self.looped |= other.looped
         self.changed |= other.changed
         self.consulted |= other.consulted
         self.counted |= other.counted
@@ -173,8 +179,12 @@ def _from_source(source: Source, package: str | None) -> FunctionUses:
         found.add(name, _use(node, around))
         if not (around and isinstance(around[0], ast.Attribute)):
             found.whole.add(name)
-        if not hides_order(node, around):
+        if not hides_order_later(node, around):
             found.in_order.add(name)
+        elif not hides_order(node, around):
+            found.combined.add(name)
+            if isinstance(around[0], ast.For | ast.comprehension):
+                found.looped.add(name)
         if not _only_reads(node, around):
             found.changed.add(name)
         if not _only_sends(node, around):
@@ -184,8 +194,9 @@ def _from_source(source: Source, package: str | None) -> FunctionUses:
         if isinstance(outer, ast.AugAssign):
             found.counted.add(name)
 
-    found = FunctionUses()
-    for node, *around in _nodes(source.node.body):
+    found, lines = FunctionUses(), list(_nodes(source.node.body))
+    hides_order_later = local_flows(lines)
+    for node, *around in lines:
         if reason := _unseen(node, around):
             found.unseen.add(reason)
         match node:
