@@ -80,6 +80,12 @@ CHANGES = {
     ),
     "short list": ("L = [0] * 13", failing("L[n] = 0", "IndexError"), "L += [0] * 9"),
     "no number": ("L = [0] * 30; L[13] = None", failing("L[n] += 0", "TypeError"), "L[13] = 0"),
+    "count that is validated": (
+        "class C:\n  def __setattr__(s, name, count):\n    if count > 5: raise ValueError\n"
+        "    object.__setattr__(s, name, count)\nc = C(); c.count = 5",
+        failing("c.count += n == 13", "ValueError"),
+        "c.count = 0",
+    ),
     "field that is only set": (
         "@dataclasses.dataclass\nclass C:\n  at: int\nROCK = C(13)",
         "here = C(0); here.at = n; return here == ROCK",

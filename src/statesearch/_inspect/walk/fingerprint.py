@@ -145,6 +145,8 @@ class _Walk(Graph):
         """For each part, its values with their names."""
         self._records: dict[str, list[object]] = defaultdict(list)
         """The records that a part is a field of. Their generated methods read it."""
+        self._intercepted: set[str] = set()
+        """The attributes of objects with a ``__setattr__``, which is given each new count."""
         self._kinds: dict[type, dict[str, None]] = defaultdict(dict)
         """The classes of all objects but the problem, each with the parts that hold one."""
         self._outputs: dict[tuple[str, str], None] = {}
@@ -193,7 +195,8 @@ class _Walk(Graph):
         parts, classes = self.digests(), list(self._classes)
         uses = self._uses_of_parts()
         written = {part for part, each in uses.items() if all(x and not x.is_read for x in each)}
-        shapes = {x: shape for x in written - self.shared if (shape := self._shape(x))}
+        written -= self.shared | self._intercepted
+        shapes = {x: shape for x in written if (shape := self._shape(x))}
         tallies = frozenset(x for x in shapes if not self._is_read_by_its_record(x))
         counters = frozenset([*shapes, *filter(self._is_counter, self._names)])
         unnamed = {part for part, each in uses.items() if not any(each)}
@@ -460,6 +463,8 @@ class _Walk(Graph):
         texts = []
         for name in sorted(held, key=str):
             if splits:
+                if own_method(cls, "__setattr__"):
+                    self._intercepted.add(prefix + name)
                 if name in (fields(cls) or ()):
                     self._records[prefix + name].append(value)
                 self._add(
