@@ -217,7 +217,7 @@ def test_a_check_keeps_to_the_limits_and_the_search_goes_on(
 
 
 def test_samples_catch_what_the_fingerprint_misses(tmp_path, monkeypatch):
-    monkeypatch.setattr("statesearch._inspect.walk.fingerprint.is_pure", lambda _: True)
+    monkeypatch.setattr("statesearch._inspect.walk.parts.is_pure", lambda _: True)
     (name := tmp_path / "last").write_text("40")
     problem = Problem.from_functions(
         0, lambda n: [(0, n + 1)] * (n < 12 or n < int(name.read_text())), bool

@@ -233,7 +233,7 @@ def test_a_signal_handlers_exception_reaches_the_caller(place, tmp_path, monkeyp
         return [("on", n + 1)] * (n < 20)
 
     calls, raise_signal = [], lambda *_: signal.raise_signal(signal.SIGUSR1)
-    monkeypatch.setattr("statesearch._inspect.walk.fingerprint.is_pure", lambda _: True)
+    monkeypatch.setattr("statesearch._inspect.walk.parts.is_pure", lambda _: True)
     monkeypatch.setattr(os, "fsync", raise_signal if place == "a write" else os.fsync)
     previous = signal.signal(signal.SIGUSR1, ring)
     try:

@@ -22,8 +22,10 @@ same ``READS``.
     Describing objects that refer to each other, in parts.
 ``members``
     Which attributes of classes and modules the code can reach.
-``fingerprint``
+``parts``
     The walk from a problem through its code and data.
+``fingerprint``
+    What it found: which parts matter, and what it could not see.
 ``snapshot``
     A quick test that none of that has been touched since.
 
