@@ -168,11 +168,10 @@ class VisitedSet(Struct):
         return 8 * slots + slots // BUCKET
 
     def _next_size(self, number: int, keys: int) -> int:
-        """Each team grows from a size of its own, so that they never all grow at once."""
+        """Each team doubles from a size of its own, so that they never all grow at once."""
         slots = 2 ** (number / len(self._tables)) * 512
         while slots * _MOST_LOAD < (keys + BUCKET) * 1.1:
-            size = self._bytes(int(slots))
-            slots *= 4 if size < HUGE_PAGE // 4 else 2 if size < HUGE_PAGE else 1.4
+            slots *= 4 if self._bytes(int(slots)) < HUGE_PAGE // 4 else 2
         buckets, bucket_bytes = math.ceil(slots / BUCKET), self._bytes(BUCKET)
         if HUGE_PAGE // 2 < buckets * bucket_bytes < HUGE_PAGE:  # A smaller table gets small pages.
             buckets = HUGE_PAGE // bucket_bytes + 1
