@@ -3,23 +3,23 @@
 import gc
 import os
 import threading
-import time
 
 import pytest
 from helpers import run_python
 
 from statesearch._compiler import (
     CompilerBug,
+    Fixed,
     Monitor,
     Struct,
     Words,
     builds,
     cache,
     compile_program,
+    constants_of,
     jit,
-    specializable,
 )
-from statesearch._compiler.backend import Module
+from statesearch._compiler.unit import Unit
 
 
 def triangle(count: int) -> int:
@@ -38,7 +38,7 @@ def saved(tmp_path, monkeypatch):
     """Says, of each file in an empty cache, whether it is a draft."""
     monkeypatch.setenv("STATESEARCH_CACHE", str(tmp_path))
     monkeypatch.setattr(builds, "_recent", {})
-    return lambda: [bool(each.text) for each in cache.load(cache.key_for([triangle], None))]
+    return lambda: [each.is_draft for each in cache.load(cache.key_for([triangle], None))]
 
 
 def test_better_code_takes_over_from_a_draft(saved):
@@ -74,7 +74,7 @@ def test_the_collector_is_left_as_it_was(saved, collects):
 
 def test_an_internal_error_is_told_from_a_refusal(saved, compiler_bugs, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Module, "text", lambda module: "no text of LLVM's")
+        patch.setattr(Unit, "linked", lambda unit, is_draft: "no text of LLVM's")
         with pytest.raises(CompilerBug, match="LLVM failed"):
             compile_program([triangle])
     assert isinstance(compiler_bugs.pop(), ValueError)
@@ -122,30 +122,29 @@ def test_a_change_between_processes_that_is_not_in_the_code(tmp_path):
 
 
 class Terms(Struct):
-    count: int
-    words: Words
+    count: Fixed[int]
+    words: Fixed[Words]
     extra: int
 
 
-@specializable
 def total(terms: Terms) -> int:
     return sum(terms.words[place] for place in range(terms.count)) + terms.extra
 
 
 def test_specialized_code_takes_some_fields_for_constants_and_is_saved(saved, monkeypatch):
-    def specialized():
-        program, deadline = compile_program([total]), time.monotonic() + 60
-        assert program.specialized("total", constants, may_make=False) is None
-        while not (function := program.specialized("total", constants, may_make=True)):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
-        return function
+    def specialized(*, may_make):
+        functions = compile_program([total]).specialized(["total"], constants, may_make=may_make)
+        return functions and functions["total"]
 
-    constants = {"Terms.count": 3, "Terms.words": (1, -2, 40)}
-    assert specialized()(Terms(extra=100)) == 139
+    constants = constants_of(terms := Terms(count=3, words=Words.of([1, -2, 40])))
+    assert constants == {"Terms.count": 3, "Terms.words": (1, -2, 40)}
+    assert constants_of(terms, Terms(count=3)) == {"Terms.count": 3}
+    assert specialized(may_make=False) is None
+    specialized(may_make=True)
     for thread in threading.enumerate():
         if thread.name == "statesearch-llvm":
             thread.join()
+    assert specialized(may_make=False)(Terms(extra=100)) == 139
     builds._recent.clear()
     monkeypatch.delattr(jit, "object_code")
-    assert specialized()(Terms(extra=1)) == 40
+    assert specialized(may_make=False)(Terms(extra=1)) == 40

@@ -33,7 +33,6 @@ from statesearch._engines.auto.handover import Handover
 from statesearch._engines.auto.history import history_of
 from statesearch._engines.native import (
     Background,
-    NativeIDAStar,
     NativeSearch,
     NotReady,
     cross_check,
@@ -400,7 +399,6 @@ def test_python_does_not_go_on_where_it_could_not_hold_those_states(strategy, go
         raise LimitReached("max_memory")
 
     monkeypatch.setattr(NativeSearch, "_run", run_out)
-    monkeypatch.setattr(NativeIDAStar, "run", lambda native: run_out(native, None))
     result = solve(ring_of(100), strategy=strategy, max_memory=300 * MIB)
     assert (bool(result), result.stats.states) == (goes_on, 10**8)
 

@@ -3,7 +3,7 @@
 - ``frontend`` turns source into ``ir``, with one type inference for the whole program.
 - ``primitives`` says what each built-in means, partly through the Python in ``runtime``.
 - ``data`` reads the objects that the code uses, and keeps the trace that guards the ``cache``.
-- ``backend`` writes LLVM's text, and ``jit`` makes machine code of it.
+- ``backend`` writes a ``unit`` of LLVM's text, and ``jit`` makes machine code of it.
 """
 
 from statesearch._compiler.data import Snapshot
@@ -19,6 +19,7 @@ from statesearch._compiler.memory import (
     Bytes,
     Constants,
     Context,
+    Fixed,
     Function,
     Halves,
     Memo,
@@ -30,6 +31,7 @@ from statesearch._compiler.memory import (
     add_lanes,
     allocate,
     bits_float,
+    constants_of,
     count_lane_bits,
     fail,
     fetch_add,
@@ -49,7 +51,6 @@ from statesearch._compiler.memory import (
     refuse,
     select,
     shift_right,
-    specializable,
     splat,
     store_vector,
     write_row,
@@ -73,6 +74,7 @@ __all__ = [
     "Constants",
     "Context",
     "Fault",
+    "Fixed",
     "Function",
     "Halves",
     "Memo",
@@ -88,6 +90,7 @@ __all__ = [
     "allocate",
     "bits_float",
     "compile_program",
+    "constants_of",
     "count_lane_bits",
     "digest",
     "fail",
@@ -109,7 +112,6 @@ __all__ = [
     "refuse",
     "select",
     "shift_right",
-    "specializable",
     "splat",
     "store_vector",
     "write_row",

@@ -37,9 +37,8 @@ class Layout(NamedTuple):
 class Build:
     """A manifest, and machine code that LLVM may still be at work on."""
 
-    def __init__(self, key: str, manifest: Manifest, text: str) -> None:
-        """``text`` is LLVM's. It is kept until there is more than a draft."""
-        self.key, self.manifest, self._text = key, manifest, text
+    def __init__(self, key: str, manifest: Manifest) -> None:
+        self.key, self.manifest = key, manifest
         self.usable, self.final = threading.Event(), threading.Event()
         """Set once there is any code, and once there is more than a draft, or else an error."""
         self.library: Library | None = None
@@ -52,7 +51,9 @@ class Build:
     @property
     def seconds_to_finish(self) -> float:
         """An estimate of LLVM's time to make more than a draft."""
-        return _SECONDS_A_CHARACTER * len(self._text)
+        unit = self.manifest.unit
+        size = len(unit.functions) + sum(map(len, unit.entries.values()))
+        return 0 if self.final.is_set() else _SECONDS_A_CHARACTER * size
 
     def load(self, saved: Saved) -> bool:
         """Take code from the disk, unless it was made for another machine."""
@@ -60,11 +61,11 @@ class Build:
             from statesearch._compiler import jit
 
         if saved.target == jit.target():
-            self._install(jit.Library(saved.code, self.manifest.entries), bool(saved.text))
-            self._finish(is_draft=bool(saved.text))
+            self._install(jit.Library(saved.code, self.manifest.unit.entries), saved.is_draft)
+            self._finish(is_draft=saved.is_draft)
         return self.usable.is_set()
 
-    def start(self, *, is_draft: bool, is_urgent: bool, tries_disk: bool = False) -> None:
+    def start(self, *, is_draft: bool, is_urgent: bool) -> None:
         """Have LLVM make the code, unless it has been asked to, or has made better.
 
         It ``is_urgent`` if a search has no other code to run.
@@ -76,15 +77,12 @@ class Build:
         with without_forks:
             from statesearch._compiler import jit
 
-        text, manifest = self._text, self.manifest
-
         def make() -> None:
+            unit = self.manifest.unit
             try:
-                if tries_disk and any(map(self.load, cache.load(self.key))):
-                    return
-                place = cache.place_for(self.key, Saved(manifest, jit.target(), text * is_draft))
-                code = jit.object_code(text, is_draft, is_urgent, *place)
-                self._install(jit.Library(code, manifest.entries), is_draft)
+                place = cache.place_for(self.key, Saved(self.manifest, jit.target(), is_draft))
+                code = jit.object_code(unit, is_draft, is_urgent, *place)
+                self._install(jit.Library(code, unit.entries), is_draft)
             except Exception as error:
                 self.error = error
             self._finish(is_draft=is_draft)
@@ -103,8 +101,6 @@ class Build:
                     draft.hand_over(library)
 
     def _finish(self, *, is_draft: bool) -> None:
-        if not is_draft:
-            self._text = ""
         with without_forks:
             if not is_draft:
                 self.final.set()

@@ -23,6 +23,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from statesearch._compiler.data import Step
+from statesearch._compiler.unit import Unit
 from statesearch._core import unchecked
 from statesearch._inspect import code_digest, qualified_name
 
@@ -34,8 +35,8 @@ _MOST_FILES = 2000
 class Manifest(NamedTuple):
     """What goes with a program's machine code. It is made of strings, numbers and containers."""
 
+    unit: Unit
     trace: list[Step]
-    entries: list[str]
     rows: dict[tuple[Any, ...], Any]
     """The description of each kind of row's type."""
     indexers: dict[Any, str]
@@ -45,8 +46,6 @@ class Manifest(NamedTuple):
     """The two parts of a fault, by their numbers."""
     masked: list[Any] | None = None
     """The description of each universe's members. ``None`` if there could be masks, unasked for."""
-    template: str = ""
-    """LLVM's text, if an entry may be specialized."""
 
 
 class Saved(NamedTuple):
@@ -55,8 +54,7 @@ class Saved(NamedTuple):
     manifest: Manifest
     target: tuple[str, ...]
     """The processor, and the version of LLVM. Its options are in our source, and so in the key."""
-    text: str
-    """For a draft, LLVM's text, from which to make better code."""
+    is_draft: bool
     code: bytes = b""
 
 
@@ -84,12 +82,13 @@ def key_for(entries: Sequence[FunctionType], subject: object) -> str:
     return hashlib.sha256(_own_digest() + repr(facts).encode()).hexdigest()
 
 
-def key_for_variant(template: str, *facts: object) -> str:
-    """A digest of LLVM's text, and of what is to be changed in it."""
-    return hashlib.sha256(_own_digest() + _digest(template) + repr(facts).encode()).hexdigest()
+def key_for_unit(unit: Unit) -> str:
+    """A digest of all that is linked."""
+    parts = map(_digest, (unit.functions, *unit.entries.values()))
+    return hashlib.sha256(b"".join([_own_digest(), *parts, repr(unit.values).encode()])).hexdigest()
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=32)
 def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
 
@@ -112,8 +111,8 @@ def _read(name: str) -> Saved | None:
     if stored[:32] != hashlib.sha256(stored[32:]).digest():
         return None
     head, code = marshal.loads(stored[32:])
-    own_name, manifest, target, text = marshal.loads(head)
-    return Saved(Manifest(*manifest), target, text, code) if own_name == name else None
+    own_name, unit, manifest, *rest = marshal.loads(head)
+    return Saved(Manifest(Unit(*unit), *manifest), *rest, code) if own_name == name else None  # type: ignore[call-arg]
 
 
 def load(key: str) -> Iterator[Saved]:
@@ -136,7 +135,7 @@ def place_for(key: str, saved: Saved) -> tuple[str, bytes]:
         # It takes the place of its own draft, or else a free one, or else the oldest.
         name = next((n for n in names if (old := _read(n)) is None or old[:2] == saved[:2]), None)
         name = name or min(names, key=lambda each: (folder / each).stat().st_mtime)
-        head: Any = name, tuple(saved.manifest), saved.target, saved.text
+        head: Any = name, tuple(saved.manifest.unit), saved.manifest[1:], *saved[1:3]
         return str(folder / name), marshal.dumps(head)
     return "", b""
 

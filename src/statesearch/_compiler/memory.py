@@ -15,17 +15,19 @@ import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from struct import pack, unpack
-from typing import Any, ClassVar, Generic, NoReturn, Self, TypeVar, get_origin
+from typing import Annotated, Any, ClassVar, Generic, NoReturn, Self, TypeVar, get_args, get_origin
 
 import attrs
 
 from statesearch._state import Shape
 
-S = TypeVar("S", bound="Struct")
-F = TypeVar("F", bound=Callable[..., int])
+S = TypeVar("S", bound="Struct", covariant=True)
+T = TypeVar("T")
 
+Fixed = Annotated[T, "fixed"]
+"""For a struct's field that specialized code may take for a constant."""
 Constants = Mapping[str, int | tuple[int, ...]]
-"""By ``"Struct.field"``, a field's value, or else the words that it points to."""
+"""By ``"Struct.field"``, a fixed field's value, or else the words that it points to."""
 
 LANES = 4
 """The words in a :class:`Vector`."""
@@ -124,18 +126,24 @@ def _prototype(count: int) -> Any:
 class Struct(Address):
     """Named words, declared by annotations: ``int``, or any kind of :class:`Address`.
 
-    A subclass's fields follow its base's. A new struct is all zeros, shares no cache line with
-    another, and keeps alive whatever Python assigns to its fields.
+    A subclass's fields follow its base's, whose types it may narrow. A new struct is all zeros,
+    shares no cache line with another, and keeps alive whatever Python assigns to its fields.
     """
 
     __slots__ = ("_held", "_words")
     fields: ClassVar[dict[str, Any]] = {}
+    fixed: ClassVar[dict[str, str]] = {}
+    """For each ``Fixed`` field, the name of its constant."""
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         own = inspect.get_annotations(cls, eval_str=True, locals={cls.__name__: cls})
-        for index, (name, kind) in enumerate(own.items(), len(cls.fields)):
-            setattr(cls, name, _field(index, get_origin(kind) or kind))
-        cls.fields = cls.fields | own
+        fixed = {name: get_args(x)[0] for name, x in own.items() if hasattr(x, "__metadata__")}
+        cls.fields = cls.fields | own | fixed
+        cls.fixed = cls.fixed | {name: f"{cls.__name__}.{name}" for name in fixed}
+        for name in own:
+            kind = cls.fields[name]
+            setattr(cls, name, _field(cls.offset(name), get_origin(kind) or kind))
 
     def __init__(self, **values: int | Address) -> None:
         owner = (ctypes.c_int64 * (len(self.fields) + 2 * CACHE_LINE))()
@@ -157,6 +165,26 @@ class Struct(Address):
     def offset(cls, name: str) -> int:
         """Where a field stands, in words."""
         return list(cls.fields).index(name)
+
+
+def constants_of(*structs: Struct) -> Constants:
+    """The fixed fields on which these structs, and those that such fields lead to, agree.
+
+    Words that were made by ``Words.of`` are constants, and any other address only if it is 0.
+    """
+    found: dict[str, int | tuple[int, ...] | None] = {}
+    for struct in (waiting := list(structs)):
+        for name, constant in struct.fixed.items():
+            value = getattr(struct, name)
+            if isinstance(value, Struct) and value:
+                waiting.append(value)
+            if isinstance(value, Address):
+                words: Any = value.owner
+                is_listed = isinstance(value, Words) and isinstance(words, ctypes.Array)
+                is_listed = is_listed and ctypes.addressof(words) == value.address
+                value = tuple(words) if is_listed else None if value else 0
+            found[constant] = value if found.get(constant, value) == value else None
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def _field(index: int, kind: Any) -> property:
@@ -236,12 +264,6 @@ class RowType:
     """Whether rows stand for their values in tests of equality. If not, any object will do."""
     is_read: bool = True
     """Whether values are read back. If not, equal numbers of different classes share a row."""
-
-
-def specializable(entry: F) -> F:
-    """Mark an entry for ``Program.specialized``."""
-    vars(entry)["is_specializable"] = True
-    return entry
 
 
 def only_compiled() -> NoReturn:

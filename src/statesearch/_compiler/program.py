@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FunctionType, MappingProxyType
+from typing import ParamSpec, cast
 
 import attrs
 
@@ -31,6 +32,7 @@ from statesearch._compiler.monitor import Monitor
 from statesearch._core import CompileError, without_collection, without_forks
 from statesearch._state import Shape, Symbols
 
+P = ParamSpec("P")
 Samples = Mapping[RowType, Sequence[object]]
 
 _NO_SAMPLES: Samples = MappingProxyType({})
@@ -58,6 +60,10 @@ class Program:
     shapes: Mapping[RowType, Shape]
     """Their arrays have no capacities yet."""
     _build: Build
+
+    def __getitem__(self, entry: Callable[P, int]) -> Callable[P, int]:
+        """The machine code of an entry whose parameters are all words, under the entry's type."""
+        return cast(Callable[P, int], self.functions[entry.__name__])
 
     @property
     def has_masks(self) -> bool:
@@ -87,25 +93,22 @@ class Program:
         """About how long that takes a core."""
         return self._build.seconds_to_finish
 
-    def specialized(self, entry: str, constants: Constants, *, may_make: bool) -> Function | None:
-        """Faster code for a ``specializable`` entry, given only structs with these fields.
+    def specialized(
+        self, entries: Sequence[str], constants: Constants, *, may_make: bool
+    ) -> Mapping[str, Function] | None:
+        """Faster code for some entries, which must be given only structs with these fields.
 
         It never waits. If the code is not there and it ``may_make`` it, a later call may get it.
         """
-        manifest = self._build.manifest
-        key = cache.key_for_variant(manifest.template, entry, constants)
+        unit = self._build.manifest.unit.specialized(entries, constants)
+        key = cache.key_for_unit(unit)
         if (build := next(iter(builds.recent(key)), None)) is None:
-            if not may_make:
+            build = Build(key, Manifest(unit, [], {}, {}, [], []))
+            if not (any(map(build.load, cache.load(key))) or may_make):
                 return None
-            with without_forks:
-                from statesearch._compiler.backend import specialized
-
-            text = specialized(manifest.template, entry, constants)
-            build = Build(key, Manifest([], [entry], {}, {}, [], []), text)
         build.keep()
-        build.start(is_draft=False, is_urgent=False, tries_disk=True)
-        library = build.library
-        return None if library is None else Function(library.addresses[entry], library)
+        build.start(is_draft=False, is_urgent=False)
+        return build.library.functions() if build.library else None
 
 
 def compile_program(
@@ -157,7 +160,7 @@ def compile_program(
     for saved in cache.load(key):
         if is_wanted(saved.manifest) and (environment := fitting(saved.manifest)):
             with monitor.compiling():
-                is_loaded = (build := Build(key, saved.manifest, saved.text)).load(saved)
+                is_loaded = (build := Build(key, saved.manifest)).load(saved)
             if is_loaded:
                 return _bind(build, _layout(saved.manifest, environment), environment, monitor)
     monitor.before_translating()
@@ -173,11 +176,9 @@ def compile_program(
             typed = translation.infer(entries, subject, environment, monitor.poll, is_thorough)
             if may_mask:
                 typed = translation.masked(typed, entries, subject)
-            text, manifest = translation.generate(typed, monitor.poll)
+            manifest = translation.generate(typed, monitor.poll)
             del typed
-    if any(hasattr(entry, "is_specializable") for entry in entries):
-        manifest = manifest._replace(template=text)
-    return _bind(Build(key, manifest, text), _layout(manifest, environment), environment, monitor)
+    return _bind(Build(key, manifest), _layout(manifest, environment), environment, monitor)
 
 
 def format_ir(
@@ -246,7 +247,7 @@ def _bind(
         if isinstance(build.error, CompileError):
             raise build.error
         raise CompilerBug.of(build.error) from build.error
-    functions = {name: Function(address, library) for name, address in library.addresses.items()}
+    functions = library.functions()
     universes = [
         SharedUniverse(shape_of(item), environment.symbols, functions["add_member"])
         for item in layout.masked

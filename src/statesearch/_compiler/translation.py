@@ -159,7 +159,7 @@ def _add_indexers(program: TypedProgram) -> bool:
     return len(program.indexers) > count
 
 
-def generate(program: TypedProgram, poll: Callable[[], None]) -> tuple[str, Manifest]:
+def generate(program: TypedProgram, poll: Callable[[], None]) -> Manifest:
     """LLVM's text for the program, and all else that it takes to run it again."""
     environment = program.inference.environment
     has_handlers = program.inference.holds(exceptions.CATCHES)
@@ -170,13 +170,12 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> tuple[str, Mani
     except Refusal as refusal:
         raise Fault(refusal.reason).error() from None
     environment.close()
-    manifest = Manifest(
+    return Manifest(
+        unit=module.unit(),
         trace=environment.trace,
-        entries=list(program.entries),
         rows={attrs.astuple(kind): objects.describe_row(row) for kind, row in program.rows.items()},
         indexers={objects.describe(keys): name for keys, name in program.indexers.items()},
         reasons=[reason[:2] if reason else () for reason in module.reasons],
         places=[str(place or "") for place in module.places],
         masked=program.masked and list(map(objects.describe_row, program.masked)),
     )
-    return module.text(), manifest

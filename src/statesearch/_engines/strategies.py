@@ -70,7 +70,7 @@ class Strategy(Generic[S]):
     python: Callable[[list[Rules], Watch], S]
     """Opens a search of these sides. It is a ``PythonBase``."""
     native: Callable[[], Callable[[list[Rules], Watch, int], S]] | None = None
-    """Gives the class, which also takes the threads and is ``Compilable``."""
+    """Gives the same for the native engine. It also takes the threads, and is ``Compilable``."""
     auto: Callable[[Candidates[S], Watch], S]
     """Makes one search of those two."""
     sides: Callable[[Rules, Watch], list[Rules]] = _forward
@@ -106,13 +106,13 @@ class LayerStrategy(Strategy[Search]):
 BREADTH_FIRST = LayerStrategy(
     name="bfs",
     python=one_way(python.PythonSearch),
-    native=lambda: native.NativeBreadthFirst,
+    native=lambda: native.NativeBreadthFirst.open,
 )
 ASTAR = PathStrategy(
     name="astar",
     hooks=("step_cost", "heuristic", "search_dominance"),
     python=one_way(python.PythonBestFirst),
-    native=lambda: native.NativeBestFirst,
+    native=lambda: native.BestFirst.open,
 )
 
 StrategyName = Literal["auto", "bfs", "bidirectional", "astar", "idastar", "anytime"]
@@ -124,7 +124,7 @@ STRATEGIES: dict[str, PathStrategy | LayerStrategy] = {
             name="bidirectional",
             hooks=("step_cost",),
             python=python.PythonBidirectionalSearch,
-            native=lambda: native.NativeBidirectional,
+            native=lambda: native.Bidirectional.open,
             sides=_both_ways,
             with_costs=PathStrategy(
                 name="bidirectional", python=python.PythonBidirectionalDijkstra
@@ -135,7 +135,7 @@ STRATEGIES: dict[str, PathStrategy | LayerStrategy] = {
             name="idastar",
             hooks=("step_cost", "heuristic"),
             python=one_way(python.PythonIDAStar),
-            native=lambda: native.NativeIDAStar,
+            native=lambda: native.IDAStar.open,
         ),
         PathStrategy(
             name="anytime",
@@ -152,7 +152,7 @@ STRATEGIES: dict[str, PathStrategy | LayerStrategy] = {
 LAYERS = LayerStrategy(
     name="layers",
     python=one_way(python.PythonSearch),
-    native=lambda: native.NativeLayers,
+    native=lambda: native.NativeLayers.open,
     auto=AutoLayers,
     keeps_layers=True,
 )
@@ -160,12 +160,12 @@ ALL_SHORTEST = PathStrategy(
     name="all_shortest",
     hooks=("step_cost",),
     python=one_way(python.PythonAllShortestPaths),
-    native=lambda: native.NativeAllShortestPaths,
+    native=lambda: native.AllShortestPaths.open,
     hands_back_states=True,
     with_costs=PathStrategy(
         name="all_cheapest",
         python=one_way(python.PythonAllCheapestPaths),
-        native=lambda: native.NativeAllCheapestPaths,
+        native=lambda: native.AllCheapestPaths.open,
         hands_back_states=True,
     ),
 )

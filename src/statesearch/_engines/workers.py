@@ -154,6 +154,27 @@ class WorkerPool:
                 while not task.wait(POLL_SECONDS) and not sys.is_finalizing():
                     pass
 
+    def share(
+        self,
+        work: Callable[[int], object],
+        threads: int,
+        chores: Iterable[Callable[[], object]] = (),
+    ) -> None:
+        """Call ``work(0)`` after some chores, and with higher numbers on any threads that are free.
+
+        It is for work whose calls take their parts from one queue, so that the first can do all.
+        """
+        others = [self.submit(partial(work, n)) for n in range(1, min(threads, self.size))]
+        try:
+            for chore in chores:
+                chore()
+            work(0)
+        finally:
+            for other in others:
+                other.cancel()
+                while not other.wait(POLL_SECONDS):
+                    pass
+
     def close(self, *, wait: bool = True) -> None:
         """End the threads, once they have done what was submitted."""
         self._end_threads()

@@ -13,7 +13,7 @@ from naive import PUBLISHED
 
 from statesearch import CompileError, Problem, census, layers, solve
 from statesearch._compiler import Monitor
-from statesearch._engines.native import breadth_first, chunk
+from statesearch._engines.native import chunk, expansion
 from statesearch.puzzles import MarbleTilt, PushBox
 
 
@@ -24,7 +24,7 @@ def never(state):
 @pytest.fixture
 def small_batches(monkeypatch):
     """Makes a small search use every thread, and overflow its chunks."""
-    monkeypatch.setattr(breadth_first, "_WORTH_A_THREAD", 1e-9)
+    monkeypatch.setattr(expansion, "_WORTH_A_THREAD", 1e-9)
     monkeypatch.setattr(chunk, "MOST_SUCCESSORS", 64)
 
 

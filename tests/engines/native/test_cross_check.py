@@ -17,6 +17,7 @@ from statesearch import (
     solve,
 )
 from statesearch._engines.native import cross_check, problem
+from statesearch._engines.native.history import History
 
 
 def moves(n):
@@ -129,7 +130,7 @@ def test_every_search_checks_its_own_first_states(monkeypatch, call):
     wrong = {"successors": loses_the_first_move}
     monkeypatch.setattr(problem, "Methods", lambda *given: attrs.evolve(real(*given), **wrong))
     monkeypatch.setattr(cross_check, "_LONGEST_COMPILED_CALL", 60)
-    monkeypatch.setattr(cross_check, "_budget", lambda code: cross_check._Budget(-60))
+    monkeypatch.setattr(problem, "history_of", lambda code: History(checking_debt=60))
     tree = Problem.from_functions(0, branches, lambda n: n in (7, 30), heuristic=lambda n: 0)
     with pytest.raises(CompileError, match=r"disagree on successors\(\) for the state 0"):
         call(tree, engine="compiled")

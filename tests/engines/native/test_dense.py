@@ -11,7 +11,7 @@ import pytest
 from statesearch import Problem, census, layers, solve
 from statesearch._compiler import LANES, Words, compile_program
 from statesearch._engines import ReversibilityChecks
-from statesearch._engines.native import breadth_first, density, layer_steps, specializing
+from statesearch._engines.native import breadth_first, density, expansion, layer_steps, specializing
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.storage import Encoder, KeyRanker, VisitedSet, rank_keys
 from statesearch._state import Codec, Nothing, Packing, Ranges, Ranking, Symbols
@@ -98,7 +98,7 @@ def test_dense_and_hashed_storage_give_the_same_result(monkeypatch, ranked):
     for seed in range(36):
         problem, rng = shuffles(seed), random.Random(seed)
         options = {"engine": "compiled", "threads": rng.choice([1, 2, 3, 5])}
-        monkeypatch.setattr(breadth_first, "_WORTH_A_THREAD", rng.choice([1e-7, 1e-5]))
+        monkeypatch.setattr(expansion, "_WORTH_A_THREAD", rng.choice([1e-7, 1e-5]))
         monkeypatch.setattr(breadth_first, "SAMPLES", rng.choice([2, 5, 48]))
         monkeypatch.setattr(layer_steps, "_CACHED_BITS", rng.choice([0, 2**25]))
         monkeypatch.setattr(density, "_FIRST_LOOK", math.inf)
@@ -133,19 +133,17 @@ def test_specialized_code_gives_the_same_and_hands_faults_to_python(monkeypatch)
         for count in range(2, len(stack) + 1):
             yield count // (stack != trap[0]), stack[:count][::-1] + stack[count:]
 
-    def specialize(steps, *, may_make):
-        unpatched(steps, may_make=may_make)
-        while may_make and not steps._is_specialized:
-            time.sleep(0.01)
-            unpatched(steps, may_make=False)
-        used.append(steps._is_specialized)
+    def spend(code, *arguments, is_settled):
+        if arguments[2].tail > 150_000:
+            while not code.is_done:
+                unpatched(code, 1, *arguments[1:])
+                time.sleep(0.01)
+        used.append(code.is_done)
 
-    used, trap, unpatched = [], [(0,) * 9], layer_steps.LayerSteps.specialize
+    used, trap, unpatched = [], [(0,) * 9], specializing.Specializer.spend
     problem = Problem.from_functions(tuple(range(9)), flips, bool)
     plain = census(problem, engine="compiled")
-    monkeypatch.setattr(layer_steps.LayerSteps, "specialize", specialize)
-    monkeypatch.setattr(specializing, "_SECONDS", 0)
-    monkeypatch.setattr(specializing, "_SETTLED_STATES", 150_000)
+    monkeypatch.setattr(specializing.Specializer, "spend", spend)
     monkeypatch.setattr(specializing, "_SPARE_BYTES", 0)
     count = census(problem, engine="compiled")
     assert (count.sizes, count.farthest) == (plain.sizes, plain.farthest)
@@ -201,7 +199,7 @@ def ranked_keys(ranker: KeyRanker, keys: Words, count: int, ranks: Words, row: W
 
 
 def test_packed_keys_have_their_rows_ranks():
-    kernel, rng = compile_program([ranked_keys]).functions["ranked_keys"], random.Random(0)
+    kernels, rng = compile_program([ranked_keys]), random.Random(0)
     for cells in range(-2, 3), range(7), range(64), [3, 9, 20, 21]:
         rows = [[rng.randrange(5), *rng.sample(cells, 4), rng.randrange(900, 999)] for _ in cells]
         ranking = Ranking.guess(rows := rows * 2)
@@ -215,7 +213,11 @@ def test_packed_keys_have_their_rows_ranks():
             keys += (sum(fields[a:b]) for a, b in pairwise((0, *packing.ends)))
         ranks, ranker = (
             Words.of(rows[0] * len(rows)),
-            KeyRanker(ranking, Encoder(Codec(Nothing(), Symbols(), packing))),
+            KeyRanker(
+                ranking, Encoder(Codec(Nothing(), Symbols(), packing), kernels, compresses=False)
+            ),
         )
-        kernel(ranker, Words.of(keys, LANES), len(rows), ranks, Words.of(rows[0], LANES))
+        kernels[ranked_keys](
+            ranker, Words.of(keys, LANES), len(rows), ranks, Words.of(rows[0], LANES)
+        )
         assert ranks.read(len(rows)) == list(map(ranking.rank, rows))

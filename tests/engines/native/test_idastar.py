@@ -139,13 +139,13 @@ def test_more_states_than_are_remembered():
 
 def test_long_rounds_are_shared(monkeypatch):
     monkeypatch.undo()
-    entered, walk = set(), idastar._Rounds._take_part
+    entered, walk = set(), idastar.IDAStar._take_part
 
     def take_part(self, walker, outcomes):
         entered.add(walker.address)
         walk(self, walker, outcomes)
 
-    monkeypatch.setattr(idastar._Rounds, "_take_part", take_part)
+    monkeypatch.setattr(idastar.IDAStar, "_take_part", take_part)
     found = {outcome(shuffled(10, 1), engine="compiled", threads=n) for n in THREADS}
     assert len(found) == 1
     assert len(entered) >= max(THREADS)
@@ -154,15 +154,15 @@ def test_long_rounds_are_shared(monkeypatch):
 def test_subtrees_and_specialized_code_change_no_solution(monkeypatch):
     problem, options = shuffled(10, 1), {"strategy": "idastar", "engine": "compiled"}
     plain = solve(problem, max_states=10**9, **options)
-    monkeypatch.setattr(idastar, "_TO_SPECIALIZE", 0)
+    monkeypatch.setattr(idastar, "_PATIENCE", 1e-9)
     assert solve(problem, threads=1, **options).stats.expanded < plain.stats.expanded
     for thread in threading.enumerate():
         if thread.name == "statesearch-llvm":
             thread.join()
-    attempts, search = [], idastar._Rounds.search
-    monkeypatch.setattr(idastar._Rounds, "search", lambda x: attempts.append(x) or search(x))
+    attempts, search = [], idastar.IDAStar.search
+    monkeypatch.setattr(idastar.IDAStar, "search", lambda x: attempts.append(x) or search(x))
     assert {solve(problem, threads=n, **options).states for n in THREADS} == {plain.states}
-    assert set(attempts[-1]._specialized) == {"add_children", "walk"}
+    assert attempts[-1]._code.is_done
 
 
 def test_progress_then_ctrl_c_then_a_timeout():
@@ -216,7 +216,7 @@ def test_states_that_grow_and_have_many_moves():
 
 
 def test_a_later_subtree_that_never_ends_is_called_off(monkeypatch):
-    monkeypatch.setattr(idastar._Rounds, "_choose_split", lambda self, leader: 2)
+    monkeypatch.setattr(idastar.IDAStar, "_choose_split", lambda self, leader: 2)
     goal = (0, *[1] * 12)
     assert agreed(Words(2, goal, True))[0] == goal
 

@@ -10,7 +10,7 @@ import pytest
 
 from statesearch import Problem, census, distances, explore, layers, shortest_solutions, solve
 from statesearch._core import LimitReached
-from statesearch._engines.native import breadth_first, density, runner, store
+from statesearch._engines.native import breadth_first, density, driver, expansion, store
 from statesearch._engines.native.storage import VisitedSet, index, recoder, state_log
 from statesearch._state import Packing, Ranges
 
@@ -134,11 +134,11 @@ def events(monkeypatch):
 
     monkeypatch.setattr(index, "_FIRST_SLOTS", 8)
     monkeypatch.setattr(recoder, "_LEAVES_AT_ONCE", 500)
-    monkeypatch.setattr(store, "_last_packing", lambda *key: [])
-    monkeypatch.setattr(breadth_first, "_WORTH_A_THREAD", 1e-7)
+    monkeypatch.setattr(store.StateStore, "_remember_packing", lambda _: None)
+    monkeypatch.setattr(expansion, "_WORTH_A_THREAD", 1e-7)
     count(recoder.Recoder, "recode", of_recoding)
     count(VisitedSet, "drain", lambda visited, _: "ranks" if visited.ranker else "keys")
-    count(runner.NativeSearch, "_widen", lambda *_: "restart")
+    count(driver.NativeSearch, "_widen", lambda *_: "restart")
     return seen
 
 

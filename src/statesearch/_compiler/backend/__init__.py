@@ -18,9 +18,8 @@ from statesearch._compiler.backend.conversion import (
     length,
     view,
 )
-from statesearch._compiler.backend.module import Module, as_final
+from statesearch._compiler.backend.module import Module
 from statesearch._compiler.backend.rows import Rows
-from statesearch._compiler.backend.specialization import is_specialized, specialized
 
 __all__ = [
     "CONSTANT",
@@ -32,14 +31,11 @@ __all__ = [
     "Operand",
     "Rows",
     "Word",
-    "as_final",
     "convert",
     "copy_items",
     "has_same_words",
-    "is_specialized",
     "length",
     "masks",
     "signed",
-    "specialized",
     "view",
 ]

@@ -26,17 +26,15 @@ from statesearch._compiler.backend.functions import (
 )
 from statesearch._compiler.ir import INT, PLACE_UNIT, Function, Machine, Place, Reason
 from statesearch._compiler.memory import CANCELLED, FIRST_FAULT, LANES, OUT_OF_ARENA, Context
+from statesearch._compiler.unit import INLINED_IF_FINAL, INLINED_IF_SPECIAL, Unit
 
-CALL = re.compile(r"@(f\.[\w.]+)\(")
-_OPEN_SLOT = "= global ptr null"
+_CALL = re.compile(r"@(f\.[\w.]+)\(")
 # Sizes are in lines of text, with what is inlined into a function counted in.
 _SMALL = 80
 _MOST_COPIED = 400
 _MOST_IN_A_DRAFT = 200
 """LLVM's time grows faster than a function's size, and a call costs little beside so much work."""
-_INLINED_IF_FINAL = '"inlined-if-final"'
-_PRELUDE = """
-attributes #0 = { nounwind "tune-cpu"="generic" }
+_METADATA = """
 !0 = !{!"branch_weights", i32 2000, i32 1}
 !1 = !{}
 !2 = !{!"memory"}
@@ -46,12 +44,6 @@ attributes #0 = { nounwind "tune-cpu"="generic" }
 def is_context(type_: object) -> bool:
     """Whether an entry's parameter of this type gives it a frame."""
     return isinstance(type_, Machine) and issubclass(type_.cls, Context)
-
-
-def as_final(text: str) -> str:
-    """A module's text, for code that nothing will take over from."""
-    text = text.replace(_INLINED_IF_FINAL, "alwaysinline")
-    return text.replace(_OPEN_SLOT, "= private constant ptr null")
 
 
 class Module:
@@ -75,25 +67,36 @@ class Module:
         self._texts: dict[str, tuple[str, str]] = {}
         """What stands before and after each function's name. Callees come first."""
         self._kept_apart: set[str] = set()
+        self._entries: list[str] = []
+        self._fixed: dict[str, None] = {}
         self._count = 0
 
-    def text(self) -> str:
+    def unit(self) -> Unit:
         """The whole module. Most inlining is decided here, for LLVM's own way takes far longer."""
-        calls = Counter(name for text in self._texts.values() for name in CALL.findall(text[1]))
-        sizes, texts = dict[str, int](), []
+        calls = Counter(name for text in self._texts.values() for name in _CALL.findall(text[1]))
+        sizes, whole_sizes, texts = dict[str, int](), dict[str, int](), dict[str, str]()
         for name, (head, rest) in self._texts.items():
-            size = rest.count("\n") + sum(sizes.get(callee, 0) for callee in CALL.findall(rest))
+            lines, callees = rest.count("\n"), _CALL.findall(rest)
+            size = lines + sum(sizes.get(callee, 0) for callee in callees)
+            whole_sizes[name] = lines + sum(whole_sizes.get(callee, 0) for callee in callees)
             copies = calls[name] - 1
             is_inlined = name not in self._kept_apart and (
                 size <= _SMALL or 0 <= size * copies <= _MOST_COPIED
             )
             sizes[name] = size if is_inlined else 0
-            choice = "noinline" if name in self._kept_apart else "inlinehint"
+            choice = "noinline" if name in self._kept_apart else INLINED_IF_SPECIAL
             if is_inlined:
-                choice = "alwaysinline" if size <= _MOST_IN_A_DRAFT else _INLINED_IF_FINAL
+                choice = "alwaysinline" if size <= _MOST_IN_A_DRAFT else INLINED_IF_FINAL
             choice = "" if copies < 0 else choice
-            texts.append(f"{head}{name}{rest.replace(' #0', f' {choice} #0', 1)}")
-        return "\n".join([*self._globals, *self._tables_of_caught(), *texts, _PRELUDE])
+            texts[name] = f"{head}{name}{rest.replace(' #0', f' {choice} #0', 1)}"
+        entries = {name: texts.pop(f"entry.{name}") for name in self._entries}
+        functions = [*self._globals, *self._tables_of_caught(), *texts.values(), _METADATA]
+        return Unit("\n".join(functions), entries, list(self._fixed), max(whole_sizes.values()))
+
+    def specialization_constant(self, name: str) -> str:
+        """The function that gives a fixed field's value, from the word that was read."""
+        self._fixed[name] = None
+        return f"@constant.{name}"
 
     def caught_by(self, classes: tuple[type, ...]) -> str:
         """A table with a byte for each reason, which says whether these classes catch it."""
@@ -156,7 +159,6 @@ class Module:
 
     def _pass_on(self, code: Code, name: str, arguments: str) -> None:
         """Let better code for the same entry take over, once its address is filled in."""
-        self._globals[f"@successor.{name} {_OPEN_SLOT}"] = None
         successor = code.emit(f"load atomic ptr, ptr @successor.{name} unordered, align 8")
         code.branch(code.emit(f"icmp eq ptr {successor}, null"), "own", "other")
         code.enter("other")
@@ -190,4 +192,5 @@ class Module:
             code.lines.append(f"ret i64 {code.select(is_fault, fault, other)}")
         code.slots.insert(0, f"%frame = alloca [{len(FRAME)} x i64]")
         lines = [f"({declared}) #0 {{", *prologue(code), *code.lines, "}"]
+        self._entries.append(name)
         self._texts[f"entry.{name}"] = "define i64 @", "\n".join(lines)

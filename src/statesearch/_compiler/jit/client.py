@@ -15,6 +15,7 @@ import llvmlite
 from statesearch._compiler.jit import server
 from statesearch._compiler.jit.library import target
 from statesearch._compiler.jit.server import Job, receive, send
+from statesearch._compiler.unit import Unit
 from statesearch._core import CompileError, start_thread, without_forks
 
 _IDLE_SECONDS = 1
@@ -121,17 +122,13 @@ def prestart() -> None:
         _Server().rest()
 
 
-def object_code(text: str, is_draft: bool, is_urgent: bool, path: str, head: bytes) -> bytes:
+def object_code(unit: Unit, is_draft: bool, is_urgent: bool, path: str, head: bytes) -> bytes:
     """The machine code for a module. It is also saved at ``path``, after ``head``.
 
     :raises CompileError: if the process cannot be started, or is killed.
     :raises ValueError: if LLVM refuses the text.
     """
-    with without_forks:  # Cached code needs neither.
-        from statesearch._compiler.backend import as_final, is_specialized
-
-    text = text if is_draft else as_final(text)
-    job = Job(text, is_draft, is_specialized(text), target(), path, head)
+    job = Job(unit.linked(is_draft=is_draft), is_draft, bool(unit.values), target(), path, head)
     with _turns.setdefault(is_urgent, threading.Semaphore(_MOST_AT_ONCE[is_urgent])):
         llvm = _take_idle() or _Server()
         reply = llvm.run(job)

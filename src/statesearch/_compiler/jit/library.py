@@ -12,6 +12,7 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
+from statesearch._compiler.memory import Function
 from statesearch._core import CompileError, without_forks
 
 _LIBM = "exp log log2 log10 pow sin cos tan asin acos atan atan2 fmod hypot"
@@ -75,6 +76,10 @@ class Library:
             self._engine.finalize_object()
             find = self._engine.get_function_address
             self.addresses: dict[str, int] = {name: find(f"entry.{name}") for name in entries}
+
+    def functions(self) -> dict[str, Function]:
+        """Its entries by name. Each keeps the code loaded."""
+        return {name: Function(address, self) for name, address in self.addresses.items()}
 
     def hand_over(self, successor: Library) -> None:
         """Make this draft's entries pass their calls on, even in a search that is under way."""

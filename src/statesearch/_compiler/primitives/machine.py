@@ -54,10 +54,12 @@ def _offset(_: Builder, cls: Value, name: Value) -> Value:
 
 @instruction
 def _get_field(code: Code, struct: Operand, index: int, name: str) -> Word:
-    word = code.load(struct.word, index, f"field {name}")
-    owner = [x for x in class_of(struct.type).__mro__ if name in getattr(x, "fields", ())][-1]
-    code.lines[-1] += f" ; field {owner.__name__}.{name}"  # For `backend.specialized`.
-    return word
+    return code.load(struct.word, index, f"field {name}")
+
+
+@instruction
+def _specialization_constant(code: Code, word: Operand, name: str) -> Word:
+    return code.emit(f"call i64 {code.module.specialization_constant(name)}(i64 {word.word})")
 
 
 @instruction
@@ -71,7 +73,9 @@ def field(b: Builder, owner: Value, name: str) -> Value | None:
     if name == "address":
         return b.recast(INT, owner)
     if issubclass(cls, Struct) and (type_ := word_type(cls.fields.get(name))) is not None:
-        return b.apply(_get_field, type_, owner, index=cls.offset(name), name=name)
+        word = b.apply(_get_field, type_, owner, index=cls.offset(name), name=name)
+        constant = cls.fixed.get(name)
+        return b.apply(_specialization_constant, type_, word, name=constant) if constant else word
     return None
 
 

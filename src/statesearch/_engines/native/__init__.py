@@ -29,37 +29,37 @@ Machine code never decides what a failed check means. Python runs the same metho
 and that gives the user's exception, a longer shape, or a ``CompileError``.
 """
 
-from statesearch._engines.native.all_cheapest import NativeAllCheapestPaths
-from statesearch._engines.native.all_shortest import NativeAllShortestPaths
+from statesearch._engines.native.all_cheapest import AllCheapestPaths
+from statesearch._engines.native.all_shortest import AllShortestPaths
 from statesearch._engines.native.anytime import NativeAnytime
 from statesearch._engines.native.batches import BatchExpander, Found, Stream
-from statesearch._engines.native.best_first import NativeBestFirst
-from statesearch._engines.native.bidirectional import NativeBidirectional
+from statesearch._engines.native.best_first import BestFirst
+from statesearch._engines.native.bidirectional import Bidirectional
 from statesearch._engines.native.breadth_first import NativeBreadthFirst, NativeLayers
 from statesearch._engines.native.dense_lookup import dense_lookup
+from statesearch._engines.native.driver import NativeSearch
 from statesearch._engines.native.exhaustive import open_exhaustive
 from statesearch._engines.native.explore import NativeExploration
-from statesearch._engines.native.idastar import NativeIDAStar
+from statesearch._engines.native.idastar import IDAStar
 from statesearch._engines.native.monitor import Background, NotReady
 from statesearch._engines.native.problem import Disagreement
-from statesearch._engines.native.runner import NativeSearch
 from statesearch._engines.native.sparse_lookup import sparse_lookup
 from statesearch._engines.native.status import GuardFailure, restarting
 
 __all__ = [
+    "AllCheapestPaths",
+    "AllShortestPaths",
     "Background",
     "BatchExpander",
+    "BestFirst",
+    "Bidirectional",
     "Disagreement",
     "Found",
     "GuardFailure",
-    "NativeAllCheapestPaths",
-    "NativeAllShortestPaths",
+    "IDAStar",
     "NativeAnytime",
-    "NativeBestFirst",
-    "NativeBidirectional",
     "NativeBreadthFirst",
     "NativeExploration",
-    "NativeIDAStar",
     "NativeLayers",
     "NativeSearch",
     "NotReady",

@@ -14,6 +14,7 @@ import attrs
 
 from statesearch._compiler import (
     Context,
+    Fixed,
     RowType,
     Words,
     digest,
@@ -22,7 +23,6 @@ from statesearch._compiler import (
     is_below,
     order_is_arbitrary,
     read_row,
-    specializable,
     write_row,
 )
 from statesearch._engines.native.costs import FIRST_FLOAT, word_of
@@ -71,10 +71,10 @@ class Methods:
 class Call(Context):
     """What an adapter needs besides its arguments."""
 
-    state_sizes: Words
-    state_width: int
-    key_sizes: Words
-    is_mixed: int
+    state_sizes: Fixed[Words]
+    state_width: Fixed[int]
+    key_sizes: Fixed[Words]
+    is_mixed: Fixed[int]
     """Whether costs and estimates are the mixed words of ``costs``."""
     yielded: int
     """How many moves the last call for them has given, even if it ended early."""
@@ -87,7 +87,6 @@ class Call(Context):
     other_row: Words
 
 
-@specializable
 def successors(
     methods: Methods, call: Call, row: Words, rows: Words, room: int, skip: int, tag: int
 ) -> int:

@@ -9,38 +9,23 @@ from __future__ import annotations
 from itertools import compress
 from typing import Any
 
-from statesearch._compiler import Struct, bits_float
-from statesearch._engines.native.best_first import BestFirstAttempt
+from statesearch._compiler import bits_float
+from statesearch._engines.native.best_first import BestFirst
 from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.costs import as_float, number_of
 from statesearch._engines.native.edges import BACKWARD_KERNELS, Edges, search_back
-from statesearch._engines.native.frontier import Frontier, expand_best, gather
-from statesearch._engines.native.path_search import FRONTIER_KERNELS, NativePathSearch
-from statesearch._engines.native.problem import CompiledProblem
-from statesearch._engines.native.status import FULL, GOAL, PAUSED, TOO_LONG
-from statesearch._engines.native.storage import (
-    COST,
-    NEXT,
-    STATE,
-    TAKEN,
-    find,
-    links_of,
-    node_at,
-    pop,
-)
+from statesearch._engines.native.frontier import Frontier, expand_current, gather, target_of
+from statesearch._engines.native.frontier_search import FRONTIER_KERNELS
+from statesearch._engines.native.lookahead import REVISITING, move_at
+from statesearch._engines.native.relaxation import expand_best
+from statesearch._engines.native.status import GOAL, PAUSED
+from statesearch._engines.native.storage import COST, STATE, is_settled, node_at, pop
 from statesearch._engines.ties import is_above, with_error
-from statesearch._engines.workers import WorkerPool
 
 __unchecked__ = True
 
 _ROOM_FOR_ERRORS = 1 - 2.0**-50
 """It takes off more than the errors of two sums and one addition can come to."""
-
-
-class Linking(Struct):
-    """How far the making of edges has got."""
-
-    done: int
 
 
 def pass_goals(frontier: Frontier) -> int:
@@ -50,38 +35,30 @@ def pass_goals(frontier: Frontier) -> int:
     return status
 
 
-def link_nodes(frontier: Frontier, edges: Edges, linking: Linking) -> int:
+def link_nodes(frontier: Frontier, edges: Edges) -> int:
     """Find the goals and the edges of the settled nodes. ``PAUSED`` asks for room in ``edges``."""
-    chunk, registry = frontier.chunk, frontier.registry
-    while linking.done < registry.count:
-        number = linking.done + 1
-        node = node_at(registry, number)
-        if node[COST] >= 0 and links_of(registry, number)[NEXT] == TAKEN:
-            is_goal = ask_is_goal(chunk, node + STATE)
-            if is_goal < 0:
+    registry = frontier.registry
+    while (number := edges.linked + 1) <= registry.count:
+        if is_settled(registry, number):
+            if (is_goal := ask_is_goal(frontier.chunk, node_at(registry, number) + STATE)) < 0:
                 return is_goal
-            edges.goals[linking.done], frontier.current = is_goal, number
-            status = 0 if is_goal else gather(frontier) or _link(frontier, edges)
-            if status:
+            edges.goals[edges.linked], frontier.current = is_goal, number
+            if not is_goal and (status := expand_current(frontier, _link, edges)):
                 return status
-            if not is_goal and chunk.status == FULL:
-                chunk.skip = chunk.yielded
-                continue
-        chunk.skip, frontier.current, linking.done = 0, 0, number
-        edges.offsets[number] = edges.count
+        edges.offsets[number], edges.linked = edges.count, number
     return 0
 
 
 def _link(frontier: Frontier, edges: Edges) -> int:
-    chunk, registry, width = frontier.chunk, frontier.registry, frontier.chunk.state_width
-    if chunk.status <= TOO_LONG:
-        return chunk.status
+    chunk, registry = frontier.chunk, frontier.registry
+    if status := gather(frontier):
+        return status
     if edges.count + chunk.used > edges.room:
         return PAUSED
     so_far = node_at(registry, frontier.current)[COST]
     for index in range(chunk.used):
-        child = find(registry.index, chunk.keys[index])
-        step, least = chunk.rows[(width + 1) * index + width], node_at(registry, child)[COST]
+        child, step = target_of(frontier, index), move_at(frontier.moves, index).step
+        least = node_at(registry, child)[COST]
         if child and (_may_tie(so_far, step, least) if chunk.is_mixed else step <= least - so_far):
             edges.targets[edges.count] = child - 1
             edges.count += 1
@@ -94,46 +71,41 @@ def _may_tie(so_far: int, step: int, least: int) -> bool:
     return not is_above(cost * _ROOM_FOR_ERRORS, as_float(least))
 
 
-class _AllCheapestAttempt(BestFirstAttempt):
+class AllCheapestPaths(BestFirst):
+    """Dijkstra's search, which goes on for as long as costs tie with the first goal's.
+
+    Its result is the states along the first solution, and then those that may lie on cheapest
+    solutions, each with its least cost.
+    """
+
+    hot = expand_best, link_nodes
+    kernels = *FRONTIER_KERNELS, *hot, pass_goals, *BACKWARD_KERNELS
     _cheapest: float | None = None
 
-    def search(self) -> int:
-        [frontier] = self.sides
-        if (status := super().search()) != GOAL:
-            return status
-        self._path, linking = self.path(0), Linking()
-        self._cheapest = cheapest = super().lower_bound()
-        self.finish_within("pass_goals", cheapest, lambda cost: is_above(cost, cheapest))
-        registry, edges = frontier.registry, Edges(self.watch.reserve, has_costs=False)
+    def search(self) -> bool:
+        if not super().search():
+            return False
+        frontier, registry = self.frontier, self.frontier.registry
+        self._path = super().result()
+        self._cheapest = cheapest = frontier.lower_bound()
+        self.finish_within(pass_goals, cheapest, lambda cost: is_above(cost, cheapest))
+        edges = Edges(self.watch.reserve, has_costs=False)
         edges.make_room(registry.count, 0)
-        while self.finish("link_nodes", frontier, edges, linking):
+        frontier.take_nodes(REVISITING)
+        while self.finish(link_nodes, frontier, edges):
             edges.make_room(registry.count, frontier.chunk.used)
         found = search_back(self.problem.kernels, edges, registry.count, self.watch.reserve)
         assert found is not None
         self._nodes = list(compress(range(1, registry.count + 1), found[0]))
-        return GOAL
+        return True
 
-    def lower_bound(self) -> float:
-        return super().lower_bound() if self._cheapest is None else self._cheapest
+    def _lower_bound(self) -> float:
+        return super()._lower_bound() if self._cheapest is None else self._cheapest
 
     def result(self) -> list[Any]:
-        states = self.sides[0].registry.packed(self._nodes)
+        states = self.frontier.registry.packed(self._nodes)
         return [self._path, zip(states, map(self._cost, self._nodes), strict=True)]
 
     def _cost(self, number: int) -> float:
-        [frontier] = self.sides
-        word, ties = frontier.registry.cost(number), frontier.ties
+        word, ties = self.frontier.registry.cost(number), self.frontier.ties
         return with_error(number_of(word), bits_float(ties.errors[number])) if ties else word
-
-
-class NativeAllCheapestPaths(NativePathSearch):
-    """Dijkstra's search, which goes on for as long as costs tie with the first goal's.
-
-    Its ``run`` gives the states along the first solution, and then those that may lie on cheapest
-    solutions, each with its least cost.
-    """
-
-    kernels = (*FRONTIER_KERNELS, pass_goals, link_nodes, *BACKWARD_KERNELS)
-
-    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> BestFirstAttempt:
-        return _AllCheapestAttempt(problem, self._watch, is_mixed=self._is_mixed)

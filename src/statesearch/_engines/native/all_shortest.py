@@ -7,14 +7,11 @@ from typing import Any
 
 from statesearch._compiler import Bytes
 from statesearch._engines.native.chunk import ask_is_goal
-from statesearch._engines.native.frontier import Frontier, gather
-from statesearch._engines.native.path_search import (
-    FRONTIER_KERNELS,
-    FrontierAttempt,
-    NativePathSearch,
-)
-from statesearch._engines.native.status import FULL, GOAL, TOO_LONG
-from statesearch._engines.native.storage import COST, STATE, Pages, find, node_at
+from statesearch._engines.native.frontier import Frontier, expand_current, gather, target_of
+from statesearch._engines.native.frontier_search import FRONTIER_KERNELS, FrontierSearch
+from statesearch._engines.native.lookahead import REVISITING_BACK
+from statesearch._engines.native.relaxation import expand_best
+from statesearch._engines.native.storage import COST, STATE, Pages, node_at
 
 __unchecked__ = True
 
@@ -24,60 +21,58 @@ def mark(frontier: Frontier, marks: Bytes) -> int:
 
     Moves cost 1, so nodes stand in the order of their layers. The last layer has a goal.
     """
-    chunk, registry = frontier.chunk, frontier.registry
-    while frontier.current:
-        number = frontier.current
-        node = node_at(registry, number)
-        if node[COST] > frontier.limit:
-            is_goal = ask_is_goal(chunk, node + STATE)
-            if is_goal < 0:
-                return is_goal
-            marks[number], frontier.current = is_goal, number - 1
-            continue
-        status = gather(frontier)
-        if status or chunk.status <= TOO_LONG:
-            return status or chunk.status
-        for index in range(chunk.used):
-            child = find(registry.index, chunk.keys[index])
-            if node_at(registry, child)[COST] > node[COST]:
-                marks[number] |= marks[child]
-        if chunk.status == FULL:
-            chunk.skip = chunk.yielded
+    while number := frontier.current:
+        node = node_at(frontier.registry, number)
+        if node[COST] <= frontier.limit:
+            if status := expand_current(frontier, _mark_by_moves, marks):
+                return status
+        elif (is_goal := ask_is_goal(frontier.chunk, node + STATE)) < 0:
+            return is_goal
         else:
-            chunk.skip, frontier.current = 0, number - 1
-    return GOAL
+            marks[number] = is_goal
+        frontier.current = number - 1
+    return 0
 
 
-class _AllShortestAttempt(FrontierAttempt):
-    def search(self) -> int:
-        [frontier] = self.sides
+def _mark_by_moves(frontier: Frontier, marks: Bytes) -> int:
+    status, registry, number = gather(frontier), frontier.registry, frontier.current
+    for index in range(0 if status else frontier.chunk.used):
+        child = target_of(frontier, index)
+        if marks[child] and node_at(registry, child)[COST] > node_at(registry, number)[COST]:
+            marks[number] = 1
+    return status
+
+
+class AllShortestPaths(FrontierSearch):
+    """Its result is, layer by layer, the states that lie on shortest solutions."""
+
+    hot = expand_best, mark
+    kernels = *FRONTIER_KERNELS, *hot
+
+    def search(self) -> bool:
+        frontier, registry = self.frontier, self.frontier.registry
         frontier.is_eager, frontier.limit = 1, self.reach - 1
-        status = self.seed() or self.finish("expand_best", frontier)
+        status = self.seed() or self.finish(expand_best, frontier)
         if not frontier.found:
-            return status
-        frontier.current = count = frontier.registry.count
+            return self.has_goal(status)
+        frontier.current = count = registry.count
+        frontier.take_nodes(REVISITING_BACK)
         self.watch.reserve(count)
         marks = Pages(count + 1)
-        self.finish("mark", frontier, Bytes(marks.address))
-        registry, numbers = frontier.registry, compress(range(count + 1), marks.read(0, count + 1))
+        self.finish(mark, frontier, Bytes(marks.address))
         self._layers = []
-        for _, layer in groupby(numbers, registry.cost):
+        for _, layer in groupby(
+            compress(range(count + 1), marks.read(0, count + 1)), registry.cost
+        ):
             self.check_cancel()
             self._layers.append(registry.packed(layer))
-        return GOAL
+        return True
 
-    def lower_bound(self) -> int:
-        [frontier] = self.sides
+    def _lower_bound(self) -> int:
+        frontier = self.frontier
         if frontier.found:
             return min(frontier.limit, frontier.bound) + 1
         return frontier.bound + 1 if frontier.expanded or frontier.limit < 0 else 0
 
     def result(self) -> list[Any]:
         return self._layers
-
-
-class NativeAllShortestPaths(NativePathSearch):
-    """Its ``run`` gives, layer by layer, the states that lie on shortest solutions."""
-
-    kernels = (*FRONTIER_KERNELS, mark)
-    attempt_class = _AllShortestAttempt

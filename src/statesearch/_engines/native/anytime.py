@@ -12,14 +12,12 @@ from statesearch._compiler import Monitor
 from statesearch._core import LimitReached, Rules, Watch
 from statesearch._engines.anytime import take_turns
 from statesearch._engines.native.beam import NativeBeam, expand_beam
-from statesearch._engines.native.best_first import BestFirstAttempt
+from statesearch._engines.native.best_first import BestFirst
+from statesearch._engines.native.driver import Algorithm, NativeSearch, Sample
 from statesearch._engines.native.feature_space import FEATURE_KERNELS, NativeFeatureSearch
 from statesearch._engines.native.monitor import Waiting, WithLLVM
-from statesearch._engines.native.path_search import FRONTIER_KERNELS
 from statesearch._engines.native.problem import CompiledProblem
-from statesearch._engines.native.runner import Attempt, NativeSearch, Sample
-from statesearch._engines.native.status import GOAL, OUT_OF_REACH, PAUSED
-from statesearch._engines.search import whole_part
+from statesearch._engines.native.status import GOAL, PAUSED
 from statesearch._engines.workers import POLL_SECONDS, WorkerPool
 from statesearch._state import HIGHEST
 
@@ -34,53 +32,56 @@ _SLICES = 64
 _Primal = NativeFeatureSearch | NativeBeam
 
 
-class _AnytimeAttempt(Attempt):
+class _Anytime(Algorithm):
     """All the searches. Only the dual one is compared with Python."""
 
-    def __init__(
-        self, problem: CompiledProblem, watch: Watch, pool: WorkerPool, *, is_mixed: bool
-    ) -> None:
-        super().__init__(problem, watch)
-        self._dual = _Dual(BestFirstAttempt(problem, watch, is_mixed=is_mixed))
-        self.cancel, self.samples = self._dual.attempt.cancel, self._dual.attempt.samples
-        self._beams = NativeBeam(problem.with_own_codecs(), watch, self.cancel, is_mixed=is_mixed)
+    kernels = *BestFirst.kernels, expand_beam
+
+    def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
+        super().__init__(problem, watch, pool)
+        self._dual = _Dual(dual := BestFirst(problem, watch, pool))
+        self.cancel, self.samples = dual.cancel, dual.samples
+        self._beams = NativeBeam(problem.with_own_codecs(), watch, self.cancel)
         self._guided = [
             NativeFeatureSearch(guide, compiled, watch, self.cancel)
             for guide, compiled in zip(problem.rules.guides, problem.guides, strict=True)
         ]
         self._primals: list[_Primal] = [*self._guided, self._beams]
-        self._pool = pool
+        self._path: list[Any] | None = None
 
     @property
     def dual_states(self) -> int:
-        return self._dual.attempt.states
+        return self._dual.search.frontier.registry.states
 
     @property
     def states(self) -> int:
         return self.dual_states + sum(each.states for each in self._primals)
 
-    @property
-    def expanded(self) -> int:
-        return self._dual.attempt.expanded + sum(each.expanded for each in self._primals)
+    def counts(self) -> tuple[int, int, float]:
+        _, expanded, lower_bound = self._dual.search.counts()
+        return self.states, expanded + sum(each.expanded for each in self._primals), lower_bound
 
-    @property
-    def lower_bound(self) -> float:
-        return self._dual.lower_bound
+    def some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
+        return self._dual.search.some_expanded(with_first=with_first)
 
-    def _some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
-        return self._dual.attempt._some_expanded(with_first=with_first)
+    def poll(self) -> None:
+        self._dual.search.poll()
 
-    def search(self) -> list[Any] | None:
-        return take_turns(self._guided, self._beams.carry_on, self._dual, self._turn)
+    def search(self) -> bool:
+        self._path = take_turns(self._guided, self._beams.carry_on, self._dual, self._turn)
+        return self._path is not None
+
+    def result(self) -> list[Any]:
+        return self._path or []
 
     def _turn(self, primals: Sequence[_Primal], pause: int, dual_pause: int) -> bool:
         most = int(min(self.watch.limits.max_states, HIGHEST))
         spare = most - self.states
-        if self._pool.size > 1 and pause >= _WORTH_A_THREAD and spare > self.states + _AMPLE_STATES:
+        if self.pool.size > 1 and pause >= _WORTH_A_THREAD and spare > self.states + _AMPLE_STATES:
             for each in primals:
                 each.most_states = each.states + spare // (2 * len(primals))
             turn = _SharedTurn(primals, pause)
-            helper = self._pool.submit(turn.work)
+            helper = self.pool.submit(turn.work)
             try:
                 return self._dual.advance(dual_pause, self.dual_states + spare // 2)
             except LimitReached as stop:  # Past its share, it goes on below with what is left.
@@ -139,37 +140,27 @@ class _SharedTurn:
 class _Dual:
     """A*, as a ``DualSearch``."""
 
-    def __init__(self, attempt: BestFirstAttempt) -> None:
-        self.attempt, self._status = attempt, PAUSED
+    def __init__(self, search: BestFirst) -> None:
+        self.search, self._status = search, PAUSED
 
     @property
     def lower_bound(self) -> float:
-        return self.attempt.lower_bound()
+        return self.search.frontier.lower_bound()
 
     def advance(self, pause: int, most_states: int) -> bool:
-        [frontier] = self.attempt.sides
-        frontier.pause, frontier.most_states = pause, most_states
-        self._status = self.attempt.search()
-        if self._status == OUT_OF_REACH:
-            raise self.attempt.watch.limits.out_of_reach()
-        return self._status != PAUSED
+        self.search.frontier.pause, self.search.frontier.most_states = pause, most_states
+        self._status = self.search.advance()
+        return self.search.has_goal(self._status) or self._status != PAUSED
 
     def path(self) -> list[Any] | None:
-        return self.attempt.result() if self._status == GOAL else None
+        return self.search.result() if self._status == GOAL else None
 
 
-class NativeAnytime(NativeSearch[_AnytimeAttempt]):
+class NativeAnytime(NativeSearch[_Anytime]):
     """A ``PathSearch``, whose counts are the sums of its searches'."""
 
-    kernels = (*FRONTIER_KERNELS, expand_beam)
-
-    def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
-        super().__init__(sides, watch, min(threads, 2))
-        self.lower_bound: float = 0
-
-    @property
-    def depth(self) -> int:
-        return whole_part(self.lower_bound)
+    def __init__(self, sides: list[Rules], watch: Watch, threads: int) -> None:
+        super().__init__(_Anytime, sides, watch, threads)
 
     def compile(self, monitor: Monitor | None = None) -> CompiledProblem:
         if self._problem is not None and len(self._problem.guides) == len(self._sides[0].guides):
@@ -188,16 +179,7 @@ class NativeAnytime(NativeSearch[_AnytimeAttempt]):
         made[0].guides = made[1:]
         return made[0]
 
-    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> _AnytimeAttempt:
-        return _AnytimeAttempt(problem, self._watch, pool, is_mixed=self._is_mixed)
-
-    def _catch_up(self, attempt: _AnytimeAttempt) -> None:
-        super()._catch_up(attempt)
-        self.lower_bound = max(self.lower_bound, attempt.lower_bound)
-
     def run(self) -> list[Any] | None:
-        attempt, path = self._run(_AnytimeAttempt.search)
-        if path is None:
-            self._confirm_the_end(attempt)
-            self.states = attempt.dual_states  # Those of the others are only repeats.
+        if (path := super().run()) is None and self._algorithm:
+            self.states = self._algorithm.dual_states  # Those of the others are only repeats.
         return path

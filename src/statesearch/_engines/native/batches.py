@@ -16,7 +16,7 @@ import attrs
 
 from statesearch._compiler import Words
 from statesearch._core import Counts, Rules, Watch
-from statesearch._engines.native.chunk import Chunk, ask_is_goal, generate_tile, keep_pending
+from statesearch._engines.native.chunk import Chunk, ask_is_goal, fill_chunk, keep_pending
 from statesearch._engines.native.cross_check import CrossCheck
 from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem
@@ -37,10 +37,7 @@ class _BatchChunk(Chunk):
 
 def expand_batch(chunk: _BatchChunk, states: Words) -> int:
     """Fill the chunk with the successors of its range of these states."""
-    chunk.used, chunk.status = 0, 0
-    while chunk.reached < chunk.last and not chunk.status:
-        generate_tile(chunk, states)
-        keep_pending(chunk)
+    fill_chunk(chunk, states, keep_pending)
     return 0
 
 
@@ -94,8 +91,8 @@ class Stream:
         chunk, self.latest = self._chunk, packed[:_AT_ONCE].tobytes()
         first = skip = 0
         while first < len(packed):
-            chunk.reached, chunk.last, chunk.skip = first, len(packed), skip
-            self._kernels["expand_batch"](chunk, _words(packed))
+            chunk.first, chunk.last, chunk.skip = first, len(packed), skip
+            self._kernels[expand_batch](chunk, _words(packed))
             if chunk.is_usable(chunk.status):
                 yield from self._found()
                 first, skip = chunk.reached, chunk.yielded if chunk.status == FULL else 0
@@ -106,7 +103,7 @@ class Stream:
         while rows := list(islice(waiting, min(chunk.capacity, _AT_ONCE))):
             while True:
                 chunk.load(rows)
-                self._kernels["keep_pending"](chunk)
+                self._kernels[keep_pending](chunk)
                 if chunk.is_usable(chunk.status):
                     break
             yield from self._found()
@@ -119,9 +116,10 @@ class Stream:
 
     def repack(self, packed: Any, packing: Packing) -> Iterator[Found]:
         """The same for states that have this stream's rows, but another packing."""
-        chunk, old = self._chunk, Encoder(attrs.evolve(self._codec, packing=packing))
+        chunk, codec = self._chunk, attrs.evolve(self._codec, packing=packing)
+        old = Encoder(codec, self._kernels, compresses=False)
         while count := min(len(packed), chunk.capacity):
-            self._kernels["repack"](chunk, old, _words(packed), count)
+            self._kernels[repack](chunk, old, _words(packed), count)
             if chunk.is_usable(chunk.status):
                 yield from self._found()
                 packed = packed[count:]
@@ -141,7 +139,7 @@ class Stream:
         """The place of the first goal among the states last found, if there is one."""
         chunk = self._chunk
         while chunk.is_goal:
-            if chunk.is_usable(verdict := self._kernels["find_goal"](chunk)):
+            if chunk.is_usable(verdict := self._kernels[find_goal](chunk)):
                 chunk.raise_fault(verdict)
                 return chunk.judged if verdict else None
         return None
@@ -188,7 +186,7 @@ class BatchExpander:
         least, spare, table = words.min(), words.copy(), Words.of((), spare=PLACES * DIGITS)
         shift = max(int(words.max() - least).bit_length() - PLACES * DIGIT_BITS, 0)
         arguments = _words(words), _words(spare), len(words), int(least), shift, table
-        if self._problem.kernels["sort_words"](*arguments):
+        if self._problem.kernels[sort_words](*arguments):
             spare.sort()
             words[:] = spare
 
@@ -198,5 +196,5 @@ class BatchExpander:
             return many.searchsorted(few)
         ranks = few.astype("int64")
         arguments = _words(few), len(few), _words(many), len(many), _words(ranks)
-        self._problem.kernels["rank_words"](*arguments)
+        self._problem.kernels[rank_words](*arguments)
         return ranks

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 
-from statesearch._compiler import Halves, Struct, Words, float_bits
+from statesearch._compiler import Struct, Words, float_bits
 from statesearch._core import Watch
 from statesearch._engines.anytime import BeamSize, Improvement, may_improve
 from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.frontier import Frontier, expand_current
 from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.relaxation import ranks_of_first, relax, seed
 from statesearch._engines.native.status import GOAL, PAUSED
 from statesearch._engines.native.storage import COST, STATE, Pages, node_at, pop
 from statesearch._engines.native.store import StateStore
@@ -26,21 +27,19 @@ class Beam(Struct):
     frontier: Frontier
     width: int
     layers_left: int
-    layer: Halves
+    layer: Words
     size: int
     place: int
-    """The layer's nodes, their number, and the next to expand, or -1 while they are chosen."""
+    """Each of the layer's nodes and its two ranks, their number, and the next to expand.
+
+    That is -1 while they are chosen.
+    """
     has_cut: int
-    ranks: Words
-    """Where the frontier has ties, the priority and the estimate of each of the layer's nodes."""
 
     def __init__(self, frontier: Frontier, size: BeamSize, earlier: Beam | None) -> None:
-        pages = Pages(4 * size.width)
-        layer = Halves(pages.address, pages)
+        pages = Pages(24 * size.width)
+        layer = Words(pages.address, pages)
         super().__init__(frontier=frontier, width=size.width, layers_left=size.depth, layer=layer)
-        if frontier.ties:
-            ranks = Pages(16 * size.width)
-            self.ranks = Words(ranks.address, ranks)
         self.earlier_states = earlier.states if earlier else 0
         if earlier:
             frontier.expanded, frontier.work = earlier.frontier.expanded, earlier.frontier.work
@@ -55,16 +54,14 @@ class Beam(Struct):
 class NativeBeam:
     """A ``PrimalSearch``. A state counts once in each search that finds it."""
 
-    def __init__(
-        self, problem: CompiledProblem, watch: Watch, cancel: Words, *, is_mixed: bool
-    ) -> None:
+    def __init__(self, problem: CompiledProblem, watch: Watch, cancel: Words) -> None:
         self.improvements: list[Improvement] = []
         self.is_over = False
         """Whether a search has cut nothing, so that a wider one would find no more."""
         self.most_states = HIGHEST
-        self._problem, self._watch, self._cancel, self._is_mixed = problem, watch, cancel, is_mixed
+        self._problem, self._watch, self._cancel = problem, watch, cancel
         self._size = BeamSize()
-        self._limits: dict[float, int] = {}
+        self._limits: dict[tuple[float, bool], int] = {}
         self.beam = self._new_beam(None)
 
     @property
@@ -86,30 +83,28 @@ class NativeBeam:
 
     def _new_beam(self, earlier: Beam | None) -> Beam:
         frontier = Frontier(StateStore(self._problem, self._watch, self._cancel))
-        if self._is_mixed:
-            frontier.use_floats()
         return Beam(frontier, self._size, earlier)
 
     def _limit(self) -> int:
         """The highest priority that is within reach, and below the best cost."""
         best = self.improvements[-1].cost if self.improvements else math.inf
-        if best not in self._limits:
+        if (key := (best, self._problem.is_mixed)) not in self._limits:
             reach, priority = self._watch.limits.reach, self.beam.frontier.priority
-            ranks = range(float_bits(math.inf) if self._is_mixed else HIGHEST)
-            self._limits[best] = -1 + bisect_left(
+            ranks = range(float_bits(math.inf) if self._problem.is_mixed else HIGHEST)
+            self._limits[key] = -1 + bisect_left(
                 ranks, True, key=lambda rank: not may_improve(priority(rank), best, reach)
             )
-        return self._limits[best]
+        return self._limits[key]
 
     def advance(self, pause: int) -> None:
         """Go on until the work reaches ``pause``. If this raises, so does the next call."""
         while not self.is_over and self.beam.frontier.work < pause:
             beam, frontier = self.beam, self.beam.frontier
-            frontier.pause, frontier.limit = pause, self._limit()
             frontier.most_states = self.most_states - beam.earlier_states
             if not frontier.registry.count:
-                frontier.seed(self._problem.rules.starts)
-            status = self._problem.kernels["expand_beam"](beam)
+                seed(frontier, self._problem.rules.starts)
+            frontier.pause, frontier.limit = pause, self._limit()
+            status = self._problem.kernels[expand_beam](beam)
             if status == PAUSED:
                 return
             if status == GOAL:
@@ -124,7 +119,7 @@ class NativeBeam:
 
     def _note_solution(self, frontier: Frontier) -> None:
         word = frontier.registry.cost(frontier.found)
-        cost = number_of(word) if self._is_mixed else word
+        cost = number_of(word) if self._problem.is_mixed else word
         path = list(frontier.registry.path(frontier.found))
         self.improvements.append(Improvement(frontier.work, cost, path))
         self._watch.offer(cost, path)
@@ -143,10 +138,8 @@ def _select(beam: Beam) -> int:
             if status:
                 frontier.found = number
             elif beam.size < beam.width:
-                beam.layer[beam.size] = number
-                if beam.ranks:
-                    ranks = beam.ranks + 2 * beam.size
-                    ranks[0], ranks[1] = priority, queue.heap[1]
+                entry = beam.layer + 3 * beam.size
+                entry[0], (entry[1], entry[2]) = number, ranks_of_first(frontier)
                 beam.size += 1
             else:
                 beam.has_cut = 1
@@ -161,7 +154,7 @@ def expand_beam(beam: Beam) -> int:
     frontier = beam.frontier
     while True:
         if frontier.current:
-            status = expand_current(frontier)
+            status = expand_current(frontier, relax)
             if status:
                 return status
         elif frontier.work >= frontier.pause:
@@ -175,10 +168,8 @@ def expand_beam(beam: Beam) -> int:
             beam.place = 0
             beam.layers_left -= 1
         else:
-            number = beam.layer[beam.place]
-            if beam.ranks:
-                ranks = beam.ranks + 2 * beam.place
-                frontier.ties.f_value, frontier.ties.estimate = ranks[0], ranks[1]
+            entry = beam.layer + 3 * beam.place
+            number, frontier.f_value, frontier.estimate = entry[0], entry[1], entry[2]
             beam.place += 1
             if node_at(frontier.registry, number)[COST] >= 0:
                 frontier.current = number

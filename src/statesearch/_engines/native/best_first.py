@@ -2,53 +2,53 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import ClassVar
 
-from statesearch._core import Watch
-from statesearch._engines.native.path_search import (
-    FRONTIER_KERNELS,
-    FrontierAttempt,
-    NativePathSearch,
-)
-from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.frontier import Frontier
+from statesearch._engines.native.frontier_search import FRONTIER_KERNELS, FrontierSearch
+from statesearch._engines.native.problem import Kernels
+from statesearch._engines.native.relaxation import expand_best
+from statesearch._engines.native.status import OUT_OF_REACH
 from statesearch._engines.ties import ANY_MOVES, is_out_of_reach
-from statesearch._engines.workers import WorkerPool
 
 
-class BestFirstAttempt(FrontierAttempt):
-    """After ``PAUSED``, its ``search`` may be called again to go on."""
+class BestFirst(FrontierSearch):
+    """With no goal, it settles every state."""
 
-    def __init__(self, problem: CompiledProblem, watch: Watch, *, is_mixed: bool) -> None:
-        super().__init__(problem, watch)
-        self._is_table = problem.rules.is_goal is None
-        if is_mixed:
-            self.sides[0].use_floats(has_ties=not self._is_table)
+    hot: ClassVar[Kernels] = (expand_best,)
+    kernels: ClassVar[Kernels] = *FRONTIER_KERNELS, *hot
 
-    def search(self) -> int:
+    def search(self) -> bool:
+        return self.has_goal(self.advance())
+
+    def advance(self) -> int:
+        """Gives a kernel's outcome. After ``PAUSED``, it may be called again to go on."""
         reach = self.watch.limits.reach
         return self.seed() or self.finish_within(
-            "expand_best", reach, lambda f: is_out_of_reach(f, reach, self._most_moves())
+            expand_best, reach, lambda f: is_out_of_reach(f, reach, self._most_moves())
         )
+
+    def finish_within(
+        self, kernel: Callable[[Frontier], int], cost: float, is_beyond: Callable[[float], bool]
+    ) -> int:
+        """Call a kernel until it has an outcome, or a priority ``is_beyond``.
+
+        None up to ``cost`` is. Python is asked about each higher one, for it may be a tie.
+        """
+        frontier = self.frontier
+        frontier.limit_cost(cost)
+        while (status := self.finish(kernel, frontier)) == OUT_OF_REACH:
+            if is_beyond(cost := frontier.priority(frontier.open_list.heap[0])):
+                break
+            frontier.limit_cost(cost)
+        return status
 
     def _most_moves(self) -> int:
         """In a solution through the next node or, for a table, in that node's own path."""
-        if not self._is_table:
+        if self.problem.rules.is_goal:
             return ANY_MOVES
-        [frontier] = self.sides
-        return len(frontier.registry.path(frontier.open_list.heap[2]))
+        return len(self.frontier.registry.path(self.frontier.open_list.heap[2]))
 
-    def lower_bound(self) -> float:
-        [frontier] = self.sides
-        return frontier.priority(frontier.bound)
-
-    def result(self) -> list[Any]:
-        return self.path(0)
-
-
-class NativeBestFirst(NativePathSearch):
-    """A ``PathSearch``."""
-
-    kernels = FRONTIER_KERNELS
-
-    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> BestFirstAttempt:
-        return BestFirstAttempt(problem, self._watch, is_mixed=self._is_mixed)
+    def _lower_bound(self) -> float:
+        return self.frontier.lower_bound()

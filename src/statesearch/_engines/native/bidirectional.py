@@ -6,11 +6,12 @@ from typing import Any
 
 from statesearch._compiler import Struct
 from statesearch._core import Watch
-from statesearch._engines.native.frontier import Frontier, expand_best, open_pending
-from statesearch._engines.native.path_search import FrontierAttempt, NativePathSearch
+from statesearch._engines.native.frontier import Frontier
+from statesearch._engines.native.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.relaxation import expand_best
 from statesearch._engines.native.status import OUT_OF_REACH
-from statesearch._engines.native.storage import STORE_KERNELS
+from statesearch._engines.workers import WorkerPool
 
 __unchecked__ = True
 
@@ -46,33 +47,31 @@ def meet(meeting: Meeting) -> int:
         meeting.working = Frontier.at(0)
 
 
-class _MeetingAttempt(FrontierAttempt):
-    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
-        super().__init__(problem, watch)
+class Bidirectional(FrontierSearch):
+    """For moves that cost 1."""
+
+    hot = (meet,)
+    kernels = *FRONTIER_KERNELS, *hot
+
+    def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
+        super().__init__(problem, watch, pool)
         ahead, behind = self.sides
         self._meeting = Meeting(ahead=ahead, behind=behind, most_moves=self.reach)
         for side, other in (ahead, behind), (behind, ahead):
             side.other, side.limit = Frontier.at(other.address), -1  # Neither owns the other.
 
-    def search(self) -> int:
-        return self.seed() or self.finish("meet", self._meeting)
+    def search(self) -> bool:
+        return self.has_goal(self.seed() or self.finish(meet, self._meeting))
 
     def _working_side(self) -> Frontier:
         return self.sides[self._meeting.working.address == self.sides[1].address]
 
-    def lower_bound(self) -> int:
+    def _lower_bound(self) -> int:
         return self._meeting.moves
 
+    def depth_at(self, lower_bound: float) -> int:
+        return max(int(lower_bound) - 1, 0)
+
     def result(self) -> list[Any]:
-        return self.path(0) + self.path(1)[-2::-1]
-
-
-class NativeBidirectional(NativePathSearch):
-    """For moves that cost 1."""
-
-    kernels = open_pending, *STORE_KERNELS, meet
-    attempt_class = _MeetingAttempt
-
-    @property
-    def depth(self) -> int:
-        return max(super().depth - 1, 0)
+        ahead, behind = (list(side.registry.path(side.found)) for side in self.sides)
+        return ahead + behind[-2::-1]

@@ -8,11 +8,13 @@ from functools import partial
 from itertools import islice
 from operator import sub
 from time import perf_counter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from statesearch._compiler import Monitor, Snapshot
 from statesearch._core import CompileError, LimitReached, Rules, SizedStates, Watch
+from statesearch._engines.native.cross_check import FIRST_SAMPLES
 from statesearch._engines.native.density import SAMPLES, Density
+from statesearch._engines.native.driver import Algorithm, NativeSearch, Sample
 from statesearch._engines.native.layer_kernels import (
     COMMIT,
     EXPAND,
@@ -20,12 +22,12 @@ from statesearch._engines.native.layer_kernels import (
     ROUTE,
     TEST_GOALS,
     LayerChunk,
+    expand_thin_layers,
+    share,
 )
 from statesearch._engines.native.layer_steps import MOST_THIN_LAYERS, LayerSteps
 from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem, Kernels
-from statesearch._engines.native.runner import FIRST_SAMPLES, Attempt, NativeSearch, Sample
-from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import FULL, GOAL
 from statesearch._engines.native.storage import (
     BITMAP_BITS,
@@ -35,55 +37,54 @@ from statesearch._engines.native.storage import (
     parent_of,
 )
 from statesearch._engines.native.store import StateStore
-from statesearch._engines.search import code_key, sample
+from statesearch._engines.search import sample
 from statesearch._engines.workers import WorkerPool
 from statesearch._state import PackedStates
 
-# Less work than this is done sooner by one thread than by waking another.
-_WORTH_A_THREAD = 0.0003
-# Chunks are kept about this short, so that progress is seen and little is done past a goal.
-_BATCH_SECONDS = 0.02
 _LAYER_BYTES, _LISTED_BYTES = 64, 24
 _FEW_KEYS = 4096
 # A log this small is kept whole, in case its keys are to be ranked.
 _SMALL_LOG = 2**21
 
 
-class LayeredAttempt(Attempt):
+class BreadthFirst(Algorithm):
     """The log, the keys seen, and how far the search has got."""
 
+    kernels: ClassVar[Kernels] = KERNELS
+    small_bits = BITMAP_BITS
+
     def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
-        super().__init__(problem, watch)
+        super().__init__(problem, watch, pool)
         self.ends = array("q")
         """Where each whole layer ends in the log."""
         self.goal: int | None = None
         self.exhausted = False
-        self._pool, self._kernels, self._rules = pool, problem.kernels, problem.rules
+        self._rules = problem.rules
         memory = watch.limits.max_memory
         # In a search that forgets, huge pages would be much of what a small one holds.
         is_huge = may_be_huge(memory) and not self._rules.forgets
-        self._store = store = StateStore(problem, watch, self.cancel)
+        self._store = store = StateStore(problem, watch, self.cancel, pool)
         self.log = StateLog(store.states, watch.reserve, may_be_huge=is_huge)
-        self._steps = steps = LayerSteps(store, pool, self.log)
-        self._layers, self._visited = steps.layers, steps.visited
+        self._steps = steps = LayerSteps(store, self.log)
+        self._visited = steps.visited
         self._oldest = 0  # the first state whose key the shards still hold
         self._forgotten = 0  # the first state that the log is sure to hold
         self._density = Density(store.keys, memory, forgets=self._rules.forgets)
-        self._specializer = Specializer(steps, code_key(problem.sides), watch)
         self._seeded = 0  # how many starts are in the log
         self._skip = 0  # how many successors of the head an earlier batch took
-        self._seconds = _WORTH_A_THREAD / 32  # to expand a state, lately
-        self._branching = 16.0  # successors kept for each state, lately
 
     @property
     def states(self) -> int:
-        return self._layers.tail
+        return self._steps.tail
 
     @property
     def expanded(self) -> int:
-        return self._layers.head
+        return self._steps.head
 
-    def _some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
+    def counts(self) -> tuple[int, int, float]:
+        return self.states, self.expanded, max(len(self.ends) - 1, 0)
+
+    def some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
         last = self.expanded - 1
         places = *range(min(last, FIRST_SAMPLES) * with_first), last
         return [(0, self.log.packed([place])) for place in places]
@@ -97,7 +98,7 @@ class LayeredAttempt(Attempt):
             self.sample()
 
     def _step(self, max_depth: float) -> None:
-        layers, keys = self._layers, self._store.keys
+        layers, keys = self._steps, self._store.keys
         if self._density.shape != keys.codec.shape:
             self._density = Density(keys, self.watch.limits.max_memory, forgets=self._rules.forgets)
         is_whole = layers.head == (0, *self.ends[-2:])[-2] and not self._skip and not self._is_torn
@@ -109,8 +110,10 @@ class LayeredAttempt(Attempt):
         if not (is_whole and self._expand_thin_layers(max_depth)):
             began = perf_counter()
             self._expand_batch()
-            seconds, may_rank = perf_counter() - began, self._density.is_waiting
-            self._specializer.after_batch(seconds, self.states, may_rank=may_rank)
+            seconds, structs = perf_counter() - began, (layers, layers.chunks[0])
+            self._store.code.spend(
+                seconds, (share,), *structs, is_settled=not self._density.is_waiting
+            )
 
     @property
     def _is_torn(self) -> bool:
@@ -127,7 +130,7 @@ class LayeredAttempt(Attempt):
         starts, chunk.first, chunk.last = self._rules.starts, 0, 0
         while self.goal is None and (some := starts[self._seeded : self._seeded + chunk.capacity]):
             chunk.load(list(map(flatten, some)))
-            self._steps.share(EXPAND, 1, 1)
+            self._steps.run(EXPAND, 1)
             if chunk.is_usable(chunk.status):
                 self._steps.insert([chunk])
                 self._commit([chunk])
@@ -168,7 +171,7 @@ class LayeredAttempt(Attempt):
 
     def _forget(self, *, is_whole: bool) -> None:
         """Let go of what will not be read again. Keys are let go only between layers."""
-        steps, head, forgets = self._steps, self._layers.head, self._rules.forgets
+        steps, head, forgets = self._steps, self._steps.head, self._rules.forgets
         kept = self.states - (first := self._first_needed())
         if forgets and is_whole:
             # Only the used part of a buffer takes memory. Keep that small beside the layers.
@@ -190,7 +193,7 @@ class LayeredAttempt(Attempt):
 
     def _expand_thin_layers(self, max_depth: float) -> bool:
         """Run layers without coming back to Python for each. Returns whether any was run."""
-        layers, tail, widest = self._layers, self.states, int(2 * _WORTH_A_THREAD / self._seconds)
+        layers, tail, widest = self._steps, self.states, 2 * self._steps.worth_a_thread
         if tail - layers.head > widest:
             return False
         [chunk] = self._steps.take_chunks(1)
@@ -201,29 +204,25 @@ class LayeredAttempt(Attempt):
         known = len(self.ends)
         self.watch.reserve(_LAYER_BYTES * min(most_layers, known) + _LISTED_BYTES * known)
         head, began = layers.head, perf_counter()
-        needs_a_look = self._kernels["expand_thin_layers"](layers, most_layers, widest, most_states)
+        needs_a_look = self._store.code[expand_thin_layers](
+            layers, most_layers, widest, most_states
+        )
         if count := layers.layer_count:
             self.ends.extend(layers.ends.read(count))
-            self._seconds = (perf_counter() - began) / (layers.head - head)
+            self._steps.seconds = (perf_counter() - began) / (layers.head - head)
         if needs_a_look:
             self._accept([chunk])
             self._move_on(chunk)
         return bool(count or needs_a_look)
 
     def _expand_batch(self) -> None:
-        steps, waiting = self._steps, self.ends[-1] - self._layers.head
-        most = int(min(0.7 * steps.capacity / self._branching, _BATCH_SECONDS / self._seconds)) or 1
-        count = min(steps.most_chunks, waiting, int(waiting * self._seconds / _WORTH_A_THREAD) or 1)
-        chunks, began = steps.take_chunks(1 if self._skip else count), perf_counter()
-        is_unrouted = steps.expand(chunks, most, self.ends[-1], self._skip)
-        done = [chunk.reached - chunk.first or 1 for chunk in chunks]
-        self._seconds = (perf_counter() - began) * min(len(chunks), self._pool.size) / sum(done)
-        kept = max(chunk.used / each for chunk, each in zip(chunks, done, strict=True))
-        self._branching = max(kept, self._branching / 2, 1)
+        steps = self._steps
+        chunks = steps.plan(steps.head, self.ends[-1], self._skip)
+        is_unrouted = steps.expand_batch(chunks)
         # What follows a chunk that ended early would be out of order.
         early = next((number for number, chunk in enumerate(chunks) if chunk.status), len(chunks))
         chunks = chunks[: early + 1]
-        if appended := chunks[: self._layers.appended]:
+        if appended := chunks[: self._steps.appended]:
             self._accept(appended)
             self._move_on(appended[-1])
         if self.goal is not None or len(appended) == len(chunks):
@@ -232,18 +231,18 @@ class LayeredAttempt(Attempt):
             if is_unrouted:
                 for chunk in appended:
                     chunk.used = 0
-                steps.share(ROUTE, len(chunks), len(chunks))
+                steps.run(ROUTE, len(chunks))
             steps.insert(chunks)
             self._commit(chunks)
             self._move_on(chunks[-1])
 
     def _commit(self, chunks: Sequence[LayerChunk]) -> None:
-        self._steps.share(COMMIT, len(chunks), len(chunks))
+        self._steps.run(COMMIT, len(chunks))
         self._accept(chunks)
 
     def _accept(self, chunks: Sequence[LayerChunk]) -> None:
         """Count the states that these chunks have put in the log, up to a goal or a limit."""
-        layers, end, most = self._layers, chunks[-1].end, self.watch.limits.max_states
+        layers, end, most = self._steps, chunks[-1].end, self.watch.limits.max_states
         if end - layers.head >= 2**32:
             raise LimitReached("max_memory")
         while True:
@@ -251,7 +250,7 @@ class LayeredAttempt(Attempt):
             if stopped is None or stopped.is_usable(stopped.verdict):
                 break
             self._steps.take_chunks(len(chunks))
-            self._steps.share(TEST_GOALS, len(chunks), len(chunks))
+            self._steps.run(TEST_GOALS, len(chunks))
         if stopped is not None:
             end = stopped.tested + 1
         layers.tail = int(min(end, most))
@@ -263,7 +262,7 @@ class LayeredAttempt(Attempt):
             self.goal = stopped.tested
 
     def _move_on(self, last: LayerChunk) -> None:
-        layers = self._layers
+        layers = self._steps
         if self.goal is not None:
             layers.head = parent_of(self.log.parents, self.goal) + 1
             return
@@ -276,42 +275,39 @@ class LayeredAttempt(Attempt):
                 self.ends.append(layers.tail)
 
 
-class NativeBreadthFirst(NativeSearch[LayeredAttempt]):
+class NativeBreadthFirst(NativeSearch[BreadthFirst]):
     """A ``Search``."""
 
-    kernels: ClassVar[Kernels] = KERNELS
-    small_bits = BITMAP_BITS
-
-    def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
-        super().__init__(sides, watch, threads)
+    def __init__(
+        self, algorithm: type[BreadthFirst], sides: list[Rules], watch: Watch, threads: int
+    ) -> None:
+        super().__init__(algorithm, sides, watch, threads)
         self.sizes: list[int] = []
         self.path: list[Any] | None = None
         self.exhausted = False
         self._last_layer: tuple[StateLog, int] | None = None
-        """Its log, which may be an earlier attempt's, and its end there."""
+        """Its log, which may be from before the search began again, and its end there."""
 
-    @property
-    def depth(self) -> int:
-        return max(len(self.sizes) - 1, 0)
-
-    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> LayeredAttempt:
-        return LayeredAttempt(problem, self._watch, pool)
+    @classmethod
+    def open(cls, sides: list[Rules], watch: Watch, threads: int) -> Self:
+        """One by the plain algorithm."""
+        return cls(BreadthFirst, sides, watch, threads)
 
     def grow(self, max_depth: float) -> None:
-        attempt, _ = self._run(lambda attempt: attempt.advance(max_depth))
-        if attempt.exhausted:
-            self._confirm_the_end(attempt)
+        search, _ = self._run(lambda search: search.advance(max_depth))
+        if search.exhausted:
+            self._confirm_the_end(search)
             self.exhausted = True
-        if attempt.goal is not None:
-            self.path = list(attempt.path())
+        if search.goal is not None:
+            self.path = list(search.path())
 
-    def _catch_up(self, attempt: LayeredAttempt) -> None:
-        super()._catch_up(attempt)
-        ends, known = attempt.ends, len(self.sizes)
+    def _catch_up(self, search: BreadthFirst) -> None:
+        super()._catch_up(search)
+        ends, known = search.ends, len(self.sizes)
         later = ends[known - 1 :] if known else array("q", [0]) + ends
         self.sizes += map(sub, islice(later, 1, None), later)
         if self.sizes and len(ends) >= len(self.sizes):
-            self._last_layer = attempt.log, ends[len(self.sizes) - 1]
+            self._last_layer = search.log, ends[len(self.sizes) - 1]
 
     def last_layer(self, most: int | None = None) -> SizedStates[Any]:
         if self._last_layer is None:

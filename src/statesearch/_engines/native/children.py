@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from statesearch._compiler import (
     LANES,
+    Fixed,
     Struct,
     Words,
     load_vector,
@@ -15,7 +16,6 @@ from statesearch._compiler import (
     order_is_arbitrary,
     read_row,
     select,
-    specializable,
     write_row,
 )
 from statesearch._engines.native.adapters import (
@@ -70,10 +70,10 @@ class Node(Struct):
 class ExpansionContext(Struct):
     """How nodes are laid out, which children to keep, and how far a call has got."""
 
-    node_bytes: int
-    key_offset: int
-    last_group: int
-    mask: Words
+    node_bytes: Fixed[int]
+    key_offset: Fixed[int]
+    last_group: Fixed[int]
+    mask: Fixed[Words]
     """Where the last vector of a key's row begins, and which of its lanes belong to the key."""
     bound: int
     """The round's bound, as a word."""
@@ -107,7 +107,6 @@ def is_same_key(context: ExpansionContext, a: Words, b: Words) -> bool:
     return or_lanes(differences) == 0
 
 
-@specializable
 def add_children(
     methods: Methods, call: Call, context: ExpansionContext, node: Node, back: Words, most: int
 ) -> int:

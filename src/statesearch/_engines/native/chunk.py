@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
+from types import MappingProxyType
+from typing import TypeVar, TypeVarTuple
 
-from statesearch._compiler import CANCELLED, OUT_OF_ARENA, Function, Halves, Memo, Words, peek
+from statesearch._compiler import (
+    CANCELLED,
+    OUT_OF_ARENA,
+    Fixed,
+    Function,
+    Halves,
+    Memo,
+    Words,
+    peek,
+)
 from statesearch._core import CompileError
 from statesearch._engines.native.adapters import Call
 from statesearch._engines.native.memos import MemoLease, empty_if_full
@@ -33,6 +44,9 @@ from statesearch._state import Ranges
 
 __unchecked__ = True
 
+C = TypeVar("C", bound="Chunk")
+Ts = TypeVarTuple("Ts")
+
 MOST_SUCCESSORS = 2**16
 SMALL_CHUNK = 2**15
 """A budget for a search that may prove small. Memory beyond it takes long to get."""
@@ -46,10 +60,10 @@ class Chunk(Call):
 
     successors: Function
     is_goal: Function
-    heuristic: Function
-    state_key: Function
-    state_encoder: Encoder
-    key_encoder: Encoder
+    heuristic: Fixed[Function]
+    state_key: Fixed[Function]
+    state_encoder: Fixed[Encoder]
+    key_encoder: Fixed[Encoder]
     scratch: Words
     key_scratch: Words
     defers_states: int
@@ -69,10 +83,14 @@ class Chunk(Call):
     capacity: int
     """The successors that were kept, as codes; how many there are; and how many there may be."""
 
+    first: int
     reached: int
     last: int
     skip: int
-    """The states still to expand, and how many of the first one's successors to leave out."""
+    """Its states, the first still to expand, and how many of that one's successors to leave out."""
+    tile: int
+    ends: Words
+    """The first state whose successors are pending, and where those of each end."""
     status: int
     """Why the chunk holds fewer successors than were asked for, or else 0."""
     culprit: Function
@@ -82,6 +100,8 @@ class Chunk(Call):
     """Its ``memo``, unless it is using that of another chunk which the same thread works on."""
     needs_larger_memo: int
     """After ``OUT_OF_ARENA``, whether it was not the arena that was too small."""
+    columns = MappingProxyType({"parents": 4})
+    """Its buffers besides the rows and their codes, and their bytes for each successor."""
 
     def __init__(
         self,
@@ -98,18 +118,15 @@ class Chunk(Call):
         if isinstance(source, StateStore):
             problem, states, keys = source.problem, source.states, source.keys
         else:
-            problem, states = source, Encoder(source.states)
-            keys = Encoder(source.keys) if source.is_keyed else states
-        functions = problem.program.functions
-        super().__init__(
-            inputs=problem.program.inputs,
-            cancel=cancel,
-            successors=functions["predecessors" if side else "successors"],
-            state_encoder=states,
-            key_encoder=keys,
-            **{x: functions[x] for x in ("is_goal", "heuristic", "state_key") if x in functions},
-        )
+            problem = source
+            states = keys = Encoder(source.states, source.kernels, compresses=False)
+            if source.is_keyed:
+                keys = Encoder(source.keys, source.kernels, compresses=False)
+        super().__init__(inputs=problem.program.inputs, cancel=cancel, is_mixed=problem.is_mixed)
+        self.state_encoder, self.key_encoder = states, keys
         self._problem, self._reserve = problem, reserve
+        self._mover = "predecessors" if side else "successors"
+        self._methods: Mapping[str, Function] = {}
         self._lease = MemoLease(problem.program)
         self.resize(budget)
         self._fit_values()
@@ -125,20 +142,29 @@ class Chunk(Call):
         self._memo_budget = budget
         self.memo = self.own_memo = self._lease.first(budget)
 
+    def use(self, methods: Mapping[str, Function]) -> None:
+        """Call this machine code for each method that it has a field for."""
+        if methods is not self._methods:
+            self._methods = methods
+            for name in methods.keys() & self.fields.keys():
+                setattr(self, name, methods[name])
+            self.successors = methods[self._mover]
+
     def resize(self, budget: float) -> None:
         """Take new, empty buffers of up to this many bytes, for the encoders as they are now."""
+        self.use(self._problem.program.functions)
         states, keys, self.budget = self.state_encoder, self.key_encoder, budget
         self.state_sizes, self.key_sizes = (
             Words.of(x.codec.shape.sizes, 1) for x in (states, keys)
         )
         self.state_width, row = states.leaves, 8 * states.leaves + 8
-        each = {"rows": row, "states": 8 * states.width, "keys": 8 * keys.width, "parents": 4}
+        each = {"rows": row, "states": 8 * states.width, "keys": 8 * keys.width, **self.columns}
         # A breadth-first search adds a copy of each key, its place and a flag.
         affordable = min(_MOST_BYTES, budget) // (sum(each.values()) + 13)
         self.capacity = capacity = max(min(int(affordable), MOST_SUCCESSORS), 16)
         sizes = dict.fromkeys(("row", "culprit_row", "other_row"), row)
         sizes |= {"key_row": 8 * (keys.leaves + 1) * keys.block, "scratch": 8 * states.scratch_size}
-        sizes["key_scratch"] = 8 * keys.scratch_size
+        sizes |= {"key_scratch": 8 * keys.scratch_size, "ends": 8 * _TILE}
         self._pages, addresses = carve(sizes | {name: capacity * each[name] for name in each})
         for name, address in addresses.items():
             setattr(self, name, self.fields[name](address))
@@ -185,9 +211,8 @@ class Chunk(Call):
     def raise_fault(self, status: int) -> None:
         """Raise ``Faulted`` for the failing method, if this status is a fault."""
         if status <= TOO_LONG:
-            functions, culprit = self._problem.program.functions, self.culprit.address
-            names = {each.address: name for name, each in functions.items()}
-            method = names.get(culprit, "successors")  # That alone may have been specialized.
+            known = chain(self._methods.items(), self._problem.program.functions.items())
+            method = next(name for name, each in known if each.address == self.culprit.address)
             row = self.culprit_row.read(self.state_width)
             # Python gives the moves from a loop over a set in another order, so it must see all.
             yielded = MOST_SUCCESSORS if self.is_unordered else self.yielded
@@ -228,12 +253,13 @@ def has_made_room(chunk: Chunk, status: int) -> bool:
     return status == OUT_OF_ARENA and empty_if_full(chunk.memo)
 
 
-def ask(chunk: Chunk, method: Function, row: Words) -> int:
-    """What ``is_goal`` or ``heuristic`` gives for a row, or a status below 0."""
-    answer = method(chunk, row)
-    if has_made_room(chunk, answer):
-        answer = method(chunk, row)
-    blame(chunk, answer, method, row)
+def ask(chunk: Chunk, method: Function, row: Words, *rest: int | Words) -> int:
+    """What a method gives for a row, or a status below 0."""
+    answer = method(chunk, row, *rest)
+    if answer < 0:
+        if has_made_room(chunk, answer):
+            answer = method(chunk, row, *rest)
+        blame(chunk, answer, method, row)
     return answer
 
 
@@ -255,11 +281,7 @@ def generate(chunk: Chunk, code: Words, tag: int) -> None:
     row, pending, skip = chunk.row, chunk.pending, chunk.skip
     read_state(chunk, code, row)
     rows, room = chunk.rows + (chunk.state_width + 1) * pending, chunk.capacity - chunk.used
-    count = chunk.successors(chunk, row, rows, room - pending, skip, tag)
-    if has_made_room(chunk, count):
-        count = chunk.successors(chunk, row, rows, room - pending, skip, tag)
-    if count < 0:
-        blame(chunk, count, chunk.successors, row)
+    if (count := ask(chunk, chunk.successors, row, rows, room - pending, skip, tag)) < 0:
         chunk.status = count
         count = max(chunk.yielded - skip, 0)
     chunk.pending = pending + count
@@ -280,12 +302,6 @@ def encode_pending(chunk: Chunk) -> int:
     return _encode_keys(chunk, count) if chunk.state_key else count
 
 
-def encode_if_deferred(chunk: Chunk, index: int) -> int:
-    """Make sure that one of the pending states has its code. Gives 0, or a status."""
-    row = chunk.rows + (chunk.state_width + 1) * index
-    return encode_states(chunk, row, 1, chunk.states + index) if chunk.defers_states else 0
-
-
 def _encode_keys(chunk: Chunk, count: int) -> int:
     keys, done = chunk.key_encoder, 0
     while done < count:
@@ -293,11 +309,7 @@ def _encode_keys(chunk: Chunk, count: int) -> int:
         while size < end:
             row = chunk.rows + (chunk.state_width + 1) * (done + size)
             key_row = chunk.key_row + (keys.leaves + 1) * size
-            status = chunk.state_key(chunk, row, key_row)
-            if has_made_room(chunk, status):
-                status = chunk.state_key(chunk, row, key_row)
-            if status < 0:
-                blame(chunk, status, chunk.state_key, row)
+            if (status := ask(chunk, chunk.state_key, row, key_row)) < 0:
                 chunk.status, count = status, done + size
                 break
             size += 1
@@ -309,19 +321,31 @@ def _encode_keys(chunk: Chunk, count: int) -> int:
     return count
 
 
-def generate_tile(chunk: Chunk, states: Words) -> None:
-    """Expand some of the chunk's range of these states. A row's tag is its parent's place."""
-    chunk.pending = 0
-    words, parent, last = chunk.state_encoder.width, chunk.reached, chunk.last
+def _generate_tile(chunk: Chunk, states: Words) -> None:
+    chunk.pending, chunk.tile, parent = 0, chunk.reached, chunk.reached
+    words, last, ends = chunk.state_encoder.width, min(chunk.last, parent + _TILE), chunk.ends
     while parent < last and chunk.pending < _TILE:
         generate(chunk, states + words * parent, parent)
         if peek(chunk.cancel):
             chunk.status = CANCELLED
         if chunk.status:
             break
-        parent += 1
-        chunk.skip = 0
+        ends[0], ends, parent, chunk.skip = chunk.pending, ends + 1, parent + 1, 0
     chunk.reached = parent
+
+
+def fill_chunk(chunk: C, states: Words, keep: Callable[[C, *Ts], object], *rest: *Ts) -> None:
+    """Expand the chunk's range of these states, and have ``keep`` deal with each *tile* of rows.
+
+    A row's tag is its parent's place. With no states, it takes the rows that Python has loaded.
+    """
+    chunk.reached, chunk.used, chunk.status = chunk.first, 0, 0
+    while True:
+        if chunk.first < chunk.last:
+            _generate_tile(chunk, states)
+        keep(chunk, *rest)
+        if chunk.status or chunk.reached == chunk.last:
+            return
 
 
 def keep_pending(chunk: Chunk) -> int:

@@ -3,69 +3,103 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Hashable, Iterator, Mapping
+import threading
+from array import array
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import attrs
 
-from statesearch._compiler import LANES, Function, Words, allocate, write_row
+from statesearch._compiler import LANES, Function, Program, Struct, Words, allocate, write_row
 from statesearch._core import CompileError
 from statesearch._engines.native.costs import number_of
-from statesearch._engines.native.packed_rows import PackedRows, plain_shape
-from statesearch._engines.native.storage import LayerIndex, StateRegistry
+from statesearch._engines.native.storage import (
+    COST,
+    Encoder,
+    Index,
+    StateLog,
+    StateRegistry,
+    find_row,
+    is_settled,
+    node_at,
+)
 from statesearch._state import Compared, Mask, Shape, Symbol, inner_shapes, unsized
 
+__unchecked__ = True
 
-@attrs.frozen(eq=False)
-class PackedTable:
-    """A ``CostTable`` that stays packed."""
+_READ_AT_ONCE = 2**14
 
-    _store: StateRegistry | LayerIndex
-    _size: int
-    _kernels: Mapping[str, Function]
-    _is_mixed: bool
-    """Whether the costs are mixed words."""
+
+class PackedTable(Struct):
+    """A registry's nodes, or a log's states, numbered from 1. Any number of threads may read it."""
+
+    encoder: Encoder
+    index: Index
+    """Those of the keys. A log's index is filled for the first lookup, which many never have."""
+    count: int
+    registry: StateRegistry
+    ends: Words
+    layers: int
+    """For a log, where each layer ends, and their number. The last may end after ``count``."""
+
+    def __init__(
+        self,
+        source: StateRegistry | StateLog,
+        size: int,
+        kernels: Program,
+        ends: Sequence[int] = (),
+    ) -> None:
+        """It has ``size`` settled states, which in a log are the first."""
+        own = array("q", [*ends, 0])
+        super().__init__(count=size, ends=Words(own.buffer_info()[0], own), layers=len(ends))
+        self._source, self._size, self.kernels, self.is_mixed = source, size, kernels, False
+        self._lock, self._is_indexed = threading.Lock(), isinstance(source, StateRegistry)
+        if isinstance(source, StateRegistry):
+            self.registry, self.count = source, source.count
+            self.encoder, self.index = source.key_encoder, source.index
+        else:
+            self.encoder, self.index = source.encoder, Index(kernels)
+            self.index.keys = source.states + -1
 
     def __len__(self) -> int:
         return self._size
 
-    @functools.cached_property
-    def _settled_cost(self) -> Function:
-        self._store.finish_index()
-        return self._kernels[
-            "settled_cost" if isinstance(self._store, StateRegistry) else "logged_cost"
-        ]
+    def _finish_index(self) -> None:
+        with self._lock:
+            if not self._is_indexed:
+                self.index.empty(self.count, min(2 * self.count + 2, 2**32))
+                self._is_indexed = True
 
-    def _look_up(self, key: Hashable) -> tuple[float, int] | None:
-        """The cost and the node for a key. Any object may be asked for, as of a dict."""
-        if (room := self._store.key_encoder.with_room(key)) is None:
-            return None
-        cost = self._settled_cost(self._store, *room)
-        if cost < 0:
-            return None
-        return number_of(cost) if self._is_mixed else cost, room[1][0]
+    def _find(self, key: Hashable) -> int:
+        self._finish_index()
+        return self.encoder.find(self.index, key)
 
     def cost(self, key: Hashable) -> float | None:
-        found = self._look_up(key)
-        return found[0] if found else None
+        if (cost := self.kernels[cost_of](self, self._find(key))) < 0:
+            return None
+        return number_of(cost) if self.is_mixed else cost
 
     def path(self, key: Hashable) -> list[Any]:
-        found = self._look_up(key)
-        assert found is not None
-        return list(self._store.path(found[1]))
+        source, number = self._source, self._find(key)
+        if isinstance(source, StateLog):
+            return list(source.path(number - 1, self.ends[0]))
+        return list(source.path(number))
 
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
-        for values, costs in self._store.settled(keys=keyed):
-            yield from zip(values, map(number_of, costs) if self._is_mixed else costs, strict=True)
-
-    def rows(self) -> PackedRows | None:
-        shape = self._store.key_encoder.codec.shape
-        if self._is_mixed or not (self._size and shape.width and plain_shape(shape)):
-            return None
-        return PackedRows(self._store, self._size, shape, self._kernels)
+        for first in range(1, self.count + 1, _READ_AT_ONCE):
+            numbers = range(first, min(first + _READ_AT_ONCE, self.count + 1))
+            words = array("q", numbers)
+            self.kernels[costs_of](self, Words(words.buffer_info()[0]), len(words))
+            costs = [word for word in words if word >= 0]
+            if isinstance(self._source, StateLog):
+                values = self._source.packed(range(first - 1, numbers.stop - 1))
+            else:
+                values = self._source.packed(compress(numbers, (x >= 0 for x in words)), keys=keyed)
+            yield from zip(values, map(number_of, costs) if self.is_mixed else costs, strict=True)
 
     def for_compiler(self) -> Any:
-        shape = self._store.key_encoder.codec.shape
+        shape = self.encoder.codec.shape
         # Each program numbers its symbols and bits afresh, so such keys cannot be used as they are.
         if any(isinstance(each, Symbol | Mask) for each in inner_shapes(shape)):
             if any(isinstance(each, Compared) for each in inner_shapes(shape)):
@@ -74,18 +108,42 @@ class PackedTable:
                     "their own __eq__.\nGive its problem a state_key() that returns a tuple."
                 )
             return dict(self.items(keyed=True))
-        return (_MixedCosts if self._is_mixed else _NativeCosts)(
+        self._finish_index()
+        self.encoder.finish(self.index)
+        return (_MixedCosts if self.is_mixed else _NativeCosts)(
             unsized(shape),
             self._sizes.address,
             shape.width + LANES,
-            self._store.key_encoder.lookup_size,
-            self._settled_cost.address,
-            self._store.address,
+            self.encoder.lookup_size,
+            self.kernels.functions[cost_of_row.__name__].address,
+            self.address,
         )
 
     @functools.cached_property
     def _sizes(self) -> Words:
-        return Words.of(self._store.key_encoder.codec.shape.sizes, spare=1)
+        return Words.of(self.encoder.codec.shape.sizes, spare=1)
+
+
+def cost_of(table: PackedTable, number: int) -> int:
+    """The cost of the state with this number, or -1 if it is 0 or was not settled."""
+    if table.registry:
+        return node_at(table.registry, number)[COST] if is_settled(table.registry, number) else -1
+    low, size = 0, table.layers
+    while size > 1:
+        low, size = low + (size >> 1) * (table.ends[low + (size >> 1) - 1] < number), size + 1 >> 1
+    return low if number else -1
+
+
+def costs_of(table: PackedTable, numbers: Words, count: int) -> int:
+    """Replace each number by its cost."""
+    for place in range(count):
+        numbers[place] = cost_of(table, numbers[place])
+    return 0
+
+
+def cost_of_row(table: PackedTable, row: Words, scratch: Words) -> int:
+    """The cost of the key with these leaves, or -1."""
+    return cost_of(table, find_row(table.encoder, table.index, row, scratch))
 
 
 @attrs.frozen
@@ -96,14 +154,14 @@ class _NativeCosts:
     sizes: int
     row_words: int
     scratch_words: int
-    settled_cost: int
-    store: int
+    cost_of_row: int
+    table: int
 
     def get(self, key: Any) -> Any:
         row = allocate(self.row_words + self.scratch_words)
         if not write_row(self.shape, row, Words.at(self.sizes), key):
             return None
-        cost = Function.at(self.settled_cost)(self.store, row, row + self.row_words)
+        cost = Function.at(self.cost_of_row)(self.table, row, row + self.row_words)
         return cost if cost >= 0 else None
 
 

@@ -1,6 +1,6 @@
 """Costs and estimates as words, which are never negative.
 
-A search takes them for ints until it meets a float. It then starts again with *mixed* words, which
+A search takes them for ints until it meets a float. It then goes on with *mixed* words, which
 keep each number's class: one below ``FIRST_FLOAT`` is that int, and any other is a float's bits.
 No float that is allowed has bits so low, but for 0.0, which ``FIRST_FLOAT`` itself stands for.
 """
@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from statesearch._compiler import bits_float, fail, float_bits
 from statesearch._core import CompileError
-from statesearch._engines.native.status import COST_OVERFLOW, DEAD_END, NOT_WHOLE, NotWhole
+from statesearch._engines.native.status import COST_OVERFLOW, DEAD_END
 from statesearch._engines.ties import compensated_add
 
 __unchecked__ = True
@@ -68,13 +68,10 @@ def compensated_gap(a: int, a_error: int, b: int, b_error: int) -> float:
     return error if first == second else first - second + error
 
 
-def raise_for_cost(status: int, *, is_mixed: bool) -> None:
-    """Raise if this status says that a cost has no word."""
-    if status == NOT_WHOLE:
-        raise NotWhole(b"")
-    if status == COST_OVERFLOW:
-        room = "53 bits, among floats" if is_mixed else "64 bits with its sign"
-        raise CompileError(
-            f"The compiled engine met a total cost that does not fit in {room}.\n"
-            'Scale the costs down, or use engine="python".'
-        )
+def cost_overflow(*, is_mixed: bool) -> CompileError:
+    """The error for a cost that has no word."""
+    room = "53 bits, among floats" if is_mixed else "64 bits with its sign"
+    return CompileError(
+        f"The compiled engine met a total cost that does not fit in {room}.\n"
+        'Scale the costs down, or use engine="python".'
+    )

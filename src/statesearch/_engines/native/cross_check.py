@@ -7,9 +7,8 @@ that the search has already expanded, so the compiled methods are known to retur
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice, zip_longest
 from time import perf_counter, thread_time
 from typing import Any
@@ -22,7 +21,6 @@ from statesearch._engines.native.chunk import Chunk
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.problem import CompiledProblem, disagreement
 from statesearch._engines.native.status import DEAD_END
-from statesearch._engines.search import code_key
 from statesearch._state import Codec, DoesNotFit
 
 FIRST_SAMPLES = 3
@@ -37,33 +35,21 @@ _LONGEST_COMPILED_CALL = 0.001
 _LONGEST_EXPANSION = 0.02
 
 
-@attrs.define
-class _Budget:
-    """The time left for checks of later states. All the searches of the same code share it."""
-
-    seconds: float = _FIRST_SECONDS
-
-
-@functools.lru_cache(maxsize=256)
-def _budget(code: Hashable) -> _Budget:
-    return _Budget()
-
-
 class CrossCheck:
     """Raises ``CompileError`` where the two differ. It takes a small share of the search's time."""
 
     def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
         self._problem, self._has_timeout = problem, watch.limits.timeout < math.inf
-        self._budget = _budget(code_key(problem.sides))
+        self._history = problem.history
         self._began = self._counted = perf_counter()
         self._checked = 0
 
     def is_affordable(self) -> bool:
         """Whether there is time for a check."""
-        now, budget = perf_counter(), self._budget
-        budget.seconds = min(budget.seconds + _SHARE * (now - self._counted), _FIRST_SECONDS)
-        self._counted = now
-        return budget.seconds > 0 or self._checked < FIRST_SAMPLES * len(self._problem.sides)
+        now, history = perf_counter(), self._history
+        history.checking_debt = max(history.checking_debt - _SHARE * (now - self._counted), 0)
+        self._counted, is_early = now, self._checked < FIRST_SAMPLES * len(self._problem.sides)
+        return history.checking_debt < _FIRST_SECONDS or is_early
 
     def check(
         self, states: Iterable[Any], expanded: int, side: int = 0, *, is_last: bool = False
@@ -85,7 +71,8 @@ class CrossCheck:
                 # Python's own cache of a recursive function may lack what the search has built up.
                 with contextlib.suppress(RecursionError):
                     _Comparison(problem, problem.sides[side], state).run(answers)
-        self._budget.seconds = max(self._budget.seconds - (perf_counter() - began), -_MOST_DEBT)
+        debt = self._history.checking_debt + perf_counter() - began
+        self._history.checking_debt = min(debt, _MOST_DEBT)
 
 
 @attrs.frozen

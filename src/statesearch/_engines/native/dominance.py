@@ -17,6 +17,7 @@ from statesearch._engines.native.pareto_front import (
     POINT,
     Labels,
     add_candidate,
+    cost_in_label,
     is_dominated,
     latest_node,
     most_measures,
@@ -55,7 +56,7 @@ class ParetoFronts(Labels):
             used=POINT + 1,
         )
         self._rules, self._pages = problem.rules, Pages(0)
-        self._move = problem.kernels["move_slots"]
+        self._move = problem.kernels[move_slots]
 
     def resume(self, status: int, reserve: Callable[[int], None]) -> None:
         """Give a kernel what it stopped for, or raise, if the fronts were the cause."""
@@ -109,7 +110,7 @@ def propose(fronts: ParetoFronts, row: Words, cost: int) -> int:
         return NO_LABEL_ROOM
     count = ask(chunk, fronts.search_dominance, row)
     width = count if count < 0 else _find_group(fronts, row)
-    point[0], fronts.width = cost, 1 + count
+    point[0], fronts.width = cost_in_label(chunk.is_mixed, cost), 1 + count
     if width <= 0:
         return width
     if width != fronts.width:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ctypes
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from statesearch._compiler import Bytes, Function, Halves, Pointer, Struct, Words
+from statesearch._compiler import Bytes, Halves, Pointer, Program, Struct, Words
 from statesearch._engines.native.costs import add_costs, rank_of
-from statesearch._engines.native.storage import Pages
+from statesearch._engines.native.status import NO_ROOM
+from statesearch._engines.native.storage import HEAP_ENTRY_BYTES, Heap, Pages, heap_pop, heap_push
 
 __unchecked__ = True
 
@@ -24,6 +25,8 @@ class Edges(Struct):
     goals: Bytes
     offsets: Words
     state_room: int
+    linked: int
+    """How many states have all their edges."""
     targets: Halves
     costs: Words
     """Null where moves cost 1."""
@@ -73,8 +76,10 @@ class _Backward(Struct):
     reaches: Bytes
     least: Words
     queue: Halves
-    places: Halves
-    """With costs the queue is a heap, and this has each state's place in it."""
+    count: int
+    """The states reached, in order, and their number. With costs, only the goals are listed."""
+    heap: Heap
+    """With costs, an entry is a cost's rank, the state, and the cost's word."""
 
 
 def _zeros(kind: Any, count: int) -> Any:
@@ -83,7 +88,7 @@ def _zeros(kind: Any, count: int) -> Any:
 
 
 def search_back(
-    kernels: Mapping[str, Function],
+    kernels: Program,
     edges: Edges,
     size: int,
     reserve: Callable[[int], None],
@@ -91,25 +96,28 @@ def search_back(
     is_mixed: bool = False,
 ) -> tuple[bytes, memoryview] | None:
     """As ``Graph.to_goal``, with costs as words. ``None`` if a sum has no word."""
-    reserve(26 * size + (12 if edges.costs else 4) * edges.count)
+    reserve(21 * size + (12 if edges.costs else 4) * edges.count)
     back = _Backward(size=size, is_mixed=is_mixed, sources=_zeros(Halves, edges.count))
     back.offsets, back.least = _zeros(Words, size), _zeros(Words, size)
     back.reaches, back.queue = _zeros(Bytes, size), _zeros(Halves, size)
     if edges.costs:
-        back.costs, back.places = _zeros(Words, edges.count), _zeros(Halves, size)
-    kernels["reverse_edges"](edges, back)
-    if kernels["settle_back"](edges, back):
-        return None
-    return bytes(view(back.reaches, size)), view(back.least, size)
+        back.costs, back.heap = _zeros(Words, edges.count), Heap()
+    kernels[reverse_edges](edges, back)
+    while (status := kernels[settle_back](back)) == NO_ROOM:
+        reserve(HEAP_ENTRY_BYTES * (more := back.heap.room + _FIRST_ROOM))
+        back.heap.make_room(back.heap.room + more)
+    return None if status else (bytes(view(back.reaches, size)), view(back.least, size))
 
 
 def reverse_edges(edges: Edges, back: _Backward) -> int:
-    """Sort the edges by their targets."""
+    """Sort the edges by their targets, and list the goals."""
     offsets, targets = back.offsets, edges.targets
     for edge in range(edges.count):
         offsets[targets[edge]] += 1
     for state in range(back.size):
         offsets[state + 1] += offsets[state]
+        back.reaches[state], back.queue[back.count] = edges.goals[state], state
+        back.count += edges.goals[state]
     for source in range(back.size):
         for edge in range(edges.offsets[source], edges.offsets[source + 1]):
             place = offsets[targets[edge]] - 1
@@ -119,81 +127,46 @@ def reverse_edges(edges: Edges, back: _Backward) -> int:
     return 0
 
 
-def settle_back(edges: Edges, back: _Backward) -> int:
+def settle_back(back: _Backward) -> int:
     """Give each state that can reach a goal its least cost. Gives 0, or a status."""
-    count = 0
-    for state in range(back.size):
-        if edges.goals[state]:
-            back.reaches[state], back.queue[count] = 1, state
-            count += 1
-    return _by_cost(back, count) if back.costs else _by_layer(back, count)
+    return _by_cost(back, back.heap) if back.costs else _by_layer(back)
 
 
-def _by_layer(back: _Backward, count: int) -> int:
-    head = 0
+def _by_layer(back: _Backward) -> int:
+    head, count = 0, back.count
     while head < count:
-        state = back.queue[head]
-        head += 1
+        state, head = back.queue[head], head + 1
         for edge in range(back.offsets[state], back.offsets[state + 1]):
-            source = back.sources[edge]
-            if not back.reaches[source]:
+            if not back.reaches[source := back.sources[edge]]:
                 back.reaches[source], back.least[source] = 1, back.least[state] + 1
-                back.queue[count] = source
-                count += 1
+                back.queue[count], count = source, count + 1
     return 0
 
 
-def _by_cost(back: _Backward, count: int) -> int:
-    while count:
-        state = back.queue[0]
-        count -= 1
-        _sift_down(back, back.queue[count], count)
-        for edge in range(back.offsets[state], back.offsets[state + 1]):
-            source = back.sources[edge]
-            cost = add_costs(back.is_mixed, back.costs[edge], back.least[state])
+def _by_cost(back: _Backward, queue: Heap) -> int:
+    if queue.size + back.count > queue.room:
+        return NO_ROOM
+    while back.count:
+        back.count -= 1
+        heap_push(queue, (0, back.queue[back.count], 0))
+    while queue.size:
+        state, so_far = queue.heap[1], queue.heap[2]
+        first, end = back.offsets[state], back.offsets[state + 1]
+        if queue.size + end - first > queue.room:
+            return NO_ROOM
+        heap_pop(queue)
+        for edge in range(first, end if so_far == back.least[state] else first):
+            source, cost = back.sources[edge], add_costs(back.is_mixed, back.costs[edge], so_far)
             if cost < 0:
                 return cost
-            if not back.reaches[source]:
-                back.reaches[source], back.places[source] = 1, count
-                count += 1
-            elif _rank(back, cost) >= _rank(back, back.least[source]):
-                continue
-            back.least[source] = cost
-            _sift_up(back, source)
+            if not back.reaches[source] or _rank(back, cost) < _rank(back, back.least[source]):
+                back.reaches[source], back.least[source] = 1, cost
+                heap_push(queue, (_rank(back, cost), source, cost))
     return 0
 
 
 def _rank(back: _Backward, cost: int) -> int:
     return rank_of(cost) if back.is_mixed else cost
-
-
-def _is_before(back: _Backward, state: int, other: int) -> bool:
-    mine, theirs = _rank(back, back.least[state]), _rank(back, back.least[other])
-    return mine < theirs or (mine == theirs and state < other)
-
-
-def _put(back: _Backward, state: int, place: int) -> None:
-    back.queue[place], back.places[state] = state, place
-
-
-def _sift_up(back: _Backward, state: int) -> None:
-    place = back.places[state]
-    while place and _is_before(back, state, back.queue[place - 1 >> 1]):
-        _put(back, back.queue[place - 1 >> 1], place)
-        place = place - 1 >> 1
-    _put(back, state, place)
-
-
-def _sift_down(back: _Backward, state: int, count: int) -> None:
-    place, child = 0, 1
-    while child < count:
-        if child + 1 < count and _is_before(back, back.queue[child + 1], back.queue[child]):
-            child += 1
-        if _is_before(back, state, back.queue[child]):
-            break
-        _put(back, back.queue[child], place)
-        place, child = child, 2 * child + 1
-    _put(back, state, place)
 
 
 BACKWARD_KERNELS = reverse_edges, settle_back

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import attrs
 
 from statesearch._core import LimitReached, Rules, Watch
-from statesearch._engines.native.best_first import NativeBestFirst
-from statesearch._engines.native.breadth_first import NativeBreadthFirst
-from statesearch._engines.native.cost_table import PackedTable
+from statesearch._engines.native.best_first import BestFirst
+from statesearch._engines.native.breadth_first import BreadthFirst, NativeBreadthFirst
+from statesearch._engines.native.driver import NativeSearch
 from statesearch._engines.native.keys import has_own_equality
-from statesearch._engines.native.packed_rows import fill_cells, survey_rows
-from statesearch._engines.native.storage import (
-    LayerIndex,
-    logged_cost,
-    parent_of,
-    settled_cost,
-)
+from statesearch._engines.native.packed_rows import TABLE_KERNELS, RankableTable
+from statesearch._engines.native.storage import parent_of
 from statesearch._engines.search import CostTable
 
 _MOST_STATES = 3 * 2**30 - 2
@@ -28,46 +24,46 @@ def open_exhaustive(sides: list[Rules], watch: Watch, threads: int) -> _ByCost |
     """A ``BestFirst`` for rules with no goal and no heuristic."""
     [rules] = sides
     if rules.step_cost or rules.state_key or has_own_equality(rules.starts[0]):
-        return _ByCost(sides, watch)
+        return _ByCost(_Dijkstra, sides, watch, threads)
     # A search that has a goal keeps its whole log.
-    return _ByLayer([attrs.evolve(rules, is_goal=_is_never_a_goal)], watch, threads)
+    return _ByLayer(_Layers, [attrs.evolve(rules, is_goal=_is_never_a_goal)], watch, threads)
 
 
 def _is_never_a_goal(state: Any) -> bool:
     return False
 
 
-class _ByCost(NativeBestFirst):
-    kernels = (*NativeBestFirst.kernels, settled_cost, survey_rows, fill_cells)
-    hands_back_states = True
+class _Dijkstra(BestFirst):
+    kernels = *BestFirst.kernels, *TABLE_KERNELS
 
+
+class _Layers(BreadthFirst):
+    kernels = *BreadthFirst.kernels, *TABLE_KERNELS
+
+
+class _ByCost(NativeSearch[BestFirst]):
     def table(self) -> CostTable:
-        if (attempt := self._attempt) is None:
+        if (search := self._algorithm) is None:
             return _Unpacked()
-        [frontier], problem = attempt.sides, attempt.problem
-        is_mixed = bool(frontier.chunk.is_mixed)
-        return PackedTable(frontier.registry, frontier.expanded, problem.kernels, is_mixed)
+        frontier = search.frontier
+        table = RankableTable(frontier.registry, frontier.expanded, search.problem.kernels)
+        table.is_mixed = search.problem.is_mixed
+        return table
 
 
 class _ByLayer(NativeBreadthFirst):
     """Where moves cost 1, Dijkstra's order is that of a breadth-first search."""
 
-    kernels = (*NativeBreadthFirst.kernels, logged_cost, survey_rows, fill_cells)
-    hands_back_states = True
     _settled = 0
-
-    @property
-    def lower_bound(self) -> float:
-        return self.depth
 
     def run(self) -> None:
         limits = self._watch.limits
         try:
             self.grow(limits.most_moves + 1)
         except LimitReached as stop:
-            if stop.reason == "max_states" and (attempt := self._attempt) and attempt.ends:
+            if stop.reason == "max_states" and (search := self._algorithm) and search.ends:
                 # As in Python, the last to be settled is the parent of the state too many.
-                self.expanded = self._settled = parent_of(attempt.log.parents, attempt.states) + 1
+                self.expanded = self._settled = parent_of(search.log.parents, search.states) + 1
             raise
         if self.states > _MOST_STATES:
             raise LimitReached("max_memory")
@@ -75,30 +71,23 @@ class _ByLayer(NativeBreadthFirst):
             raise limits.out_of_reach()
 
     def table(self) -> CostTable:
-        if (attempt := self._attempt) is None:
+        if (search := self._algorithm) is None:
             return _Unpacked()
-        count = min(self._settled or attempt.expanded, _MOST_STATES)
-        index = LayerIndex(attempt.log, attempt.ends, count)
-        if attempt.problem.is_keyed:
-            return _Unpacked.of(index)
-        return PackedTable(index, count, attempt.problem.kernels, is_mixed=False)
+        count = min(self._settled or search.expanded, _MOST_STATES)
+        table = RankableTable(search.log, count, search.problem.kernels, search.ends)
+        if not search.problem.is_keyed:
+            return table
+        found = {state: (depth, n) for n, (state, depth) in enumerate(table.items())}
+        return _Unpacked(found, partial(search.log.path, starts=table.ends[0]))
 
 
 @attrs.frozen(eq=False)
 class _Unpacked:
     """A ``CostTable`` with no states, or with ones such as 1 and 1.0 that pack in several ways."""
 
-    _found: dict[Hashable, tuple[int, int]] = attrs.Factory(dict)
+    _found: dict[Hashable, tuple[float, int]] = attrs.Factory(dict)
     """Each state's depth, and its place in the log."""
-    _index: Any = None
-
-    @classmethod
-    def of(cls, index: LayerIndex) -> _Unpacked:
-        found: dict[Hashable, tuple[int, int]] = {}
-        for states, depths in index.settled(keys=False):
-            for state, depth in zip(states, depths, strict=True):
-                found[state] = depth, len(found)
-        return cls(found, index)
+    _path_to: Callable[[int], Iterable[Any]] = range
 
     def __len__(self) -> int:
         return len(self._found)
@@ -107,7 +96,7 @@ class _Unpacked:
         return self._found.get(key, (None,))[0]
 
     def path(self, key: Hashable) -> list[Any]:
-        return list(self._index.path(self._found[key][1]))
+        return list(self._path_to(self._found[key][1]))
 
     def items(self, *, keyed: bool = False) -> Iterator[tuple[Any, float]]:
         return ((state, depth) for state, (depth, _) in self._found.items())

@@ -2,44 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 import attrs
 
-from statesearch._compiler import Function, Struct
-from statesearch._core import Watch
+from statesearch._compiler import Program, Struct
+from statesearch._core import Rules, Watch
 from statesearch._engines.graph import Graph, expanded_in
-from statesearch._engines.native.chunk import ask_is_goal, encode_if_deferred
+from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.costs import number_of
+from statesearch._engines.native.driver import NativeSearch
 from statesearch._engines.native.edges import BACKWARD_KERNELS, Edges, search_back, view
-from statesearch._engines.native.frontier import Frontier, gather
-from statesearch._engines.native.path_search import (
-    FRONTIER_KERNELS,
-    FrontierAttempt,
-    NativeCostSearch,
-)
+from statesearch._engines.native.frontier import Frontier, encode_move, expand_current, gather
+from statesearch._engines.native.frontier_search import FRONTIER_KERNELS, FrontierSearch
+from statesearch._engines.native.lookahead import IN_ORDER, UNKNOWN, move_at
 from statesearch._engines.native.problem import CompiledProblem
-from statesearch._engines.native.status import (
-    FULL,
-    NO_ROOM,
-    OUT_OF_REACH,
-    PAUSED,
-    TOO_LONG,
-    TOO_MANY_STATES,
-)
+from statesearch._engines.native.status import NO_ROOM, OUT_OF_REACH, PAUSED, TOO_MANY_STATES
 from statesearch._engines.native.storage import (
     NEXT,
     STATE,
     TAKEN,
     StateRegistry,
     add_node,
-    find_node,
+    find_row,
     find_slot,
     links_of,
     node_at,
 )
+from statesearch._engines.workers import WorkerPool
 
 __unchecked__ = True
 
@@ -52,56 +44,52 @@ class Layers(Struct):
     whole: int
     end: int
     """The number of whole layers, and of their states."""
+    most: int
+    """The deepest layer that is wanted."""
     tested: int
     """How many states are known to be goals or not."""
 
 
 def add_layers(frontier: Frontier, edges: Edges, layers: Layers) -> int:
     """Gives 0 at the end of the space, ``OUT_OF_REACH``, or ``PAUSED`` for room in ``edges``."""
-    registry = frontier.registry
     while True:
-        if frontier.expanded < layers.end:
-            status = _add_edges(frontier, edges, layers.whole)
-        elif registry.count > layers.end:
-            status = _end_layer(frontier, edges, layers)
-        else:
+        while (number := frontier.expanded + 1) <= layers.end:
+            frontier.current = number
+            if status := expand_current(frontier, _add_edges, edges, layers.whole):
+                return status
+            edges.offsets[number], frontier.expanded = edges.count, number
+            links_of(frontier.registry, number)[NEXT] = TAKEN
+        if frontier.registry.count == layers.end:
             return 0
-        if status:
+        if status := _end_layer(frontier, edges, layers):
             return status
 
 
 def _add_edges(frontier: Frontier, edges: Edges, depth: int) -> int:
-    """Deal with the next successors of the first node that has not been expanded."""
-    chunk, registry, current = frontier.chunk, frontier.registry, frontier.expanded + 1
-    frontier.current = current
-    status = gather(frontier)
-    if status:
+    if status := gather(frontier):
         return status
-    count, width = chunk.used, chunk.state_width
+    registry, count = frontier.registry, frontier.chunk.used
     if registry.count + count >= registry.room:
         return NO_ROOM
     if edges.count + count > edges.room:
         return PAUSED
     for index in range(count):
-        slot, number = find_slot(registry.index, key := chunk.keys[index])
-        if not number:
-            if registry.states >= frontier.most_states:
+        move = move_at(frontier.moves, index)
+        if (number := move.answer) == UNKNOWN:
+            slot, number = find_slot(registry.index, move.key)
+            if not number and registry.states >= frontier.most_states:
                 return TOO_MANY_STATES
-            if status := encode_if_deferred(chunk, index):
+            if not number and (status := encode_move(frontier, index)):
                 return status
-            number = add_node(registry, (slot, 0), current, depth, chunk.states[index], key)
+            if not number:
+                number = add_node(
+                    registry, (slot, 0), frontier.current, depth, move.state, move.key
+                )
         edges.targets[edges.count + index] = number - 1
         if edges.costs:
-            edges.costs[edges.count + index] = chunk.rows[(width + 1) * index + width]
-    if chunk.status <= TOO_LONG:  # These moves will be made again.
-        return chunk.status
+            edges.costs[edges.count + index] = move.step
+            frontier.cost_bits |= move.step
     edges.count += count
-    if chunk.status == FULL:
-        chunk.skip = chunk.yielded
-        return 0
-    chunk.skip, frontier.current, frontier.expanded = 0, 0, current
-    edges.offsets[current] = edges.count
-    links_of(registry, current)[NEXT] = TAKEN
     return 0
 
 
@@ -118,7 +106,7 @@ def _end_layer(frontier: Frontier, edges: Edges, layers: Layers) -> int:
         layers.tested += 1
     edges.ends[layers.whole], layers.end = registry.count, registry.count
     layers.whole += 1
-    return OUT_OF_REACH if layers.whole > frontier.limit else 0
+    return OUT_OF_REACH if layers.whole > layers.most else 0
 
 
 @attrs.frozen(eq=False)
@@ -126,12 +114,9 @@ class _RegisteredStates:
     """``NumberedStates`` that stay packed."""
 
     _registry: StateRegistry
-    _find_node: Function
 
     def number(self, key: Hashable) -> int | None:
-        self._registry.finish_index()
-        room = self._registry.key_encoder.with_room(key)
-        node = room and self._find_node(self._registry, *room)
+        node = self._registry.key_encoder.find(self._registry.index, key)
         return node - 1 if node else None
 
     def at(self, numbers: Iterable[int]) -> Iterator[Any]:
@@ -157,7 +142,7 @@ class _MixedCosts(Sequence[float]):
 @attrs.frozen(eq=False)
 class _NativeGraph(Graph):
     _edges: Edges
-    _kernels: Mapping[str, Function]
+    _kernels: Program
     _is_mixed: bool
 
     def to_goal(self, reserve: Callable[[int], None]) -> tuple[bytes, Sequence[float]]:
@@ -171,31 +156,37 @@ class _NativeGraph(Graph):
         return found[0], _MixedCosts(found[1]) if self._is_mixed else found[1]
 
 
-class _ExploreAttempt(FrontierAttempt):
-    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
-        super().__init__(problem, watch)
-        self._edges = Edges(watch.reserve, has_costs=problem.rules.step_cost is not None)
-        self._layers, self._is_complete = Layers(), False
+class _Explore(FrontierSearch):
+    hot = (add_layers,)
+    kernels = *FRONTIER_KERNELS, *hot, find_row, *BACKWARD_KERNELS
 
-    def search(self) -> int:
-        [frontier], edges = self.sides, self._edges
-        frontier.limit = self.reach
+    def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
+        super().__init__(problem, watch, pool)
+        self._edges = Edges(watch.reserve, has_costs=problem.rules.step_cost is not None)
+        self._layers, self._is_complete = Layers(most=self.reach), False
+
+    def search(self) -> bool:
+        frontier, edges = self.frontier, self._edges
         self.seed()
-        while (status := self.finish("add_layers", frontier, edges, self._layers)) == PAUSED:
+        frontier.take_nodes(IN_ORDER)
+        while (status := self.finish(add_layers, frontier, edges, self._layers)) == PAUSED:
             edges.make_room(frontier.registry.count, frontier.chunk.used)
         self._is_complete = not status
-        return status
+        return self.has_goal(status)
 
-    def lower_bound(self) -> int:
+    def _lower_bound(self) -> int:
         return self._layers.whole
 
+    def depth_at(self, lower_bound: float) -> int:
+        return max(int(lower_bound) - 1, 0)
+
     def graph(self) -> Graph:
-        [frontier], edges, kernels = self.sides, self._edges, self.problem.kernels
+        frontier, edges, kernels = self.frontier, self._edges, self.problem.kernels
         ends, is_mixed = view(edges.ends, self._layers.whole), bool(frontier.chunk.is_mixed)
         offsets = view(edges.offsets, expanded_in(ends, is_complete=self._is_complete) + 1)
         words = view(edges.costs, offsets[-1]) if edges.costs else None
         return _NativeGraph(
-            _RegisteredStates(frontier.registry, kernels["find_node"]),
+            _RegisteredStates(frontier.registry),
             ends,
             bytes(view(edges.goals, self._layers.end)),
             offsets,
@@ -207,16 +198,11 @@ class _ExploreAttempt(FrontierAttempt):
         )
 
 
-class NativeExploration(NativeCostSearch):
+class NativeExploration(NativeSearch[_Explore]):
     """An ``Exploration``."""
 
-    kernels = (*FRONTIER_KERNELS, add_layers, find_node, *BACKWARD_KERNELS)
-    attempt_class = _ExploreAttempt
-
-    @property
-    def depth(self) -> int:
-        return max(int(self.lower_bound) - 1, 0)
+    def __init__(self, sides: list[Rules], watch: Watch, threads: int) -> None:
+        super().__init__(_Explore, sides, watch, threads)
 
     def graph(self) -> Graph:
-        attempt = self._attempt
-        return attempt.graph() if isinstance(attempt, _ExploreAttempt) else Graph.empty()
+        return self._algorithm.graph() if self._algorithm else Graph.empty()

@@ -15,13 +15,11 @@ from statesearch._engines.native.chunk import (
     ask,
     encode_pending,
     encode_states,
-    generate,
     read_state,
 )
-from statesearch._engines.native.frontier import Frontier
+from statesearch._engines.native.frontier import Frontier, expand_current, generate_rows
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.status import (
-    FULL,
     GOAL,
     NO_ROOM,
     PAUSED,
@@ -30,7 +28,6 @@ from statesearch._engines.native.status import (
 )
 from statesearch._engines.native.storage import (
     COST,
-    STATE,
     STORE_KERNELS,
     Column,
     Encoder,
@@ -135,7 +132,7 @@ class NativeFeatureSearch:
                 cells.cell, count = way + 1, cells.count
                 while cells.count == count:
                     frontier.chunk.load([problem.states.flatten(start)])
-                    frontier.resume(problem.kernels["queue_pending"](cells))
+                    frontier.resume(problem.kernels[queue_pending](cells))
         self._cells = cells
         return cells
 
@@ -143,7 +140,7 @@ class NativeFeatureSearch:
         problem, frontier = self._problem, cells.frontier
         frontier.pause, frontier.most_states = pause, self.most_states
         try:
-            while (status := problem.kernels["visit_cells"](cells)) < 0:
+            while (status := problem.kernels[visit_cells](cells)) < 0:
                 frontier.resume(status)
                 cells.make_room(frontier.chunk.pending, self._watch)
         finally:  # An exception is for the turn that gets this far.
@@ -214,27 +211,17 @@ def queue_pending(cells: Cells) -> int:
     return 0
 
 
-def _count_work(cells: Cells, way: int, work: int) -> None:
-    cells.frontier.work += work
-    cells.lead += -work if way else work
+def _queue_moves(frontier: Frontier, cells: Cells) -> int:
+    status = generate_rows(frontier) or queue_pending(cells)
+    frontier.chunk.used = frontier.chunk.pending
+    return status
 
 
 def _expand(cells: Cells) -> int:
-    """Queue the current node's next moves. After the last, no node is current."""
-    frontier, chunk = cells.frontier, cells.frontier.chunk
-    chunk.used, chunk.pending, chunk.status = 0, 0, 0
-    generate(chunk, node_at(frontier.registry, frontier.current) + STATE, 0)
-    if chunk.status and (chunk.status != FULL or frontier.is_small):
-        return chunk.status
-    status = queue_pending(cells)
-    if status:
-        return status
-    if chunk.status == FULL:
-        chunk.skip = chunk.yielded
-    else:
-        chunk.skip, frontier.current = 0, 0
-        _count_work(cells, cells.cell - 1 & 1, 1 + chunk.yielded)
-    return 0
+    before = cells.frontier.work
+    status = expand_current(cells.frontier, _queue_moves, cells)
+    cells.lead += (cells.frontier.work - before) * (-1 if cells.cell - 1 & 1 else 1)
+    return status
 
 
 def _try_next(cells: Cells) -> int:
@@ -258,7 +245,8 @@ def _try_next(cells: Cells) -> int:
     found, source = find_slot(registry.index, chunk.keys[0]), move[_SOURCE]
     known = found[1]
     if known and node_at(registry, known)[COST] == way:
-        _count_work(cells, way, 1)
+        frontier.work += 1
+        cells.lead += -1 if way else 1
     elif known:
         cells.met = known
         frontier.found = add_node(registry, found, source, way, move[_TARGET], chunk.keys[0])

@@ -1,43 +1,46 @@
 """One side of a search that goes a state at a time, in the same order as Python's.
 
-A kernel can end early, for Python to make room, and be called again. It then asks for the current
-node's successors anew, and those that it has already dealt with change nothing.
+A kernel can end early, for Python to make room, and be called again. It then gets the current
+node's latest moves anew, so dealing with one twice must change nothing.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from time import perf_counter
+from typing import TypeVarTuple
 
-from statesearch._compiler import CANCELLED, Struct, bits_float, peek
+from statesearch._compiler import CANCELLED, Struct, Words, bits_float, float_bits, peek
 from statesearch._core import LimitReached
-from statesearch._engines.native.chunk import (
-    SMALL_CHUNK,
-    Chunk,
-    ask,
-    ask_is_goal,
+from statesearch._engines.native.chunk import SMALL_CHUNK, encode_pending, generate, read_state
+from statesearch._engines.native.costs import FIRST_FLOAT, cost_overflow
+from statesearch._engines.native.dominance import ParetoFronts
+from statesearch._engines.native.lookahead import (
+    BY_PRIORITY,
+    UNKNOWN,
+    Lookahead,
+    MoveChunk,
     encode_if_deferred,
-    encode_pending,
-    generate,
+    move_at,
+    prepare,
+    take_prepared,
+    write_move,
 )
-from statesearch._engines.native.costs import add_compensated, add_costs, raise_for_cost, rank_of
-from statesearch._engines.native.dominance import DOMINATED, ParetoFronts, admit, propose
+from statesearch._engines.native.problem import Kernels
 from statesearch._engines.native.status import (
-    DEAD_END,
+    COST_OVERFLOW,
     FULL,
-    GOAL,
+    LOOK_AHEAD,
     NO_ROOM,
-    OUT_OF_REACH,
-    PAUSED,
+    NOT_WHOLE,
     TOO_LONG,
     TOO_MANY_STATES,
 )
 from statesearch._engines.native.storage import (
-    COST,
+    HEAP_ENTRY_BYTES,
     MEMORY_SHARE,
     NEXT,
-    OPEN_ENTRY_BYTES,
     PARENT,
     SMALL_BITS,
     STATE,
@@ -47,38 +50,48 @@ from statesearch._engines.native.storage import (
     Index,
     OpenList,
     StateRegistry,
-    add_node,
     find,
-    find_slot,
     links_of,
     may_be_huge,
     node_at,
-    pop,
     prefetch_slot,
-    push,
+    rank_priorities,
 )
 from statesearch._engines.native.store import StateStore
-from statesearch._engines.native.ties import Ties, is_shortcut, priority_of, take_parent
+from statesearch._engines.native.ties import Ties
 from statesearch._state import HIGHEST, PackedStates
 
 __unchecked__ = True
 
+Ts = TypeVarTuple("Ts")
+
 _FIRST_ROOM = 1900
+_FIRST_LOOK = 2048
 _FEW_KEYS = 2048  # Their table is in the processor's cache.
+_AHEAD = 8
 _MOST_BYTES_AT_ONCE = 2**21
 
 
 class Frontier(Struct):
-    """The nodes, those still to expand, and a chunk for the successors of one."""
+    """The nodes, those still to expand, and the moves of the current one."""
 
-    chunk: Chunk
+    chunk: MoveChunk
     is_small: int
     """Whether the chunk has yet to be given its full size."""
     registry: StateRegistry
     open_list: OpenList
     most_states: int
     current: int
-    """The node being expanded. ``chunk.skip`` of its successors have been dealt with."""
+    f_value: int
+    estimate: int
+    """The node being expanded, and its ranks. ``chunk.skip`` of its moves have been dealt with."""
+    moves: Words
+    """The next ``chunk.used`` of them. If they are the chunk's own, it has their rows too."""
+    lookahead: Lookahead
+    order: int
+    taken: int
+    due: int
+    """The nodes gathered since the last ``LOOK_AHEAD``, and the number that brings the next."""
     expanded: int
     bound: int
     limit: int
@@ -86,6 +99,8 @@ class Frontier(Struct):
 
     Where costs are mixed words, priorities are their ranks.
     """
+    cost_bits: int
+    """Every bit that a cost has had, which tells whether floats can join them."""
     is_eager: int
     """Whether to test for goals as states are found, and then only finish the layer."""
     found: int
@@ -99,10 +114,14 @@ class Frontier(Struct):
     pause: int
     """The states expanded and their moves, and the number at which a kernel gives ``PAUSED``."""
 
-    def __init__(self, store: StateStore, side: int = 0) -> None:
+    def __init__(self, store: StateStore, side: int = 0, hot: Kernels = ()) -> None:
+        """It looks ahead if it has ``hot`` kernels, which it also has specialized."""
         problem, limits = store.problem, store.watch.limits
         self.store, self._budget = store, limits.max_memory * MEMORY_SHARE
-        chunk = Chunk(store, store.cancel, min(self._budget, SMALL_CHUNK), store.reserve, side)
+        self._side, self._hot, self._reach = side, hot, float("inf")
+        self._timed = perf_counter()
+        self._ahead: Lookahead | None = None
+        chunk = MoveChunk(store, store.cancel, min(self._budget, SMALL_CHUNK), store.reserve, side)
         chunk.memo_budget, chunk.defers_states = self._budget, problem.is_keyed
         registry = StateRegistry(store.states, store.keys)
         super().__init__(
@@ -111,12 +130,15 @@ class Frontier(Struct):
             registry=registry,
             open_list=OpenList(registry),
             most_states=int(min(limits.max_states, HIGHEST)),
+            due=_FIRST_LOOK if hot else HIGHEST,
             pause=HIGHEST,
         )
         if problem.rules.search_dominance:
             self.fronts = ParetoFronts(problem, chunk, registry)
         store.add_holder(self)
         self._start_index()
+        if problem.is_mixed:
+            self._use_floats()
 
     def _start_index(self) -> None:
         is_small = self.store.keys.may_be_small(SMALL_BITS) and self._budget >= 4 << SMALL_BITS
@@ -127,57 +149,88 @@ class Frontier(Struct):
         return [self.registry.column(encoder)]
 
     def take_back(self, encoder: Encoder) -> Index:
-        self.chunk.resize(self.chunk.budget)
+        self._renew_chunks()
         if encoder is self.store.keys:
             self._start_index()
         return self.registry.index
 
-    def use_floats(self, *, has_ties: bool = True) -> None:
-        """Take costs and estimates for mixed words. It must not have been seeded."""
-        self.chunk.is_mixed = 1
-        if has_ties:
-            self.ties = Ties()
+    def _renew_chunks(self) -> None:
+        self.chunk.resize(self.chunk.budget)
+        if self._ahead:
+            self._ahead.drop_chunks()
+
+    def _use_floats(self) -> None:
+        """Take costs for mixed words from now on. The ints so far are such words already."""
+        if self.cost_bits >= FIRST_FLOAT:
+            raise cost_overflow(is_mixed=True)
+        self.store.problem.is_mixed = True
+        self.store.code.forget()
+        self.store.code[rank_priorities](self.open_list)
+        self.bound, self.chunk.is_mixed = float_bits(self.bound), 1
+        self._renew_chunks()
+        self.limit_cost(self._reach)
+        if self.store.problem.rules.is_goal:
+            self.ties = Ties(self.registry.room)
             if self.fronts:
                 self.fronts.ties = self.ties
+
+    def limit_cost(self, cost: float) -> None:
+        """Let no node be expanded whose priority stands for more than this."""
+        self._reach = cost
+        self.limit = float_bits(cost + 0.0) if self.chunk.is_mixed else int(min(cost, HIGHEST))
 
     def priority(self, rank: int) -> float:
         """The number that a priority stands for."""
         return bits_float(rank) if self.chunk.is_mixed else rank
 
-    def seed(self, starts: Sequence[Any]) -> int:
-        """Open these states. Gives ``GOAL`` if one meets the other side, and otherwise 0."""
-        store, chunk, done = self.store, self.chunk, 0
-        while some := starts[done : done + chunk.capacity]:
-            self._make_room(len(some))
-            chunk.load(list(map(store.states.codec.flatten, some)))
-            if (status := store.problem.kernels["open_pending"](self)) > 0:
-                return status
-            if status:
-                self.resume(status)
-            else:
-                done += len(some)
-        return 0
+    def lower_bound(self) -> float:
+        """What ``bound`` stands for. Another thread may ask, even while floats are taking over."""
+        bound = self.bound
+        return bits_float(bound) if self.store.problem.is_mixed and bound >= FIRST_FLOAT else bound
+
+    def take_nodes(self, order: int) -> None:
+        """Say how the search will take its nodes from now on. See ``lookahead``."""
+        self.order, self.due = order, self.due * (self._ahead is None)
+
+    def poll(self) -> None:
+        """See ``Lookahead.poll``."""
+        if self._ahead:
+            self._ahead.poll()
 
     def resume(self, status: int) -> None:
         """Give a kernel what it stopped for, or raise."""
-        chunk = self.chunk
-        self.store.attempt(partial(chunk.is_usable, status))
-        self.store.attempt(partial(chunk.raise_fault, status))
+        chunk, store = self.chunk, self.store
+        store.attempt(partial(chunk.is_usable, status))
+        store.attempt(partial(chunk.raise_fault, status))
         if self.fronts:
-            self.fronts.resume(status, self.store.reserve)
-        raise_for_cost(status, is_mixed=bool(chunk.is_mixed))
-        if status == NO_ROOM:
-            self._make_room(chunk.used)
+            self.fronts.resume(status, store.reserve)
+        if status == LOOK_AHEAD:
+            self._look_ahead()
+        elif status == NO_ROOM:
+            self.make_room(chunk.used)
         elif status == FULL:
             chunk.resize(self._budget)
             self.is_small = 0
+        elif status == NOT_WHOLE:
+            self._use_floats()
+        elif status == COST_OVERFLOW:
+            raise cost_overflow(is_mixed=bool(chunk.is_mixed))
         elif status == TOO_MANY_STATES:
             raise LimitReached("max_states")
 
-    def _make_room(self, more: int) -> None:
+    def _look_ahead(self) -> None:
+        ahead = self._ahead or Lookahead(self.store, self.open_list, self._side)
+        self._ahead = self.lookahead = ahead
+        seconds, self._timed = (now := perf_counter()) - self._timed, now
+        self.store.code.spend(seconds, (prepare, *self._hot), self.chunk)
+        ahead.order = self.order
+        self.taken, self.due = 0, ahead.look(self.taken, self.current, self.limit)
+
+    def make_room(self, more: int) -> None:
+        """Make room for this many more nodes."""
         registry, store, memory = self.registry, self.store, self.store.watch.limits.max_memory
         if registry.count + more >= registry.room:
-            size = 8 * registry.stride + OPEN_ENTRY_BYTES + 8 * bool(self.ties)
+            size = 8 * registry.stride + HEAP_ENTRY_BYTES + 8 * bool(self.ties)
             step = min(_MOST_BYTES_AT_ONCE, memory / 16) // size
             room = registry.count + more + 1 + int(min(registry.count + _FIRST_ROOM, step))
             store.reserve((room - registry.room) * size)
@@ -196,145 +249,94 @@ class Frontier(Struct):
                 yield registry.packed([number])
 
 
-def gather(frontier: Frontier) -> int:
-    """Put the current node's next successors in the chunk. Returns 0 if they can be used."""
+def expand_current(frontier: Frontier, step: Callable[[Frontier, *Ts], int], *rest: *Ts) -> int:
+    """Have ``step`` gather the current node's moves and deal with them, until none is left.
+
+    Gives 0, and then no node is current, or else a status.
+    """
+    chunk = frontier.chunk
+    while not (status := step(frontier, *rest)):
+        if not chunk.status:
+            chunk.skip, frontier.current = 0, 0
+            frontier.work += 1 + chunk.yielded
+            break
+        chunk.skip += chunk.used
+        if chunk.status != FULL:
+            return chunk.status
+    return status
+
+
+def _status(frontier: Frontier) -> int:
+    """0 if the chunk's rows can be used, though a fault or more rows may follow them."""
+    if peek(frontier.chunk.cancel):
+        return CANCELLED
+    status = frontier.chunk.status
+    return 0 if status <= TOO_LONG or (status == FULL and not frontier.is_small) else status
+
+
+def generate_rows(frontier: Frontier) -> int:
+    """Make the rows of the current node's next moves pending. Gives 0, or a status."""
     chunk = frontier.chunk
     chunk.used, chunk.pending, chunk.status = 0, 0, 0
     generate(chunk, node_at(frontier.registry, frontier.current) + STATE, 1)
-    return _encode(frontier)
+    return _status(frontier)
 
 
-def _encode(frontier: Frontier) -> int:
+def gather(frontier: Frontier) -> int:
+    """Make ``moves`` the current node's next ones. Gives 0, or a status."""
+    chunk, ahead = frontier.chunk, frontier.lookahead
+    if frontier.taken >= frontier.due:
+        return LOOK_AHEAD
+    frontier.taken += 1
+    if ahead and frontier.current <= ahead.newest and not chunk.skip:
+        if not (node := take_prepared(ahead, frontier.current)):
+            return LOOK_AHEAD
+        if node.moves:
+            frontier.moves, chunk.status = node.moves, 0
+            chunk.used, chunk.yielded = node.count, node.yielded
+            for index in range(_AHEAD, _AHEAD + node.count):
+                later = move_at(node.moves, index)
+                if later.answer == UNKNOWN or frontier.order == BY_PRIORITY:
+                    _prefetch(frontier, later.key)
+            return CANCELLED if peek(chunk.cancel) else 0
+    return generate_rows(frontier) or gather_pending(frontier)
+
+
+def gather_pending(frontier: Frontier) -> int:
+    """Make ``moves`` those of the pending rows. Gives 0, or a status."""
+    chunk, width = frontier.chunk, frontier.chunk.state_width
+    frontier.moves, chunk.used = chunk.moves, encode_pending(chunk)
+    for index in range(chunk.used):
+        move = write_move(chunk, index, index, chunk.rows[(width + 1) * index + width])
+        if frontier.registry.count >= _FEW_KEYS:
+            _prefetch(frontier, move.key)
+    return _status(frontier)
+
+
+def _prefetch(frontier: Frontier, key: int) -> None:
+    prefetch_slot(frontier.registry.index, key)
+    if frontier.other:
+        prefetch_slot(frontier.other.registry.index, key)
+
+
+def target_of(frontier: Frontier, index: int) -> int:
+    """The node with a move's key, or 0. It is not for a search by priority."""
+    move = move_at(frontier.moves, index)
+    return find(frontier.registry.index, move.key) if move.answer == UNKNOWN else move.answer
+
+
+def row_of(frontier: Frontier, index: int) -> Words:
+    """The row of a move's state, which lasts until the next call."""
     chunk = frontier.chunk
-    chunk.used = encode_pending(chunk)
-    if peek(chunk.cancel):
-        return CANCELLED
-    for index in range(chunk.used if frontier.registry.count >= _FEW_KEYS else 0):
-        prefetch_slot(frontier.registry.index, chunk.keys[index])
-        if frontier.other:
-            prefetch_slot(frontier.other.registry.index, chunk.keys[index])
-    is_partial = chunk.status <= TOO_LONG or (chunk.status == FULL and not frontier.is_small)
-    return 0 if is_partial else chunk.status
+    if frontier.moves.address == chunk.moves.address:
+        return chunk.rows + (chunk.state_width + 1) * index
+    read_state(chunk, Words.at(move_at(frontier.moves, index).address), chunk.rows)
+    return chunk.rows
 
 
-def _rank(is_mixed: bool, cost: int) -> int:
-    return rank_of(cost) if is_mixed else cost
-
-
-def _relax(frontier: Frontier) -> int:
-    """Make a node for each state in the chunk that is new, or cheaper than it was."""
-    # Each is compiled on its own, so that ints pay nothing for floats.
-    return _relax_as(frontier, True) if frontier.chunk.is_mixed else _relax_as(frontier, False)
-
-
-def _relax_as(frontier: Frontier, is_mixed: bool) -> int:
-    chunk, registry, other = frontier.chunk, frontier.registry, frontier.other
-    count, width = chunk.used, chunk.state_width
-    if registry.count + count >= registry.room:
-        return NO_ROOM
-    so_far, ties = node_at(registry, frontier.current)[COST], frontier.ties
-    has_ties = is_mixed and bool(ties)
-    if has_ties:
-        take_parent(ties, frontier.current, so_far)
-    for index in range(count):
-        row, key = chunk.rows + (width + 1) * index, chunk.keys[index]
-        if (cost := add_costs(is_mixed, so_far, row[width])) < 0:
-            return cost
-        slot, old = find_slot(registry.index, key)
-        if has_ties:
-            ties.step = rank_of(row[width])
-        if old and (known := node_at(registry, old)[COST]) >= 0:
-            if has_ties:
-                if not is_shortcut(ties, old, known):
-                    continue
-            elif _rank(is_mixed, known) <= _rank(is_mixed, cost):
-                continue
-        if has_ties:
-            cost, ties.child_error = add_compensated(so_far, ties.error, row[width])
-        if frontier.fronts:
-            status = propose(frontier.fronts, row, _rank(is_mixed, cost))
-            if status == DOMINATED:
-                continue
-            if status:
-                return status
-        states = registry.states + (other.registry.states if other else 0)
-        if states >= frontier.most_states and not old:
-            return TOO_MANY_STATES
-        estimate = ask(chunk, chunk.heuristic, row) if chunk.heuristic else 0
-        if estimate < 0:
-            return estimate
-        is_goal = ask(chunk, chunk.is_goal, row) if frontier.is_eager else 0
-        if is_goal < 0:
-            return is_goal
-        f_value = 0 if estimate == DEAD_END else add_costs(is_mixed, cost, estimate)
-        if f_value < 0:
-            return f_value
-        if status := encode_if_deferred(chunk, index):
-            return status
-        number = add_node(registry, (slot, old), frontier.current, cost, chunk.states[index], key)
-        if has_ties:
-            ties.errors[number] = ties.child_error
-        if frontier.fronts:
-            admit(frontier.fronts, number, frontier.current)
-        if estimate != DEAD_END:
-            priority = _rank(is_mixed, f_value)
-            if has_ties and chunk.heuristic:
-                priority = priority_of(ties, cost, estimate)
-            push(frontier.open_list, priority, _rank(is_mixed, estimate), number)
-        if is_goal:
-            frontier.found, frontier.limit = number, cost - 1
-        if other:
-            other.found = find(other.registry.index, key)
-            if other.found:
-                frontier.found = number
-                return GOAL
-    return chunk.status if chunk.status <= TOO_LONG else 0
-
-
-def open_pending(frontier: Frontier) -> int:
-    """Open the states whose rows Python has loaded."""
-    return _encode(frontier) or _relax(frontier)
-
-
-def expand_current(frontier: Frontier) -> int:
-    """Deal with the current node's next successors. After the last, no node is current."""
-    chunk = frontier.chunk
-    status = gather(frontier) or _relax(frontier)
-    if status:
-        return status
-    if chunk.status == FULL:
-        chunk.skip = chunk.yielded
-    else:
-        chunk.skip, frontier.current = 0, 0
-        frontier.work += 1 + chunk.yielded
-    return 0
-
-
-def expand_best(frontier: Frontier) -> int:
-    """Expand the most promising node, until that is a goal or past the limit, or there is none."""
-    chunk, queue = frontier.chunk, frontier.open_list
-    while frontier.current or queue.size:
-        if frontier.current:
-            status = expand_current(frontier)
-            if status:
-                return status
-            continue
-        if frontier.work >= frontier.pause:
-            return PAUSED
-        priority, number = queue.heap[0], queue.heap[2]
-        node = node_at(frontier.registry, number)
-        if node[COST] >= 0:
-            frontier.bound = max(frontier.bound, priority)
-            if priority > frontier.limit:
-                return OUT_OF_REACH
-            if chunk.is_goal and not frontier.is_eager:
-                status = ask_is_goal(chunk, node + STATE)
-                if status:
-                    frontier.found = number
-                    return status
-            frontier.current = number
-            frontier.expanded += 1
-            if frontier.ties:
-                frontier.ties.f_value, frontier.ties.estimate = priority, queue.heap[1]
-        pop(queue)
-    return 0
+def encode_move(frontier: Frontier, index: int) -> int:
+    """Make sure that a move's state has its code. Gives 0, or a status."""
+    if frontier.moves.address != frontier.chunk.moves.address:
+        return 0
+    move = move_at(frontier.moves, index)
+    return encode_if_deferred(frontier.chunk, row_of(frontier, index), move)

@@ -12,14 +12,16 @@ import threading
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import partial
+from time import perf_counter
 from typing import Any
 
-from statesearch._compiler import Function, Words
-from statesearch._core import CompileError, Rules, Watch
+from statesearch._compiler import Words
+from statesearch._core import CompileError, Watch
 from statesearch._engines.native.children import add_children
 from statesearch._engines.native.costs import number_of
+from statesearch._engines.native.driver import Algorithm, Sample
 from statesearch._engines.native.problem import CompiledProblem
-from statesearch._engines.native.runner import Attempt, NativeSearch, Sample
+from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import (
     DEAD_END,
     GOAL,
@@ -37,7 +39,6 @@ from statesearch._engines.native.walker import (
     leave_subtree,
     walk,
 )
-from statesearch._engines.search import whole_part
 from statesearch._engines.ties import is_out_of_reach
 from statesearch._engines.workers import Cancelled, WorkerPool
 from statesearch._state import HIGHEST
@@ -45,12 +46,13 @@ from statesearch._state import HIGHEST
 # These count expansions.
 _ALONE = 4096
 """About what it costs to set a thread to work on a round."""
-_BETWEEN_PAUSES, _TO_SPECIALIZE = 2**17, 2**17
+_BETWEEN_PAUSES = 2**17
 _LEAST_TOP, _MOST_TOP = 256, 2**13
 """The size of the top of the tree, for each thread. Between these, it is a share of a round."""
 _TOP_SHARE = 1 / 512
 
-_LLVM_BYTES = 2**30
+_PATIENCE = 0.02
+"""Specialized code is twice as fast, so it is soon worth asking for."""
 _NOTED, _MOST_NOTED = 2**23, 2**26
 """The bytes for the subtrees that one walker notes, and that all do."""
 
@@ -61,34 +63,33 @@ def _shared_words(ticket: int, last_place: int) -> Words:
     return shared
 
 
-class _Rounds(Attempt):
+class IDAStar(Algorithm):
     """The walkers, of which the first leads, and the bound that they have reached."""
 
-    def __init__(
-        self, problem: CompiledProblem, watch: Watch, pool: WorkerPool, *, is_mixed: bool
-    ) -> None:
-        super().__init__(problem, watch)
+    kernels = walk, leave_subtree, fill_buckets, fill_slots
+    adapters = (add_children,)
+
+    def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
+        super().__init__(problem, watch, pool)
         self.bound: float = 0
-        self._pool, self._is_mixed = pool, is_mixed
         # Only a lone walker that notes no subtrees reaches `max_states` where Python does.
         is_free = watch.limits.max_states == math.inf
         self._threads = pool.size if is_free else 1
         shares = _MOST_NOTED / self._threads, MEMORY_SHARE * watch.limits.max_memory / self._threads
         self._budget = min(_NOTED, *shares) * is_free
         self._walkers: list[Walker] = []
-        self._specialized: dict[str, Function] = {}
+        self._code = Specializer(problem, watch, _PATIENCE)
         self._last_round = 0
         self._lock = threading.Lock()
 
-    @property
-    def states(self) -> int:
-        return sum(walker.found for walker in self._walkers)
+    def counts(self) -> tuple[int, int, float]:
+        return sum(walker.found for walker in self._walkers), self.expanded, self.bound
 
     @property
     def expanded(self) -> int:
         return sum(walker.expanded for walker in self._walkers)
 
-    def _some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
+    def some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
         if with_first and len(starts := self.problem.rules.starts) == 1:
             yield 0, starts
         if (leader := self._walkers[0]).latest:
@@ -100,16 +101,15 @@ class _Rounds(Attempt):
             walker.cancel[0] = 1
 
     def _add_walker(self) -> Walker:
-        self._walkers.append(walker := Walker(self.problem, self.watch, is_mixed=self._is_mixed))
+        self._walkers.append(walker := Walker(self.problem, self.watch))
         self.check_cancel()
         return walker
 
-    def search(self) -> list[Any] | None:
-        """The states along the solution, if there is one."""
+    def search(self) -> bool:
         leader, word, limits = self._add_walker(), 0, self.watch.limits
         leader.load_starts(list(map(self.problem.states.flatten, self.problem.rules.starts)))
         while word != DEAD_END:
-            self.bound = number_of(word) if self._is_mixed else word
+            self.bound = number_of(word) if self.problem.is_mixed else word
             if is_out_of_reach(self.bound, limits.reach):
                 raise limits.out_of_reach()
             before = self.expanded
@@ -117,9 +117,13 @@ class _Rounds(Attempt):
             status, walker = self._finish_round(leader)
             self.sample()
             if status == GOAL:
-                return self.problem.states.read_all(walker.path())
+                self._path = self.problem.states.read_all(walker.path())
+                return True
             word, self._last_round = walker.next_bound, self.expanded - before
-        return None
+        return False
+
+    def result(self) -> list[Any]:
+        return self._path
 
     def _finish_round(self, leader: Walker) -> tuple[int, Walker]:
         """``GOAL`` and the walker that stands at it, or else 0 and the one with the next bound."""
@@ -141,27 +145,18 @@ class _Rounds(Attempt):
         while True:
             if self.expanded > _ALONE:
                 walker.note_subtrees(self._budget)
-                if leads and len(self._specialized) < 2:
-                    self._specialize(walker)
-            walker.add_children = self._specialized.get("add_children", walker.add_children)
-            kernel = self._specialized.get("walk", self.problem.kernels["walk"])
+            walker.use(self._code.methods)
             step = min(4 * walker.expanded + 1, _BETWEEN_PAUSES) if leads else _BETWEEN_PAUSES
-            walker.pause = min(walker.expanded + step, end)
-            if (status := kernel(walker)) < 0:
+            walker.pause, began = min(walker.expanded + step, end), perf_counter()
+            status = self._code[walk](walker)
+            if leads:
+                self._code.spend(perf_counter() - began, (walk,), walker)
+            if status < 0:
                 walker.resume(status)
             elif status != PAUSED or walker.expanded > end:
                 return status
             elif leads:
                 self.sample()
-
-    def _specialize(self, walker: Walker) -> None:
-        """Take any code that is ready for rows of just this size, and ask for it when that pays."""
-        problem, has_room = self.problem, self.watch.limits.max_memory >= _LLVM_BYTES
-        may_make = has_room and self.expanded >= _TO_SPECIALIZE
-        entries = ("add_children", problem.program), ("walk", problem.kernel_program)
-        for (name, program), constants in zip(entries, walker.constants(), strict=True):
-            if function := program.specialized(name, constants, may_make=may_make):
-                self._specialized[name] = function
 
     def _choose_split(self, leader: Walker) -> int:
         """The least depth at which the rest of the tree has a large top, or 0 if it is small."""
@@ -187,7 +182,7 @@ class _Rounds(Attempt):
     def _join(self, walker: Walker, leader: Walker, split: int, shared: Words) -> None:
         walker.follow(leader)
         walker.share(split, shared)
-        self.problem.kernels["leave_subtree"](walker)
+        self.problem.kernels[leave_subtree](walker)
 
     def _walk_together(self, leader: Walker, split: int) -> tuple[int, Walker]:
         while len(self._walkers) < self._threads:
@@ -198,7 +193,7 @@ class _Rounds(Attempt):
             helper.table.copy(leader.table)
         leader.share(split, shared)
         outcomes: dict[int, Walker | Exception] = {}
-        tasks = [self._pool.submit(partial(self._take_part, each, outcomes)) for each in helpers]
+        tasks = [self.pool.submit(partial(self._take_part, each, outcomes)) for each in helpers]
         self._take_part(leader, outcomes)
         for task in tasks:
             task.run()
@@ -229,31 +224,3 @@ class _Rounds(Attempt):
         for other in self._walkers:
             if other.place > last:
                 other.cancel[0] = 1
-
-
-class NativeIDAStar(NativeSearch[_Rounds]):
-    """A ``PathSearch``."""
-
-    kernels = walk, leave_subtree, fill_buckets, fill_slots
-    adapters = (add_children,)
-
-    def __init__(self, sides: list[Rules], watch: Watch, threads: int = 1) -> None:
-        super().__init__(sides, watch, threads)
-        self.lower_bound: float = 0
-
-    @property
-    def depth(self) -> int:
-        return whole_part(self.lower_bound)
-
-    def _begin(self, problem: CompiledProblem, pool: WorkerPool) -> _Rounds:
-        return _Rounds(problem, self._watch, pool, is_mixed=self._is_mixed)
-
-    def _catch_up(self, attempt: _Rounds) -> None:
-        super()._catch_up(attempt)
-        self.lower_bound = max(self.lower_bound, attempt.bound)
-
-    def run(self) -> list[Any] | None:
-        attempt, path = self._run(_Rounds.search)
-        if path is None:
-            self._confirm_the_end(attempt)
-        return path

@@ -16,7 +16,7 @@ from __future__ import annotations
 from statesearch._compiler import (
     LANES,
     Array,
-    Struct,
+    Fixed,
     Words,
     fetch_add,
     is_below,
@@ -24,7 +24,6 @@ from statesearch._compiler import (
     lowest_bit,
     or_lanes,
     prefetch,
-    specializable,
     splat,
     store_vector,
 )
@@ -33,9 +32,10 @@ from statesearch._engines.native.chunk import (
     Chunk,
     ask_is_goal,
     encode_pending,
-    generate_tile,
+    fill_chunk,
     keep_pending,
 )
+from statesearch._engines.native.expansion import Expansion, take_turn
 from statesearch._engines.native.status import GOAL
 from statesearch._engines.native.storage import (
     STORE_KERNELS,
@@ -62,10 +62,6 @@ _FEW_KEYS = 48
 class LayerChunk(Chunk):
     """A chunk of a batch."""
 
-    room: int
-    """The most that its ``capacity`` may be."""
-    first: int
-    """The first of its states to expand."""
     ranks: Words
     """Those of its keys. While keys are their own ranks, this is ``keys``."""
     spare_row: Words
@@ -80,11 +76,11 @@ class LayerChunk(Chunk):
     """How the goal test ended early, and at which place in the log."""
 
 
-class Layers(Struct):
+class Layers(Expansion[LayerChunk]):
     """What all the threads of a search share."""
 
     log: StateLog
-    visited: VisitedSet
+    visited: Fixed[VisitedSet]
     chunks: Array[LayerChunk]
     batches: Array[KeyBatch]
     chunk_count: int
@@ -98,30 +94,19 @@ class Layers(Struct):
     """Whether the bitmap is so small that a look at it is the cheapest test of a state."""
     appended: int
     """How many chunks of the present batch have been appended."""
-    turn: Words
-    """The next chunk or shard that no thread has taken."""
     ends: Words
     layer_count: int
     """Where each layer that ``expand_thin_layers`` made ends, and their number."""
 
 
-@specializable
 def share(layers: Layers, step: int, count: int, thread: int) -> int:
-    """Run a step for each chunk or shard below ``count`` that no other thread has taken.
-
-    A thread has a number below ``count``, and uses the memo of the chunk with that number.
-    """
-    while True:
-        turn = fetch_add(layers.turn, 1)
-        if turn >= count:
-            return 0
-        if step == INSERT:
-            insert(layers.visited, turn, layers.batches, layers.chunk_count)
-            continue
+    """Run a step for each chunk or shard below ``count`` that no other thread has taken."""
+    while step == INSERT and (turn := fetch_add(layers.turn, 1)) < count:
+        insert(layers.visited, turn, layers.batches, layers.chunk_count)
+    while (turn := take_turn(layers, count, thread)) >= 0:
         chunk, batch = layers.chunks[turn], layers.batches[turn]
-        chunk.memo = layers.chunks[thread].own_memo
         if step in (EXPAND, APPEND):
-            _expand(layers, chunk)
+            fill_chunk(chunk, layers.log.states, _keep, layers)
         elif step == ROUTE and (ranker := layers.visited.ranker):
             rank_keys(ranker, chunk.keys, chunk.used, chunk.ranks, chunk.spare_row)
         if step in (EXPAND, ROUTE):
@@ -132,29 +117,21 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
             _test_goals(layers, chunk)
         elif not chunk.status and _is_ranked(layers.visited, chunk):
             _append_in_turn(layers, turn, count)
+    return 0
 
 
-def _expand(layers: Layers, chunk: LayerChunk) -> None:
-    """A chunk with no states to expand takes the rows that Python has loaded."""
-    ranker = layers.visited.ranker
-    chunk.reached, chunk.used, chunk.status = chunk.first, 0, 0
-    while True:
-        if chunk.first < chunk.last:
-            generate_tile(chunk, layers.log.states)
-        used = chunk.used
-        if not ranker:
-            _keep_unless_old(layers, chunk)
-        elif layers.looks_back and not layers.is_cached:
-            _keep_unless_undone(layers, chunk)
-        else:
-            keep_pending(chunk)
-        if ranker:
-            keys, ranks = chunk.keys + used, chunk.ranks + used
-            rank_keys(ranker, keys, chunk.used - used, ranks, chunk.spare_row)
-            if layers.is_cached:
-                _drop_seen(layers.visited, chunk, used)
-        if chunk.status or chunk.reached == chunk.last:
-            break
+def _keep(chunk: LayerChunk, layers: Layers) -> None:
+    used, ranker = chunk.used, layers.visited.ranker
+    if not ranker:
+        _keep_unless_old(layers, chunk)
+        return
+    if layers.looks_back and not layers.is_cached:
+        _keep_unless_undone(layers, chunk)
+    else:
+        keep_pending(chunk)
+    rank_keys(ranker, chunk.keys + used, chunk.used - used, chunk.ranks + used, chunk.spare_row)
+    if layers.is_cached:
+        _drop_seen(layers.visited, chunk, used)
 
 
 def _keep_unless_undone(layers: Layers, chunk: LayerChunk) -> None:
@@ -304,7 +281,7 @@ def expand_thin_layers(layers: Layers, most_layers: int, widest: int, most_state
     layers.chunk_count, layers.layer_count, chunk.skip = 1, 0, 0
     while layers.layer_count < most_layers and layers.tail - layers.head <= widest:
         chunk.first, chunk.last = layers.head, layers.tail
-        _expand(layers, chunk)
+        fill_chunk(chunk, layers.log.states, _keep, layers)
         if chunk.status or layers.tail + chunk.used > most_states:
             return 0
         if not _insert_alone(layers, chunk, batch):

@@ -2,23 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from statesearch._compiler import LANES, Address, Bytes, Function, Halves, Struct, Words
-from statesearch._engines.native.storage import (
-    COST,
-    NEXT,
-    TAKEN,
-    Encoder,
-    LayerIndex,
-    Ranker,
-    StateRegistry,
-    decode,
-    links_of,
-    node_at,
-    rank,
-    ranker_for,
-)
+from statesearch._compiler import LANES, Bytes, Halves, Struct, Words
+from statesearch._engines.native.cost_table import PackedTable, cost_of, cost_of_row, costs_of
+from statesearch._engines.native.storage import Ranker, decode, find_row, rank, ranker_for
 from statesearch._engines.tables import INT, SAMPLES, DenseCosts, Row
 from statesearch._state import (
     HIGHEST,
@@ -37,56 +26,50 @@ __unchecked__ = True
 _AT_ONCE = 2**21  # Ctrl-C is noticed between calls.
 
 
-class PackedRows(Struct):
-    """The ``Rows`` of a registry, or else of a log."""
+class RankableTable(PackedTable):
+    """A ``CostTable``."""
 
-    registry: StateRegistry
-    index: LayerIndex
-    depth: int
-    """In a log, that of the last place that was read."""
-    encoder: Encoder
+    def rows(self) -> PackedRows | None:
+        shape = self.encoder.codec.shape
+        plain = len(self) and shape.width and not self.is_mixed and plain_shape(shape)
+        return PackedRows(self, plain) if plain else None
+
+
+class PackedRows(Struct):
+    """The ``Rows`` of a table."""
+
+    table: PackedTable
     row: Words
     scratch: Words
 
-    def __init__(
-        self,
-        store: StateRegistry | LayerIndex,
-        size: int,
-        shape: Shape,
-        kernels: Mapping[str, Function],
-    ) -> None:
-        super().__init__(encoder=store.key_encoder, row=Words.of([], shape.width + LANES))
-        self.scratch = self.encoder.scratch()
-        setattr(self, "index" if isinstance(store, LayerIndex) else "registry", store)
-        self._places, self._size, self._kernels = store.count, size, kernels
-        self.shape = plain_shape(shape) or INT
-        self.is_exact = all(x == INT or getattr(x, "cls", 0) is tuple for x in inner_shapes(shape))
+    def __init__(self, table: PackedTable, shape: Shape) -> None:
+        super().__init__(table=table, row=Words.of([], shape.width + LANES))
+        self.scratch, self.shape = table.encoder.scratch(), shape
+        inner = inner_shapes(table.encoder.codec.shape)
+        self.is_exact = all(x == INT or getattr(x, "cls", 0) is tuple for x in inner)
 
     def __len__(self) -> int:
-        return self._size
+        return len(self.table)
 
-    def _run(self, kernel: str, *arguments: int | Address) -> Iterator[int]:
-        self.depth = 0
-        for first in range(0, self._places, _AT_ONCE):
-            yield self._kernels[kernel](
-                self, first, min(first + _AT_ONCE, self._places), *arguments
-            )
+    def _run(self, kernel: Callable[[int, int], int]) -> Iterator[int]:
+        for first in range(1, end := self.table.count + 1, _AT_ONCE):
+            yield kernel(first, min(first + _AT_ONCE, end))
 
     def survey(self) -> tuple[list[Row], Ranges, int]:
-        leaves = self.encoder.leaves
+        leaves, count = self.shape.width, self.table.count
         least, greatest = Words.of([HIGHEST] * leaves), Words.of([LOWEST] * leaves)
-        dearest = max(self._run("survey_rows", least, greatest))
+        survey = partial(self.table.kernels[survey_rows], self, least, greatest)
+        dearest = max(self._run(survey))
         samples: list[Row] = [self.row.read(leaves)]
-        self.depth = 0
-        for place in range(0, self._places, self._places // SAMPLES + 1):
-            self._kernels["survey_rows"](self, place, place + 1, least, greatest)
+        for number in range(1, count + 1, count // SAMPLES + 1):
+            survey(number, number + 1)
             samples.append(self.row.read(leaves))
         return samples, Ranges(tuple(least.read(leaves)), tuple(greatest.read(leaves))), dearest
 
     def fill(self, table: DenseCosts) -> Row | None:
-        cells = table.address, table.cells.itemsize
-        is_filled = all(self._run("fill_cells", ranker_for(table.ranking), *cells))
-        return None if is_filled else self.row.read(self.encoder.leaves)
+        cells = ranker_for(table.ranking), table.address, table.cells.itemsize
+        is_filled = all(self._run(partial(self.table.kernels[fill_cells], self, *cells)))
+        return None if is_filled else self.row.read(self.shape.width)
 
 
 def plain_shape(shape: Shape) -> Shape | None:
@@ -102,26 +85,22 @@ def plain_shape(shape: Shape) -> Shape | None:
     return None if None in parts else Record(tuple, tuple(filter(None, parts)))
 
 
-def _read(rows: PackedRows, place: int) -> int:
+def _read(rows: PackedRows, number: int) -> int:
     """Decode a key, and give its cost. If it was not settled, give -1."""
-    if rows.index:
-        while rows.index.ends[rows.depth] <= place:
-            rows.depth += 1
-        decode(rows.encoder, rows.index.log.states + place, rows.row, rows.scratch)
-        return rows.depth
-    node = node_at(rows.registry, place + 1)
-    if node[COST] < 0 or links_of(rows.registry, place + 1)[NEXT] != TAKEN:
-        return -1
-    decode(rows.encoder, node + (rows.registry.stride - 1), rows.row, rows.scratch)
-    return node[COST]
+    table = rows.table
+    if (cost := cost_of(table, number)) >= 0:
+        decode(
+            table.encoder, table.index.keys + table.index.stride * number, rows.row, rows.scratch
+        )
+    return cost
 
 
-def survey_rows(rows: PackedRows, first: int, last: int, least: Words, greatest: Words) -> int:
-    """Widen the ranges to cover these places, and give their greatest cost."""
+def survey_rows(rows: PackedRows, least: Words, greatest: Words, first: int, last: int) -> int:
+    """Widen the ranges to cover these states, and give their greatest cost."""
     dearest, row = 0, rows.row
-    for place in range(first, last):
-        if (cost := _read(rows, place)) >= 0:
-            dearest, leaf = max(dearest, cost), rows.encoder.leaves
+    for number in range(first, last):
+        if (cost := _read(rows, number)) >= 0:
+            dearest, leaf = max(dearest, cost), rows.table.encoder.leaves
             while leaf:
                 leaf -= 1
                 if row[leaf] < least[leaf]:
@@ -132,11 +111,11 @@ def survey_rows(rows: PackedRows, first: int, last: int, least: Words, greatest:
 
 
 def fill_cells(
-    rows: PackedRows, first: int, last: int, ranker: Ranker, cells: int, size: int
+    rows: PackedRows, ranker: Ranker, cells: int, size: int, first: int, last: int
 ) -> int:
-    """Write the cells of these places. Gives 0 at a row that has no rank."""
-    for place in range(first, last):
-        if (cost := _read(rows, place)) < 0:
+    """Write the cells of these states. Gives 0 at a row that has no rank."""
+    for number in range(first, last):
+        if (cost := _read(rows, number)) < 0:
             continue
         slot = rank(ranker, rows.row)
         if slot < 0:
@@ -146,3 +125,6 @@ def fill_cells(
         else:
             Halves.at(cells)[slot] = cost + 1
     return 1
+
+
+TABLE_KERNELS = find_row, cost_of, costs_of, cost_of_row, survey_rows, fill_cells

@@ -6,16 +6,17 @@ words that sort as the numbers do. No two labels of a front have the same measur
 
 A branch parts the labels below it at the highest bit in which they differ in one measure, its
 *axis*. So no order of arrival calls for rebalancing. It holds a link for work lists, a node's
-number, its axis (negated, where a label has its cost), its two children, the least value of the
-upper child's half of the axis, and the low and high corners of the box around its points.
+number, its axis (where a label has its cost, and less than any), its two children, the least value
+of the upper child's half of the axis, and the low and high corners of the box around its points.
 """
 
 from __future__ import annotations
 
-from statesearch._compiler import Halves, Struct, Words
+from statesearch._compiler import Halves, Struct, Words, float_bits
+from statesearch._engines.native.costs import FIRST_FLOAT, rank_of
 from statesearch._engines.native.storage import COST, StateRegistry, node_at
-from statesearch._engines.native.ties import Ties, is_no_dearer
-from statesearch._state import HIGHEST
+from statesearch._engines.native.ties import TIE_ULPS, Ties, is_no_dearer
+from statesearch._state import HIGHEST, LOWEST
 
 __unchecked__ = True
 
@@ -27,8 +28,7 @@ _NEXT, _NODE = 0, 1
 """Places in the links, which are the first word of either."""
 _LOWER, _UPPER = 0, 1
 _LONGEST_LIST = 8
-_TIE_ULPS = 64
-"""Float costs that are further apart than this never tie."""
+_ZERO = float_bits(FIRST_FLOAT)
 
 
 class Labels(Struct):
@@ -43,6 +43,11 @@ class Labels(Struct):
     """The length of the candidate's point."""
     removed: int
     """The number of labels that it has removed."""
+
+
+def cost_in_label(is_mixed: int, cost: int) -> int:
+    """A word that sorts as costs do, and stays the same for an int when floats take over."""
+    return rank_of(cost) - _ZERO if is_mixed or cost < FIRST_FLOAT else cost - FIRST_FLOAT
 
 
 def most_measures(labels: Labels) -> int:
@@ -65,12 +70,12 @@ def _children(labels: Labels, branch: int) -> Halves:
 
 def _is_branch(labels: Labels, place: int) -> bool:
     """Place 0 is the empty list, so the buffer starts with two words that no label has."""
-    return labels.words[place + _AXIS] < 0
+    return labels.words[place + _AXIS] < -_ZERO
 
 
 def _is_at_most(labels: Labels, point: Words, other: Words) -> bool:
     """``<=`` in every measure, and in cost unless the two costs are near enough to tie."""
-    is_at_most = point[0] - (_TIE_ULPS if labels.ties else 0) <= other[0]
+    is_at_most = point[0] - (TIE_ULPS if labels.ties else 0) <= other[0]
     for axis in range(1, labels.width):
         is_at_most &= point[axis] <= other[axis]
     return is_at_most
@@ -86,7 +91,11 @@ def _dominates(labels: Labels, label: int, other: int) -> bool:
     return _is_at_most(labels, point, its_point) and (
         not labels.ties
         or is_no_dearer(
-            labels.ties, point[0], _error(labels, label), its_point[0], _error(labels, other)
+            labels.ties,
+            point[0] + _ZERO,
+            _error(labels, label),
+            its_point[0] + _ZERO,
+            _error(labels, other),
         )
     )
 
@@ -99,7 +108,7 @@ def is_dominated(labels: Labels, front: int) -> bool:
             branch = labels.words + place
             if not _is_at_most(labels, branch + _BOX, point):
                 place = 0
-            elif point[-branch[_AXIS]] < branch[_SPLIT]:
+            elif point[branch[_AXIS] - LOWEST] < branch[_SPLIT]:
                 place = _children(labels, place)[_LOWER]
             else:
                 _links(labels, place)[_NEXT], waiting = waiting, place
@@ -137,7 +146,7 @@ def _remove_dominated(labels: Labels, front: int, parent: int) -> int:
         branch, children = labels.words + waiting, _children(labels, waiting)
         links = _links(labels, waiting)
         waiting, links[_NEXT], visited = links[_NEXT], visited, waiting
-        for side in range(point[-branch[_AXIS]] >= branch[_SPLIT], 2):
+        for side in range(point[branch[_AXIS] - LOWEST] >= branch[_SPLIT], 2):
             child = children[side]
             if not _is_branch(labels, child):
                 children[side] = _filter(labels, child, parent)
@@ -184,7 +193,7 @@ def _insert(labels: Labels, front: int, label: int) -> int:
     link, axis, root[0] = root, 0, front
     while _is_branch(labels, link[0]):
         branch = labels.words + link[0]
-        axis, low, high = -branch[_AXIS], branch + _BOX, branch + _BOX + labels.width
+        axis, low, high = branch[_AXIS] - LOWEST, branch + _BOX, branch + _BOX + labels.width
         split = _split_between(min(low[axis], point[axis]), max(high[axis], point[axis]))
         if split != branch[_SPLIT]:
             _links(labels, label)[_NEXT] = 0
@@ -226,7 +235,7 @@ def _split_list(labels: Labels, first: int, axis: int) -> int:
 def _new_branch(labels: Labels, axis: int, split: int, lower: int, upper: int) -> int:
     place, children = labels.used, _children(labels, labels.used)
     labels.used += _BOX + 2 * labels.width
-    labels.words[place + _AXIS], labels.words[place + _SPLIT] = -axis, split
+    labels.words[place + _AXIS], labels.words[place + _SPLIT] = LOWEST + axis, split
     children[_LOWER], children[_UPPER] = lower, upper
     _fit_box(labels, place)
     return place

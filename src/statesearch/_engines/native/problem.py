@@ -14,10 +14,19 @@ import attrs
 from statesearch._compiler import STORABLE, Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
+from statesearch._engines.native.history import history_of
 from statesearch._engines.native.keys import check_hashable, has_own_equality, itself
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.sets import are_sparse, may_suit_masks
-from statesearch._engines.native.status import TOO_LONG, Faulted, GuardFailure, TooWide, Uncovered
+from statesearch._engines.native.status import (
+    TOO_LONG,
+    Faulted,
+    GuardFailure,
+    NotWhole,
+    TooWide,
+    Uncovered,
+)
+from statesearch._engines.search import code_key
 from statesearch._state import (
     HIGHEST,
     Codec,
@@ -103,6 +112,9 @@ class CompiledProblem:
         """
         self._adapters, self._for_tree = adapters, for_tree
         self.sides, self.rules, self.small_bits = sides, sides[0], small_bits
+        self.history = history_of(code_key(sides))
+        self.is_mixed = False
+        """Whether a float has been met among the costs. See ``costs``."""
         self.arena_size = _FIRST_ARENA
         """The bytes that one call of a method is known to need."""
         self._repacked = 0
@@ -161,8 +173,9 @@ class CompiledProblem:
         except WithLLVM:
             _load(kernels, monitor)  # So that LLVM has both to work on.
             raise
-        self.kernel_program = _load(kernels, monitor)
-        self.kernels = self.kernel_program.functions
+        self.kernels = _load(kernels, monitor)
+        self.hot_methods = [each.__name__ for each in self._adapters or methods.entries()]
+        """The entries that are worth specializing."""
 
     def _drop_masks(self, monitor: Monitor) -> None:
         """Compile again, with a table for every set. The moves and their order stay the same."""
@@ -179,7 +192,7 @@ class CompiledProblem:
     def programs(self) -> list[Program]:
         """All that the search runs."""
         guides = [program for guide in self.guides for program in guide.programs()]
-        return [self.program, self.kernel_program, *guides]
+        return [self.program, self.kernels, *guides]
 
     def _add_examples(self, states: Iterable[Any], poll: Poll = _go_on) -> None:
         for state in states:
@@ -258,6 +271,9 @@ class CompiledProblem:
         """As :meth:`widen`, but it keeps the program, or else raises ``CompileError``."""
         if isinstance(failure, TooWide):
             return self._widen_packing(failure, found)
+        if isinstance(failure, NotWhole):
+            self.is_mixed = True
+            return None
         if isinstance(failure, Uncovered):
             return self.cover([failure.state], poll)
         assert isinstance(failure, Faulted)
@@ -283,7 +299,7 @@ class CompiledProblem:
         self._repacked += found + _FIXED_COST
         headroom = 2 ** min(self._repacked // (4 * max(found, _CHEAP_TO_REDO)), 7) // 2
         packing = self._packing(codec.shape, ranges, headroom)
-        if packing.words > 1:
+        if sum(mask.bit_length() for _, mask, _ in packing.table) > self.small_bits:
             # A leaf that has grown, such as a clock, has more use for spare bits than the others.
             pairs = zip(ranges.greatest, codec.packing.table, strict=True)
             hoped = (

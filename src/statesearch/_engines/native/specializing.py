@@ -1,58 +1,71 @@
-"""When breadth-first search asks for code that is made for just its packing and its ranking.
+"""When a search takes code that is made for just its rows, its packing and its ranking.
 
-Such code is a tenth faster, and takes LLVM up to a second, on a core that the search could use.
+Such code takes LLVM a second or so, on a core that the search could use. It is then cached.
 """
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Hashable
+from collections.abc import Callable
+from typing import ParamSpec, cast
 
-import attrs
-
+from statesearch._compiler import Struct, constants_of
 from statesearch._core import LimitReached, Watch
-from statesearch._engines.native.layer_steps import LayerSteps
+from statesearch._engines.native.problem import CompiledProblem, Kernels
 
-_SECONDS = 1.0
-# With fewer states than this, the packing and the ranking are likely to change.
-_SETTLED_STATES = 2**19
+P = ParamSpec("P")
+
+PATIENCE = 1.0
+"""The seconds that searches of some code take before LLVM is asked."""
+_LONGEST_WAIT = 0.05
 # The search goes on growing while LLVM works, and LLVM ends the process if memory runs out.
 _SPARE_BYTES = 2**30
 
 
-@attrs.define
-class _History:
-    """That of all the searches of one piece of code."""
-
-    seconds: float = 0
-    """Their time since LLVM was last asked."""
-    has_asked: bool = False
-
-
-@functools.lru_cache(maxsize=256)
-def _history(code: Hashable) -> _History:
-    return _History()
-
-
 class Specializer:
-    """It serves one attempt."""
+    """The best machine code that there is so far, for one store or one set of walkers."""
 
-    def __init__(self, steps: LayerSteps, code: Hashable, watch: Watch) -> None:
-        self._steps, self._history, self._watch = steps, _history(code), watch
-        self._next_look, self._has_asked = 0, False
+    def __init__(self, problem: CompiledProblem, watch: Watch, patience: float = 0) -> None:
+        self._problem, self._watch, self._patience = problem, watch, patience or PATIENCE
+        self._seconds = 0.0
+        self.forget()
 
-    def after_batch(self, seconds: float, states: int, *, may_rank: bool) -> None:
-        """Count a batch's time, and take or ask for the code if that is due."""
-        history = self._history
-        history.seconds += seconds
-        if history.seconds >= _SECONDS and states >= _SETTLED_STATES and not may_rank:
-            history.seconds = 0
-            try:
-                self._watch.reserve(_SPARE_BYTES)
-            except LimitReached:
-                return
-            history.has_asked = self._has_asked = True
-            self._steps.specialize(may_make=True)
-        elif self._has_asked or (history.has_asked and states >= self._next_look):
-            self._next_look = 2 * states
-            self._steps.specialize(may_make=False)
+    def forget(self) -> None:
+        """Go back to the general code, since a fixed field is about to change."""
+        self.methods, self._kernels = (
+            self._problem.program.functions,
+            self._problem.kernels.functions,
+        )
+        self.is_done, self._next_look = False, self._seconds + self._patience / 100
+
+    def __getitem__(self, kernel: Callable[P, int]) -> Callable[P, int]:
+        return cast(Callable[P, int], self._kernels[kernel.__name__])
+
+    def spend(
+        self, seconds: float, hot: Kernels, *structs: Struct, is_settled: bool = True
+    ) -> None:
+        """Count time in these kernels, and take or ask for their code if that is due.
+
+        They use no fixed fields but those of these structs. It never waits for LLVM.
+        """
+        problem, history = self._problem, self._problem.history
+        self._seconds += seconds
+        history.general_seconds += seconds * (not self.is_done)
+        if self.is_done or self._seconds < self._next_look:
+            return
+        self._next_look = self._seconds + min(self._seconds / 2, _LONGEST_WAIT)
+        is_due = min(history.general_seconds, 10 * self._seconds) >= self._patience
+        if may_make := is_settled and is_due and self._has_memory():
+            history.general_seconds = 0
+        constants, names = constants_of(*structs), [kernel.__name__ for kernel in hot]
+        methods = problem.program.specialized(problem.hot_methods, constants, may_make=may_make)
+        kernels = problem.kernels.specialized(names, constants, may_make=may_make)
+        self.methods = {**self.methods, **(methods or {})}
+        self._kernels = {**self._kernels, **(kernels or {})}
+        self.is_done = bool(methods and kernels)
+
+    def _has_memory(self) -> bool:
+        try:
+            self._watch.reserve(_SPARE_BYTES)
+        except LimitReached:
+            return False
+        return True

@@ -30,6 +30,8 @@ COST_OVERFLOW = -8
 NOT_WHOLE = -9
 """A cost or an estimate is a float, in a search that has taken them for ints."""
 TREE_IS_FULL = -10
+LOOK_AHEAD = -11
+"""It is time to prepare the next nodes."""
 TABLE_IS_FULL = -12
 NO_LABEL_ROOM = -13
 UNLIKE_MEASURES = -14

@@ -5,7 +5,6 @@ A value that outgrows the encoding costs a repacking. The search then goes on wh
 
 from __future__ import annotations
 
-import functools
 import weakref
 from collections.abc import Callable, Hashable
 from typing import Protocol, TypeVar
@@ -13,11 +12,11 @@ from typing import Protocol, TypeVar
 from statesearch._compiler import Words
 from statesearch._core import CompileError, Watch
 from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import TOO_LONG, Faulted, TooWide
 from statesearch._engines.native.storage import Column, Encoder, Index, Recoder
-from statesearch._engines.search import code_key
-from statesearch._engines.workers import Cancelled
-from statesearch._state import Packing, Relayout
+from statesearch._engines.workers import Cancelled, WorkerPool
+from statesearch._state import Relayout
 
 T = TypeVar("T")
 
@@ -32,30 +31,36 @@ class Holder(Protocol):
         """Go on with the new codes. It may leave an index to be filled."""
 
 
-@functools.lru_cache(maxsize=256)
-def _last_packing(code: Hashable, sizes: tuple[int, ...]) -> list[Packing]:
-    return []
+_ALONE = WorkerPool(1)
+"""It never starts a thread, so any number may use it."""
+_MOST_PACKINGS = 64
 
 
 class StateStore:
     """One thread at a time may change it. It keeps its problem's codecs as its own."""
 
-    def __init__(self, problem: CompiledProblem, watch: Watch, cancel: Words) -> None:
-        self.problem, self.watch, self.cancel = problem, watch, cancel
+    def __init__(
+        self, problem: CompiledProblem, watch: Watch, cancel: Words, pool: WorkerPool = _ALONE
+    ) -> None:
+        self.problem, self.watch, self.cancel, self.pool = problem, watch, cancel, pool
+        self.code = Specializer(problem, watch)
         self._holders: list[weakref.ref[Holder]] = []
         # Beginning with the packing that the same code came to before may save some repacking.
-        for packing in self._remembered():
+        if packing := problem.history.packings.get(self._kind_of_row):
             problem.try_packing(packing)
         self.states = self.keys = Encoder(problem.states, problem.kernels)
         if problem.is_keyed:
             self.keys = Encoder(problem.keys, problem.kernels)
-        self._remembered()[:] = [problem.states.packing]
+        self._remember_packing()
 
-    def _remembered(self) -> list[Packing]:
-        problem = self.problem
-        return _last_packing(
-            (code_key(problem.sides), problem.small_bits), problem.states.shape.sizes
-        )
+    @property
+    def _kind_of_row(self) -> Hashable:
+        return self.problem.small_bits, self.problem.states.shape.sizes
+
+    def _remember_packing(self) -> None:
+        if len(packings := self.problem.history.packings) > _MOST_PACKINGS:
+            packings.clear()
+        packings[self._kind_of_row] = self.problem.states.packing
 
     def add_holder(self, holder: Holder) -> None:
         """Have this one's codes repacked, for as long as it lives."""
@@ -99,15 +104,16 @@ class StateStore:
                 self._repack(encoder, TooWide(b"", of_key, codec.packing.ranges))
 
     def _repack(self, encoder: Encoder, wanted: TooWide) -> None:
+        self.code.forget()
         holders = [holder for ref in self._holders if (holder := ref()) is not None]
         self._recode(encoder, wanted, [x for holder in holders for x in holder.lend(encoder)])
-        self._remembered()[:] = [self.problem.states.packing]
+        self._remember_packing()
         indexes = [holder.take_back(encoder) for holder in holders]
         for index in filter(None, indexes):
             index.fill(self.reserve)
 
     def _recode(self, encoder: Encoder, wanted: TooWide, columns: list[Column]) -> None:
-        problem, recoder = self.problem, Recoder(encoder, columns, self.reserve)
+        problem, recoder = self.problem, Recoder(encoder, columns, self.reserve, self.pool)
         shape = (problem.keys if wanted.of_key else problem.states).shape
         relayout = Relayout.between(encoder.codec.shape, shape)
         if (held := recoder.survey()) is not None:

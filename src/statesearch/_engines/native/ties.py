@@ -9,6 +9,9 @@ from statesearch._engines.ties import f_value, is_above, is_rounding
 
 __unchecked__ = True
 
+TIE_ULPS = 64
+"""Float costs that are further apart than this never tie."""
+
 
 class Ties(Struct):
     """Each number is a float's bits."""
@@ -17,16 +20,15 @@ class Ties(Struct):
     """For each node, what rounding took from its cost."""
     cost: int
     error: int
-    f_value: int
-    estimate: int
     """Those of the node being expanded."""
     step: int
     child_error: int
     """The cost of its move that is in hand, and the error of the cost that this leads to."""
 
-    def __init__(self) -> None:
+    def __init__(self, room: int) -> None:
         super().__init__()
         self._pages = Pages(0)
+        self.make_room(room)
 
     def make_room(self, room: int) -> None:
         """Make room for this many nodes."""
@@ -50,11 +52,9 @@ def is_no_dearer(ties: Ties, rank: int, error: int, other_rank: int, other_error
     return is_rounding(compensated_gap(rank, error, other_rank, other_error), bits_float(ties.step))
 
 
-def priority_of(ties: Ties, cost: int, estimate: int) -> int:
-    """The rank of the f of the child in hand, whose cost and estimate are these mixed words."""
-    step, parent_f, foreseen = (
-        bits_float(ties.step),
-        bits_float(ties.f_value),
-        bits_float(ties.estimate),
+def priority_of(ties: Ties, cost: int, estimate: int, parent_f: int, foreseen: int) -> int:
+    """The rank of the f of the child in hand, from its mixed words and its parent's ranks."""
+    of_parent = bits_float(parent_f), bits_float(foreseen)
+    return float_bits(
+        f_value(as_float(cost), as_float(estimate), bits_float(ties.step), *of_parent)
     )
-    return float_bits(f_value(as_float(cost), as_float(estimate), step, parent_f, foreseen))

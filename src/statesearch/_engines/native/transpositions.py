@@ -12,8 +12,9 @@ from collections.abc import Callable
 from statesearch._compiler import (
     CACHE_LINE,
     LANES,
-    Function,
+    Fixed,
     Halves,
+    Program,
     Struct,
     Words,
     load_vector,
@@ -42,7 +43,7 @@ class Transpositions(Struct):
     """Entries for the first states found, as in Python, and a hash table of their numbers."""
 
     entries: Words
-    stride: int
+    stride: Fixed[int]
     count: int
     room: int
     slots: Halves
@@ -51,19 +52,19 @@ class Transpositions(Struct):
     """A bit for each entry's hash, among 32 for each slot. Nearly every lookup ends here."""
     round: int
     """Counted from 1."""
-    is_mixed: int
+    is_mixed: Fixed[int]
 
     def __init__(self, key_words: int, reserve: Callable[[int], None], *, is_mixed: bool) -> None:
         super().__init__(stride=_KEY + key_words + is_mixed, is_mixed=is_mixed)
         self._reserve = reserve
         self._take(_FIRST_ROOM)
 
-    def grow(self, fill: Function) -> None:
-        """Double the room, given the machine code of :func:`fill_slots`."""
+    def grow(self, kernels: Program) -> None:
+        """Double the room."""
         old = self._entries
         self._take(2 * self.room)
         ctypes.memmove(self._entries.address, old.address, old.size)
-        fill(self)
+        kernels[fill_slots](self)
 
     def copy(self, other: Transpositions) -> None:
         """Hold just what the other does."""

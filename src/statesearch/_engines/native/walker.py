@@ -17,7 +17,7 @@ from statesearch._compiler import (
     CACHE_LINE,
     CANCELLED,
     LANES,
-    Constants,
+    Fixed,
     Function,
     Halves,
     Words,
@@ -26,7 +26,6 @@ from statesearch._compiler import (
     load_vector,
     peek,
     shift_right,
-    specializable,
 )
 from statesearch._core import LimitReached, Watch
 from statesearch._engines.native.children import (
@@ -43,17 +42,20 @@ from statesearch._engines.native.children import (
     row_of,
 )
 from statesearch._engines.native.chunk import Chunk, ask, blame, has_made_room
-from statesearch._engines.native.costs import raise_for_cost, rank_of
+from statesearch._engines.native.costs import cost_overflow, rank_of
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
+    COST_OVERFLOW,
     DEAD_END,
     FULL,
     GOAL,
     NO_ROOM,
+    NOT_WHOLE,
     OVERTAKEN,
     PAUSED,
     TABLE_IS_FULL,
     TOO_MANY_STATES,
+    NotWhole,
 )
 from statesearch._engines.native.storage import MEMORY_SHARE, Pages
 from statesearch._engines.native.transpositions import (
@@ -84,8 +86,8 @@ class Walker(Chunk):
     """A stack, and where the search stands in it."""
 
     add_children: Function
-    context: ExpansionContext
-    weights: Words
+    context: Fixed[ExpansionContext]
+    weights: Fixed[Words]
     """A key's hash is the sum of its leaves, each times its weight."""
     stack: int
     stack_bytes: int
@@ -93,7 +95,7 @@ class Walker(Chunk):
     buckets: Halves
     shift: int
     """For the high bits of a hash, the last node on the path that has them, as a word's place."""
-    table: Transpositions
+    table: Fixed[Transpositions]
     searched: Subtrees
 
     current: int
@@ -119,10 +121,9 @@ class Walker(Chunk):
     repeat: int
     """The depth of the first repeat on the path, if there is one."""
 
-    def __init__(self, problem: CompiledProblem, watch: Watch, *, is_mixed: bool) -> None:
+    def __init__(self, problem: CompiledProblem, watch: Watch) -> None:
         super().__init__(problem, Words.of([0], spare=2 * CACHE_LINE), 0, watch.reserve)
         self.memo_budget = watch.limits.max_memory * MEMORY_SHARE
-        self.is_mixed, self.add_children = is_mixed, problem.program.functions["add_children"]
         self.most_found = int(min(watch.limits.max_states, HIGHEST))
         leaves = problem.keys.packing.leaves
         state_words, key_words = _whole_vectors(self.state_width), _whole_vectors(leaves)
@@ -134,29 +135,9 @@ class Walker(Chunk):
             mask=Words.of(-(place < leaves) for place in range(key_words - LANES, key_words)),
         )
         self.weights = Words.of((pow(_GOLDEN, n + 1, 2**64) for n in range(leaves)), LANES)
-        self.table = Transpositions(key_words, watch.reserve, is_mixed=is_mixed)
+        self.table = Transpositions(key_words, watch.reserve, is_mixed=problem.is_mixed)
         self.searched = Subtrees()
         self._stack = Pages(0)
-
-    def constants(self) -> tuple[Constants, Constants]:
-        """The fields that no walker of this search changes, for ``add_children`` and ``walk``."""
-        context, states, keys = self.context, self.state_encoder.codec, self.key_encoder.codec
-        both: Constants = {
-            "Call.is_mixed": self.is_mixed,
-            "ExpansionContext.node_bytes": context.node_bytes,
-            "ExpansionContext.key_offset": context.key_offset,
-            "ExpansionContext.last_group": context.last_group,
-            "ExpansionContext.mask": tuple(context.mask.read(LANES)),
-        }
-        return (
-            {**both, "Call.state_sizes": states.shape.sizes, "Call.key_sizes": keys.shape.sizes},
-            {
-                **both,
-                "Walker.weights": tuple(self.weights.read(context.last_group + LANES)),
-                "Transpositions.stride": self.table.stride,
-                "Transpositions.is_mixed": self.is_mixed,
-            },
-        )
 
     def load_starts(self, rows: Sequence[Sequence[int]]) -> None:
         """Put these after the root."""
@@ -202,11 +183,14 @@ class Walker(Chunk):
         """Give the kernel what it stopped for, or raise."""
         self.is_usable(status)
         self.raise_fault(status)
-        raise_for_cost(status, is_mixed=bool(self.is_mixed))
+        if status == NOT_WHOLE:
+            raise NotWhole(b"")
+        if status == COST_OVERFLOW:
+            raise cost_overflow(is_mixed=bool(self.is_mixed))
         if status == NO_ROOM:
             self._grow_stack(2 * self.needed_bytes)
         elif status == TABLE_IS_FULL:
-            self.table.grow(self._problem.kernels["fill_slots"])
+            self.table.grow(self._problem.kernels)
         elif status == TOO_MANY_STATES:
             raise LimitReached("max_states")
 
@@ -214,7 +198,7 @@ class Walker(Chunk):
         old = self._stack
         self._take_stack(size)
         ctypes.memmove(self.stack, old.address, old.size)
-        self._problem.kernels["fill_buckets"](self)
+        self._problem.kernels[fill_buckets](self)
 
     def _take_stack(self, size: int) -> None:
         if size >= 2**35:
@@ -372,11 +356,7 @@ def _appraise_start(walker: Walker, start: Node) -> int:
     """Give a start its key and its f."""
     if walker.state_key:
         key = key_of(walker.context, start)
-        status = walker.state_key(walker, row_of(start), walker.key_row)
-        if has_made_room(walker, status):
-            status = walker.state_key(walker, row_of(start), walker.key_row)
-        if status:
-            blame(walker, status, walker.state_key, row_of(start))
+        if status := ask(walker, walker.state_key, row_of(start), walker.key_row):
             return status
         for place in range(walker.key_encoder.leaves):
             key[place] = walker.key_row[place]
@@ -440,7 +420,6 @@ def _consider(walker: Walker, offset: int, end: int) -> int:
     return 0
 
 
-@specializable
 def walk(walker: Walker) -> int:
     """Go on to a goal, or to the end of the round, which gives 0, or until there is a status."""
     while True:

@@ -7,9 +7,9 @@ root of their tree.
 from __future__ import annotations
 
 from array import array
-from collections.abc import Mapping
 
-from statesearch._compiler import LANES, Constants, Function, Words
+from statesearch._compiler import LANES, Fixed, Program, Words
+from statesearch._engines.native.storage.index import Index, find
 from statesearch._engines.native.storage.packer import Packer, pack, unpack
 from statesearch._engines.native.storage.tree import TreeTable, compress, decompress
 from statesearch._state import Codec, DoesNotFit, PackedStates
@@ -24,21 +24,20 @@ _WORDS_AT_ONCE, _ROWS_AT_ONCE = 512, 64
 class Encoder(Packer):
     """One for each store's states, and one for its keys. It is changed in place to repack them."""
 
-    tree: TreeTable
+    tree: Fixed[TreeTable]
     """0 if codes are just the packed words."""
-    padded: int
+    padded: Fixed[int]
     """The words of a packed row in the tree, which are a power of two."""
-    width: int
+    width: Fixed[int]
     """The words of a code."""
-    block: int
+    block: Fixed[int]
     """How many rows it takes at a time."""
 
-    def __init__(self, codec: Codec, kernels: Mapping[str, Function] | None = None) -> None:
-        """With no kernels it does not compress, so its codes hold in any process."""
+    def __init__(self, codec: Codec, kernels: Program, *, compresses: bool = True) -> None:
+        """Unless it ``compresses``, its codes hold in any process."""
         super().__init__()
-        self.kernels = kernels or {}
-        has_tree = kernels is not None and codec.packing.words > 1
-        self.use(codec, TreeTable(self.kernels["fill_index"]) if has_tree else TreeTable.at(0))
+        self.kernels, has_tree = kernels, compresses and codec.packing.words > 1
+        self.use(codec, TreeTable(kernels) if has_tree else TreeTable.at(0))
 
     def use(self, codec: Codec, tree: TreeTable) -> None:
         """Encode in this way from now on."""
@@ -54,7 +53,7 @@ class Encoder(Packer):
 
     @property
     def lookup_size(self) -> int:
-        """The words that :func:`look_up` needs, which may hold anything."""
+        """The words that :func:`find_row` needs, which may hold anything."""
         return 6 * self.padded
 
     def scratch(self) -> Words:
@@ -66,21 +65,20 @@ class Encoder(Packer):
         masks = [mask for _, mask, _ in self.codec.packing.table]
         return len(masks) == 1 or (-1 not in masks and sum(map(int.bit_length, masks)) <= bits)
 
-    def constants(self) -> Constants:
-        fields = "padded", "width", "block", *["tree"] * (not self.tree)
-        return {**super().constants(), **{f"Encoder.{x}": self._word(x) for x in fields}}
+    def finish(self, index: Index) -> None:
+        """Get ready for lookups. A limit may have ended the search while a table was growing."""
+        for each in filter(None, (index, self.tree)):
+            each.fill()
 
-    def _word(self, field: str) -> int:
-        return int(self._words[self.offset(field)])
-
-    def with_room(self, value: object) -> tuple[Words, Words] | None:
-        """The row and the scratch with which a kernel can :func:`look_up` any object."""
+    def find(self, index: Index, value: object) -> int:
+        """The number that an index of its codes has for any object, or else 0."""
         hash(value)
+        self.finish(index)
         try:
-            leaves = self.codec.flatten(value)
+            row = Words.of(self.codec.flatten(value), spare=LANES)
         except DoesNotFit:
-            return None
-        return Words.of(leaves, spare=LANES), Words.of((), self.lookup_size)
+            return 0
+        return self.kernels[find_row](self, index, row, Words.of((), self.lookup_size))
 
     def packed(self, codes: bytes) -> PackedStates:
         """The values with these codes, in a form that outlasts the store."""
@@ -88,8 +86,8 @@ class Encoder(Packer):
             return PackedStates(codes, self.codec)
         given, count = array("q", codes), len(codes) // 8
         words, scratch = array("q", [0]) * (count * self.words), self.scratch()
-        addresses = given.buffer_info()[0], words.buffer_info()[0]
-        self.kernels["expand_codes"](self, *addresses, count, scratch)
+        source, target = Words(given.buffer_info()[0]), Words(words.buffer_info()[0])
+        self.kernels[expand_codes](self, source, target, count, scratch)
         return PackedStates(words.tobytes(), self.codec)
 
 
@@ -116,13 +114,14 @@ def encode(encoder: Encoder, rows: Words, count: int, codes: Words, scratch: Wor
     return outcome
 
 
-def look_up(encoder: Encoder, row: Words, scratch: Words) -> bool:
-    """Whether a row can have been stored. If so, its code is left in ``scratch``."""
+def find_row(encoder: Encoder, index: Index, row: Words, scratch: Words) -> int:
+    """The number of the record whose key has these leaves, or else 0."""
     if not encoder.tree:
-        return pack(encoder, row, 1, scratch, 1)
+        return find(index, scratch[0]) if pack(encoder, row, 1, scratch, 1) else 0
     for place in range(4 * encoder.padded):
         scratch[place] = 0
-    return _encode_block(encoder, row, 1, scratch, scratch, 1, False) == FITS
+    is_known = _encode_block(encoder, row, 1, scratch, scratch, 1, False) == FITS
+    return find(index, scratch[0]) if is_known else 0
 
 
 def decode(encoder: Encoder, code: Words, row: Words, scratch: Words) -> None:

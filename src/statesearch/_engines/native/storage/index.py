@@ -13,8 +13,8 @@ import threading
 from collections.abc import Callable
 
 from statesearch._compiler import (
-    Function,
     Halves,
+    Program,
     Struct,
     Words,
     is_below,
@@ -55,9 +55,9 @@ class Index(Struct):
     room: int
     """Numbers must be below this."""
 
-    def __init__(self, fill_index: Function, stride: int = 1) -> None:
+    def __init__(self, kernels: Program, stride: int = 1) -> None:
         super().__init__(stride=stride)
-        self._fill_index, self._lock = fill_index, threading.Lock()
+        self._fill_index, self._lock = kernels[fill_index], threading.Lock()
         self._missing = range(0)
         self._take(_FIRST_SLOTS)
 
@@ -96,15 +96,20 @@ class Index(Struct):
                 self._missing = self._missing[_FILLED_AT_ONCE:]
 
 
+def _first_slot(index: Index, key: int) -> Halves:
+    if is_below(key, index.small):
+        return index.own_slots + key
+    return index.slots + multiply_high(mix(key), index.size)
+
+
 def prefetch_slot(index: Index, key: int) -> None:
     """Ask memory for the first slot that :func:`find_slot` will look at."""
-    prefetch(index.slots + multiply_high(mix(key), index.size))
+    prefetch(_first_slot(index, key))
 
 
 def prefetch_record(index: Index, key: int) -> None:
     """Ask memory for the record in that slot."""
-    number = index.slots[multiply_high(mix(key), index.size)] & index.mask
-    prefetch(index.keys + index.stride * number)
+    prefetch(index.keys + index.stride * (_first_slot(index, key)[0] & index.mask))
 
 
 def entry(index: Index, key: int, number: int) -> int:

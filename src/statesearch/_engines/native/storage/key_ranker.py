@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from statesearch._compiler import (
     LANES,
-    Constants,
+    Fixed,
     Struct,
     Vector,
     Words,
@@ -33,22 +33,18 @@ class KeyRanker(Struct):
 
     ranker: Ranker
     encoder: Encoder
-    table: Words
-    part_count: int
+    table: Fixed[Words]
+    part_count: Fixed[int]
     """0 if each key must be decoded."""
 
     def __init__(self, ranking: Ranking, encoder: Encoder) -> None:
-        self.ranking, self._table = ranking, tuple(_table(ranking, encoder.codec.packing))
+        self.ranking, table = ranking, _table(ranking, encoder.codec.packing)
         super().__init__(
             ranker=ranker_for(ranking),
             encoder=encoder,
-            table=Words.of(self._table),
-            part_count=len(ranking.parts) if self._table else 0,
+            table=Words.of(table),
+            part_count=len(ranking.parts) if table else 0,
         )
-
-    def constants(self) -> Constants:
-        """Its fields, for code that is to use no other ranker."""
-        return {"KeyRanker.table": self._table, "KeyRanker.part_count": self.part_count}
 
 
 def _table(ranking: Ranking, packing: Packing) -> list[int]:

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from statesearch._compiler import (
     LANES,
-    Constants,
+    Fixed,
     Struct,
     Words,
     load_vector,
@@ -31,15 +31,10 @@ _LOWS, _MASKS, _SHIFTS, _OUTSIDE, _GROUP_WORDS = range(LANES, 6 * LANES, LANES)
 class Packer(Struct):
     """Where each leaf goes."""
 
-    leaves: int
-    words: int
-    groups: Words
-    group_count: int
-
-    def constants(self) -> Constants:
-        """Its fields, for code that is to use no other packer."""
-        fields = {f"Packer.{x}": getattr(self, x) for x in ("leaves", "words", "group_count")}
-        return fields | {"Packer.groups": tuple(self.groups.read(_GROUP_WORDS * self.group_count))}
+    leaves: Fixed[int]
+    words: Fixed[int]
+    groups: Fixed[Words]
+    group_count: Fixed[int]
 
     def lay_out(self, packing: Packing) -> None:
         """Apply this packing from now on."""

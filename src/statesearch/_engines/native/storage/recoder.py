@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
+
+import attrs
 
 from statesearch._compiler import (
     LANES,
@@ -19,7 +21,6 @@ from statesearch._compiler import (
 )
 from statesearch._engines.native.storage.encoder import (
     FITS,
-    NO_NUMBER,
     Encoder,
     decode,
     encode,
@@ -27,6 +28,7 @@ from statesearch._engines.native.storage.encoder import (
 )
 from statesearch._engines.native.storage.index import Reserve, fill_index
 from statesearch._engines.native.storage.pages import Pages
+from statesearch._engines.workers import WorkerPool
 from statesearch._state import Codec, Ranges, Relayout
 
 __unchecked__ = True
@@ -42,77 +44,103 @@ class Column(NamedTuple):
     stride: int = 1
 
 
-class Recoder(Struct):
-    """It reads all the codes of one encoder, first for their ranges and then to replace them."""
+class _Slice(Struct):
+    """Some of a column's codes, and one thread's means to read and replace them."""
 
+    codes: Words
+    count: int
+    stride: int
     old: Encoder
-    new: Encoder
     row: Words
     scratch: Words
-    new_rows: Words
-    new_scratch: Words
     least: Words
     greatest: Words
+    new: Encoder
+    new_rows: Words
+    new_scratch: Words
+    recoded: Words
+    done: int
     sources: Words
     lengths: Words
     """A ``Relayout``. A length is its leaf, its value and its guards' number, and then those."""
-    done: int
 
-    def __init__(self, encoder: Encoder, columns: Sequence[Column], reserve: Reserve) -> None:
-        super().__init__(old=encoder, row=Words.of((), 1 + encoder.leaves + LANES) + 1)
-        # The word before the row is the 0 that a source of -1 asks for.
-        self.scratch = encoder.scratch()
-        self._columns, self._reserve = [x for x in columns if x.count], reserve
 
-    def _slices(self) -> Iterator[Column]:
-        step = _LEAVES_AT_ONCE // (self.old.leaves + 8) + 1
-        for codes, count, stride in self._columns:
-            for first in range(0, count, step):
-                self._reserve(0)
-                yield Column(codes + stride * first, min(step, count - first), stride)
+class Recoder:
+    """It reads all the codes of one encoder, first for their ranges and then to replace them."""
+
+    def __init__(
+        self, encoder: Encoder, columns: Sequence[Column], reserve: Reserve, pool: WorkerPool
+    ) -> None:
+        self.old, self._reserve, self._pool = encoder, reserve, pool
+        self._columns = [each for each in columns if each.count]
+
+    def _teams(self) -> Iterator[list[_Slice]]:
+        """A slice for each thread, until all the codes have been in one."""
+        old, step = self.old, _LEAVES_AT_ONCE // (self.old.leaves + 8) + 1
+        parts = (
+            (codes + stride * first, min(step, count - first), stride)
+            for codes, count, stride in self._columns
+            for first in range(0, count, step)
+        )
+        while some := list(islice(parts, self._pool.size)):
+            self._reserve(0)
+            team = [_Slice(old=old, scratch=old.scratch()) for _ in some]
+            for each, part in zip(team, some, strict=True):
+                # The word before the row is the 0 that a source of -1 asks for.
+                each.row = Words.of((), 1 + old.leaves + LANES) + 1
+                each.codes, each.count, each.stride = part
+            yield team
+
+    def _run(self, kernel: Callable[[_Slice], int], team: list[_Slice]) -> None:
+        waiting, code = iter(team), self.old.kernels[kernel]
+        self._pool.share(lambda _: list(map(code, waiting)), len(team))
 
     def survey(self) -> Ranges | None:
         """The ranges of the rows, if there are any."""
-        leaves = self.old.leaves
         if not self._columns:
             return None
-        first = self.old.packed(array("q", self._columns[0].codes.read(1)).tobytes()).rows()[0]
-        self.least, self.greatest = Words.of(first, LANES), Words.of(first, LANES)
-        for column in self._slices():
-            self.old.kernels["survey_codes"](self, *column)
-        return Ranges(tuple(self.least.read(leaves)), tuple(self.greatest.read(leaves)))
+        rows = self.old.packed(array("q", self._columns[0].codes.read(1)).tobytes()).rows()
+        ranges = Ranges(rows[0], rows[0])
+        for team in self._teams():
+            for each in team:
+                each.least, each.greatest = (Words.of(x, LANES) for x in attrs.astuple(ranges))
+            self._run(survey_codes, team)
+            ends = (end for each in team for end in (each.least, each.greatest))
+            ranges = Ranges.of_rows(end.read(self.old.leaves) for end in ends)
+        return ranges
 
     def recode(self, codec: Codec, relayout: Relayout) -> None:
         """Change the encoder and its codes to a codec that covers them. If it raises, none has."""
-        old, kernels, total = self.old, self.old.kernels, sum(x.count for x in self._columns)
-        new = self.new = Encoder(codec, kernels)
-        self.new_rows = Words.of((), (new.leaves + 1) * new.block + LANES)
-        self.new_scratch = new.scratch()
-        self.sources = Words.of(relayout.sources)
-        lengths = ([*x[:2], len(x.guards), *chain(*x.guards)] for x in relayout.lengths)
-        self.lengths = Words.of([*chain(*lengths), -1])
+        new, total = Encoder(codec, self.old.kernels), sum(x.count for x in self._columns)
+        listed = ([*x[:2], len(x.guards), *chain(*x.guards)] for x in relayout.lengths)
+        sources, lengths = Words.of(relayout.sources), Words.of([*chain(*listed), -1])
         self._reserve(8 * total)
-        pages = Pages(8 * total)
+        pages = Pages(8 * total, dense=True)
         recoded = Words(pages.address)
-        for column in self._slices():
-            self.done = 0
-            while (status := kernels["recode"](self, *column, recoded)) != FITS:
-                assert status == NO_NUMBER
+        for team in self._teams():
+            for each in team:
+                each.new, each.new_scratch = new, new.scratch()
+                each.new_rows = Words.of((), (new.leaves + 1) * new.block + LANES)
+                each.sources, each.lengths = sources, lengths
+                each.recoded, recoded = recoded, recoded + each.count
+            self._run(recode, team)
+            while team := [each for each in team if each.done < each.count]:
                 new.tree.grow_if_full(self._reserve)
-            recoded += column.count
+                self._run(recode, team)
         recoded = Words(pages.address)
         for column in self._columns:
-            kernels["copy_codes"](recoded, *column)
+            new.kernels[copy_codes](recoded, *column)
             recoded += column.count
-        old.use(codec, new.tree)
+        self.old.use(codec, new.tree)
 
 
-def survey_codes(recoder: Recoder, codes: Words, count: int, stride: int) -> int:
-    """Widen the ranges to cover these codes."""
-    row, least, greatest = recoder.row, recoder.least, recoder.greatest
+def survey_codes(part: _Slice) -> int:
+    """Widen its ranges to cover its codes."""
+    codes, count, stride = part.codes, part.count, part.stride
+    row, least, greatest = part.row, part.least, part.greatest
     for index in range(count):
-        decode(recoder.old, codes + stride * index, row, recoder.scratch)
-        leaves, outside = recoder.old.leaves, splat(0)
+        decode(part.old, codes + stride * index, row, part.scratch)
+        leaves, outside = part.old.leaves, splat(0)
         store_vector(row + leaves, outside)
         for leaf in range(0, leaves, LANES):
             low, value = load_vector(least + leaf), load_vector(row + leaf)
@@ -127,9 +155,9 @@ def survey_codes(recoder: Recoder, codes: Words, count: int, stride: int) -> int
     return 0
 
 
-def _lay_out(recoder: Recoder, new_row: Words) -> None:
-    row, sources, length = recoder.row, recoder.sources, recoder.lengths
-    for leaf in range(recoder.new.leaves):
+def _lay_out(part: _Slice, new_row: Words) -> None:
+    row, sources, length = part.row, part.sources, part.lengths
+    for leaf in range(part.new.leaves):
         new_row[leaf] = row[sources[leaf]]
     while length[0] >= 0:
         value, guard = length[1], length + 3
@@ -140,16 +168,16 @@ def _lay_out(recoder: Recoder, new_row: Words) -> None:
         new_row[length[0]], length = value, guard
 
 
-def recode(recoder: Recoder, codes: Words, count: int, stride: int, recoded: Words) -> int:
-    """Write the new code for each, after the first ``done``."""
-    new = recoder.new
-    while size := min(count - (first := recoder.done), new.block):
+def recode(part: _Slice) -> int:
+    """Write the new code for each, after the first ``done``. It stops if the tree is full."""
+    new, codes, count, stride = part.new, part.codes, part.count, part.stride
+    while size := min(count - (first := part.done), new.block):
         for index in range(size):
-            decode(recoder.old, codes + stride * (first + index), recoder.row, recoder.scratch)
-            _lay_out(recoder, recoder.new_rows + (new.leaves + 1) * index)
-        if status := encode(new, recoder.new_rows, size, recoded + first, recoder.new_scratch):
+            decode(part.old, codes + stride * (first + index), part.row, part.scratch)
+            _lay_out(part, part.new_rows + (new.leaves + 1) * index)
+        if status := encode(new, part.new_rows, size, part.recoded + first, part.new_scratch):
             return status
-        recoder.done = first + size
+        part.done = first + size
     return FITS
 
 

@@ -7,12 +7,11 @@ cheaply gets a new node, and the old one's cost becomes -1.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import compress
+from collections.abc import Iterable
 
 from statesearch._compiler import Halves, Struct, Words
-from statesearch._engines.native.storage.encoder import Encoder, look_up
-from statesearch._engines.native.storage.index import Index, Reserve, entry, find
+from statesearch._engines.native.storage.encoder import Encoder
+from statesearch._engines.native.storage.index import Index, Reserve, entry
 from statesearch._engines.native.storage.pages import Pages
 from statesearch._engines.native.storage.recoder import Column
 from statesearch._state import PackedStates
@@ -25,8 +24,6 @@ COST, STATE = 1, 2
 """Places in a node."""
 TAKEN = 2**32 - 1
 """In place of a node's next, once it has left the open list."""
-
-_READ_AT_ONCE = 2**14
 
 
 class StateRegistry(Struct):
@@ -45,7 +42,7 @@ class StateRegistry(Struct):
 
     def __init__(self, states: Encoder, keys: Encoder) -> None:
         stride = STATE + 1 + (keys is not states)
-        index = Index(states.kernels["fill_index"], stride)
+        index = Index(states.kernels, stride)
         super().__init__(state_encoder=states, key_encoder=keys, index=index, stride=stride)
         self._pages = Pages(0)
         self.make_room(1, lambda size: None, may_be_huge=False)
@@ -65,11 +62,6 @@ class StateRegistry(Struct):
     def _place(self, encoder: Encoder) -> int:
         return STATE if encoder is self.state_encoder else self.stride - 1
 
-    def finish_index(self) -> None:
-        """Get ready for lookups. A limit may have ended the search while a table was growing."""
-        for index in filter(None, (self.index, self.key_encoder.tree)):
-            index.fill()
-
     def cost(self, number: int) -> int:
         """A node's cost."""
         return self.nodes[number * self.stride + COST]
@@ -87,17 +79,6 @@ class StateRegistry(Struct):
             numbers.append(number)
             number = links[number * stride + PARENT]
         return self.packed(reversed(numbers))
-
-    def settled(self, *, keys: bool) -> Iterator[tuple[PackedStates, list[int]]]:
-        """The states or the keys of the nodes that were taken, and their costs, in batches."""
-        stride, end = self.stride, self.count + 1
-        for start in range(1, end, _READ_AT_ONCE):
-            numbers = range(start, min(start + _READ_AT_ONCE, end))
-            nodes = memoryview(self._pages.read(8 * stride * start, 8 * stride * numbers.stop))
-            costs = nodes.cast("q")[COST::stride].tolist()
-            nexts = nodes.cast("I")[NEXT :: 2 * stride].tolist()
-            chosen = [cost >= 0 and link == TAKEN for cost, link in zip(costs, nexts, strict=True)]
-            yield self.packed(compress(numbers, chosen), keys=keys), list(compress(costs, chosen))
 
 
 def node_at(registry: StateRegistry, number: int) -> Words:
@@ -127,12 +108,6 @@ def add_node(
     return number
 
 
-def find_node(registry: StateRegistry, row: Words, scratch: Words) -> int:
-    """The number of the node with a key of these leaves, or else 0."""
-    return find(registry.index, scratch[0]) if look_up(registry.key_encoder, row, scratch) else 0
-
-
-def settled_cost(registry: StateRegistry, row: Words, scratch: Words) -> int:
-    """The cost of that node if it was taken, or else -1. Its number is left in ``scratch``."""
-    number = scratch[0] = find_node(registry, row, scratch)
-    return node_at(registry, number)[COST] if links_of(registry, number)[NEXT] == TAKEN else -1
+def is_settled(registry: StateRegistry, number: int) -> bool:
+    """Whether a node has left the open list, and is not stale."""
+    return node_at(registry, number)[COST] >= 0 and links_of(registry, number)[NEXT] == TAKEN

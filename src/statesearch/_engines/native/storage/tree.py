@@ -9,7 +9,7 @@ Threads add words side by side, so numbers differ from run to run. They must nev
 
 from __future__ import annotations
 
-from statesearch._compiler import CACHE_LINE, Function, Halves, Words, fetch_add, publish, select
+from statesearch._compiler import CACHE_LINE, Halves, Program, Words, fetch_add, publish, select
 from statesearch._engines.native.storage.index import (
     Index,
     Reserve,
@@ -31,8 +31,8 @@ class TreeTable(Index):
     count: Words
     """The last number that was given out. Past ``room`` it means that the table is full."""
 
-    def __init__(self, fill_index: Function) -> None:
-        super().__init__(fill_index)
+    def __init__(self, kernels: Program) -> None:
+        super().__init__(kernels)
         self.count = Words.of((), 2 * CACHE_LINE + 1) + CACHE_LINE
         self._pages = Pages(8 * self.room)
         self.keys = Words(self._pages.address)

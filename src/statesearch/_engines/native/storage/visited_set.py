@@ -11,14 +11,15 @@ from __future__ import annotations
 
 import ctypes
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from statesearch._compiler import (
     LANES,
     Array,
     Bytes,
-    Function,
+    Fixed,
     Halves,
+    Program,
     Struct,
     Words,
     is_below,
@@ -37,6 +38,7 @@ from statesearch._engines.native.storage.shard import (
     Shard,
     add_keys,
     move_keys,
+    take_keys,
 )
 from statesearch._state import HIGHEST
 
@@ -56,7 +58,7 @@ class VisitedSet(Struct):
 
     bitmap: Words
     bitmap_size: int
-    ranker: KeyRanker
+    ranker: Fixed[KeyRanker]
     """0 while keys are their own ranks."""
     shards: Array[Shard]
     shard_count: int
@@ -84,7 +86,7 @@ class VisitedSet(Struct):
         self._bitmap = Pages(self.bitmap_size // 8)
         self.bitmap = Words(self._bitmap.address)
 
-    def drain(self, kernels: Mapping[str, Function]) -> Iterator[Column]:
+    def drain(self, kernels: Program) -> Iterator[Column]:
         """All the keys, in pieces. The set must then be started again."""
 
         def room_for(count: int) -> Column:
@@ -93,15 +95,15 @@ class VisitedSet(Struct):
             return Column(Words(pages.address, pages), count)
 
         for number, shard in enumerate(self._shards):
-            kernels["take_keys"](shard, (column := room_for(shard.count)).codes)
+            kernels[take_keys](shard, (column := room_for(shard.count)).codes)
             self._tables[number] = Pages(0)
             yield column
         encoder, end = self.ranker.encoder if self.ranker else None, -(-self.bitmap_size // 64)
         row = Words.of((), encoder.leaves + LANES + encoder.scratch_size if encoder else 0)
         for first in range(0, end, _DRAINED_AT_ONCE):
             words = first, min(first + _DRAINED_AT_ONCE, end)
-            column = room_for(kernels["take_ranks"](self, *words, 0, row))
-            kernels["take_ranks"](self, *words, column.codes, row)
+            column = room_for(kernels[take_ranks](self, *words, Words(0), row))
+            kernels[take_ranks](self, *words, column.codes, row)
             yield column
 
     @property
