@@ -95,7 +95,10 @@ class Packing:
             words = _into_even_words(widths, 1 << (len(words) - 1).bit_length())
         table: list[tuple[int, int, int]] = []
         for word in words:
-            _spread(word, small_bits if len(words) == 1 and sum(word) <= small_bits else 64)
+            size = small_bits if len(words) == 1 and sum(word) <= small_bits else 64
+            if for_tree and sum(word) + len(word) <= size:  # A wide leaf may grow too.
+                word[:] = [bits + 1 for bits in word]
+            _spread(word, size)
             shift = 0
             for bits in word:
                 low, span = lows[len(table)], spans[len(table)]

@@ -159,7 +159,7 @@ class Chunk(Call):
         )
         self.state_width, row = states.leaves, 8 * states.leaves + 8
         each = {"rows": row, "states": 8 * states.width, "keys": 8 * keys.width, **self.columns}
-        # A breadth-first search adds a copy of each key, its place and a flag.
+        # A breadth-first search sorts a copy of each key, with its place and a flag.
         affordable = min(_MOST_BYTES, budget) // (sum(each.values()) + 13)
         self.capacity = capacity = max(min(int(affordable), MOST_SUCCESSORS), 16)
         sizes = dict.fromkeys(("row", "culprit_row", "other_row"), row)
@@ -293,16 +293,16 @@ def encode_states(chunk: Chunk, rows: Words, count: int, codes: Words) -> int:
     return 0 if outcome == FITS else TREE_IS_FULL if outcome == NO_NUMBER else STATE_TOO_WIDE
 
 
-def encode_pending(chunk: Chunk) -> int:
-    """Encode the pending rows and their keys, after those that were kept. Gives how many it did."""
-    count, codes = chunk.pending, chunk.states + chunk.state_encoder.width * chunk.used
-    if not chunk.defers_states and (status := encode_states(chunk, chunk.rows, count, codes)):
+def encode_pending(chunk: Chunk, states: Words, keys: Words) -> int:
+    """Write the codes of the pending rows, and of any keys. Gives how many it did."""
+    count = chunk.pending
+    if not chunk.defers_states and (status := encode_states(chunk, chunk.rows, count, states)):
         chunk.status = status
         return 0
-    return _encode_keys(chunk, count) if chunk.state_key else count
+    return _encode_keys(chunk, count, keys) if chunk.state_key else count
 
 
-def _encode_keys(chunk: Chunk, count: int) -> int:
+def _encode_keys(chunk: Chunk, count: int, codes: Words) -> int:
     keys, done = chunk.key_encoder, 0
     while done < count:
         size, end = 0, min(count - done, keys.block)
@@ -313,11 +313,11 @@ def _encode_keys(chunk: Chunk, count: int) -> int:
                 chunk.status, count = status, done + size
                 break
             size += 1
-        codes, chunk.key_count = chunk.keys + keys.width * (chunk.used + done), size
+        chunk.key_count = size
         if (outcome := encode(keys, chunk.key_row, size, codes, chunk.key_scratch)) != FITS:
             chunk.status = TREE_IS_FULL if outcome == NO_NUMBER else KEY_TOO_WIDE
             return 0
-        done += size
+        done, codes = done + size, codes + keys.width * size
     return count
 
 
@@ -350,7 +350,9 @@ def fill_chunk(chunk: C, states: Words, keep: Callable[[C, *Ts], object], *rest:
 
 def keep_pending(chunk: Chunk) -> int:
     """Encode and keep all the pending rows, with their tags as their parents."""
-    count, stride = encode_pending(chunk), chunk.state_width + 1
+    states = chunk.states + chunk.state_encoder.width * chunk.used
+    count = encode_pending(chunk, states, chunk.keys + chunk.key_encoder.width * chunk.used)
+    stride = chunk.state_width + 1
     parents, tags = chunk.parents + chunk.used, chunk.rows + chunk.state_width
     for index in range(count):
         parents[index] = tags[stride * index]

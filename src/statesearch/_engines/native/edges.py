@@ -53,7 +53,7 @@ class Edges(Struct):
         self._reserve((room - had) * sum(sizes.values()))
         for name, size in sizes.items():
             pages = self._pages[name]
-            pages.hold((room + 1) * size, may_be_huge=False)
+            pages.hold((room + 1) * size, may_be_huge=room > 16 * _MOST_AT_ONCE)
             setattr(self, name, self.fields[name](pages.address, pages))
         return room
 

@@ -236,7 +236,7 @@ def _try_next(cells: Cells) -> int:
     prefetch(child)  # Taking the move out of its heap starts there.
     read_state(chunk, move + _TARGET, chunk.rows)
     chunk.used, chunk.pending, chunk.status = 0, 1, 0
-    chunk.used = encode_pending(chunk)
+    chunk.used = encode_pending(chunk, chunk.states, chunk.keys)
     if chunk.status:
         return chunk.status
     if registry.count + 1 >= registry.room:

@@ -13,7 +13,13 @@ from typing import TypeVarTuple
 
 from statesearch._compiler import CANCELLED, Struct, Words, bits_float, float_bits, peek
 from statesearch._core import LimitReached
-from statesearch._engines.native.chunk import SMALL_CHUNK, encode_pending, generate, read_state
+from statesearch._engines.native.chunk import (
+    SMALL_CHUNK,
+    encode_pending,
+    encode_states,
+    generate,
+    read_state,
+)
 from statesearch._engines.native.costs import FIRST_FLOAT, cost_overflow
 from statesearch._engines.native.dominance import ParetoFronts
 from statesearch._engines.native.lookahead import (
@@ -21,7 +27,6 @@ from statesearch._engines.native.lookahead import (
     UNKNOWN,
     Lookahead,
     MoveChunk,
-    encode_if_deferred,
     move_at,
     prepare,
     take_prepared,
@@ -142,7 +147,7 @@ class Frontier(Struct):
 
     def _start_index(self) -> None:
         is_small = self.store.keys.may_be_small(SMALL_BITS) and self._budget >= 4 << SMALL_BITS
-        self.registry.index.small = is_small << SMALL_BITS
+        self.registry.index.small = is_small
         self.registry.index.empty(self.registry.count)
 
     def lend(self, encoder: Encoder) -> list[Column]:
@@ -305,7 +310,7 @@ def gather(frontier: Frontier) -> int:
 def gather_pending(frontier: Frontier) -> int:
     """Make ``moves`` those of the pending rows. Gives 0, or a status."""
     chunk, width = frontier.chunk, frontier.chunk.state_width
-    frontier.moves, chunk.used = chunk.moves, encode_pending(chunk)
+    frontier.moves, chunk.used = chunk.moves, encode_pending(chunk, chunk.states, chunk.keys)
     for index in range(chunk.used):
         move = write_move(chunk, index, index, chunk.rows[(width + 1) * index + width])
         if frontier.registry.count >= _FEW_KEYS:
@@ -336,7 +341,7 @@ def row_of(frontier: Frontier, index: int) -> Words:
 
 def encode_move(frontier: Frontier, index: int) -> int:
     """Make sure that a move's state has its code. Gives 0, or a status."""
-    if frontier.moves.address != frontier.chunk.moves.address:
-        return 0
-    move = move_at(frontier.moves, index)
-    return encode_if_deferred(frontier.chunk, row_of(frontier, index), move)
+    chunk, code = frontier.chunk, Words.at(move_at(frontier.moves, index).address)
+    if chunk.defers_states and frontier.moves.address == chunk.moves.address:
+        return encode_states(chunk, row_of(frontier, index), 1, code)
+    return 0

@@ -13,6 +13,8 @@ and copies its new states, while the later ones are still being expanded.
 
 from __future__ import annotations
 
+from types import MappingProxyType
+
 from statesearch._compiler import (
     LANES,
     Array,
@@ -64,6 +66,10 @@ class LayerChunk(Chunk):
 
     ranks: Words
     """Those of its keys. While keys are their own ranks, this is ``keys``."""
+    tile_states: Words
+    tile_keys: Words
+    tile_ranks: Words
+    """Those of the pending rows."""
     spare_row: Words
     """Room to decode a key. After ``KEY_TOO_WIDE``, ``key_row`` must stay as it is."""
     gate: Words
@@ -74,6 +80,9 @@ class LayerChunk(Chunk):
     verdict: int
     tested: int
     """How the goal test ended early, and at which place in the log."""
+    columns = MappingProxyType(
+        {"parents": 4, "ranks": 8, "tile_states": 8, "tile_keys": 8, "tile_ranks": 8}
+    )
 
 
 class Layers(Expansion[LayerChunk]):
@@ -90,7 +99,7 @@ class Layers(Expansion[LayerChunk]):
     """The first state that is not wholly expanded, and the end of the log."""
     looks_back: int
     """Whether the states being expanded have parents."""
-    is_cached: int
+    is_cached: Fixed[int]
     """Whether the bitmap is so small that a look at it is the cheapest test of a state."""
     appended: int
     """How many chunks of the present batch have been appended."""
@@ -121,60 +130,37 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
 
 
 def _keep(chunk: LayerChunk, layers: Layers) -> None:
-    used, ranker = chunk.used, layers.visited.ranker
-    if not ranker:
-        _keep_unless_old(layers, chunk)
-        return
-    if layers.looks_back and not layers.is_cached:
-        _keep_unless_undone(layers, chunk)
-    else:
-        keep_pending(chunk)
-    rank_keys(ranker, chunk.keys + used, chunk.used - used, chunk.ranks + used, chunk.spare_row)
-    if layers.is_cached:
-        _drop_seen(layers.visited, chunk, used)
-
-
-def _keep_unless_undone(layers: Layers, chunk: LayerChunk) -> None:
-    """As ``keep_pending``, but dropping states that only undo the move before."""
-    states, keys, parents, used = chunk.states, chunk.keys, chunk.parents, chunk.used
-    log, log_parents = layers.log.states, layers.log.parents
-    tag, stride = chunk.rows + chunk.state_width, chunk.state_width + 1
-    for index in range(used, used + encode_pending(chunk)):
-        state, key, parent = states[index], keys[index], tag[0]
-        states[used], keys[used], parents[used] = state, key, parent
-        used += state != log[parent_of(log_parents, parent)]
-        tag = tag + stride
-    chunk.used = used
-
-
-def _keep_unless_old(layers: Layers, chunk: LayerChunk) -> None:
-    """As ``keep_pending``, but dropping states that are cheaply known to be old."""
-    states, keys, parents, used = chunk.states, chunk.keys, chunk.parents, chunk.used
+    """Keep the pending rows, but for those that are cheaply known to be old."""
+    states = chunk.tile_states
+    ranks = keys = chunk.tile_keys if chunk.state_key else states
+    count, first, visited = encode_pending(chunk, states, keys), chunk.used, layers.visited
+    bitmap, size, used, ranker = visited.bitmap, visited.bitmap_size, first, visited.ranker
+    if ranker and layers.is_cached:
+        rank_keys(ranker, keys, count, ranks := chunk.tile_ranks, chunk.spare_row)
+    elif ranker:
+        size = 0
     log, log_parents, looks_back = layers.log.states, layers.log.parents, layers.looks_back
-    bitmap, size = layers.visited.bitmap, layers.visited.bitmap_size
-    tag, stride = chunk.rows + chunk.state_width, chunk.state_width + 1
-    for index in range(used, used + encode_pending(chunk)):
-        state, key, parent = states[index], keys[index], tag[0]
-        states[used], keys[used], parents[used] = state, key, parent
-        if is_below(key, size):
-            used += ~bitmap[key >> 6] >> (key & 63) & 1
-        elif looks_back:  # Many moves change nothing, or only undo the one before.
-            used += (state != log[parent]) & (state != log[parent_of(log_parents, parent)])
-        else:
+    tags, stride = chunk.rows + chunk.state_width, chunk.state_width + 1
+    for start in range(0, count, 64):
+        wanted = 0  # Stores whose places hung on these tests would hold up the loads after them.
+        for index in range(start, min(start + 64, count)):
+            state, rank, parent, bit = states[index], ranks[index], tags[stride * index], 1
+            if is_below(rank, size):
+                bit = ~bitmap[rank >> 6] >> (rank & 63) & 1
+            elif looks_back:  # Many moves change nothing, or only undo the one before.
+                bit = (state != log[parent]) & (state != log[parent_of(log_parents, parent)])
+            wanted |= bit << (index & 63)
+        while wanted:
+            index, wanted = start + lowest_bit(wanted), wanted & wanted - 1
+            chunk.states[used], chunk.parents[used] = states[index], tags[stride * index]
+            if chunk.state_key:
+                chunk.keys[used] = keys[index]
+            if ranker:
+                chunk.ranks[used] = ranks[index]
             used += 1
-        tag = tag + stride
     chunk.used = used
-
-
-def _drop_seen(visited: VisitedSet, chunk: LayerChunk, used: int) -> None:
-    """From this place on, drop the states whose ranks are in the bitmap."""
-    states, keys, parents, ranks = chunk.states, chunk.keys, chunk.parents, chunk.ranks
-    bitmap = visited.bitmap
-    for index in range(used, chunk.used):
-        state, key, parent, rank = states[index], keys[index], parents[index], ranks[index]
-        states[used], keys[used], parents[used], ranks[used] = state, key, parent, rank
-        used += 1 if rank < 0 else ~bitmap[rank >> 6] >> (rank & 63) & 1
-    chunk.used = used
+    if ranker and not layers.is_cached:
+        rank_keys(ranker, chunk.keys + first, used - first, chunk.ranks + first, chunk.spare_row)
 
 
 def crowded_shards(layers: Layers) -> int:

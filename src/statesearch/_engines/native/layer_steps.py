@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
-from statesearch._compiler import CACHE_LINE, LANES, Array, Words
+from statesearch._compiler import CACHE_LINE, Array, Words
 from statesearch._engines.native.chunk import keep_pending
 from statesearch._engines.native.expansion import assign
 from statesearch._engines.native.layer_kernels import (
@@ -31,7 +31,6 @@ from statesearch._engines.native.storage import (
     Pages,
     StateLog,
     VisitedSet,
-    carve,
 )
 from statesearch._engines.native.store import StateStore
 from statesearch._state import Ranking
@@ -62,12 +61,11 @@ class LayerSteps(Layers):
 
     def _new_chunk(self, budget: float) -> LayerChunk:
         chunk = LayerChunk(self.store, self.store.cancel, budget, self.store.reserve)
-        chunk.gate, chunk.ranks = Words.of([0], spare=CACHE_LINE), chunk.keys
+        chunk.gate, keys = Words.of([0], spare=CACHE_LINE), chunk.key_encoder
         if self._visited.ranker:
-            keys = chunk.key_encoder
-            row = 8 * (keys.leaves + LANES + keys.scratch_size)
-            pages, addresses = carve({"ranks": 8 * chunk.capacity, "row": row})
-            chunk.ranks, chunk.spare_row = (Words(each, pages) for each in addresses.values())
+            chunk.spare_row = Words.of((), keys.leaves + keys.scratch_size + 2 * CACHE_LINE)
+        else:
+            chunk.ranks = chunk.keys
         self._batches[len(self._chunks) :] = [KeyBatch(self._visited, chunk.capacity)]
         self.batches = Array.of(self._batches)
         return chunk

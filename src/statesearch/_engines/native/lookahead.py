@@ -12,7 +12,7 @@ from functools import partial
 from time import perf_counter
 from types import MappingProxyType
 
-from statesearch._compiler import CACHE_LINE, Array, Struct, Words
+from statesearch._compiler import CACHE_LINE, Array, Struct, Words, select
 from statesearch._engines.native.chunk import Chunk, ask, encode_pending, encode_states, fill_chunk
 from statesearch._engines.native.costs import add_costs, rank_of
 from statesearch._engines.native.expansion import Expansion, take_turn
@@ -21,6 +21,7 @@ from statesearch._engines.native.storage import (
     STATE,
     OpenList,
     Pages,
+    StateRegistry,
     find,
     is_settled,
     node_at,
@@ -174,47 +175,42 @@ def write_move(chunk: MoveChunk, place: int, index: int, step: int) -> Move:
     return move
 
 
-def encode_if_deferred(chunk: MoveChunk, row: Words, move: Move) -> int:
-    """Make sure that a move's state has its code. Gives 0, or a status."""
-    return encode_states(chunk, row, 1, Words.at(move.address)) if chunk.defers_states else 0
-
-
 def _keep_moves(chunk: MoveChunk, ahead: Lookahead) -> None:
-    registry, width, first = ahead.open_list.registry, chunk.state_width, chunk.used
-    count, index = encode_pending(chunk), 0
-    for place in range(first, first + count):
+    registry, width, used = ahead.open_list.registry, chunk.state_width, chunk.used
+    count, index = encode_pending(chunk, chunk.states, chunk.keys), 0
+    for place in range(count):
         prefetch_slot(registry.index, chunk.keys[place])
-    for place in range(first, first + count):
+    for place in range(count):
         prefetch_record(registry.index, chunk.keys[place])
     for place in range(chunk.tile, chunk.tile if chunk.status else chunk.reached):
-        node, start, end = _node(ahead, place), chunk.used, chunk.ends[place - chunk.tile]
-        so_far, node.yielded = node_at(registry, node.number)[COST], end - index
+        node, start, end = _node(ahead, place), used, chunk.ends[place - chunk.tile]
+        node.yielded = end - index
         while index < end:
             row = chunk.rows + (width + 1) * index
-            move = write_move(
-                chunk, chunk.used, first + index, row[width] if ahead.has_costs else 1
-            )
+            move = write_move(chunk, used, index, row[width] if ahead.has_costs else 1)
             known, index = find(registry.index, move.key), index + 1
-            if known and ahead.order != BY_PRIORITY:
-                move.answer = known
-            elif (
-                known and ahead.drops and _is_dearer(chunk, so_far, move, node_at(registry, known))
-            ):
+            if ahead.order != BY_PRIORITY:
+                move.answer = select(known, known, UNKNOWN)
+            elif ahead.drops and known and _is_dearer(chunk, registry, node, move, known):
                 continue
-            elif status := encode_if_deferred(chunk, row, move):
-                chunk.status = status
-                return
-            elif chunk.heuristic and ahead.order == BY_PRIORITY:
+            elif chunk.heuristic:
                 move.answer = max(ask(chunk, chunk.heuristic, row), UNKNOWN)
-            chunk.used += 1
-        node.moves, node.count = chunk.moves + 4 * start, chunk.used - start
+            if chunk.defers_states and not (known and ahead.order != BY_PRIORITY):
+                chunk.status = encode_states(chunk, row, 1, Words.at(move.address))
+                if chunk.status:
+                    return
+            used += 1
+        node.moves, node.count, chunk.used = chunk.moves + 4 * start, used - start, used
 
 
-def _is_dearer(chunk: Chunk, so_far: int, move: Move, known: Words) -> bool:
+def _is_dearer(
+    chunk: Chunk, registry: StateRegistry, node: Prepared, move: Move, known: int
+) -> bool:
     """Whether a move is sure not to improve on the node that its key has."""
-    if (cost := add_costs(chunk.is_mixed, so_far, move.step)) < 0 or not chunk.is_mixed:
-        return cost >= known[COST]
-    return rank_of(cost) > rank_of(known[COST]) + TIE_ULPS
+    cost = add_costs(chunk.is_mixed, node_at(registry, node.number)[COST], move.step)
+    if cost < 0 or not chunk.is_mixed:
+        return cost >= node_at(registry, known)[COST]
+    return rank_of(cost) > rank_of(node_at(registry, known)[COST]) + TIE_ULPS
 
 
 def take_prepared(ahead: Lookahead, number: int) -> Prepared:

@@ -299,7 +299,7 @@ class CompiledProblem:
         self._repacked += found + _FIXED_COST
         headroom = 2 ** min(self._repacked // (4 * max(found, _CHEAP_TO_REDO)), 7) // 2
         packing = self._packing(codec.shape, ranges, headroom)
-        if sum(mask.bit_length() for _, mask, _ in packing.table) > self.small_bits:
+        if packing.words > 1:
             # A leaf that has grown, such as a clock, has more use for spare bits than the others.
             pairs = zip(ranges.greatest, codec.packing.table, strict=True)
             hoped = (

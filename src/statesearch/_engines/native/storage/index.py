@@ -51,7 +51,7 @@ class Index(Struct):
     """The bits of a slot that hold its number."""
     own_slots: Halves
     small: int
-    """Keys below this are the places of their slots there. Set it before :meth:`empty`."""
+    """Keys below this are the places of their slots there. Unless it is 0, it grows with them."""
     room: int
     """Numbers must be below this."""
 
@@ -62,7 +62,9 @@ class Index(Struct):
         self._take(_FIRST_SLOTS)
 
     def _take(self, size: int) -> None:
-        self.slots, own = Halves(0), Pages(4 * self.small)
+        self.small = self.small and max(2**SMALL_BITS, 2 * size)
+        self.slots = self.own_slots = Halves(0)
+        own = Pages(4 * self.small, dense=self.small > 2**SMALL_BITS)
         self.own_slots = Halves(own.address, own)
         pages = Pages(4 * size, dense=True)
         self.slots, self.size, self.room = (
@@ -78,7 +80,7 @@ class Index(Struct):
             size = max(self.size * (4 if self.size < _SMALL else 2), int((count + more) * 1.4))
             if (size := min(size, _MOST_SLOTS)) * _MOST_LOAD <= count + more + 1:
                 raise LimitReached("max_memory")
-            reserve(4 * (size - self.size))
+            reserve(4 * (size - self.size) * (3 if self.small else 1))
             self.empty(count, size)
         self.fill(reserve)
 

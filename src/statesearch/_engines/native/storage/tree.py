@@ -43,7 +43,7 @@ class TreeTable(Index):
             self.count[0] = self.room - 1
             reserve(8 * self.room)
             self.make_room(self.count[0], 1, reserve)
-            self._pages.hold(8 * self.room, may_be_huge=False)
+            self._pages.hold(8 * self.room, may_be_huge=self.room > _CACHED_SLOTS * 8)
             self.keys = Words(self._pages.address)
 
 
