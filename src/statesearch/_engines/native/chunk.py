@@ -19,7 +19,7 @@ from statesearch._compiler import (
 )
 from statesearch._core import CompileError
 from statesearch._engines.native.adapters import Call
-from statesearch._engines.native.memos import MemoLease, empty_if_full
+from statesearch._engines.native.memos import MemoLease, empty
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
     KEY_TOO_WIDE,
@@ -250,7 +250,9 @@ def blame(chunk: Chunk, status: int, method: Function, row: Words) -> None:
 
 def has_made_room(chunk: Chunk, status: int) -> bool:
     """Whether a call ended for a full memo, and is to be made once more with an empty one."""
-    return status == OUT_OF_ARENA and empty_if_full(chunk.memo)
+    if is_full := status == OUT_OF_ARENA and chunk.memo.is_full != 0:
+        empty(chunk.memo)
+    return is_full
 
 
 def ask(chunk: Chunk, method: Function, row: Words, *rest: int | Words) -> int:

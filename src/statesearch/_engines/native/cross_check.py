@@ -10,6 +10,7 @@ import contextlib
 import math
 from collections.abc import Callable, Iterable
 from itertools import islice, zip_longest
+from operator import is_not
 from time import perf_counter, thread_time
 from typing import Any
 
@@ -19,6 +20,7 @@ from statesearch._compiler import Words
 from statesearch._core import Rules, Watch, brief
 from statesearch._engines.native.chunk import Chunk
 from statesearch._engines.native.costs import number_of
+from statesearch._engines.native.memos import empty
 from statesearch._engines.native.problem import CompiledProblem, disagreement
 from statesearch._engines.native.status import DEAD_END
 from statesearch._state import Codec, DoesNotFit
@@ -43,6 +45,7 @@ class CrossCheck:
         self._history = problem.history
         self._began = self._counted = perf_counter()
         self._checked = 0
+        self._last: tuple[tuple[object, ...], Chunk] | None = None
 
     def is_affordable(self) -> bool:
         """Whether there is time for a check."""
@@ -61,9 +64,7 @@ class CrossCheck:
         problem = self._problem.with_own_codecs()  # The search may change its own meanwhile.
         for state in states:
             self._checked += 1
-            budget = _MOST_MOVES * 8 * (3 * problem.states.shape.width + 8)
-            chunk = Chunk(problem, Words.of([0]), budget, lambda size: None, side)
-            chunk.is_mixed = 1
+            chunk = self._chunk(problem, side)
             chunk.row.write(problem.states.flatten(state))
             used = thread_time()
             answers = _Answers.of(chunk)
@@ -73,6 +74,17 @@ class CrossCheck:
                     _Comparison(problem, problem.sides[side], state).run(answers)
         debt = self._history.checking_debt + perf_counter() - began
         self._history.checking_debt = min(debt, _MOST_DEBT)
+
+    def _chunk(self, problem: CompiledProblem, side: int) -> Chunk:
+        """One with an empty memo. It is the last, unless that was for other rows or code."""
+        made_for = problem.program, problem.states, problem.keys, problem.arena_size, side
+        if self._last is None or any(map(is_not, self._last[0], made_for)):
+            budget = _MOST_MOVES * 8 * (3 * problem.states.shape.width + 8)
+            self._last = made_for, Chunk(problem, Words.of([0]), budget, lambda size: None, side)
+        chunk = self._last[1]
+        chunk.is_mixed, chunk.memo_budget = 1, chunk.budget
+        empty(chunk.memo)
+        return chunk
 
 
 @attrs.frozen

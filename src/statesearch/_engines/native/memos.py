@@ -95,10 +95,7 @@ class MemoLease:
         return memo
 
 
-def empty_if_full(memo: Memo) -> bool:
-    """Between calls, make room in a memo that has run out of it. Returns whether it had."""
-    if not memo.is_full:
-        return False
+def empty(memo: Memo) -> None:
+    """Forget every result, between calls. Python may call this too."""
     memo.size = memo.count = memo.is_full = 0
     memo.top = memo.start
-    return True
