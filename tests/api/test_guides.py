@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pytest
 
 from statesearch import Problem, ProblemError, Unsolvable, solve
-from statesearch._engines.native.feature_space import NativeFeatureSearch
+from statesearch._engines.native.algorithms.anytime.feature_space import NativeFeatureSearch
 from statesearch._engines.python import base
 
 

@@ -24,7 +24,8 @@ from statesearch import (
     shortest_solutions,
     solve,
 )
-from statesearch._engines.native import breadth_first, chunk
+from statesearch._engines.native import chunk
+from statesearch._engines.native.algorithms.breadth_first import search as breadth_first
 from statesearch._engines.native.storage import visited_set
 
 

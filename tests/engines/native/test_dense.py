@@ -11,7 +11,10 @@ import pytest
 from statesearch import Problem, census, layers, solve
 from statesearch._compiler import LANES, Words, compile_program
 from statesearch._engines import ReversibilityChecks
-from statesearch._engines.native import breadth_first, density, expansion, layer_steps, specializing
+from statesearch._engines.native import expansion, specializing
+from statesearch._engines.native.algorithms.breadth_first import density
+from statesearch._engines.native.algorithms.breadth_first import search as breadth_first
+from statesearch._engines.native.algorithms.breadth_first import steps as layer_steps
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.storage import Encoder, KeyRanker, VisitedSet, rank_keys
 from statesearch._state import Codec, Nothing, Packing, Ranges, Ranking, Symbols

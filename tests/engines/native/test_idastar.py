@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import pytest
 
 from statesearch import CompileError, Problem, Solution, Unsolvable, solve
-from statesearch._engines.native import idastar
+from statesearch._engines.native.algorithms.idastar import rounds as idastar
 
 THREADS = 1, 2, 5
 

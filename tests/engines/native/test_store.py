@@ -8,9 +8,20 @@ from itertools import islice
 
 import pytest
 
-from statesearch import Problem, census, distances, explore, layers, shortest_solutions, solve
+from statesearch import (
+    CompileError,
+    Problem,
+    census,
+    distances,
+    explore,
+    layers,
+    shortest_solutions,
+    solve,
+)
 from statesearch._core import LimitReached
-from statesearch._engines.native import breadth_first, density, driver, expansion, store
+from statesearch._engines.native import driver, frontier, store
+from statesearch._engines.native.algorithms.breadth_first import density
+from statesearch._engines.native.algorithms.breadth_first import search as breadth_first
 from statesearch._engines.native.storage import VisitedSet, index, recoder, state_log
 from statesearch._state import Packing, Ranges
 
@@ -60,6 +71,24 @@ class Hilly(Keyed):
 
     def heuristic(self, state):
         return abs(state[0] - self.goal[0]) + abs(state[1] - self.goal[1])
+
+
+class Slippery(Hilly):
+    """Far from the start, some costs and estimates are floats."""
+
+    def step_cost(self, state, way, after):
+        cost = super().step_cost(state, way, after)
+        return cost + 0.1 if after[0] + after[1] > 9 and after[0] % 3 else cost
+
+    def heuristic(self, state):
+        return super().heuristic(state) * (0.9 if state[1] > 10 else 1)
+
+
+class Crowded(Field):
+    """Each row has other members for its set, so masks fill up or prove sparse."""
+
+    def at(self, x, y):
+        return *super().at(x, y), frozenset(range(30 * x, 30 * x + 30))
 
 
 def field(kind, seed):
@@ -115,7 +144,7 @@ CALLS = {
 
 
 @pytest.fixture
-def events(monkeypatch):
+def events(monkeypatch, batches):
     """Makes every table small, and counts what the stores do."""
     seen = Counter()
 
@@ -135,9 +164,9 @@ def events(monkeypatch):
     monkeypatch.setattr(index, "_FIRST_SLOTS", 8)
     monkeypatch.setattr(recoder, "_LEAVES_AT_ONCE", 500)
     monkeypatch.setattr(store.StateStore, "_remember_packing", lambda _: None)
-    monkeypatch.setattr(expansion, "_WORTH_A_THREAD", 1e-7)
     count(recoder.Recoder, "recode", of_recoding)
     count(VisitedSet, "drain", lambda visited, _: "ranks" if visited.ranker else "keys")
+    count(frontier.Frontier, "_use_floats", lambda side: "floats" * (side.expanded > 9))
     count(driver.NativeSearch, "_widen", lambda *_: "restart")
     return seen
 
@@ -146,10 +175,10 @@ def events(monkeypatch):
     ("kind", "name"),
     [
         (kind, name)
-        for kind in (Field, Keyed, Hilly)
+        for kind in (Field, Keyed, Hilly, Slippery)
         for name in CALLS
-        if (kind is Hilly and name not in ("bfs", "bidirectional", "census", "layers"))
-        or (kind is not Hilly and name != "anytime")
+        if (issubclass(kind, Hilly) and name not in ("bfs", "bidirectional", "census", "layers"))
+        or (not issubclass(kind, Hilly) and name != "anytime")
     ],
 )
 def test_the_search_goes_on_where_it_was(kind, name, events):
@@ -158,7 +187,40 @@ def test_the_search_goes_on_where_it_was(kind, name, events):
         compiled = CALLS[name](problem, engine="compiled", threads=1 + seed % 3)
         assert compiled == CALLS[name](problem, engine="python"), seed
     assert {"word", "tree", "longer"} <= events.keys()
+    assert ("floats" in events) == (kind is Slippery)
     assert "restart" not in events
+
+
+@pytest.mark.parametrize("name", sorted(set(CALLS) - {"anytime"}))
+def test_masks_give_way_to_lists_in_mid_search(name, events):
+    for seed in range(3):
+        problem = field(Crowded, seed)
+        compiled = CALLS[name](problem, engine="compiled", threads=1 + seed)
+        assert compiled == CALLS[name](problem, engine="python"), seed
+    assert events["restart"] == 3
+
+
+@pytest.mark.parametrize("kind", [Field, Slippery, Crowded])
+def test_idastar_begins_again_with_wider_rows(kind, events):
+    for seed in 1, 2, 4:
+        problem = field(kind, seed)
+        problem.goal = 11, 1 + seed
+        found = [solve(problem, strategy="idastar", engine=x) for x in ("compiled", "python")]
+        assert found[0].states == found[1].states, seed
+    assert events["restart"]
+
+
+def test_floats_cannot_join_ints_that_they_would_round():
+    def cost(state, action, after):
+        return 2**60 if after == 1 else 0.5
+
+    class Steep(Problem):
+        initial_state, is_goal = staticmethod(lambda: 0), staticmethod(lambda n: n == 2)
+        successors, step_cost = staticmethod(lambda n: [(0, n + 1)]), staticmethod(cost)
+
+    for call in solve, partial(explore, max_depth=2):
+        with pytest.raises(CompileError, match="53 bits"):
+            call(Steep(), engine="compiled")
 
 
 @pytest.mark.parametrize("kind", [Field, Keyed])

@@ -9,12 +9,12 @@ from typing import Any
 import attrs
 
 from statesearch._core import LimitReached, Rules, Watch
-from statesearch._engines.native.best_first import BestFirst
-from statesearch._engines.native.breadth_first import BreadthFirst, NativeBreadthFirst
+from statesearch._engines.native.algorithms.best_first import BestFirst
+from statesearch._engines.native.algorithms.breadth_first import BreadthFirst, NativeBreadthFirst
 from statesearch._engines.native.driver import NativeSearch
 from statesearch._engines.native.keys import has_own_equality
-from statesearch._engines.native.packed_rows import TABLE_KERNELS, RankableTable
 from statesearch._engines.native.storage import parent_of
+from statesearch._engines.native.tables import TABLE_KERNELS, RankableTable
 from statesearch._engines.search import CostTable
 
 _MOST_STATES = 3 * 2**30 - 2

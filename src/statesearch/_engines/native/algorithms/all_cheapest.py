@@ -10,12 +10,12 @@ from itertools import compress
 from typing import Any
 
 from statesearch._compiler import bits_float
-from statesearch._engines.native.best_first import BestFirst
+from statesearch._engines.native.algorithms.best_first import BestFirst
+from statesearch._engines.native.algorithms.edges import BACKWARD_KERNELS, Edges, search_back
+from statesearch._engines.native.algorithms.frontier_search import FRONTIER_KERNELS
 from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.costs import as_float, number_of
-from statesearch._engines.native.edges import BACKWARD_KERNELS, Edges, search_back
 from statesearch._engines.native.frontier import Frontier, expand_current, gather, target_of
-from statesearch._engines.native.frontier_search import FRONTIER_KERNELS
 from statesearch._engines.native.lookahead import REVISITING, move_at
 from statesearch._engines.native.relaxation import expand_best
 from statesearch._engines.native.status import GOAL, PAUSED

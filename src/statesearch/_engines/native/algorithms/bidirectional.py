@@ -6,8 +6,8 @@ from typing import Any
 
 from statesearch._compiler import Struct
 from statesearch._core import Watch
+from statesearch._engines.native.algorithms.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.frontier import Frontier
-from statesearch._engines.native.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.relaxation import expand_best
 from statesearch._engines.native.status import OUT_OF_REACH

@@ -11,12 +11,12 @@ import attrs
 from statesearch._compiler import Program, Struct
 from statesearch._core import Rules, Watch
 from statesearch._engines.graph import Graph, expanded_in
+from statesearch._engines.native.algorithms.edges import BACKWARD_KERNELS, Edges, search_back, view
+from statesearch._engines.native.algorithms.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.driver import NativeSearch
-from statesearch._engines.native.edges import BACKWARD_KERNELS, Edges, search_back, view
 from statesearch._engines.native.frontier import Frontier, encode_move, expand_current, gather
-from statesearch._engines.native.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.lookahead import IN_ORDER, UNKNOWN, move_at
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import NO_ROOM, OUT_OF_REACH, PAUSED, TOO_MANY_STATES

@@ -6,9 +6,9 @@ from itertools import compress, groupby
 from typing import Any
 
 from statesearch._compiler import Bytes
+from statesearch._engines.native.algorithms.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.chunk import ask_is_goal
 from statesearch._engines.native.frontier import Frontier, expand_current, gather, target_of
-from statesearch._engines.native.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.lookahead import REVISITING_BACK
 from statesearch._engines.native.relaxation import expand_best
 from statesearch._engines.native.storage import COST, STATE, Pages, node_at

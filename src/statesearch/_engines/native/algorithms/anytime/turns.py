@@ -11,10 +11,13 @@ from typing import Any
 from statesearch._compiler import Monitor
 from statesearch._core import LimitReached, Rules, Watch
 from statesearch._engines.anytime import take_turns
-from statesearch._engines.native.beam import NativeBeam, expand_beam
-from statesearch._engines.native.best_first import BestFirst
+from statesearch._engines.native.algorithms.anytime.beam import NativeBeam, expand_beam
+from statesearch._engines.native.algorithms.anytime.feature_space import (
+    FEATURE_KERNELS,
+    NativeFeatureSearch,
+)
+from statesearch._engines.native.algorithms.best_first import BestFirst
 from statesearch._engines.native.driver import Algorithm, NativeSearch, Sample
-from statesearch._engines.native.feature_space import FEATURE_KERNELS, NativeFeatureSearch
 from statesearch._engines.native.monitor import Waiting, WithLLVM
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import GOAL, PAUSED

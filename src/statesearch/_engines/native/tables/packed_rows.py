@@ -6,8 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from statesearch._compiler import LANES, Bytes, Halves, Struct, Words
-from statesearch._engines.native.cost_table import PackedTable, cost_of, cost_of_row, costs_of
 from statesearch._engines.native.storage import Ranker, decode, find_row, rank, ranker_for
+from statesearch._engines.native.tables.cost_table import (
+    PackedTable,
+    cost_of,
+    cost_of_row,
+    costs_of,
+)
 from statesearch._engines.tables import INT, SAMPLES, DenseCosts, Row
 from statesearch._state import (
     HIGHEST,

@@ -1,4 +1,4 @@
-"""Running the steps of ``layer_kernels`` on the threads, and giving them their memory."""
+"""Running the steps of ``kernels`` on the threads, and giving them their memory."""
 
 from __future__ import annotations
 
@@ -9,9 +9,7 @@ from functools import partial
 from itertools import islice
 
 from statesearch._compiler import CACHE_LINE, Array, Words
-from statesearch._engines.native.chunk import keep_pending
-from statesearch._engines.native.expansion import assign
-from statesearch._engines.native.layer_kernels import (
+from statesearch._engines.native.algorithms.breadth_first.kernels import (
     APPEND,
     EXPAND,
     INSERT,
@@ -22,6 +20,8 @@ from statesearch._engines.native.layer_kernels import (
     crowded_shards,
     share,
 )
+from statesearch._engines.native.chunk import keep_pending
+from statesearch._engines.native.expansion import assign
 from statesearch._engines.native.storage import (
     BITMAP_BITS,
     Column,

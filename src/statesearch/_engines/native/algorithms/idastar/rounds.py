@@ -17,7 +17,16 @@ from typing import Any
 
 from statesearch._compiler import Words
 from statesearch._core import CompileError, Watch
-from statesearch._engines.native.children import add_children
+from statesearch._engines.native.algorithms.idastar.children import add_children
+from statesearch._engines.native.algorithms.idastar.transpositions import fill_slots
+from statesearch._engines.native.algorithms.idastar.walker import (
+    LAST_PLACE,
+    TICKET,
+    Walker,
+    fill_buckets,
+    leave_subtree,
+    walk,
+)
 from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.driver import Algorithm, Sample
 from statesearch._engines.native.problem import CompiledProblem
@@ -30,15 +39,6 @@ from statesearch._engines.native.status import (
     GuardFailure,
 )
 from statesearch._engines.native.storage import MEMORY_SHARE
-from statesearch._engines.native.transpositions import fill_slots
-from statesearch._engines.native.walker import (
-    LAST_PLACE,
-    TICKET,
-    Walker,
-    fill_buckets,
-    leave_subtree,
-    walk,
-)
 from statesearch._engines.ties import is_out_of_reach
 from statesearch._engines.workers import Cancelled, WorkerPool
 from statesearch._state import HIGHEST

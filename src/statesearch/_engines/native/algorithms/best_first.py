@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ClassVar
 
+from statesearch._engines.native.algorithms.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.frontier import Frontier
-from statesearch._engines.native.frontier_search import FRONTIER_KERNELS, FrontierSearch
 from statesearch._engines.native.problem import Kernels
 from statesearch._engines.native.relaxation import expand_best
 from statesearch._engines.native.status import OUT_OF_REACH

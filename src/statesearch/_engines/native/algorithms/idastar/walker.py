@@ -28,7 +28,7 @@ from statesearch._compiler import (
     shift_right,
 )
 from statesearch._core import LimitReached, Watch
-from statesearch._engines.native.children import (
+from statesearch._engines.native.algorithms.idastar.children import (
     HEADER_BYTES,
     IN_HEURISTIC,
     IN_IS_GOAL,
@@ -40,6 +40,16 @@ from statesearch._engines.native.children import (
     is_same_key,
     key_of,
     row_of,
+)
+from statesearch._engines.native.algorithms.idastar.transpositions import (
+    NEW,
+    REPEAT,
+    Subtrees,
+    Transpositions,
+    note_subtree,
+    prefetch_subtree,
+    visit,
+    was_searched,
 )
 from statesearch._engines.native.chunk import Chunk, ask, blame, has_made_room
 from statesearch._engines.native.costs import cost_overflow, rank_of
@@ -58,16 +68,6 @@ from statesearch._engines.native.status import (
     NotWhole,
 )
 from statesearch._engines.native.storage import MEMORY_SHARE, Pages
-from statesearch._engines.native.transpositions import (
-    NEW,
-    REPEAT,
-    Subtrees,
-    Transpositions,
-    note_subtree,
-    prefetch_subtree,
-    visit,
-    was_searched,
-)
 from statesearch._engines.search import REMEMBERED, REMEMBERED_A_MOVE
 from statesearch._state import HIGHEST
 

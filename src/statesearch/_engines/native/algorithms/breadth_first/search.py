@@ -1,4 +1,4 @@
-"""Breadth-first search on all the threads, a batch at a time. ``layer_kernels`` has the steps."""
+"""Breadth-first search on all the threads, a batch at a time. ``kernels`` has the steps."""
 
 from __future__ import annotations
 
@@ -12,10 +12,8 @@ from typing import Any, ClassVar, Self
 
 from statesearch._compiler import Monitor, Snapshot
 from statesearch._core import CompileError, LimitReached, Rules, SizedStates, Watch
-from statesearch._engines.native.cross_check import FIRST_SAMPLES
-from statesearch._engines.native.density import SAMPLES, Density
-from statesearch._engines.native.driver import Algorithm, NativeSearch, Sample
-from statesearch._engines.native.layer_kernels import (
+from statesearch._engines.native.algorithms.breadth_first.density import SAMPLES, Density
+from statesearch._engines.native.algorithms.breadth_first.kernels import (
     COMMIT,
     EXPAND,
     KERNELS,
@@ -25,7 +23,9 @@ from statesearch._engines.native.layer_kernels import (
     expand_thin_layers,
     share,
 )
-from statesearch._engines.native.layer_steps import MOST_THIN_LAYERS, LayerSteps
+from statesearch._engines.native.algorithms.breadth_first.steps import MOST_THIN_LAYERS, LayerSteps
+from statesearch._engines.native.cross_check import FIRST_SAMPLES
+from statesearch._engines.native.driver import Algorithm, NativeSearch, Sample
 from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.status import FULL, GOAL

@@ -22,7 +22,12 @@ from statesearch._compiler import (
     shift_right,
     store_vector,
 )
-from statesearch._engines.native.children import ExpansionContext, Node, is_same_key, key_of
+from statesearch._engines.native.algorithms.idastar.children import (
+    ExpansionContext,
+    Node,
+    is_same_key,
+    key_of,
+)
 from statesearch._engines.native.costs import as_float, compensated_gap
 from statesearch._engines.native.status import TABLE_IS_FULL
 from statesearch._engines.native.storage import Pages

@@ -1,0 +1,28 @@
+"""The algorithms, one a file or folder: which states come next, and what to do with each move.
+
+Those that go a state at a time are each a ``frontier_search``. ``explore`` and ``all_cheapest``
+keep ``edges``, and ``exhaustive`` has the searches behind ``distances``.
+"""
+
+from statesearch._engines.native.algorithms.all_cheapest import AllCheapestPaths
+from statesearch._engines.native.algorithms.all_shortest import AllShortestPaths
+from statesearch._engines.native.algorithms.anytime import NativeAnytime
+from statesearch._engines.native.algorithms.best_first import BestFirst
+from statesearch._engines.native.algorithms.bidirectional import Bidirectional
+from statesearch._engines.native.algorithms.breadth_first import NativeBreadthFirst, NativeLayers
+from statesearch._engines.native.algorithms.exhaustive import open_exhaustive
+from statesearch._engines.native.algorithms.explore import NativeExploration
+from statesearch._engines.native.algorithms.idastar import IDAStar
+
+__all__ = [
+    "AllCheapestPaths",
+    "AllShortestPaths",
+    "BestFirst",
+    "Bidirectional",
+    "IDAStar",
+    "NativeAnytime",
+    "NativeBreadthFirst",
+    "NativeExploration",
+    "NativeLayers",
+    "open_exhaustive",
+]

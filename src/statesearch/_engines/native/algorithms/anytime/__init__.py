@@ -1,0 +1,5 @@
+"""Anytime search: ``feature_space`` search of the guides, ``beam`` search and A*, in ``turns``."""
+
+from statesearch._engines.native.algorithms.anytime.turns import NativeAnytime
+
+__all__ = ["NativeAnytime"]
