@@ -90,8 +90,8 @@ def solve(
         with the same result either way; ``"python"``; ``"compiled"`` (extra ``fast``), which runs
         the problem's own methods as machine code or says why it cannot; or a :class:`Disk`, for a
         search too large for memory.
-    :param threads: How many threads compiled breadth-first search and IDA* use; by default, one for
-        each core that this process may use. The anytime search uses up to two, and any other one.
+    :param threads: How many threads machine code uses; by default, one for each core that this
+        process may use.
     :param strategy: ``"bfs"``; ``"astar"``, which is Dijkstra's search without a ``heuristic``;
         ``"bidirectional"``, which needs ``goal_states`` and either ``predecessors`` or
         ``is_reversible``; ``"idastar"``, whose memory is linear in the depth; ``"anytime"``,
