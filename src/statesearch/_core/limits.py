@@ -217,6 +217,14 @@ class Watch:
 
         return check
 
+    def has_room(self, size: int) -> bool:
+        """Whether :meth:`reserve` allows this many more bytes."""
+        try:
+            self.reserve(size)
+        except LimitReached:
+            return False
+        return True
+
     def reserve(self, size: int) -> None:
         """Raise :class:`LimitReached` unless there is room for ``size`` more bytes."""
         if self._has_max_memory and (

@@ -58,6 +58,13 @@ class Task(Generic[T]):
             self._error = Cancelled()
             self._finish()
 
+    def abandon(self) -> None:
+        """Wait for the call if it has begun, and drop any exception, which holds its frames."""
+        self.cancel()
+        while not self.wait(POLL_SECONDS) and not sys.is_finalizing():
+            pass
+        self._error = Cancelled()
+
     def wait(self, timeout: float) -> bool:
         """Whether the task is over, after waiting up to ``timeout`` seconds for that."""
         if not self._is_done and not self._unfinished.acquire(timeout=timeout):
@@ -151,8 +158,7 @@ class WorkerPool:
             if pending and interrupt is not None:
                 interrupt()
             for task in pending:
-                while not task.wait(POLL_SECONDS) and not sys.is_finalizing():
-                    pass
+                task.abandon()
 
     def share(
         self,
@@ -171,9 +177,7 @@ class WorkerPool:
             work(0)
         finally:
             for other in others:
-                other.cancel()
-                while not other.wait(POLL_SECONDS):
-                    pass
+                other.abandon()
 
     def close(self, *, wait: bool = True) -> None:
         """End the threads, once they have done what was submitted."""

@@ -171,7 +171,7 @@ def test_specialized_code_is_dropped_when_floats_take_over(batches, monkeypatch)
 
     problem, kinds = network(Guided, 1), set()
     monkeypatch.setattr(specializing.Specializer, "spend", spend)
-    monkeypatch.setattr(specializing.Specializer, "_has_memory", lambda code: True)
+    monkeypatch.setattr(specializing, "_SPARE_BYTES", 0)
     assert path("astar", problem, engine="compiled") == path("astar", problem, engine="python")
     assert kinds == {0, 1}
 

@@ -1,5 +1,6 @@
 """Every change of a store's encoding, forced in mid-search, leaves Python's result."""
 
+import gc
 import random
 from collections import Counter
 from dataclasses import dataclass
@@ -286,3 +287,81 @@ def test_a_packing_for_a_tree_covers_its_ranges_in_even_words(seed):
 def test_values_far_from_zero_are_packed_into_one_word_if_they_can_be():
     ranges = Ranges((1000,) * 20, (1005,) * 20)
     assert (Packing.fit(ranges).words, Packing.fit(ranges, for_tree=True).words) == (4, 1)
+
+
+@dataclass
+class Rivals(Problem):
+    """From 2, a move is skipped for 1's sake, the next makes 1 stale, and the last is wide."""
+
+    load: int
+
+    def initial_state(self):
+        return 0, 0, 0
+
+    def successors(self, state):
+        if state[0] == 0:
+            yield from ((5, (1, 2, 0)), (1, (2, 0, 0)))
+        if state[0] == 2:
+            yield from ((4, (1, 0, 0)), (4, (3, 1, 0)), (9, (4, 0, self.load)))
+        if state[0] in (1, 3):
+            yield 1, (5, 0, 0)
+
+    def step_cost(self, state, cost, after):
+        return cost
+
+    def is_goal(self, state):
+        return state[0] == 5
+
+    def state_key(self, state):
+        return state[0]
+
+    def search_dominance(self, state):
+        return 1 if state[0] == 3 else state[0], (state[1],)
+
+
+def test_a_repacking_gives_no_move_a_second_chance_under_dominance(events):
+    assert path("astar", Rivals(2**40), engine="compiled") == path(
+        "astar", Rivals(2**40), engine="python"
+    )
+    assert events["word"]
+
+
+def test_a_lookup_gets_the_memory_that_the_search_was_refused(events, monkeypatch):
+    def pages(size, dense=False, original=index.Pages):
+        if size > 400 and dense and not refused:
+            refused.append(size)
+            raise LimitReached("max_memory")
+        return original(size, dense=dense)
+
+    refused, problem = [], field(Field, 0)
+    monkeypatch.setattr(index, "Pages", pages)
+    found = explore(problem, engine="compiled")
+    assert found.reason == "max_memory"
+    assert all(state in found for state in found)
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "astar"])
+def test_a_search_is_freed_without_the_collector(strategy):
+    def moves(state):
+        count, _ = state
+        yield 0, (count + 1, frozenset({count % (3 if count < 2000 else 5000)}))
+
+    endless = Problem.from_functions((0, frozenset()), moves, lambda state: False)
+    solve(endless, strategy=strategy, engine="compiled", max_states=9000)
+    gc.collect()
+    gc.disable()
+    try:
+        assert solve(endless, strategy=strategy, engine="compiled", timeout=0.3).reason == "timeout"
+        assert not any(issubclass(type(each), driver.Algorithm) for each in gc.get_objects())
+    finally:
+        gc.enable()
+
+
+def test_a_thread_touches_one_arena_however_many_chunks_it_takes():
+    def moves(cell):
+        row, column = cell
+        step = 1 if (row * 31 + column * 17) % 97 else ([1] * 3_000_000)[row]
+        yield from ((0, (min(row + step, 99), column)), (1, (row, min(column + 1, 99))))
+
+    square = Problem.from_functions((0, 0), moves, bool)
+    assert census(square, engine="compiled", threads=2, max_memory=150 * 2**20).total == 10_000

@@ -102,7 +102,7 @@ def successors(
 def predecessors(
     methods: Methods, call: Call, row: Words, rows: Words, room: int, skip: int, tag: int
 ) -> int:
-    """The same, backward."""
+    """As :func:`successors`, but backward."""
     moves, step_cost = methods.predecessors, methods.backward_cost
     return _write_moves(moves, step_cost, methods.state, call, row, rows, room, skip, tag)
 

@@ -31,7 +31,7 @@ _AT_ONCE = 1024
 
 
 class _BatchChunk(Chunk):
-    judged: int
+    tested: int
     """The state at which the goal test ended early."""
 
 
@@ -56,7 +56,7 @@ def find_goal(chunk: _BatchChunk) -> int:
     for index in range(chunk.used):
         verdict = ask_is_goal(chunk, chunk.states + chunk.state_encoder.width * index)
         if verdict:
-            chunk.judged = index
+            chunk.tested = index
             return verdict
     return 0
 
@@ -112,10 +112,10 @@ class Stream:
         try:
             return self._codec.flatten(state)
         except DoesNotFit:
-            raise Uncovered(b"", state) from None
+            raise Uncovered(state) from None
 
     def repack(self, packed: Any, packing: Packing) -> Iterator[Found]:
-        """The same for states that have this stream's rows, but another packing."""
+        """As :meth:`pack`, for states that have this stream's rows but another packing."""
         chunk, codec = self._chunk, attrs.evolve(self._codec, packing=packing)
         old = Encoder(codec, self._kernels, compresses=False)
         while count := min(len(packed), chunk.capacity):
@@ -141,7 +141,7 @@ class Stream:
         while chunk.is_goal:
             if chunk.is_usable(verdict := self._kernels[find_goal](chunk)):
                 chunk.raise_fault(verdict)
-                return chunk.judged if verdict else None
+                return chunk.tested if verdict else None
         return None
 
 

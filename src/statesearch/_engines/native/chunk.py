@@ -10,10 +10,10 @@ from typing import TypeVar, TypeVarTuple
 from statesearch._compiler import (
     CANCELLED,
     OUT_OF_ARENA,
+    Context,
     Fixed,
     Function,
     Halves,
-    Memo,
     Words,
     peek,
 )
@@ -62,6 +62,8 @@ class Chunk(Call):
     is_goal: Function
     heuristic: Fixed[Function]
     state_key: Fixed[Function]
+    search_dominance: Function
+    is_same_group: Function
     state_encoder: Fixed[Encoder]
     key_encoder: Fixed[Encoder]
     scratch: Words
@@ -96,8 +98,8 @@ class Chunk(Call):
     culprit: Function
     culprit_row: Words
     """The method and the state of the earliest fault, in the order of a sequential search."""
-    own_memo: Memo
-    """Its ``memo``, unless it is using that of another chunk which the same thread works on."""
+    own: Context
+    """Its own arena and memo. It may be using those of another chunk of the same thread's."""
     needs_larger_memo: int
     """After ``OUT_OF_ARENA``, whether it was not the arena that was too small."""
     columns = MappingProxyType({"parents": 4})
@@ -123,7 +125,7 @@ class Chunk(Call):
             if source.is_keyed:
                 keys = Encoder(source.keys, source.kernels, compresses=False)
         super().__init__(inputs=problem.program.inputs, cancel=cancel, is_mixed=problem.is_mixed)
-        self.state_encoder, self.key_encoder = states, keys
+        self.state_encoder, self.key_encoder, self.own = states, keys, Context()
         self._problem, self._reserve = problem, reserve
         self._mover = "predecessors" if side else "successors"
         self._methods: Mapping[str, Function] = {}
@@ -140,7 +142,7 @@ class Chunk(Call):
     @memo_budget.setter
     def memo_budget(self, budget: float) -> None:
         self._memo_budget = budget
-        self.memo = self.own_memo = self._lease.first(budget)
+        self.memo = self.own.memo = self._lease.first(budget)
 
     def use(self, methods: Mapping[str, Function]) -> None:
         """Call this machine code for each method that it has a field for."""
@@ -173,13 +175,14 @@ class Chunk(Call):
 
     def fit_arena(self) -> None:
         """Take as large an arena and memo as any chunk of this problem has needed."""
-        self.memo = self.own_memo = self._lease.fit(self._memo_budget)
+        self.memo = self.own.memo = self._lease.fit(self._memo_budget)
         self._fit_values()
 
     def _fit_values(self) -> None:
-        if self.arena_end - self.arena < (size := self._problem.arena_size):
+        if self.own.arena_end - self.own.arena < (size := self._problem.arena_size):
             self._arena = Pages(size)
-            self.arena, self.arena_end = self._arena.address, self._arena.address + size
+            self.own.arena, self.own.arena_end = self._arena.address, self._arena.address + size
+        self.arena, self.arena_end = self.own.arena, self.own.arena_end
 
     def load(self, rows: Sequence[Sequence[int]]) -> None:
         """Empty the chunk, and make these its pending rows, each with the tag 0."""
@@ -195,9 +198,9 @@ class Chunk(Call):
         if self.cancel[0]:
             raise Cancelled
         if status == KEY_TOO_WIDE:
-            raise TooWide(b"", True, _ranges(self.key_row, self.key_count, self.key_encoder))
+            raise TooWide(True, _ranges(self.key_row, self.key_count, self.key_encoder))
         if status == STATE_TOO_WIDE:
-            raise TooWide(b"", False, _ranges(self.rows, self.pending, self.state_encoder))
+            raise TooWide(False, _ranges(self.rows, self.pending, self.state_encoder))
         if status == TREE_IS_FULL:
             for tree in filter(None, (self.state_encoder.tree, self.key_encoder.tree)):
                 tree.grow_if_full(self._reserve)
@@ -216,7 +219,7 @@ class Chunk(Call):
             row = self.culprit_row.read(self.state_width)
             # Python gives the moves from a loop over a set in another order, so it must see all.
             yielded = MOST_SUCCESSORS if self.is_unordered else self.yielded
-            raise Faulted(b"", status, method, row, yielded)
+            raise Faulted(status, method, row, yielded)
 
     def _grow_arena(self) -> None:
         size = 2 * (self.arena_end - self.arena)
@@ -234,6 +237,11 @@ class Chunk(Call):
 def _ranges(rows: Words, count: int, encoder: Encoder) -> Ranges:
     words = rows.read((stride := encoder.leaves + 1) * count)
     return Ranges.of_columns([words[leaf::stride] for leaf in range(encoder.leaves)])
+
+
+def borrow(chunk: Chunk, lender: Context) -> None:
+    """Use another's arena and memo, so that a thread touches only one of each."""
+    chunk.arena, chunk.arena_end, chunk.memo = lender.arena, lender.arena_end, lender.memo
 
 
 def blame(chunk: Chunk, status: int, method: Function, row: Words) -> None:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from statesearch._compiler import Function, Words, multiply_high
+from statesearch._compiler import Words, multiply_high
 from statesearch._core import LimitReached
 from statesearch._engines.native.chunk import Chunk, ask, read_state
 from statesearch._engines.native.pareto_front import (
@@ -38,8 +38,6 @@ class ParetoFronts(Labels):
     """The fronts of one frontier's nodes."""
 
     chunk: Chunk
-    search_dominance: Function
-    is_same_group: Function
     table: Words
     slots: int
     groups: int
@@ -47,14 +45,7 @@ class ParetoFronts(Labels):
     """The slot of the candidate's group, or else the empty one for it."""
 
     def __init__(self, problem: CompiledProblem, chunk: Chunk, registry: StateRegistry) -> None:
-        functions = problem.program.functions
-        super().__init__(
-            chunk=chunk,
-            registry=registry,
-            search_dominance=functions["search_dominance"],
-            is_same_group=functions["is_same_group"],
-            used=POINT + 1,
-        )
+        super().__init__(chunk=chunk, registry=registry, used=POINT + 1)
         self._rules, self._pages = problem.rules, Pages(0)
         self._move = problem.kernels[move_slots]
 
@@ -97,7 +88,7 @@ def _find_group(fronts: ParetoFronts, row: Words) -> int:
         if slot[0] & _HASH_MASK == digest:
             number = latest_node(fronts, slot[0] & _PLACE_MASK)
             read_state(chunk, node_at(fronts.registry, number) + STATE, chunk.other_row)
-            if width := ask(chunk, fronts.is_same_group, row):
+            if width := ask(chunk, chunk.is_same_group, row):
                 return width
         index = index + 1 if index + 1 < fronts.slots else 0
 
@@ -108,7 +99,7 @@ def propose(fronts: ParetoFronts, row: Words, cost: int) -> int:
     chunk.measures, chunk.most_measures = point + 1, most_measures(fronts)
     if _is_crowded(fronts) or chunk.most_measures < 0:
         return NO_LABEL_ROOM
-    count = ask(chunk, fronts.search_dominance, row)
+    count = ask(chunk, chunk.search_dominance, row)
     width = count if count < 0 else _find_group(fronts, row)
     point[0], fronts.width = cost_in_label(chunk.is_mixed, cost), 1 + count
     if width <= 0:

@@ -89,7 +89,7 @@ class NativeSearch(Generic[A]):
     """A ``PathSearch`` that is ``Compilable``.
 
     It begins its algorithm again only for what no repacking can mend: new machine code, or wider
-    rows on the stack of IDA*, which stores no states.
+    rows or costs on the stack of IDA*, which stores no states.
     """
 
     engine = "compiled"
@@ -147,7 +147,7 @@ class NativeSearch(Generic[A]):
                 work, [algorithm], partial(self._check, algorithm), algorithm.call_off
             )
         except LimitReached as stop:
-            if stop.reason not in ("timeout", "max_memory"):  # Its bound is an answer too.
+            if stop.reason not in ("timeout", "max_memory"):  # A bound, too, must be right.
                 self._compare(algorithm, is_at_rest=True)
             raise
         finally:

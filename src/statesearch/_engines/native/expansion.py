@@ -12,7 +12,7 @@ from time import perf_counter
 from typing import Generic, TypeVar
 
 from statesearch._compiler import CACHE_LINE, Array, Struct, Words, fetch_add
-from statesearch._engines.native.chunk import Chunk
+from statesearch._engines.native.chunk import Chunk, borrow
 from statesearch._engines.native.storage import MEMORY_SHARE
 from statesearch._engines.native.store import StateStore
 
@@ -37,8 +37,8 @@ class Expansion(Struct, Generic[C]):
         self.store, self._chunk_seconds = store, chunk_seconds
         self.most_chunks = store.pool.size * _CHUNKS_A_THREAD
         self.seconds = _WORTH_A_THREAD / 32
-        self._branching = 16.0
-        """For each state lately, the time to expand it and the successors that were kept."""
+        """The time to expand a state, lately."""
+        self._branching = 16.0  # successors kept for each state, lately
         self.drop_chunks()
 
     def _new_chunk(self, budget: float) -> C:
@@ -119,8 +119,8 @@ def assign(chunks: Sequence[Chunk], places: Iterable[int], skip: int = 0) -> Non
 
 
 def take_turn(expansion: Expansion[C], count: int, thread: int) -> int:
-    """The next of the first chunks, or else -1. It gets the memo of the thread's own chunk."""
+    """The next of the first chunks, or else -1. It borrows from the thread's own chunk."""
     if (turn := fetch_add(expansion.turn, 1)) >= count:
         return -1
-    expansion.chunks[turn].memo = expansion.chunks[thread].own_memo
+    borrow(expansion.chunks[turn], expansion.chunks[thread].own)
     return turn

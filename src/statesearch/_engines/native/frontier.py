@@ -1,7 +1,7 @@
 """One side of a search that goes a state at a time, in the same order as Python's.
 
 A kernel can end early, for Python to make room, and be called again. It then gets the current
-node's latest moves anew, so dealing with one twice must change nothing.
+node's latest moves anew, and must not deal with one twice where that would change anything.
 """
 
 from __future__ import annotations
@@ -89,9 +89,11 @@ class Frontier(Struct):
     current: int
     f_value: int
     estimate: int
-    """The node being expanded, and its ranks. ``chunk.skip`` of its moves have been dealt with."""
+    """The node being expanded, and two floats' bits. ``chunk.skip`` of its moves are done."""
     moves: Words
     """The next ``chunk.used`` of them. If they are the chunk's own, it has their rows too."""
+    opened: int
+    """With ``fronts``, how many of all its moves have been dealt with."""
     lookahead: Lookahead
     order: int
     taken: int
@@ -262,7 +264,7 @@ def expand_current(frontier: Frontier, step: Callable[[Frontier, *Ts], int], *re
     chunk = frontier.chunk
     while not (status := step(frontier, *rest)):
         if not chunk.status:
-            chunk.skip, frontier.current = 0, 0
+            chunk.skip, frontier.current, frontier.opened = 0, 0, 0
             frontier.work += 1 + chunk.yielded
             break
         chunk.skip += chunk.used
@@ -301,7 +303,7 @@ def gather(frontier: Frontier) -> int:
             chunk.used, chunk.yielded = node.count, node.yielded
             for index in range(_AHEAD, _AHEAD + node.count):
                 later = move_at(node.moves, index)
-                if later.answer == UNKNOWN or frontier.order == BY_PRIORITY:
+                if later.estimate_or_node == UNKNOWN or frontier.order == BY_PRIORITY:
                     _prefetch(frontier, later.key)
             return CANCELLED if peek(chunk.cancel) else 0
     return generate_rows(frontier) or gather_pending(frontier)
@@ -327,7 +329,11 @@ def _prefetch(frontier: Frontier, key: int) -> None:
 def target_of(frontier: Frontier, index: int) -> int:
     """The node with a move's key, or 0. It is not for a search by priority."""
     move = move_at(frontier.moves, index)
-    return find(frontier.registry.index, move.key) if move.answer == UNKNOWN else move.answer
+    return (
+        find(frontier.registry.index, move.key)
+        if move.estimate_or_node == UNKNOWN
+        else move.estimate_or_node
+    )
 
 
 def row_of(frontier: Frontier, index: int) -> Words:

@@ -51,7 +51,7 @@ class Move(Struct):
     state: int
     key: int
     step: int
-    answer: int
+    estimate_or_node: int
     """By priority, its estimate. In any other order, its key's node. It may be ``UNKNOWN``."""
 
 
@@ -117,8 +117,8 @@ class Lookahead(Expansion[MoveChunk]):
 
         Gives how many it may take before the next.
         """
-        self.newest = 0
-        if not self._trials.choose(taken):
+        self.newest, arenas = 0, self.store.pool.size * self.store.problem.arena_size
+        if not (self._trials.choose(taken) and self.store.watch.has_room(arenas)):
             return int(PERIOD / max(self._trials.costs[False], 1e-8)) + 1
         self._prepare(current, limit)
         return _MOST_UNFORESEEN * self.count
@@ -171,7 +171,7 @@ def write_move(chunk: MoveChunk, place: int, index: int, step: int) -> Move:
     """Make the move at this place of the state and the key with this index."""
     move = move_at(chunk.moves, place)
     move.state, move.key, move.step = chunk.states[index], chunk.keys[index], step
-    move.answer = UNKNOWN
+    move.estimate_or_node = UNKNOWN
     return move
 
 
@@ -190,11 +190,11 @@ def _keep_moves(chunk: MoveChunk, ahead: Lookahead) -> None:
             move = write_move(chunk, used, index, row[width] if ahead.has_costs else 1)
             known, index = find(registry.index, move.key), index + 1
             if ahead.order != BY_PRIORITY:
-                move.answer = select(known, known, UNKNOWN)
+                move.estimate_or_node = select(known, known, UNKNOWN)
             elif ahead.drops and known and _is_dearer(chunk, registry, node, move, known):
                 continue
             elif chunk.heuristic:
-                move.answer = max(ask(chunk, chunk.heuristic, row), UNKNOWN)
+                move.estimate_or_node = max(ask(chunk, chunk.heuristic, row), UNKNOWN)
             if chunk.defers_states and not (known and ahead.order != BY_PRIORITY):
                 chunk.status = encode_states(chunk, row, 1, Words.at(move.address))
                 if chunk.status:

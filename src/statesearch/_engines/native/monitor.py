@@ -19,7 +19,7 @@ class NotReady(Exception):
 
 
 class WithLLVM(NotReady):
-    """The same, where LLVM is at work on it."""
+    """The machine code is not there yet, but LLVM is at work on it."""
 
 
 class Waiting(Monitor):

@@ -51,7 +51,7 @@ def seed(frontier: Frontier, starts: Sequence[Any]) -> int:
         if status:
             frontier.resume(status)
         else:
-            done += len(some)
+            done, frontier.opened = done + len(some), max(frontier.opened - len(some), 0)
     return 0
 
 
@@ -82,8 +82,10 @@ def _open_as(frontier: Frontier, is_mixed: bool) -> int:
     has_ties = is_mixed and bool(ties)
     if has_ties:
         take_parent(ties, frontier.current, so_far)
-    for index in range(chunk.used):
+    for index in range(max(frontier.opened - chunk.skip, 0), chunk.used):
         move = move_at(frontier.moves, index)
+        if frontier.fronts:  # A move that was passed over may look new once a node has gone stale.
+            frontier.opened = chunk.skip + index
         if (cost := add_costs(is_mixed, so_far, move.step)) < 0:
             return cost
         slot, old = find_slot(registry.index, move.key)
@@ -106,7 +108,7 @@ def _open_as(frontier: Frontier, is_mixed: bool) -> int:
         states = registry.states + (other.registry.states if other else 0)
         if states >= frontier.most_states and not old:
             return TOO_MANY_STATES
-        estimate = move.answer if chunk.heuristic else 0
+        estimate = move.estimate_or_node if chunk.heuristic else 0
         if estimate == UNKNOWN:
             estimate = ask(chunk, chunk.heuristic, row_of(frontier, index))
         if estimate < 0:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import ParamSpec, cast
 
 from statesearch._compiler import Struct, constants_of
-from statesearch._core import LimitReached, Watch
+from statesearch._core import Watch
 from statesearch._engines.native.problem import CompiledProblem, Kernels
 
 P = ParamSpec("P")
@@ -19,6 +19,7 @@ PATIENCE = 1.0
 _LONGEST_WAIT = 0.05
 # The search goes on growing while LLVM works, and LLVM ends the process if memory runs out.
 _SPARE_BYTES = 2**30
+_LOADING_BYTES = 2**24
 
 
 class Specializer:
@@ -53,8 +54,10 @@ class Specializer:
         if self.is_done or self._seconds < self._next_look:
             return
         self._next_look = self._seconds + min(self._seconds / 2, _LONGEST_WAIT)
+        if not self._watch.has_room(_LOADING_BYTES):
+            return
         is_due = min(history.general_seconds, 10 * self._seconds) >= self._patience
-        if may_make := is_settled and is_due and self._has_memory():
+        if may_make := is_settled and is_due and self._watch.has_room(_SPARE_BYTES):
             history.general_seconds = 0
         constants, names = constants_of(*structs), [kernel.__name__ for kernel in hot]
         methods = problem.program.specialized(problem.hot_methods, constants, may_make=may_make)
@@ -62,10 +65,3 @@ class Specializer:
         self.methods = {**self.methods, **(methods or {})}
         self._kernels = {**self._kernels, **(kernels or {})}
         self.is_done = bool(methods and kernels)
-
-    def _has_memory(self) -> bool:
-        try:
-            self._watch.reserve(_SPARE_BYTES)
-        except LimitReached:
-            return False
-        return True

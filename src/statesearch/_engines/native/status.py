@@ -42,11 +42,10 @@ DEAD_END = 2**63 - 1
 """The estimate that stands for ``math.inf``."""
 
 
-@attrs.define(eq=False)
 class GuardFailure(Exception):
     """Machine code met something that it was not set up for. All before that has been done."""
 
-    latest: bytes
+    latest = b""
     """From a caller with no store: some of its latest states, packed, to show how they grow."""
 
 

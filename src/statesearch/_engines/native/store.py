@@ -5,6 +5,7 @@ A value that outgrows the encoding costs a repacking. The search then goes on wh
 
 from __future__ import annotations
 
+import contextlib
 import weakref
 from collections.abc import Callable, Hashable
 from typing import Protocol, TypeVar
@@ -82,26 +83,33 @@ class StateStore:
         # Outside the handler, so that no user's exception is chained to it.
         if isinstance(failure, TooWide):
             self._repack(self.keys if failure.of_key else self.states, failure)
+        elif self._lengthen(failure):
+            self._repack_longer()
         else:
-            self._lengthen(failure)
+            try:
+                raise failure  # It is for the caller's thread to settle.
+            finally:  # Its traceback holds this frame.
+                del failure
         return None
 
-    def _lengthen(self, fault: Faulted) -> None:
-        """Give the arrays more room. Any other fault is for the caller's thread to settle."""
+    def _lengthen(self, fault: Faulted) -> bool:
+        """Whether the arrays need more room, and have it. Python's methods say how much."""
         problem, fault.codec = self.problem, self.states.codec
-        if fault.status != TOO_LONG:
-            raise fault
-        try:
-            problem.widen_codecs(fault, 0)
-        except CompileError:
-            raise fault from None
+        if fault.status == TOO_LONG:
+            with contextlib.suppress(CompileError):
+                problem.widen_codecs(fault, 0)
+                return True
+        return False
+
+    def _repack_longer(self) -> None:
+        problem = self.problem
         for encoder in dict.fromkeys((self.states, self.keys)):
             of_key = encoder is not self.states
             codec = problem.keys if of_key else problem.states
             if codec.shape == encoder.codec.shape:
                 problem.use(encoder.codec, of_key=of_key)
             else:
-                self._repack(encoder, TooWide(b"", of_key, codec.packing.ranges))
+                self._repack(encoder, TooWide(of_key, codec.packing.ranges))
 
     def _repack(self, encoder: Encoder, wanted: TooWide) -> None:
         self.code.forget()

@@ -38,7 +38,7 @@ __unchecked__ = True
 _DECODED_AT_ONCE = 1024
 
 
-class Layers(Struct):
+class Progress(Struct):
     """How far the search has got."""
 
     whole: int
@@ -50,7 +50,7 @@ class Layers(Struct):
     """How many states are known to be goals or not."""
 
 
-def add_layers(frontier: Frontier, edges: Edges, layers: Layers) -> int:
+def add_layers(frontier: Frontier, edges: Edges, layers: Progress) -> int:
     """Gives 0 at the end of the space, ``OUT_OF_REACH``, or ``PAUSED`` for room in ``edges``."""
     while True:
         while (number := frontier.expanded + 1) <= layers.end:
@@ -75,7 +75,7 @@ def _add_edges(frontier: Frontier, edges: Edges, depth: int) -> int:
         return PAUSED
     for index in range(count):
         move = move_at(frontier.moves, index)
-        if (number := move.answer) == UNKNOWN:
+        if (number := move.estimate_or_node) == UNKNOWN:
             slot, number = find_slot(registry.index, move.key)
             if not number and registry.states >= frontier.most_states:
                 return TOO_MANY_STATES
@@ -93,7 +93,7 @@ def _add_edges(frontier: Frontier, edges: Edges, depth: int) -> int:
     return 0
 
 
-def _end_layer(frontier: Frontier, edges: Edges, layers: Layers) -> int:
+def _end_layer(frontier: Frontier, edges: Edges, layers: Progress) -> int:
     """Find the goals among the new states, which makes their layer whole."""
     chunk, registry = frontier.chunk, frontier.registry
     if registry.count > edges.state_room:
@@ -163,7 +163,7 @@ class _Explore(FrontierSearch):
     def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
         super().__init__(problem, watch, pool)
         self._edges = Edges(watch.reserve, has_costs=problem.rules.step_cost is not None)
-        self._layers, self._is_complete = Layers(most=self.reach), False
+        self._layers, self._is_complete = Progress(most=self.reach), False
 
     def search(self) -> bool:
         frontier, edges = self.frontier, self._edges

@@ -57,7 +57,7 @@ class Encoder(Packer):
         return 6 * self.padded
 
     def scratch(self) -> Words:
-        """New ones."""
+        """New words for one thread's work."""
         return Words.of((), self.scratch_size)
 
     def may_be_small(self, bits: int) -> bool:

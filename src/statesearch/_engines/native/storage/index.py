@@ -63,16 +63,14 @@ class Index(Struct):
 
     def _take(self, size: int) -> None:
         self.small = self.small and max(2**SMALL_BITS, 2 * size)
-        self.slots = self.own_slots = Halves(0)
-        own = Pages(4 * self.small, dense=self.small > 2**SMALL_BITS)
-        self.own_slots = Halves(own.address, own)
-        pages = Pages(4 * size, dense=True)
-        self.slots, self.size, self.room = (
-            Halves(pages.address, pages),
-            size,
-            int(size * _MOST_LOAD),
-        )
+        self.size, self.room = size, int(size * _MOST_LOAD)
         self.mask = 2 ** self.room.bit_length() - 1
+        self.slots = self.own_slots = Halves(0)
+        own, pages = (
+            Pages(4 * self.small, dense=self.small > 2**SMALL_BITS),
+            Pages(4 * size, dense=True),
+        )
+        self.slots, self.own_slots = Halves(pages.address, pages), Halves(own.address, own)
 
     def make_room(self, count: int, more: int, reserve: Reserve) -> None:
         """Make room for more records, after the first ``count``."""
@@ -80,7 +78,8 @@ class Index(Struct):
             size = max(self.size * (4 if self.size < _SMALL else 2), int((count + more) * 1.4))
             if (size := min(size, _MOST_SLOTS)) * _MOST_LOAD <= count + more + 1:
                 raise LimitReached("max_memory")
-            reserve(4 * (size - self.size) * (3 if self.small else 1))
+            is_small = self.small and 0 <= self.keys[self.stride * count] < 2 * size
+            reserve(4 * (size - self.size) * (3 if is_small else 1))
             self.empty(count, size)
         self.fill(reserve)
 
@@ -92,6 +91,8 @@ class Index(Struct):
     def fill(self, reserve: Reserve = lambda size: None) -> None:
         """Add the records that it lacks. If this raises, the next call goes on."""
         with self._lock:
+            if not self.slots:  # The system had no memory for them.
+                self._take(self.size)
             while some := self._missing[:_FILLED_AT_ONCE]:
                 reserve(0)
                 self._fill_index(self, some.start, some.stop)

@@ -51,7 +51,7 @@ class PackedTable(Struct):
         ends: Sequence[int] = (),
     ) -> None:
         """It has ``size`` settled states, which in a log are the first."""
-        own = array("q", [*ends, 0])
+        own = array("q", ends)
         super().__init__(count=size, ends=Words(own.buffer_info()[0], own), layers=len(ends))
         self._source, self._size, self.kernels, self.is_mixed = source, size, kernels, False
         self._lock, self._is_indexed = threading.Lock(), isinstance(source, StateRegistry)

@@ -21,7 +21,7 @@ from statesearch._engines.native.driver import Algorithm, NativeSearch, Sample
 from statesearch._engines.native.monitor import Waiting, WithLLVM
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import GOAL, PAUSED
-from statesearch._engines.workers import POLL_SECONDS, WorkerPool
+from statesearch._engines.workers import WorkerPool
 from statesearch._state import HIGHEST
 
 _WORTH_A_THREAD = 4096
@@ -93,9 +93,7 @@ class _Anytime(Algorithm):
             finally:  # If two fail, a primal search's exception is the one that Python would raise.
                 turn.is_dual_done = True
                 turn.work()
-                helper.cancel()
-                while not helper.wait(POLL_SECONDS):
-                    pass
+                helper.abandon()
                 self._advance(primals, pause, most)
         self._advance(primals, pause, most)
         return self._dual.advance(dual_pause, most - self.states + self.dual_states)

@@ -33,6 +33,7 @@ from statesearch._engines.native.adapters import Call
 from statesearch._engines.native.chunk import (
     Chunk,
     ask_is_goal,
+    borrow,
     encode_pending,
     fill_chunk,
     keep_pending,
@@ -125,7 +126,7 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
         elif step == TEST_GOALS:
             _test_goals(layers, chunk)
         elif not chunk.status and _is_ranked(layers.visited, chunk):
-            _append_in_turn(layers, turn, count)
+            _append_in_turn(layers, turn, count, thread)
     return 0
 
 
@@ -201,15 +202,15 @@ def _is_ranked(visited: VisitedSet, chunk: LayerChunk) -> bool:
     return or_lanes(wrong) >= 0
 
 
-def _append_in_turn(layers: Layers, turn: int, count: int) -> None:
+def _append_in_turn(layers: Layers, turn: int, count: int, thread: int) -> None:
     """Append a chunk if those before it have been, and then any that were waiting for it."""
-    end, memo = turn, layers.chunks[turn].memo
+    end = turn
     while end < count and fetch_add(layers.chunks[end].gate, 1):
         start = layers.chunks[end - 1].end if end else layers.tail
         _append(layers, layers.chunks[end], start)
         layers.appended = end = end + 1
     for number in range(turn, end):
-        layers.chunks[number].memo = memo
+        borrow(layers.chunks[number], layers.chunks[thread].own)
         _test_goals(layers, layers.chunks[number])
         if layers.chunks[number].verdict == GOAL:  # No thread need begin another chunk.
             fetch_add(layers.turn, count)

@@ -154,11 +154,8 @@ class BreadthFirst(Algorithm):
         held = states - self._first_needed()
         if not keys or (ranking := self._density.choose(keys, held, hashed)) is None:
             return
-        try:
-            self.watch.reserve(ranking.size // 8)
-        except LimitReached:
-            return
-        self._steps.rebuild(0, ranking)
+        if self.watch.has_room(ranking.size // 8):
+            self._steps.rebuild(0, ranking)
 
     def _may_yet_rank(self) -> bool:
         """Whether to keep every state for now, since a new bitmap must be given all their keys."""

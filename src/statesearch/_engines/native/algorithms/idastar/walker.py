@@ -184,7 +184,7 @@ class Walker(Chunk):
         self.is_usable(status)
         self.raise_fault(status)
         if status == NOT_WHOLE:
-            raise NotWhole(b"")
+            raise NotWhole()
         if status == COST_OVERFLOW:
             raise cost_overflow(is_mixed=bool(self.is_mixed))
         if status == NO_ROOM:
