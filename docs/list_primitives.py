@@ -4,10 +4,11 @@ python docs/list_primitives.py
 """
 
 import re
+import sys
 from collections import defaultdict
 from pathlib import Path
 
-from statesearch._compiler.primitives import PRIMITIVES
+from statesearch._compiler.primitives import PRIMITIVES, output
 
 PAGE = Path(__file__).with_name("subset.md")
 TABLE = re.compile(r"(?<=<!-- Written by list_primitives.py -->\n\n)(\|.*\n)*")
@@ -27,6 +28,13 @@ def owner_of(function):
     return holder or function.__module__.lstrip("_")
 
 
+def writes(function):
+    """Whether it is one of those under "Printing and logging"."""
+    return (
+        function in (*output.PRINTERS, sys.exit) or getattr(function, "__module__", "") == "logging"
+    )
+
+
 def names():
     """Each function that a user's code can call, as its owner's name and its own."""
     functions = (entries[0].function for entries in PRIMITIVES.values() if entries)
@@ -35,6 +43,7 @@ def names():
         for function in functions
         if not str(getattr(function, "__module__", "")).startswith("statesearch")
         and not function.__name__.startswith("__")
+        and not writes(function)
     }
 
 

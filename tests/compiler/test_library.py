@@ -40,9 +40,19 @@ class Node:
 
     def __lt__(self, other):
         return self.cost < other.cost
+
+class Coded:
+    def __init__(self, code):
+        self.code = code
+
+    def __hash__(self):
+        return self.code * 2**60 - 1
 """
 
 AGREE = {
+    "hashes": """
+        numbers = n, n * 2**60, -(2**63), 2**61 - 1, 1 - 2**61, -(2**61), n > 0
+        return [hash(x) for x in numbers], hash(t), hash((t[:n], (), numbers)), hash(Coded(n))""",
     "a long queue": """
         queue, total = deque([(n, 0)]), 0
         while queue:
@@ -149,7 +159,7 @@ REFUSED = {
     "QUEUE.append(n)": "side effects",
     "LETTERS.update(t)": "side effects",
     "heappush(GRID[0], n)": "side effects",
-    "hash(t)": "Use the value itself",
+    "hash((t, 'a'))": "Use the value itself",
     "[key for key, _ in groupby(x for x in t)]": "Write list",
     "deque({n, 1}).popleft()": "order",
     "dict.fromkeys({n, 1}).copy().popitem()": "order",

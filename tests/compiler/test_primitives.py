@@ -75,6 +75,8 @@ def test_every_function_that_a_user_can_call_has_an_example():
         for entries in PRIMITIVES.values()
         if not is_ours(entries[0].function) and not any(entry.example for entry in entries)
     ]
+    writes = runpy.run_path(str(DOCS / "list_primitives.py"))["writes"]  # See test_output.py.
+    lacking = [function for function in lacking if not writes(function)]
     assert lacking == [setattr], "its tests need classes, and are in test_objects.py"
 
 

@@ -7,7 +7,7 @@
 """
 
 from statesearch._compiler.data import Snapshot
-from statesearch._compiler.ir import STORABLE, Fault
+from statesearch._compiler.ir import RAISES, STORABLE, Fault
 from statesearch._compiler.memory import (
     CACHE_LINE,
     CANCELLED,
@@ -37,6 +37,7 @@ from statesearch._compiler.memory import (
     fetch_add,
     float_bits,
     is_below,
+    limit,
     load_vector,
     lowest_bit,
     matches,
@@ -66,6 +67,7 @@ __all__ = [
     "LANES",
     "MOST_MEMBERS",
     "OUT_OF_ARENA",
+    "RAISES",
     "STORABLE",
     "Address",
     "Array",
@@ -98,6 +100,7 @@ __all__ = [
     "float_bits",
     "format_ir",
     "is_below",
+    "limit",
     "load_vector",
     "lowest_bit",
     "matches",

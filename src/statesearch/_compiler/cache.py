@@ -44,6 +44,8 @@ class Manifest(NamedTuple):
     reasons: list[tuple[Any, ...]]
     places: list[str]
     """The two parts of a fault, by their numbers."""
+    outputs: Sequence[tuple[str, str, str]] = ()
+    """The reason, the remedy and the place of all that prints, logs or warns."""
     masked: list[Any] | None = None
     """The description of each universe's members. ``None`` if there could be masks, unasked for."""
 

@@ -420,6 +420,11 @@ def fail(why: str) -> NoReturn:
     only_compiled()
 
 
+def limit(why: str) -> NoReturn:
+    """As :func:`fail`, for some values on which Python does nothing but compute, or raise."""
+    only_compiled()
+
+
 def refuse(what: str, remedy: str, culprit: object = None) -> NoReturn:
     """Raise ``CompileError`` if compiling gets here, at the function ``culprit`` if there is one.
 

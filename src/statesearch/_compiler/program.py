@@ -21,6 +21,7 @@ from statesearch._compiler.ir import (
     Record,
     Refusal,
     Type,
+    error_for,
     format_function,
     join_rows,
     reachable,
@@ -69,6 +70,21 @@ class Program:
     def has_masks(self) -> bool:
         """Whether it may fault where the same program without masks would not."""
         return bool(self._build.manifest.masked)
+
+    @property
+    def only_computes(self) -> bool:
+        """Whether Python, going on from any of its faults, can only compute or raise."""
+        return all(Reason(*each).kind for each in self._build.manifest.reasons if each)
+
+    @property
+    def outputs(self) -> list[Fault]:
+        """All in it that prints, logs or warns. Each is a fault once it is reached."""
+        return [Fault(Reason(*each[:2]), each[2]) for each in self._build.manifest.outputs]
+
+    def error(self, fault: Fault) -> CompileError:
+        """The error for a fault. Where that is one of the outputs, it lists them all."""
+        outputs = self.outputs
+        return error_for(outputs if fault.reason in (x.reason for x in outputs) else [fault])
 
     def fault(self, status: int) -> Fault:
         """What an entry meant by a status of ``FIRST_FAULT`` or less."""

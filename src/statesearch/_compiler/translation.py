@@ -20,6 +20,7 @@ from statesearch._compiler.frontend import (
     drop_unused_strings,
     fuse_changed_copies,
     order_faults,
+    outputs,
     refusals,
 )
 from statesearch._compiler.ir import (
@@ -33,6 +34,7 @@ from statesearch._compiler.ir import (
     Refusal,
     Site,
     Type,
+    error_for,
     join,
     maskable,
     reachable,
@@ -41,7 +43,6 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import Context, RowType, Words
 from statesearch._compiler.primitives import exceptions, machine, masks
 from statesearch._compiler.runtime import add_member, tables
-from statesearch._core import CompileError
 
 
 @attrs.frozen
@@ -84,9 +85,11 @@ def infer(
         raise Fault(refusal.reason).error() from None
     roots = list(program.entries.values())
     others = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
+    if others or any(function.is_order_arbitrary for function in reachable(roots)):
+        others += outputs(roots)  # Python could reach one on its way to a move that came earlier.
     recover = functools.partial(inference.recover, roots if lists_every_blocker else ())
     if faults := [*refusals(roots, recover), *others]:
-        raise _error(list(dict.fromkeys(faults)))
+        raise error_for(list(dict.fromkeys(faults)))
     _simplify(roots, inference)
     rows = {kind: site.item for kind, site in inference.rows.items()}
     return attrs.evolve(program, rows=rows, masked=None if maskable(rows) else [])
@@ -138,13 +141,6 @@ def _simplify(roots: Sequence[Function], inference: TypeInference) -> None:
     fuse_changed_copies(roots)
 
 
-def _error(faults: Sequence[Fault]) -> CompileError:
-    if len(faults) == 1:
-        return faults[0].error()
-    messages = [str(fault.error()) for fault in faults]
-    return CompileError("\n\n".join([f"{len(faults)} things stop this from compiling.", *messages]))
-
-
 def _add_indexers(program: TypedProgram) -> bool:
     inference, count = program.inference, len(program.indexers)
     for data in inference.environment.types():
@@ -175,7 +171,8 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> Manifest:
         trace=environment.trace,
         rows={attrs.astuple(kind): objects.describe_row(row) for kind, row in program.rows.items()},
         indexers={objects.describe(keys): name for keys, name in program.indexers.items()},
-        reasons=[reason[:2] if reason else () for reason in module.reasons],
+        reasons=[(*reason[:2], None, reason.kind) if reason else () for reason in module.reasons],
         places=[str(place or "") for place in module.places],
+        outputs=[(*x.reason[:2], x.place) for x in outputs(list(program.entries.values()))],
         masked=program.masked and list(map(objects.describe_row, program.masked)),
     )

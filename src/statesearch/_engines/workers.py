@@ -10,12 +10,12 @@ import os
 import sys
 import threading
 import weakref
-from _queue import SimpleQueue  # Learners often have a queue.py of their own.
+from _queue import Empty, SimpleQueue  # Learners often have a queue.py of their own.
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from statesearch._core import start_thread
 
@@ -40,8 +40,7 @@ class Task(Generic[T]):
         self._error: BaseException | None = None
         self._process = os.getpid()
         self._is_done = False
-        self._unfinished = threading.Lock()
-        self._unfinished.acquire()
+        self._signals: SimpleQueue[None] = SimpleQueue()
 
     def run(self) -> None:
         """Make the call on this thread, unless it has begun elsewhere or was cancelled."""
@@ -65,14 +64,26 @@ class Task(Generic[T]):
             pass
         self._error = Cancelled()
 
+    def wake(self) -> None:
+        """End a :meth:`wait` early."""
+        self._signals.put(None)
+
     def wait(self, timeout: float) -> bool:
         """Whether the task is over, after waiting up to ``timeout`` seconds for that."""
-        if not self._is_done and not self._unfinished.acquire(timeout=timeout):
-            if self._process == os.getpid():
-                return self._is_done
-            self._error = RuntimeError("The process forked while a search's thread was working.")
-            self._is_done = True
-        return True
+        try:
+            if not self._is_done:
+                self._signals.get(timeout=timeout)
+        except Empty:
+            if self._process != os.getpid():
+                self._error = RuntimeError(
+                    "The process forked while a search's thread was working."
+                )
+                self._is_done = True
+        return self._is_done
+
+    def value_or(self, otherwise: T) -> T:
+        """What a call that is over gave, unless it raised or was cancelled."""
+        return self._value if self._error is None else otherwise
 
     def result(self, check: Callable[[], object]) -> T:
         """What the call gives or raises. Until then ``check`` is called often, and may raise."""
@@ -93,7 +104,7 @@ class Task(Generic[T]):
 
     def _finish(self) -> None:
         self._is_done = True
-        self._unfinished.release()
+        self.wake()
 
 
 class WorkerPool:
@@ -110,6 +121,7 @@ class WorkerPool:
 
     def __init__(self, size: int) -> None:
         self.size = size
+        self._awaited: Task[Any] | None = None
         self._reset()
 
     def _reset(self) -> None:
@@ -150,15 +162,22 @@ class WorkerPool:
         tasks = (self.submit(partial(function, item)) for item in items)
         try:
             for task in in_order(tasks, pending, 4 * self.size):
+                self._awaited = task
                 check()
                 yield task.result(check)
         finally:
+            self._awaited = None
             for task in pending:
                 task.cancel()
             if pending and interrupt is not None:
                 interrupt()
             for task in pending:
                 task.abandon()
+
+    def wake(self) -> None:
+        """From any thread, have :meth:`map` call its ``check`` without delay."""
+        if task := self._awaited:
+            task.wake()
 
     def share(
         self,

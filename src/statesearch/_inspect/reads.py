@@ -10,6 +10,7 @@ import builtins
 import collections
 import contextlib
 import dataclasses
+import logging
 import sys
 import types
 import zlib
@@ -188,10 +189,18 @@ def _imported(_: object, name: str) -> Any:
     return getattr(found, attribute, MISSING) if attribute and found is not MISSING else found
 
 
+def _root_acts_at(_: object, level: str) -> bool:
+    """Whether a function such as ``logging.debug`` would log, or else set up the first handler."""
+    return not logging.root.handlers or logging.root.isEnabledFor(int(level))
+
+
 READS: dict[str, Callable[[Any, str], object]] = {
     "itself": lambda value, _: value,
     "text": lambda _, text: text,
     "imported": _imported,
+    "logger": lambda _, name: logging.getLogger(name),
+    "logs at": lambda logger, level: bool(logger.isEnabledFor(int(level))),
+    "root acts at": _root_acts_at,
     "global": _global,
     "cell": _cell,
     "default": _default,

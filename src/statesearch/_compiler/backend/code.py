@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from statesearch._compiler.ir import (
+    LIMIT,
     NEVER,
     PLACE_UNIT,
     Known,
@@ -28,8 +29,8 @@ Arm = Callable[[], Sequence[Word]]
 
 VECTOR = f"<{LANES} x i64>"
 FRAME = "inputs", "cancel", "top", "end", "memo", "depth", "status", "bottom"
-CANCEL = Reason("being cancelled")
-NO_ARENA = Reason("more memory than the arena has")
+CANCEL = Reason("being cancelled", kind=LIMIT)
+NO_ARENA = Reason("more memory than the arena has", kind=LIMIT)
 # The kinds of memory. LLVM is told that no two overlap.
 ITEMS, HEADER, CONSTANT = "items", "header", "constant"
 

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from statesearch._compiler.backend.code import FRAME, Code, Handler, Operand, Shared, Word, layout
 from statesearch._compiler.backend.conversion import convert
 from statesearch._compiler.ir import (
+    LIMIT,
     PLACE_UNIT,
+    RAISES,
     Apply,
     BasicBlock,
     Call,
@@ -27,9 +29,9 @@ _DEEPEST_RECURSION = 1000
 # Python's threads have at least twice as much on every platform, unless they are asked for less.
 _MOST_STACK_BYTES = 2**20
 _USE_A_LOOP = "Write a loop, with a list for a stack."
-_TOO_DEEP = Reason(f"recursion more than {_DEEPEST_RECURSION} calls deep", _USE_A_LOOP)
-_NO_STACK = Reason("recursion this deep with values this large", _USE_A_LOOP)
-_STOPPED = Reason("StopIteration that leaves a generator", "Give next() a default.")
+_TOO_DEEP = Reason(f"recursion more than {_DEEPEST_RECURSION} calls deep", _USE_A_LOOP, kind=LIMIT)
+_NO_STACK = Reason("recursion this deep with values this large", _USE_A_LOOP, kind=LIMIT)
+_STOPPED = Reason("StopIteration that leaves a generator", "Give next() a default.", kind=RAISES)
 
 
 class Callee(NamedTuple):

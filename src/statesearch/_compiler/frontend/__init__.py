@@ -3,7 +3,7 @@
 from statesearch._compiler.frontend.changed_copies import fuse_changed_copies
 from statesearch._compiler.frontend.inference import TypeInference
 from statesearch._compiler.frontend.order import answers_for_order, order_faults
-from statesearch._compiler.frontend.refusals import refusals
+from statesearch._compiler.frontend.refusals import outputs, refusals
 from statesearch._compiler.frontend.unused import drop_unused_strings
 from statesearch._compiler.frontend.yields import changes_after_yield
 
@@ -14,5 +14,6 @@ __all__ = [
     "drop_unused_strings",
     "fuse_changed_copies",
     "order_faults",
+    "outputs",
     "refusals",
 ]

@@ -211,8 +211,6 @@ class Caller(Builder):
                 method = known(lookup(type(holder), name))
                 instance = self.read_of(callee, "attribute", "__self__")
                 return self.invoke(method, [instance, *arguments], keywords)
-            if function is print:
-                raise Refusal("side effects: print()", "To watch a search, pass progress.")
             owner = None
         elif owner in BASES and arguments and not keywords:
             if operators.is_operator(name) and len(arguments) == 2:

@@ -35,7 +35,7 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.primitives import Builder, apply_primitive, known, objects, tables
 from statesearch._compiler.primitives import patterns as p
-from statesearch._compiler.runtime import dicts, intrinsics, iteration
+from statesearch._compiler.runtime import dicts, hashes, intrinsics, iteration
 from statesearch._inspect import MISSING, builtin_base, is_value, lookup, own_method
 
 SPECIAL_METHODS: dict[str, Callable[..., object]] = {
@@ -206,11 +206,23 @@ def _digest(b: Builder, key: Value, seed: Value) -> Value:
     return b.split(key, of_option)
 
 
-def _hash(*_: object) -> Value:
-    raise Refusal(
-        "a call of hash(), whose value may differ from one process to another",
-        "Use the value itself as the key, or work out a number from its parts.",
-    )
+def _hash(b: Builder, value: Value) -> Value:
+    def of_option(value: Value) -> Value:
+        cls = class_of(value.type)
+        if p.plain_integer(value.type):
+            return b.call(hashes.of_int, b.call(int, value))
+        if isinstance(cls, type) and slot_owner(cls, "__hash__") is tuple:
+            return b.call(hashes.of_tuple, contents(b, value))
+        if isinstance(cls, type) and own_method(cls, "__hash__") and not issubclass(cls, enum.Enum):
+            result = call_special(b, value, "__hash__")
+            if p.plain_integer(result.type):
+                return b.call(hashes.as_hash, b.call(int, result))
+        raise Refusal(
+            f"hash() of {describe(value.type)}, which may differ from one process to another",
+            "Use the value itself as the key, or work out a number from its parts.",
+        )
+
+    return b.split(value, of_option)
 
 
 _POWER = next(op for op in operators.OPERATORS if op.function is operator.pow)

@@ -27,7 +27,7 @@ from statesearch._compiler.ir import (
     Type,
     Value,
 )
-from statesearch._compiler.primitives import has_primitive
+from statesearch._compiler.primitives import has_primitive, output
 from statesearch._inspect import is_library
 
 REFUSED = "is refused"
@@ -52,6 +52,8 @@ def _is_worth_calling(callee: Type, count: int) -> bool:
         )
     function = getattr(callee, "value", None)
     function = getattr(function, "__func__", function)
+    if any(function is each for each in output.PRINTERS):
+        return True
     if has_primitive(function) or (id(function), count) in PROTOCOLS:
         return False
     if isinstance(function, FunctionType):

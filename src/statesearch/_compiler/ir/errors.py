@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from statesearch._core import CompileError
@@ -9,6 +10,8 @@ from statesearch._core import CompileError
 PLACE_UNIT = 2**12
 """A fault's number is that of its reason, plus this times that of its place."""
 IN_PYTHON = 'Write it another way, or use engine="python".'
+RAISES, LIMIT = "raises", "limit"
+"""At a fault, Python raises an exception, or just computes a value that machine code cannot."""
 
 
 class Reason(NamedTuple):
@@ -18,6 +21,8 @@ class Reason(NamedTuple):
     remedy: str = IN_PYTHON
     raises: type[BaseException] | None = None
     """The class of exception that Python is sure to raise here. No other fault can be caught."""
+    kind: str = ""
+    """``RAISES``, ``LIMIT``, or nothing if what Python does here is not known."""
 
     def is_a(self, cls: type) -> bool:
         """Whether ``except cls`` catches it."""
@@ -48,6 +53,14 @@ class Fault(NamedTuple):
         return CompileError(f"{self.place}The compiled engine cannot take {what}.\n{remedy}")
 
 
+def error_for(faults: Sequence[Fault]) -> CompileError:
+    """The error that lists one fault or more."""
+    if len(faults) == 1:
+        return faults[0].error()
+    messages = [str(fault.error()) for fault in faults]
+    return CompileError("\n\n".join([f"{len(faults)} things stop this from compiling.", *messages]))
+
+
 class Failure(Exception):
     """Raised while compiling, at a point from which the code cannot go on at run time."""
 
@@ -66,14 +79,15 @@ class Refusal(Failure):
 
 def raising(exception: type[BaseException], what: str, remedy: str = IN_PYTHON) -> Reason:
     """The reason for a fault where Python is sure to raise an exception of just this class."""
-    return Reason(what, remedy, exception)
+    return Reason(what, remedy, exception, RAISES)
 
 
-UNREACHABLE = Reason("a value that it took to be impossible")
-INEXACT = Reason("an integer too large to be a float exactly")
+UNREACHABLE = Reason("a value that it took to be impossible", kind=LIMIT)
+INEXACT = Reason("an integer too large to be a float exactly", kind=LIMIT)
 OVERFLOW = Reason(
     "an integer that does not fit in 64 bits with its sign",
     'Split it into a tuple of smaller integers, or use engine="python".',
+    kind=LIMIT,
 )
 SIDE_EFFECTS = (
     "side effects: this changes, or may change, something outside the call",

@@ -15,7 +15,7 @@ from statesearch._compiler.primitives import (
     memo,
     exceptions,
 )
-from statesearch._compiler.primitives import iterables, machine, objects
+from statesearch._compiler.primitives import iterables, machine, output, objects
 
 # isort: on
 from statesearch._compiler.primitives import patterns
@@ -53,6 +53,7 @@ __all__ = [
     "memo",
     "numbers",
     "objects",
+    "output",
     "patterns",
     "ranges",
     "rows",

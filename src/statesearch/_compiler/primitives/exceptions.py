@@ -9,6 +9,7 @@ from statesearch._compiler.ir import (
     BOOL,
     INT,
     NONE,
+    RAISES,
     Known,
     Opaque,
     Reason,
@@ -21,7 +22,7 @@ from statesearch._compiler.primitives.builder import Builder, instruction
 
 CATCHES = "catches exceptions"
 """The fact that the program has a handler. Until then, no ``raise`` needs to know its class."""
-RAISED = Reason("an exception that the method raises")
+RAISED = Reason("an exception that the method raises", kind=RAISES)
 CAUGHT = Opaque("the use of an exception that was caught")
 """The type of the name after ``as``."""
 

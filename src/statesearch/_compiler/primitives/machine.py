@@ -13,6 +13,7 @@ from statesearch._compiler.backend import ITEMS, VECTOR, Code, Operand, Word
 from statesearch._compiler.ir import (
     BOOL,
     INT,
+    LIMIT,
     NONE,
     Failure,
     Function,
@@ -279,6 +280,11 @@ def _order_is_arbitrary(b: Builder) -> Value:
 @expands(memory.fail, p.constant)
 def _fail(_: Builder, why: Value) -> Value:
     raise Failure(Reason(constant_of(why)))
+
+
+@expands(memory.limit, p.constant)
+def _limit(_: Builder, why: Value) -> Value:
+    raise Failure(Reason(constant_of(why), kind=LIMIT))
 
 
 @expands(memory.refuse, p.constant, p.constant, ...)

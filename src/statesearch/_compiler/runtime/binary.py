@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from operator import index
 from typing import Any
 
-from statesearch._compiler.memory import fail, is_below, only_compiled
+from statesearch._compiler.memory import is_below, limit, only_compiled
 from statesearch._compiler.runtime.intrinsics import fresh, view
 from statesearch._compiler.runtime.strings import made_of, numbers
 from statesearch._state import CHARACTERS
@@ -40,7 +40,7 @@ def zeros(count: int) -> tuple[int, ...]:
 def only_ascii(points: tuple[int, ...]) -> None:
     for point in points:
         if point >= CHARACTERS:
-            fail("encoding or decoding text that is not ASCII")
+            limit("encoding or decoding text that is not ASCII")
 
 
 def hexadecimal(data: Any) -> Any:

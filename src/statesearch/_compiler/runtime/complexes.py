@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from math import isfinite, isinf
 
-from statesearch._compiler.memory import fail
+from statesearch._compiler.memory import limit
 from statesearch._compiler.runtime.floats import exact, libm, rounding_of_sum, rule_out_numpy
 
 _NEAR_ONE = complex(1 + 2**-30, 1 + 2**-30)
@@ -20,7 +20,7 @@ def _times(a: float, b: float) -> float:
     """A product that is then added to something."""
     product = a * b
     if _FUSES and exact("fma", a, b, -product):
-        fail("a product of complex numbers that is not exact, on this processor")
+        limit("a product of complex numbers that is not exact, on this processor")
     return product
 
 
@@ -56,7 +56,7 @@ def _scaled(w: complex) -> tuple[float, float]:
 def power(z: complex, exponent: int) -> complex:
     rule_out_numpy()
     if not -100 <= exponent <= 100:  # Python then goes by way of angles.
-        fail("a complex number to a power beyond 100")
+        limit("a complex number to a power beyond 100")
     result, left = complex(1.0, 0.0), abs(exponent)
     while left:
         if left & 1:
@@ -66,7 +66,7 @@ def power(z: complex, exponent: int) -> complex:
     if exponent < 0:
         result = divide(complex(1.0, 0.0), result)
     if isinf(result.real) or isinf(result.imag):
-        fail("a power of a complex number that is infinite")
+        limit("a power of a complex number that is infinite")
     return result
 
 
@@ -79,4 +79,4 @@ def absolute(z: complex) -> float:
 
 def check_sum(z: complex, w: complex) -> None:
     if rounding_of_sum(z.real, w.real) or rounding_of_sum(z.imag, w.imag):
-        fail("sum() of complex numbers that is not exact")
+        limit("sum() of complex numbers that is not exact")

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from statesearch._compiler.memory import Words, allocate, fail, is_below, only_compiled, shift_right
+from statesearch._compiler.memory import (
+    Words,
+    allocate,
+    is_below,
+    limit,
+    only_compiled,
+    shift_right,
+)
 from statesearch._compiler.runtime.strings import (
     joined,
     made_of,
@@ -124,9 +131,9 @@ def parse(text: str, base: int) -> int:
     place, end = 0, len(points)
     for point in points:
         if point >= CHARACTERS:
-            fail("int() of a string that is not ASCII")
+            limit("int() of a string that is not ASCII")
     if base == 0 or end > _LONGEST_NUMERAL:
-        fail("int() with a base of 0, or of a very long string")
+        limit("int() with a base of 0, or of a very long string")
     while place < end and _is_space(points[place]):
         place += 1
     while place < end and _is_space(points[end - 1]):
@@ -152,7 +159,7 @@ def parse(text: str, base: int) -> int:
         if digit >= base:
             raise ValueError
         if number < LOWEST >> 6 and -(number + 1) >= _most(base, digit, is_negative):
-            fail("an integer that does not fit in 64 bits with its sign")
+            limit("an integer that does not fit in 64 bits with its sign")
         number, may_pause = number * base - digit, True
     if not may_pause:
         raise ValueError

@@ -17,8 +17,8 @@ from statesearch._compiler.memory import (
     LANES,
     Halves,
     Words,
-    fail,
     fetch_add,
+    limit,
     only_compiled,
     publish,
     published,
@@ -145,7 +145,7 @@ def add_member(universe: Words, leaves: Words) -> int:
 @rare
 def _new_entry(universe: Words, member: Any) -> int:
     if not (offset := add_member(universe, leaves_of(member))):
-        fail("sets with more possible members than a mask has bits")
+        limit("sets with more possible members than a mask has bits")
     return offset
 
 

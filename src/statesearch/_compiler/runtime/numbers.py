@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from operator import index
 
-from statesearch._compiler.memory import fail
+from statesearch._compiler.memory import limit
 
 
 def power(base: int, exponent: int) -> int:
@@ -22,7 +22,7 @@ def power_modulo(base: int, exponent: int, modulus: int) -> int:
     if not modulus:
         raise ValueError
     if exponent < 0:
-        fail("pow() with a modulus and a negative exponent")
+        limit("pow() with a modulus and a negative exponent")
     result, base = 1 % modulus, base % modulus
     while exponent:
         if exponent & 1:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from statesearch._compiler.memory import fail, is_below, only_compiled
+from statesearch._compiler.memory import is_below, limit, only_compiled
 from statesearch._compiler.runtime.intrinsics import characters, fresh, rare, view
 from statesearch._state import CHARACTERS
 
@@ -53,7 +53,7 @@ def only_spells(function: F) -> F:
 @only_spells
 def character(point: int) -> Any:
     if not is_below(point, CHARACTERS):
-        fail("making a character that is not ASCII from its code point")
+        limit("making a character that is not ASCII from its code point")
     return made_of((point,))[0]
 
 
@@ -340,7 +340,7 @@ def recased(text: str, first: Callable[[str], str], later: Callable[[str], str])
 def _recased(each: str, change: Callable[[str], str]) -> Any:
     changed = change(each)
     if changed != each and ord(each) == _CAPITAL_SIGMA:
-        fail("the lower case of a Greek sigma, which depends on its place in a word")
+        limit("the lower case of a Greek sigma, which depends on its place in a word")
     return characters(changed)
 
 
@@ -385,7 +385,7 @@ def isidentifier(text: str) -> bool:
     for each in text[1:]:
         if not (each.isidentifier() or each.isdecimal()):
             if not each.isascii():
-                fail("isidentifier() of a string that is not ASCII")
+                limit("isidentifier() of a string that is not ASCII")
             return False
     return len(text) > 0 and text[0].isidentifier()
 

@@ -18,9 +18,9 @@ from statesearch._compiler import (
     RowType,
     Words,
     digest,
-    fail,
     float_bits,
     is_below,
+    limit,
     order_is_arbitrary,
     read_row,
     write_row,
@@ -144,7 +144,7 @@ def cost_word(call: Call, given: Any) -> int:
     """The word for a number, a status, or ``CLOSED``."""
     if isinstance(given, float):
         if (number := float(given)) < 0.0:
-            fail("a negative cost")
+            limit("a negative cost")
         if number == math.inf:
             return CLOSED
         return word_of(number) if call.is_mixed else NOT_WHOLE
@@ -152,7 +152,7 @@ def cost_word(call: Call, given: Any) -> int:
     if is_below(cost, FIRST_FLOAT):
         return cost
     if cost < 0:
-        fail("a negative cost")
+        limit("a negative cost")
     return COST_OVERFLOW if call.is_mixed else cost
 
 
@@ -170,7 +170,7 @@ def heuristic(methods: Methods, call: Call, row: Words) -> int:
         return cost_word(call, number) if number > 0.0 else 0
     estimate = operator.index(given)
     if estimate == DEAD_END:
-        fail("a heuristic of 2**63 - 1")
+        limit("a heuristic of 2**63 - 1")
     return cost_word(call, max(estimate, 0))
 
 
@@ -185,7 +185,7 @@ def search_dominance(methods: Methods, call: Call, row: Words) -> int:
     given = methods.search_dominance(read_row(methods.state, row, call.state_sizes))
     group, measures = given
     if not isinstance(given, tuple) or not isinstance(measures, tuple):
-        fail("a result of search_dominance() that is not (group, measures)")
+        limit("a result of search_dominance() that is not (group, measures)")
     if len(measures) > call.most_measures:
         return NO_LABEL_ROOM
     call.group_hash = digest(group, 0)
@@ -197,10 +197,10 @@ def search_dominance(methods: Methods, call: Call, row: Words) -> int:
 def _measure(given: Any) -> int:
     """A word that sorts as the numbers do."""
     if not isinstance(given, float) and not -FIRST_FLOAT <= operator.index(given) <= FIRST_FLOAT:
-        fail("a measure that is an int of more than 53 bits")
+        limit("a measure that is an int of more than 53 bits")
     number = float(given) + 0.0
     if math.isnan(number):
-        fail("a measure that is NaN")
+        limit("a measure that is NaN")
     return float_bits(number) if number >= 0.0 else -float_bits(-number)
 
 

@@ -19,6 +19,7 @@ from statesearch._compiler import (
 )
 from statesearch._core import CompileError
 from statesearch._engines.native.adapters import Call
+from statesearch._engines.native.exits import TAKE_EXIT
 from statesearch._engines.native.memos import MemoLease, empty
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.status import (
@@ -64,6 +65,9 @@ class Chunk(Call):
     state_key: Fixed[Function]
     search_dominance: Function
     is_same_group: Function
+    take_exit: Function
+    exits: int
+    """The ``id`` of its ``SideExits``, if it has any."""
     state_encoder: Fixed[Encoder]
     key_encoder: Fixed[Encoder]
     scratch: Words
@@ -126,6 +130,8 @@ class Chunk(Call):
                 keys = Encoder(source.keys, source.kernels, compresses=False)
         super().__init__(inputs=problem.program.inputs, cancel=cancel, is_mixed=problem.is_mixed)
         self.state_encoder, self.key_encoder, self.own = states, keys, Context()
+        if isinstance(source, StateStore) and problem.program.only_computes:
+            self.take_exit, self.exits = TAKE_EXIT, id(source.exits)
         self._problem, self._reserve = problem, reserve
         self._mover = "predecessors" if side else "successors"
         self._methods: Mapping[str, Function] = {}
@@ -269,6 +275,9 @@ def ask(chunk: Chunk, method: Function, row: Words, *rest: int | Words) -> int:
     if answer < 0:
         if has_made_room(chunk, answer):
             answer = method(chunk, row, *rest)
+        if answer < TOO_LONG and chunk.exits:
+            more = (*rest, 0, 0, 0, 0)[:4]
+            answer = chunk.take_exit(chunk.exits, chunk, answer, method, row, *more)
         blame(chunk, answer, method, row)
     return answer
 

@@ -7,7 +7,7 @@ No float that is allowed has bits so low, but for 0.0, which ``FIRST_FLOAT`` its
 
 from __future__ import annotations
 
-from statesearch._compiler import bits_float, fail, float_bits
+from statesearch._compiler import bits_float, float_bits, limit
 from statesearch._core import CompileError
 from statesearch._engines.native.status import COST_OVERFLOW, DEAD_END
 from statesearch._engines.ties import compensated_add
@@ -21,7 +21,7 @@ FIRST_FLOAT = 2**53
 def word_of(number: float) -> int:
     """The mixed word for a float that is not negative."""
     if 0.0 < number < 1e-300:
-        fail("a cost or an estimate between 0 and 1e-300")
+        limit("a cost or an estimate between 0 and 1e-300")
     return float_bits(number) if number else FIRST_FLOAT
 
 

@@ -74,6 +74,7 @@ class Algorithm:
     def call_off(self) -> None:
         """Make the work end soon, from another thread."""
         self.cancel[0] = 1
+        self.problem.errands.call_off()
         self.poll()
 
     def check_cancel(self) -> None:
@@ -113,6 +114,7 @@ class NativeSearch(Generic[A]):
                 self._class.small_bits,
                 self._class.adapters,
                 hands_back_states=self.hands_back_states,
+                may_write=True,
             )
             self._cross_check = CrossCheck(self._problem, self._watch)
         return self._problem
@@ -143,9 +145,10 @@ class NativeSearch(Generic[A]):
         pool = self._pool = self._pool or borrow_pool(self._threads)
         algorithm = self._algorithm = self._algorithm or self._class(problem, self._watch, pool)
         try:
-            [result] = pool.map(
-                work, [algorithm], partial(self._check, algorithm), algorithm.call_off
-            )
+            with problem.errands.taken(pool):
+                [result] = pool.map(
+                    work, [algorithm], partial(self._check, algorithm), algorithm.call_off
+                )
         except LimitReached as stop:
             if stop.reason not in ("timeout", "max_memory"):  # A bound, too, must be right.
                 self._compare(algorithm, is_at_rest=True)
@@ -165,6 +168,7 @@ class NativeSearch(Generic[A]):
     def _check(self, algorithm: A) -> None:
         algorithm.poll()
         self._catch_up(algorithm)
+        algorithm.problem.errands.run(self.expanded)
         self._compare(algorithm, is_at_rest=False)
         self._watch.check(self)
 

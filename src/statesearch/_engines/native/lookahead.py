@@ -100,7 +100,7 @@ class Lookahead(Expansion[MoveChunk]):
 
     def _new_chunk(self, budget: float) -> MoveChunk:
         chunk = MoveChunk(self.store, self._cancel, budget, self.store.reserve, self._side)
-        chunk.defers_states = self.store.problem.is_keyed
+        chunk.defers_states, chunk.exits = self.store.problem.is_keyed, 0
         return chunk
 
     def drop_chunks(self) -> None:

@@ -11,9 +11,10 @@ from typing import Any
 
 import attrs
 
-from statesearch._compiler import STORABLE, Monitor, Program, compile_program
+from statesearch._compiler import RAISES, STORABLE, Monitor, Program, compile_program
 from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
+from statesearch._engines.native.errands import Errands
 from statesearch._engines.native.history import history_of
 from statesearch._engines.native.keys import check_hashable, has_own_equality, itself
 from statesearch._engines.native.monitor import WithLLVM
@@ -104,15 +105,18 @@ class CompiledProblem:
         for_tree: bool = True,
         hands_back_states: bool = False,
         may_mask: bool = True,
+        may_write: bool = False,
     ) -> None:
         """There are two sides if the search goes backward too. See also ``Packing.fit``.
 
         ``adapters`` are compiled with the methods, besides the usual ones. Rows that are saved must
-        not ``may_mask``, for the bits of a mask mean nothing to another search.
+        not ``may_mask``, for the bits of a mask mean nothing to another search. If it
+        ``may_write``, printing is refused only once the search comes to it.
         """
         self._adapters, self._for_tree = adapters, for_tree
         self.sides, self.rules, self.small_bits = sides, sides[0], small_bits
         self.history = history_of(code_key(sides))
+        self.errands = Errands()
         self.is_mixed = False
         """Whether a float has been met among the costs. See ``costs``."""
         self.arena_size = _FIRST_ARENA
@@ -145,6 +149,8 @@ class CompiledProblem:
                 'Use flat tuples, or engine="python".'
             ) from None
         check_hashable(self.keys.shape)
+        if (outputs := self.program.outputs) and not may_write:
+            raise self.program.error(outputs[0])
 
     def _compile(self, starts: list[Any], key: Any, kernels: Kernels, monitor: Monitor) -> None:
         self.is_keyed = key is not None
@@ -317,7 +323,11 @@ class CompiledProblem:
 
     def _ask_python(self, fault: Faulted, state: Any) -> None:
         """Run the method that faulted in Python, which raises or shows states of a new length."""
-        rules = self.sides[fault.method == "predecessors"]
+        rules, program = self.sides[fault.method == "predecessors"], self.program
+        met = None if fault.status == TOO_LONG else program.fault(fault.status)
+        if met and program.outputs and met.reason.kind != RAISES:
+            with rules.explaining(state):  # What Python wrote now, it would write again later.
+                raise program.error(met)
         found, moves = [state], iter(list[tuple[Any, Any, float]]())
         with rules.explaining(state):
             if fault.method in ("successors", "predecessors"):
@@ -331,11 +341,11 @@ class CompiledProblem:
                 bool(rules.is_goal(state))
         shape = self.states.shape
         self._add_examples([state, *(x for x in found[1:] if grown(shape, [x]) != shape)])
-        if fault.status != TOO_LONG:
+        if met:
             with rules.explaining(state):
-                raise self.program.fault(fault.status).error()
+                raise met.error()
         # Seeing the state's other successors now may save another repacking.
         with contextlib.suppress(Exception):
-            for _, child, _ in islice(moves, _MORE_EXAMPLES):
+            for _, child, _ in islice(moves, 0 if program.outputs else _MORE_EXAMPLES):
                 flatten(child, grown(self.states.shape, [child]), self.states.symbols)
                 self._add_examples([child])

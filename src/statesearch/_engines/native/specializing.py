@@ -6,6 +6,7 @@ Such code takes LLVM a second or so, on a core that the search could use. It is 
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import ParamSpec, cast
 
 from statesearch._compiler import Struct, constants_of
@@ -40,6 +41,11 @@ class Specializer:
 
     def __getitem__(self, kernel: Callable[P, int]) -> Callable[P, int]:
         return cast(Callable[P, int], self._kernels[kernel.__name__])
+
+    def name_at(self, address: int) -> str:
+        """That of the method whose code, general or not, has this address."""
+        known = chain(self.methods.items(), self._problem.program.functions.items())
+        return next(name for name, each in known if each.address == address)
 
     def spend(
         self, seconds: float, hot: Kernels, *structs: Struct, is_settled: bool = True

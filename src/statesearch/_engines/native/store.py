@@ -12,6 +12,7 @@ from typing import Protocol, TypeVar
 
 from statesearch._compiler import Words
 from statesearch._core import CompileError, Watch
+from statesearch._engines.native.exits import SideExits
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import TOO_LONG, Faulted, TooWide
@@ -53,6 +54,7 @@ class StateStore:
         if problem.is_keyed:
             self.keys = Encoder(problem.keys, problem.kernels)
         self._remember_packing()
+        self.exits = SideExits(problem, self.code, self.states, self.keys)
 
     @property
     def _kind_of_row(self) -> Hashable:

@@ -1,0 +1,63 @@
+"""Calls that a search's threads have the caller's thread make."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from statesearch._engines.workers import POLL_SECONDS, Cancelled, Task, WorkerPool
+
+_FREE_ERRANDS = 1000
+_STATES_AN_ERRAND = 32
+"""With more errands than that, the search would in effect run in Python."""
+
+
+class Errands:
+    """Those of one search."""
+
+    def __init__(self) -> None:
+        self._waiting, self._done = deque[Task[int]](), 0
+        self._wake: Callable[[], None] | None = None
+        self._caller = self._expanded = 0
+
+    @contextlib.contextmanager
+    def taken(self, pool: WorkerPool) -> Iterator[None]:
+        """For the caller's thread, which must call :meth:`run` while it waits on this pool."""
+        self._wake, self._caller = pool.wake, threading.get_ident()
+        try:
+            yield
+        finally:
+            self.call_off()
+
+    def call_off(self) -> None:
+        """Make no more calls, and let the threads that are waiting go on."""
+        self._wake = None
+        while self._waiting:
+            self._waiting.popleft().cancel()
+
+    def ask(self, call: Callable[[], int], otherwise: int) -> int:
+        """What a call gives, unless there have been too many or the search is called off."""
+        wake = self._wake
+        if wake is None or self._done > _FREE_ERRANDS + self._expanded // _STATES_AN_ERRAND:
+            return otherwise
+        self._done += 1
+        task = Task(call)
+        if threading.get_ident() == self._caller:  # Python would start no thread.
+            task.run()
+        else:
+            self._waiting.append(task)
+            wake()
+        while not task.wait(POLL_SECONDS):
+            if self._wake is None:
+                task.cancel()
+        return task.value_or(otherwise)
+
+    def run(self, expanded: int) -> None:
+        """Make the calls that are waiting, given the search's count. It raises what they raise."""
+        self._expanded = expanded
+        for _ in range(len(self._waiting)):
+            (task := self._waiting.popleft()).run()
+            with contextlib.suppress(Cancelled):
+                task.result(lambda: None)

@@ -1,0 +1,109 @@
+"""*Side exits*: a call that meets a limit of machine code is made in Python instead.
+
+The kernel waits in a callback while the caller's thread makes the call. So the user's code runs
+where it would on the Python engine, and Ctrl-C can end it. Only a program that does nothing but
+compute has exits, for they come in no fixed order and may be taken twice. Whatever an exit cannot
+answer, an exception included, is left to be met as a fault in its turn.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import weakref
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from statesearch._compiler import Function, Words
+from statesearch._engines.native.adapters import Call
+from statesearch._engines.native.costs import FIRST_FLOAT, word_of
+from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.specializing import Specializer
+from statesearch._engines.native.status import DEAD_END, FULL, NOT_WHOLE, TOO_LONG
+from statesearch._engines.native.storage import Encoder
+from statesearch._state import Codec, grown
+
+
+class _EndsWith(Exception):
+    """The call gives this status, as it would have in machine code."""
+
+
+class SideExits:
+    """Those of one store's chunks. Kernels name it by its ``id``."""
+
+    def __init__(
+        self, problem: CompiledProblem, code: Specializer, states: Encoder, keys: Encoder
+    ) -> None:
+        self.problem, self._code, self._states, self._keys = problem, code, states, keys
+        _living[id(self)] = self
+
+    def answer(self, call: Call, status: int, method: int, row: Words, *rest: int) -> int:
+        """What the method with this address gives for a row, or else the fault's own status."""
+        name, rules = self._code.name_at(method), self.problem.rules
+        try:
+            state = self._states.codec.read(row.read(call.state_width))
+            if name == "is_goal" and rules.is_goal:
+                return int(bool(rules.is_goal(state)))
+            if name == "heuristic":
+                estimate = rules.estimate(state)
+                return DEAD_END if estimate == math.inf else _word(call, estimate)
+            if name == "state_key":
+                Words(rest[0]).write(_row(rules.key(state), self._keys.codec))
+                return 0
+            if name in ("successors", "predecessors"):
+                return self._moves(call, name == "predecessors", state, Words(rest[0]), *rest[1:])
+        except _EndsWith as end:
+            return int(end.args[0])
+        except Exception:
+            return status
+        return status
+
+    def _moves(
+        self, call: Call, side: int, state: Any, rows: Words, room: int, skip: int, tag: int
+    ) -> int:
+        rules, status, found = self.problem.sides[side], 0, list[list[int]]()
+        try:
+            for _, child, cost in islice(rules.open_moves(state), skip, None):
+                if len(found) == room:
+                    raise _EndsWith(FULL)
+                word = _word(call, cost) if rules.step_cost else tag
+                found.append([*_row(child, self._states.codec), word])
+        except _EndsWith as end:
+            status = end.args[0]
+        if call.is_unordered and (skip or status in (FULL, TOO_LONG)):
+            raise LookupError("Machine code may give the other moves, in another order.")
+        rows.write(chain.from_iterable(found))
+        call.yielded = skip + len(found)
+        return status or len(found)
+
+
+def _row(value: Any, codec: Codec) -> list[int]:
+    if grown(codec.shape, [value]) != codec.shape:
+        raise _EndsWith(TOO_LONG)
+    return codec.flatten(value)
+
+
+def _word(call: Call, number: float) -> int:
+    if isinstance(number, float) and not call.is_mixed:
+        raise _EndsWith(NOT_WHOLE)
+    if isinstance(number, int) and number >= (FIRST_FLOAT if call.is_mixed else DEAD_END):
+        raise OverflowError
+    return word_of(number) if isinstance(number, float) else number
+
+
+_living: weakref.WeakValueDictionary[int, SideExits] = weakref.WeakValueDictionary()
+
+
+@ctypes.CFUNCTYPE(*[ctypes.c_int64] * 10)  # type: ignore[untyped-decorator]
+def _take_exit(number: int, call: int, status: int, method: int, row: int, *rest: int) -> int:
+    try:
+        exits = _living[number]
+        answer = partial(exits.answer, Call.at(call), status, method, Words(row), *rest)
+        return exits.problem.errands.ask(answer, status)
+    except BaseException:  # A callback that raises would give 0, which is an answer.
+        return status
+
+
+TAKE_EXIT = Function(ctypes.cast(_take_exit, ctypes.c_void_p).value or 0)
+"""It takes the ``id``, the call, the status, the method, the row, and four more arguments."""
