@@ -8,6 +8,7 @@ from statesearch._compiler import backend
 from statesearch._compiler.backend import Code, Operand, Word
 from statesearch._compiler.ir import (
     ABSENT,
+    LIMIT,
     NONE,
     Cell,
     List,
@@ -21,7 +22,9 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.primitives import Builder, instruction
 
-_USED_TWICE = Reason("a generator that is used more than once", "Keep its items with tuple(...).")
+_USED_TWICE = Reason(
+    "a generator that is used more than once", "Keep its items with tuple(...).", kind=LIMIT
+)
 
 
 @instruction

@@ -22,7 +22,7 @@ from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import DEAD_END, FULL, NOT_WHOLE, TOO_LONG
 from statesearch._engines.native.storage import Encoder
-from statesearch._state import Codec, grown
+from statesearch._state import Codec, flatten, grown
 
 
 class _EndsWith(Exception):
@@ -79,9 +79,10 @@ class SideExits:
 
 
 def _row(value: Any, codec: Codec) -> list[int]:
-    if grown(codec.shape, [value]) != codec.shape:
+    row = flatten(value, shape := grown(codec.shape, [value]), codec.symbols)
+    if shape != codec.shape:
         raise _EndsWith(TOO_LONG)
-    return codec.flatten(value)
+    return row
 
 
 def _word(call: Call, number: float) -> int:
