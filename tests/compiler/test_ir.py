@@ -120,11 +120,11 @@ def test_only_a_constant_rules_out_a_refused_branch():
     source = """
         def entry(n: int) -> int:
             if {}:
-                print(n)
+                input()
             return n
     """
     assert "branch" not in ir_of(source.format("1 > 2"))["entry"]
-    with pytest.raises(CompileError, match="side effects"):
+    with pytest.raises(CompileError, match="written in C"):
         ir_of(source.format("n > 2"))
 
 

@@ -26,6 +26,7 @@ from statesearch._compiler import (
     lowest_bit,
     or_lanes,
     prefetch,
+    shift_right,
     splat,
     store_vector,
 )
@@ -55,11 +56,14 @@ from statesearch._engines.native.storage import (
     take_keys,
     take_ranks,
 )
+from statesearch._state import HIGHEST
 
 __unchecked__ = True
 
 EXPAND, INSERT, COMMIT, APPEND, ROUTE, TEST_GOALS = range(6)
 _FEW_KEYS = 48
+_RECENT_BITS, _GOLDEN = 13, 0x9E3779B97F4A7C15
+RECENT_KEYS = 2**_RECENT_BITS
 
 
 class LayerChunk(Chunk):
@@ -71,6 +75,9 @@ class LayerChunk(Chunk):
     tile_keys: Words
     tile_ranks: Words
     """Those of the pending rows."""
+    recent: Words
+    repeats: int
+    """Some of the keys that it has met in this batch, by their hashes, and how many came again."""
     spare_row: Words
     """Room to decode a key. After ``KEY_TOO_WIDE``, ``key_row`` must stay as it is."""
     gate: Words
@@ -100,6 +107,8 @@ class Layers(Expansion[LayerChunk]):
     """The first state that is not wholly expanded, and the end of the log."""
     looks_back: int
     """Whether the states being expanded have parents."""
+    drops_repeats: int
+    """Whether chunks use ``recent``. Where moves commute, neighbours share many successors."""
     is_cached: Fixed[int]
     """Whether the bitmap is so small that a look at it is the cheapest test of a state."""
     appended: int
@@ -116,6 +125,7 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
     while (turn := take_turn(layers, count, thread)) >= 0:
         chunk, batch = layers.chunks[turn], layers.batches[turn]
         if step in (EXPAND, APPEND):
+            _forget_recent(layers, chunk)
             fill_chunk(chunk, layers.log.states, _keep, layers)
         elif step == ROUTE and (ranker := layers.visited.ranker):
             rank_keys(ranker, chunk.keys, chunk.used, chunk.ranks, chunk.spare_row)
@@ -128,6 +138,24 @@ def share(layers: Layers, step: int, count: int, thread: int) -> int:
         elif not chunk.status and _is_ranked(layers.visited, chunk):
             _append_in_turn(layers, turn, count, thread)
     return 0
+
+
+def _forget_recent(layers: Layers, chunk: LayerChunk) -> None:
+    """Fill each place with a key that does not belong there."""
+    chunk.repeats = 0
+    for place in range(RECENT_KEYS * layers.drops_repeats):
+        chunk.recent[place] = place == 0
+
+
+def _without_repeats(chunk: LayerChunk, keys: Words, wanted: int) -> int:
+    """Clear the bit of each of these keys that the chunk has met lately."""
+    recent, left, kept = chunk.recent, wanted, 0
+    while left:
+        index, left = lowest_bit(left), left & left - 1
+        place = recent + shift_right((key := keys[index]) * _GOLDEN, 64 - _RECENT_BITS)
+        kept, place[0] = kept | (place[0] != key) << index, key
+    chunk.repeats += ((wanted ^ kept) & HIGHEST).bit_count()
+    return kept
 
 
 def _keep(chunk: LayerChunk, layers: Layers) -> None:
@@ -151,6 +179,8 @@ def _keep(chunk: LayerChunk, layers: Layers) -> None:
             elif looks_back:  # Many moves change nothing, or only undo the one before.
                 bit = (state != log[parent]) & (state != log[parent_of(log_parents, parent)])
             wanted |= bit << (index & 63)
+        if layers.drops_repeats:
+            wanted = _without_repeats(chunk, keys + start, wanted)
         while wanted:
             index, wanted = start + lowest_bit(wanted), wanted & wanted - 1
             chunk.states[used], chunk.parents[used] = states[index], tags[stride * index]

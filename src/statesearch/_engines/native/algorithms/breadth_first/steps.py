@@ -13,6 +13,7 @@ from statesearch._engines.native.algorithms.breadth_first.kernels import (
     APPEND,
     EXPAND,
     INSERT,
+    RECENT_KEYS,
     ROUTE,
     LayerChunk,
     Layers,
@@ -40,6 +41,8 @@ MOST_THIN_LAYERS = 4096
 _CHUNK_SECONDS = 0.02
 _FEW_KEYS = 256
 _CACHED_BITS = 2**25
+_LEAST_REPEATS, _BETWEEN_TRIALS = 0.25, 16
+"""With fewer repeats for each key that is kept, so many batches do not look for them."""
 # Only one thread appends at a time, so more than these would wait for it.
 _MOST_APPENDING_THREADS = 4
 
@@ -52,6 +55,7 @@ class LayerSteps(Layers):
         self._visited = VisitedSet(store.pool.size, memory, store.reserve, store.cancel)
         self._visited.start(may_be_small=store.keys.may_be_small(BITMAP_BITS))
         self._batches: list[KeyBatch] = []
+        self._batches_to_skip = 0
         super().__init__(store, _CHUNK_SECONDS)
         self.log, self.visited, self.ends = log, self._visited, Words(ends.address, ends)
         self._kernels = store.problem.kernels
@@ -115,7 +119,7 @@ class LayerSteps(Layers):
         """Run a step for each chunk or shard below ``count``, after some other work."""
         self.share(partial(self.store.code[share], self, step, count), threads or count, chores)
 
-    def expand_batch(self, chunks: Sequence[LayerChunk]) -> bool:
+    def expand_batch(self, chunks: list[LayerChunk]) -> bool:
         """Returns whether it tried to append them.
 
         If so, ``appended`` says how many it could, and the rest are not routed.
@@ -128,7 +132,15 @@ class LayerSteps(Layers):
             for chunk in chunks:
                 chunk.gate[0] = chunk is chunks[0]
         self.appended, step = 0, APPEND if appends else EXPAND
-        self.expand(partial(self.store.code[share], self, step, len(chunks)), chunks)
+        self.drops_repeats = drops = len(chunks) > 1 and self._batches_to_skip <= 0
+        try:
+            for chunk in chunks * drops:
+                chunk.recent = chunk.recent or Words.of((), RECENT_KEYS)
+            self.expand(partial(self.store.code[share], self, step, len(chunks)), chunks)
+        finally:
+            self.drops_repeats = False
+        is_poor = drops and chunks[0].repeats < _LEAST_REPEATS * chunks[0].used
+        self._batches_to_skip = _BETWEEN_TRIALS if is_poor else self._batches_to_skip - 1
         return appends
 
     def insert(self, chunks: Sequence[LayerChunk]) -> None:
