@@ -18,6 +18,8 @@ P = ParamSpec("P")
 PATIENCE = 1.0
 """The seconds that searches of some code take before LLVM is asked."""
 _LONGEST_WAIT = 0.05
+_MOST_LEAVES = 128
+"""Loops over wider rows are long enough to gain nothing, and LLVM takes seconds over them."""
 # The search goes on growing while LLVM works, and LLVM ends the process if memory runs out.
 _SPARE_BYTES = 2**30
 _LOADING_BYTES = 2**24
@@ -60,7 +62,7 @@ class Specializer:
         if self.is_done or self._seconds < self._next_look:
             return
         self._next_look = self._seconds + min(self._seconds / 2, _LONGEST_WAIT)
-        if not self._watch.has_room(_LOADING_BYTES):
+        if problem.states.shape.width > _MOST_LEAVES or not self._watch.has_room(_LOADING_BYTES):
             return
         is_due = min(history.general_seconds, 10 * self._seconds) >= self._patience
         if may_make := is_settled and is_due and self._watch.has_room(_SPARE_BYTES):
