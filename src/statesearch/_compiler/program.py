@@ -15,6 +15,7 @@ from statesearch._compiler.cache import Manifest
 from statesearch._compiler.data import Environment, Found, SharedUniverse, Shortcut, Snapshot
 from statesearch._compiler.ir import (
     PLACE_UNIT,
+    SIDE_EFFECTS,
     TABLES,
     Fault,
     Reason,
@@ -80,6 +81,11 @@ class Program:
     def outputs(self) -> list[Fault]:
         """All in it that prints, logs or warns. Each is a fault once it is reached."""
         return [Fault(Reason(*each[:2]), each[2]) for each in self._build.manifest.outputs]
+
+    def refuse_memos(self) -> None:
+        """Raise ``CompileError`` if a dict of its data is a memo, which Python would add to."""
+        if places := self._build.manifest.memos:
+            raise error_for([Fault(Reason(*SIDE_EFFECTS), place) for place in places])
 
     def error(self, fault: Fault) -> CompileError:
         """The error for a fault. Where that is one of the outputs, it lists them all."""

@@ -41,7 +41,7 @@ from statesearch._compiler.ir import (
     with_masks,
 )
 from statesearch._compiler.memory import Context, RowType, Words
-from statesearch._compiler.primitives import exceptions, machine, masks
+from statesearch._compiler.primitives import exceptions, machine, masks, memo_dicts
 from statesearch._compiler.runtime import add_member, tables
 
 
@@ -85,6 +85,7 @@ def infer(
         raise Fault(refusal.reason).error() from None
     roots = list(program.entries.values())
     others = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
+    others += memo_dicts.shared_memos(roots)
     if others or any(function.is_order_arbitrary for function in reachable(roots)):
         others += outputs(roots)  # Python could reach one on its way to a move that came earlier.
     recover = functools.partial(inference.recover, roots if lists_every_blocker else ())
@@ -174,5 +175,6 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> Manifest:
         reasons=[(*reason[:2], None, reason.kind) if reason else () for reason in module.reasons],
         places=[str(place or "") for place in module.places],
         outputs=[(*x.reason[:2], x.place) for x in outputs(list(program.entries.values()))],
+        memos=[str(place or "") for place in memo_dicts.memos(list(program.entries.values()))],
         masked=program.masked and list(map(objects.describe_row, program.masked)),
     )

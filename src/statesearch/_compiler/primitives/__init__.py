@@ -13,6 +13,7 @@ from statesearch._compiler.primitives import (
     rows,
     functions,
     memo,
+    memo_dicts,
     exceptions,
 )
 from statesearch._compiler.primitives import iterables, machine, output, objects
@@ -51,6 +52,7 @@ __all__ = [
     "machine",
     "masks",
     "memo",
+    "memo_dicts",
     "numbers",
     "objects",
     "output",

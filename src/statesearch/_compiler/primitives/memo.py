@@ -136,6 +136,17 @@ def call(b: Builder, cached: Value, arguments: Value, keywords: Value) -> Value:
     return b.call(memo.recall, route, b.pack(tuple, key), function, arguments, keywords)
 
 
+def keyed_route(b: Builder, name: Hashable, key: Value) -> tuple[Value, Value]:
+    """The route for the results that go by a name, and a key as that route keeps it."""
+    tables.check_hashable(b, key)
+    if not _is_kept(key.type):
+        raise Refusal(f"a memo whose key is {describe(key.type)}", "Use a tuple of numbers.")
+    route = _route(b, name)
+    key = _in_common(b, ("arguments", _form(route)), key)
+    _refuse_mixed_numbers(key.type)
+    return route, b.pack(tuple, [key])
+
+
 def _form(value: Value) -> Form:
     assert isinstance(value.type, Record)
     return value.type.cls  # type: ignore[no-any-return]

@@ -131,6 +131,33 @@ def run(function: Any, arguments: Any, keywords: Any) -> Any:
     return read_only(function(*arguments, **keywords))
 
 
+def is_in_data(table: Any) -> bool:
+    """Whether this is a dict that has just been read from the data."""
+    only_compiled()
+
+
+def kept_in(table: Any, key: Any, compute: Any, by_get: bool, *are_in_key: bool) -> Any:
+    """What such a dict has for a key, or else ``compute()``, which is remembered.
+
+    If it is asked ``by_get``, a value of ``None`` counts as missing.
+    For each variable that ``compute`` uses, it is told whether the key decides its value.
+    """
+    only_compiled()
+
+
+def recall_unless_held(table: Any, key: Any, route: Any, own_key: Any, compute: Any) -> Any:
+    return table[key] if key in table else _recall_computed(route, own_key, compute)
+
+
+def recall_unless_got(table: Any, key: Any, route: Any, own_key: Any, compute: Any) -> Any:
+    found = table.get(key)
+    return _recall_computed(route, own_key, compute) if found is None else found
+
+
+def _recall_computed(route: Any, key: Any, compute: Any, *arguments: Any, **keywords: Any) -> Any:
+    return recall(route, key, compute, arguments, keywords)
+
+
 def recall(route: Any, key: Any, function: Any, arguments: Any, keywords: Any) -> Any:
     """The same, through the memo. It can change nothing, so it may as well be run again."""
     if is_cheap(run) or not (memo := context_memo()):

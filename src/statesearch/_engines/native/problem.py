@@ -111,7 +111,7 @@ class CompiledProblem:
 
         ``adapters`` are compiled with the methods, besides the usual ones. Rows that are saved must
         not ``may_mask``, for the bits of a mask mean nothing to another search. If it
-        ``may_write``, printing is refused only once the search comes to it.
+        ``may_write``, it can have memos, and printing is refused only once the search comes to it.
         """
         self._adapters, self._for_tree = adapters, for_tree
         self.sides, self.rules, self.small_bits = sides, sides[0], small_bits
@@ -149,8 +149,10 @@ class CompiledProblem:
                 'Use flat tuples, or engine="python".'
             ) from None
         check_hashable(self.keys.shape)
-        if (outputs := self.program.outputs) and not may_write:
-            raise self.program.error(outputs[0])
+        if not may_write:
+            self.program.refuse_memos()
+            if outputs := self.program.outputs:
+                raise self.program.error(outputs[0])
 
     def _compile(self, starts: list[Any], key: Any, kernels: Kernels, monitor: Monitor) -> None:
         self.is_keyed = key is not None

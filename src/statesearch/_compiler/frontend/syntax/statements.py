@@ -8,11 +8,12 @@ import weakref
 from collections.abc import Sequence
 from types import FunctionType
 
-from statesearch._compiler.frontend.syntax import scopes
+from statesearch._compiler.frontend.syntax import memos, scopes
 from statesearch._compiler.frontend.syntax.expressions import OPERATORS, ExpressionWriter
 from statesearch._compiler.frontend.syntax.graph import Arguments, Block, Graph, Operand
 from statesearch._compiler.frontend.syntax.patterns import PatternWriter
-from statesearch._compiler.ir import Known
+from statesearch._compiler.ir import NONE, Known
+from statesearch._compiler.runtime import memo as runtime_memo
 from statesearch._inspect import Definition, Source, is_library, source_of, trusted_source_of
 
 _REFUSED: dict[type[ast.stmt], tuple[str, str]] = {
@@ -47,6 +48,7 @@ def _write(
         writer.end("return", writer.value(node.body))
     else:
         writer = StatementWriter(graph, node.body, outer, free)
+        writer.node = node
         writer.statements(node.body)
     return writer.finish()
 
@@ -54,16 +56,70 @@ def _write(
 class StatementWriter(PatternWriter):
     """Adds the steps of statements."""
 
+    node: Definition
+    _kept: tuple[tuple[memos.Memo, str, str], ...] = ()
+    """The memos before these statements, whether each is in the data, and its value."""
+
     def function(self, node: Definition) -> Graph:
         return _write(node, self.graph.source, self)
 
     def statements(self, nodes: Sequence[ast.stmt]) -> None:
-        for node in nodes:
+        for place, node in enumerate(nodes):
             self.line = node.lineno
-            if method := getattr(self, f"_{type(node).__name__.lower()}", None):
-                method(node)
-            elif not isinstance(node, ast.Pass | ast.Nonlocal | ast.Global):
-                self.refuse(*_REFUSED.get(type(node), ("this kind of statement",)))
+            if (memo := memos.find(nodes[place:], self.node)) and self._may_be_data(memo.table):
+                return self._memo(memo, nodes[place:], nodes[place - 1] if place else None)
+            self._statement(node)
+
+    def _statement(self, node: ast.stmt) -> None:
+        self.line = node.lineno
+        if method := getattr(self, f"_{type(node).__name__.lower()}", None):
+            method(node)
+        elif not isinstance(node, ast.Pass | ast.Nonlocal | ast.Global):
+            self.refuse(*_REFUSED.get(type(node), ("this kind of statement",)))
+
+    def _may_be_data(self, table: ast.expr) -> bool:
+        is_outside = isinstance(table, ast.Name) and self.variable(self.mangled(table.id)) is None
+        return is_outside or isinstance(table, ast.Attribute)
+
+    def _memo(self, memo: memos.Memo, nodes: Sequence[ast.stmt], before: ast.stmt | None) -> None:
+        """Write the statements twice: for a table in the data, and as they stand."""
+        in_data, as_written, done, value = Block(), Block(), Block(), self.fresh()
+        is_in_data = self.call(runtime_memo.is_in_data, self.value(memo.table))
+        self.end("branch", is_in_data, to=(in_data, as_written), then=in_data)
+        definition = memos.as_function(memo, nodes[0])
+        inner = self.function(definition)
+        in_key = {self.variable(self.mangled(x)) for x in memos.names_in_key(memo.key, before)}
+        key, compute = self.value(memo.key), self.closure(inner, (), is_brief=True)
+        operands = self.value(memo.table), key, compute, Known(memo.name is not None)
+        flags = (Known(name in in_key) for name in inner.captured)
+        self.step("copy", self.call(runtime_memo.kept_in, *operands, *flags), target=value)
+        if memo.name:
+            self.store(memo.name, value)
+        if memo.returns:
+            self.end("return", value, then=as_written)
+        else:
+            self.jump(done, as_written)
+        for node in nodes[: memo.length]:
+            self._statement(node)
+        self.step("copy", NONE, target=value)
+        self.jump(done, done)
+        rest, outer = nodes[memo.length :], self._kept
+        self._kept = ((memo, is_in_data, value),) * memos.keeps_its_key(memo, rest) + outer
+        self.statements(rest)
+        self._kept = outer
+
+    def _subscript(self, node: ast.Subscript) -> Operand:
+        """After a memo of the first form, its item is the value that it gave."""
+        kept = next((x for x in self._kept if memos.is_item(node, *x[0][:2])), None)
+        if kept is None:
+            return super()._subscript(node)
+        in_data, as_written, done, result = Block(), Block(), Block(), self.fresh()
+        self.end("branch", kept[1], to=(in_data, as_written), then=in_data)
+        self.step("copy", kept[2], target=result)
+        self.jump(done, as_written)
+        self.step("copy", super()._subscript(node), target=result)
+        self.jump(done, done)
+        return result
 
     def _expr(self, node: ast.Expr) -> None:
         if isinstance(node.value, ast.YieldFrom):

@@ -327,6 +327,7 @@ class NativeLayers(NativeBreadthFirst):
 
     def compile(self, monitor: Monitor | None = None) -> CompiledProblem:
         problem = super().compile(monitor)
+        problem.program.refuse_memos()  # Python's checks would fill them, which is a change.
         self._snapshot = self._snapshot or problem.snapshot(Waiting(self._watch, self))
         return problem
 
