@@ -7,7 +7,7 @@ from statesearch._inspect.digests import (
     is_library,
     qualified_name,
 )
-from statesearch._inspect.equality import equality_key
+from statesearch._inspect.equality import as_hashed, equality_key, shows_order
 from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_as, is_lazy_import
 from statesearch._inspect.records import (
     MISSING,
@@ -43,6 +43,7 @@ __all__ = [
     "HeapSnapshot",
     "NoSource",
     "Source",
+    "as_hashed",
     "attribute_names",
     "builtin_base",
     "class_digest",
@@ -66,6 +67,7 @@ __all__ = [
     "qualified_name",
     "rebuild",
     "shares_parts",
+    "shows_order",
     "source_of",
     "take_fingerprint",
     "trusted_source_of",

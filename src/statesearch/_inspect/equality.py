@@ -4,17 +4,28 @@ from __future__ import annotations
 
 import ast
 import copy
+import enum
 import functools
 import hashlib
 import linecache
+import numbers
+from collections import Counter
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from statesearch._inspect.records import attribute_names, is_plain_class, lookup, own_method
+from statesearch._inspect.records import (
+    attribute_names,
+    is_plain_class,
+    is_value,
+    lookup,
+    own_method,
+    parts,
+)
 from statesearch._inspect.source import NoSource, source_of
 
 _SELF = "_state_"
+_ORDERLESS = "frozenset", "set", "sorted", "len"
 
 
 class _OtherForm(Exception):
@@ -26,10 +37,16 @@ def equality_key(cls: type, *, by_eq_alone: bool = False) -> Callable[[Any], Any
 
     There is one if ``__eq__`` only tests the other's class, and compares like with like, as in
     ``self.board == other.board and self.turn == other.turn``. It gives those parts, and
-    whatever else ``__hash__`` looks at. With ``by_eq_alone`` there must be nothing else.
+    whatever else ``__hash__`` looks at. With ``by_eq_alone`` there must be nothing else. A record
+    that compares all its fields has one if it has its own ``__hash__``.
+
+    The last part is ``None``, unless ``__hash__`` may see the order of a dict, which ``==``
+    ignores. Then it is what is hashed.
     """
     equals, hashes = own_method(cls, "__eq__"), lookup(cls, "__hash__")
-    if equals is None or not isinstance(hashes, FunctionType) or not is_plain_class(cls):
+    if not isinstance(hashes, FunctionType) or not is_plain_class(cls):
+        return None
+    if equals is None and not (own_method(cls, "__hash__") and is_value(cls)):
         return None
     try:
         return _key(cls, equals, hashes, attribute_names(cls), by_eq_alone)
@@ -37,28 +54,71 @@ def equality_key(cls: type, *, by_eq_alone: bool = False) -> Callable[[Any], Any
         return None
 
 
+def shows_order(value: Any, is_sorted: bool) -> bool:
+    """Whether a dict in the value could make an equal value look different.
+
+    If the value itself ``is_sorted`` before it is looked at, its own order does not count. A
+    ``Counter`` always does, for ``==`` also ignores its zeros.
+    """
+    if isinstance(value, dict):
+        if not is_sorted or isinstance(value, Counter):
+            return True
+        inside = list(value.values())
+    elif isinstance(value, tuple | list) or is_value(type(value)):
+        inside = parts(value)
+    else:
+        inside = key(value) if (key := equality_key(type(value))) else []
+    return any(shows_order(each, False) for each in inside)
+
+
+def as_hashed(value: Any) -> Any:
+    """The value with -2 for each -1 in its tuples, since Python gives those two one hash."""
+    if isinstance(value, tuple):
+        return tuple(map(as_hashed, parts(value)))
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, enum.Enum)
+    return -2 if is_number and value == -1 else value
+
+
 @functools.lru_cache(maxsize=64)
 def _key(
-    cls: type, equals: FunctionType, hashes: FunctionType, names: tuple[str, ...], by_eq_alone: bool
+    cls: type,
+    equals: FunctionType | None,
+    hashes: FunctionType,
+    names: tuple[str, ...],
+    by_eq_alone: bool,
 ) -> FunctionType:
-    if equals.__closure__ or len(parameters := equals.__code__.co_varnames[:2]) < 2:
-        raise _OtherForm
-    tests = [test for test in _tests(equals) if not _is_own_class(test, cls, equals)]
-    compared = [part for test in tests for part in _compared(test, *parameters)]
+    compared = _all_compared(cls, equals) if equals else [f"{_SELF}.__dict__"]
     if compared == [f"{_SELF}.__dict__"]:
         compared = [f"{_SELF}.{name}" for name in names]
-    if (hashed := _hashed(hashes, equals, compared)) and by_eq_alone:
-        raise _OtherForm
-    parts = "".join(f"{part}, " for part in [*compared, *hashed])
+    home, last = equals or hashes, "None"
+    if (hashed := _hashed(hashes, home)) in compared:
+        pass
+    elif not _follows(hashes, compared):
+        if by_eq_alone:
+            raise _OtherForm
+        compared.append(hashed)
+    elif tests := [f"_shows_({part}, {is_sorted})" for part, is_sorted in _looked_into(hashes)]:
+        last = f"_hashed_({hashed}) if {' or '.join(tests)} else None"
     # Python and the compiler both need source. The class is there for the sake of private names.
-    owner = source_of(equals).class_name or "State"
-    text = f"class {owner}:\n    def __eq__({_SELF}):\n        return ({parts})\n"
+    owner = source_of(home).class_name or "State"
+    text = (
+        f"class {owner}:\n    def __eq__({_SELF}, _shows_=None, _hashed_=None):\n"
+        f"        return ({''.join(f'({part}), ' for part in [*compared, last])})\n"
+    )
     filename = f"<what __eq__ compares {hashlib.sha256(text.encode()).hexdigest()[:8]}>"
     linecache.cache[filename] = len(text), None, text.splitlines(keepends=True), filename
     made: dict[str, Any] = {}
-    exec(compile(text, filename, "exec"), equals.__globals__, made)
+    exec(compile(text, filename, "exec"), home.__globals__, made)
     key: FunctionType = vars(made[owner])["__eq__"]
+    key.__defaults__ = shows_order, as_hashed
     return key
+
+
+def _all_compared(cls: type, equals: FunctionType) -> list[str]:
+    if equals.__closure__ or len(parameters := equals.__code__.co_varnames[:2]) < 2:
+        raise _OtherForm
+    tests = [test for test in _tests(equals) if not _is_own_class(test, cls, equals)]
+    return [part for test in tests for part in _compared(test, *parameters)]
 
 
 def _statements(method: FunctionType) -> list[ast.stmt]:
@@ -144,10 +204,13 @@ def _of(expression: ast.expr, subject: str, stranger: str = "") -> str | None:
     return ast.unparse(expression)
 
 
-def _hashed(hashes: FunctionType, equals: FunctionType, compared: list[str]) -> list[str]:
-    """What is hashed, unless that follows from what is compared."""
-    own, statements = hashes.__code__.co_varnames[0], _statements(hashes)
-    nodes = [node for statement in statements for node in ast.walk(statement)]
+def _nodes(method: FunctionType) -> list[ast.AST]:
+    return [node for statement in _statements(method) for node in ast.walk(statement)]
+
+
+def _follows(hashes: FunctionType, compared: list[str]) -> bool:
+    """Whether only attributes that are compared go into the hash."""
+    own, nodes = hashes.__code__.co_varnames[0], _nodes(hashes)
     whole = {
         _of(part, _SELF) for text in compared for part in _items(ast.parse(text, mode="eval").body)
     }
@@ -158,14 +221,48 @@ def _hashed(hashes: FunctionType, equals: FunctionType, compared: list[str]) -> 
         and _of(node, own) in whole
         for node in nodes
     )
-    if uses == covered:
-        return []
-    match statements:
+    return uses == covered
+
+
+def _hashed(hashes: FunctionType, home: FunctionType) -> str:
+    """What is hashed, as an expression for the globals of ``home``."""
+    match _statements(hashes):
         case [ast.Return(ast.Call(ast.Name("hash"), [hashed]))] if (
-            hashes.__globals__ is equals.__globals__
+            hashes.__globals__ is home.__globals__ and not hashes.__closure__
         ):
-            return [part for part in [_of(hashed, own)] if part and part not in compared]
-    return [f"{_SELF}.__hash__()"]
+            if part := _of(hashed, hashes.__code__.co_varnames[0]):
+                return part
+    return f"{_SELF}.__hash__()"
+
+
+def _looked_into(hashes: FunctionType) -> list[tuple[str, bool]]:
+    """Each attribute that is not just hashed as it is, and whether its own order is dropped."""
+    own, nodes = hashes.__code__.co_varnames[0], _nodes(hashes)
+    whole, orderless = list[ast.expr](), list[ast.expr]()
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name("hash"), [hashed]):
+                whole += _items(hashed)
+            case ast.Call(ast.Name(name), [items], []) if name in _ORDERLESS:
+                orderless.append(_source(items))
+            case ast.Subscript(table):
+                orderless.append(table)
+    found = [
+        (f"{_SELF}.{node.attr}", node in orderless)
+        for node in nodes
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) == own and node not in whole
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _source(items: ast.expr) -> ast.expr:
+    """The container whose items these are."""
+    match items:
+        case ast.GeneratorExp(_, [loop]) | ast.ListComp(_, [loop]):
+            return _source(loop.iter)
+        case ast.Call(ast.Attribute(table, "items" | "keys" | "values"), []):
+            return table
+    return items
 
 
 def _items(expression: ast.expr) -> list[ast.expr]:

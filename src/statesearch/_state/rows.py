@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import numbers
 import struct
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import repeat
 from typing import Any
 
-from statesearch._inspect import parts, rebuild
+from statesearch._inspect import rebuild
 from statesearch._state.packing import HIGHEST, LOWEST, Column
 from statesearch._state.shapes import (
     AnyTuple,
@@ -19,6 +20,7 @@ from statesearch._state.shapes import (
     Compared,
     Integer,
     Mask,
+    Pairs,
     Real,
     Record,
     Shape,
@@ -32,14 +34,22 @@ class DoesNotFit(ValueError):
     """No value of the shape equals this one."""
 
 
-def is_like(value: object, cls: type) -> bool:
-    """Whether a value can equal a record or an array of this class."""
+def is_like(value: object, shape: Record | Array) -> bool:
+    """Whether a value can equal one of the shape's class."""
+    cls = shape.cls
+    if type(value) is defaultdict and isinstance(shape, Pairs):
+        return cls is dict
     return isinstance(value, tuple) if issubclass(cls, tuple) else type(value) is cls
 
 
+def _has_class(value: object, shape: Shape) -> bool:
+    """Whether this is the shape of a record or an array of the value's very class."""
+    return isinstance(shape, Record | Array) and shape.cls is type(value)
+
+
 def is_unordered(shape: Shape) -> bool:
-    """Whether this is the shape of a set."""
-    return isinstance(shape, Array) and shape.cls in (set, frozenset)
+    """Whether this is the shape of a set, or of a dict in a key."""
+    return isinstance(shape, Pairs) or (isinstance(shape, Array) and shape.cls in (set, frozenset))
 
 
 def number_class(shape: Shape) -> type | None:
@@ -69,7 +79,7 @@ def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
     elif isinstance(shape, Record):
         if shape.cls is complex and isinstance(value, numbers.Complex):
             value = complex(value)
-        if not is_like(value, shape.cls) or len(items := shape.parts_of(value)) != len(shape.parts):
+        if not is_like(value, shape) or len(items := shape.parts_of(value)) != len(shape.parts):
             raise DoesNotFit
         for item, part in zip(items, shape.parts, strict=True):
             _extend(row, item, part, symbols)
@@ -138,9 +148,9 @@ def _as_members(shape: Mask, words: Sequence[int]) -> frozenset[Any]:
 def _extend_by_array(row: list[int], value: Any, shape: Array, symbols: Symbols) -> None:
     if shape.cls is str and isinstance(value, str):
         value = str.__str__(value)
-    if not is_like(value, shape.cls):
+    if not is_like(value, shape):
         raise DoesNotFit
-    spare = shape.capacity - len(items := parts(value))
+    spare = shape.capacity - len(items := shape.parts_of(value))
     if spare < 0 or (spare and not shape.varies):
         raise DoesNotFit
     if shape.varies:
@@ -158,13 +168,21 @@ def _extend_by_array(row: list[int], value: Any, shape: Array, symbols: Symbols)
     row += [0] * (spare and spare * shape.item.width)
 
 
+def places_for(value: object, shape: Choice) -> list[int]:
+    """The options that a value may take. A tuple takes no other class, if its own is there."""
+    options = list(enumerate(shape.options))
+    if isinstance(value, tuple) and any(_has_class(value, option) for _, option in options):
+        return [n for n, x in options if _has_class(value, x) or isinstance(x, Symbol)]
+    return [n for n, _ in options]
+
+
 def _extend_by_choice(row: list[int], value: Any, shape: Choice, symbols: Symbols) -> None:
     def misfit(number: int) -> tuple[bool, bool]:
         """A number keeps its class if it can, and an object its identity."""
         option = shape.options[number]
         return not isinstance(value, number_class(option) or ()), not isinstance(option, Symbol)
 
-    for number in sorted(range(len(shape.options)), key=misfit):
+    for number in sorted(places_for(value, shape), key=misfit):
         try:
             leaves = flatten(value, shape.options[number], symbols)
         except DoesNotFit:

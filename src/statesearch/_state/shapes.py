@@ -1,12 +1,13 @@
 """The shapes of states: how a value lies in a *row* of integer *leaves*.
 
-Two hashable values of one shape are equal exactly when their rows are, unless it ``mixes_numbers``.
+Two hashable values of one shape are equal exactly when their rows are, unless it ``mixes_classes``.
 The compiler works out a shape from the types of the values. Only the lengths of arrays are left
 open: compiled code reads them from ``sizes``, so a longer state needs no compilation.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -84,7 +85,7 @@ class Nothing(Shape):
 class Choice(Shape):
     """The number of an option, and then every option side by side, the others as zeros.
 
-    ``Nothing`` comes first. Only numbers can equal the values of another option.
+    ``Nothing`` comes first. Only numbers and tuples can equal the values of another option.
     """
 
     options: tuple[Shape, ...]
@@ -147,6 +148,18 @@ class Array(Shape):
     @property
     def sizes(self) -> tuple[int, ...]:
         return (self.capacity, self.varies, *self.item.sizes)
+
+    def parts_of(self, value: Any) -> Sequence[Any]:
+        """The items of an instance of the class."""
+        return parts(value)
+
+
+@attrs.frozen
+class Pairs(Array):
+    """In a key, a dict's pairs, sorted by their leaves. A ``Counter`` leaves out its zeros."""
+
+    def parts_of(self, value: Any) -> Sequence[Any]:
+        return [pair for pair in value.items() if self.cls is not Counter or pair[1] != 0]
 
 
 @attrs.frozen(kw_only=True)

@@ -7,9 +7,8 @@ from typing import Any
 
 import attrs
 
-from statesearch._inspect import parts
 from statesearch._state.packing import HIGHEST
-from statesearch._state.rows import is_like, number_class
+from statesearch._state.rows import is_like, number_class, places_for
 from statesearch._state.shapes import (
     AnyTuple,
     Array,
@@ -47,10 +46,17 @@ def is_exact(shape: Shape) -> bool:
     )
 
 
-def mixes_numbers(shape: Shape) -> bool:
-    """Whether equal values can have different rows, as ``1`` and ``1.0`` can."""
-    choices = (each for each in inner_shapes(shape) if isinstance(each, Choice))
-    return any(len({None, *map(number_class, each.options)}) > 2 for each in choices)
+def mixes_classes(shape: Shape) -> bool:
+    """Whether equal values can have different rows: 1 and 1.0, or tuples of different classes."""
+    choices = (each.options for each in inner_shapes(shape) if isinstance(each, Choice))
+    return any(
+        len({None, *map(number_class, options)}) > 2 or sum(map(_is_tuple, options)) > 1
+        for options in choices
+    )
+
+
+def _is_tuple(shape: Shape) -> bool:
+    return isinstance(shape, Record | Array) and issubclass(shape.cls, tuple)
 
 
 def loses_signs(shape: Shape) -> bool:
@@ -66,9 +72,15 @@ def grown(shape: Shape, values: Sequence[Any]) -> Shape:
     if not values or not shape.sizes:
         return shape
     if isinstance(shape, Choice):
-        return Choice(tuple(grown(x, [v for v in values if _is_of(v, x)]) for x in shape.options))
+        placed = [(value, places_for(value, shape)) for value in values]
+        return Choice(
+            tuple(
+                grown(option, [v for v, places in placed if n in places and _is_of(v, option)])
+                for n, option in enumerate(shape.options)
+            )
+        )
     assert isinstance(shape, Record | Array)
-    alike = [value for value in values if is_like(value, shape.cls)]
+    alike = [value for value in values if is_like(value, shape)]
     if isinstance(shape, Mask):
         assert shape.universe is not None
         shape.universe.add(frozenset().union(*alike))
@@ -77,14 +89,14 @@ def grown(shape: Shape, values: Sequence[Any]) -> Shape:
         listed = [items for items in map(shape.parts_of, alike) if len(items) == len(shape.parts)]
         columns = ([items[place] for items in listed] for place in range(len(shape.parts)))
         return type(shape)(shape.cls, tuple(map(grown, shape.parts, columns)))
-    lengths = {*map(len, map(parts, alike)), shape.capacity} - {-1}
+    lengths = {*map(len, map(shape.parts_of, alike)), shape.capacity} - {-1}
     capacity = max(lengths, default=-1)
     if shape.varies and capacity > shape.capacity:
         capacity = max(capacity, shape.capacity * 3 // 2)  # Each growth costs a repacking.
     item = shape.item
     if item.sizes:
-        item = grown(item, [each for value in alike for each in parts(value)])
-    return Array(shape.cls, item, capacity, shape.varies or len(lengths) > 1)
+        item = grown(item, [each for value in alike for each in shape.parts_of(value)])
+    return type(shape)(shape.cls, item, capacity, shape.varies or len(lengths) > 1)
 
 
 def _is_of(value: Any, shape: Shape) -> bool:
@@ -96,11 +108,11 @@ def _is_of(value: Any, shape: Shape) -> bool:
             return isinstance(value, cls)
         case Choice(options=options):
             return any(_is_of(value, option) for option in options)
-        case Record(cls=cls, parts=inner):
-            items = shape.parts_of(value) if is_like(value, cls) else None
+        case Record(parts=inner):
+            items = shape.parts_of(value) if is_like(value, shape) else None
             return items is not None and len(items) == len(inner) and all(map(_is_of, items, inner))
-        case Mask(cls=cls, member=item) | Array(cls=cls, item=item):
-            return is_like(value, cls) and all(_is_of(each, item) for each in parts(value))
+        case Mask(member=item) | Array(item=item):
+            return is_like(value, shape) and all(_is_of(x, item) for x in shape.parts_of(value))
     return value is None
 
 
@@ -114,7 +126,7 @@ def unsized(shape: Shape) -> Shape:
         case Mask():
             return attrs.evolve(shape, capacity=-1)
         case Array(cls=cls, item=item):
-            return Array(cls, unsized(item))
+            return type(shape)(cls, unsized(item))
     return shape
 
 

@@ -47,6 +47,7 @@ from statesearch._state import (
     Integer,
     Mask,
     Nothing,
+    Pairs,
     Real,
     Shape,
     SignedReal,
@@ -83,7 +84,26 @@ def _refusal(part: str, remedy: str = STORABLE) -> Refusal:
 
 def join_rows(kind: RowType, a: Type, b: Type) -> Type:
     """The type that values of both types have, once they are written as rows."""
-    return _stored(kind, join(_stored(kind, a, 0), _stored(kind, b, 0)), 0)
+    joined = _stored(kind, join(_stored(kind, a, 0), _stored(kind, b, 0)), 0)
+    return joined if kind.is_read else _without_unhashable(joined)
+
+
+def _without_unhashable(key: Type) -> Type:
+    """Drop the options that Python would not take as a key. A value of one then does not fit."""
+    match key:
+        case Union(options) if kept := [each for each in options if not _is_unhashable(each)]:
+            return union(map(_without_unhashable, kept))
+        case Record(cls, parts) if not is_compared_parts(key):
+            return Record(cls, tuple(map(_without_unhashable, parts)))
+        case Seq(cls, item):
+            return Seq(cls, _without_unhashable(item))
+    return key
+
+
+def _is_unhashable(type_: Type) -> bool:
+    if isinstance(type_, Record) and not is_compared_parts(type_):
+        return type_.cls.__hash__ is None or any(map(_is_unhashable, type_.parts))
+    return isinstance(type_, Seq) and type_.cls.__hash__ is None
 
 
 def _stored(kind: RowType, type_: Type, depth: int) -> Type:
@@ -108,8 +128,6 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
         case List():
             return Seq(list, items(type_))
         case Record(form, parts) if is_compared_parts(type_):
-            if any(class_of(each) in (dict, Counter) for each in type_.walk()):
-                raise _refusal(f"{describe(type_)}, whose __eq__ compares dicts", _DEFINE_KEY)
             return Record(form, tuple(map(inner, parts)))
         case Record(_, (keys, values, _)) if (cls := class_of(type_)) in STORED_TABLES:
             pair = Record(tuple, (items(keys), items(values))) if issubclass(cls, dict) else None
@@ -156,12 +174,13 @@ def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
         return type_
     tuples = [o for o in type_.options if isinstance(o, Record | Seq) and is_tuple_class(o.cls)]
     others = [option for option in type_.options if option not in tuples]
-    if tuples[1:]:
+    if tuples[1:] and not (kind.is_read and _need_their_classes(tuples)):
         tuples = [_stored(kind, join_all(map(_as_any_tuple, tuples)), depth)]  # type: ignore[list-item]
     numbers = [o for o in others if isinstance(o, Int) or o in (FLOAT, COMPLEX)]
     bases = [builtin_base(class_of(o)) for o in others if isinstance(o, Symbol) or o == TEXT]
-    has_both_sets = {set, frozenset} <= set(map(class_of, others))
-    may_be_equal = has_both_sets or sum(map(is_compared_parts, others)) > 1
+    classes, own = list(map(class_of, others)), list(filter(is_compared_parts, others))
+    has_both = {set, frozenset} <= {*classes} or {dict, Counter} <= {*classes}
+    may_be_equal = has_both or own[1:] or any(classes.count(class_of(o)) > 1 for o in own)
     if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1 or may_be_equal:
         raise _refusal(f"a part that is {describe(type_)}")
     if numbers[1:] and not kind.is_read:
@@ -171,12 +190,27 @@ def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
     return union([*others, *tuples])
 
 
+def _need_their_classes(tuples: Sequence[Record | Seq]) -> bool:
+    """Whether rows must say which class a tuple has. Only a key then tells which are equal.
+
+    It is spared where plain tuples meet just one class that acts as they do.
+    """
+    classes = {each.cls for each in tuples} - {tuple, AnyTuple}
+    return len(classes) > 1 or any(
+        own_method(base, name) and name not in _HARMLESS
+        for cls in classes
+        for base in cls.__mro__[: cls.__mro__.index(tuple)]
+        for name in vars(base)
+        if name in vars(tuple) or name.startswith("__r") or name == "__bool__"
+    )
+
+
 def _as_any_tuple(type_: Record | Seq) -> Type:
-    for base in type_.cls.__mro__[: type_.cls.__mro__.index(tuple)]:
-        for name in vars(base):
-            is_overridden = name in vars(tuple) or name.startswith("__r") or name == "__bool__"
-            if is_overridden and own_method(base, name) and name not in _HARMLESS:
-                raise _refusal(f"a part that is sometimes {describe(type_)} and sometimes not")
+    if lookup(type_.cls, "__hash__") is not tuple.__hash__:
+        part = (
+            f"a part that is sometimes {describe(type_)}, with its own __hash__, and sometimes not"
+        )
+        raise _refusal(part, _DEFINE_KEY)
     return Seq(AnyTuple, type_.item) if isinstance(type_, Seq) else Record(AnyTuple, type_.parts)
 
 
@@ -207,7 +241,7 @@ def _is_member(item: Type) -> bool:
         ):
             return False
     try:
-        return item.width > 0 and _stored(RowType("member"), item, 0) == item
+        return item.width > 0 and _stored(RowType("member", is_read=False), item, 0) == item
     except Refusal:
         return False
 
@@ -232,7 +266,8 @@ def shape_of(type_: Type, is_compared: bool = True, universes: Sequence[Universe
         case Record(cls, parts):
             return RecordShape(cls, of_each(parts))
         case Seq(cls, item):
-            return Array(cls, shape_of(item, is_compared, universes))
+            array = Pairs if is_compared and issubclass(cls, dict) else Array
+            return array(cls, shape_of(item, is_compared, universes))
         case Union(options):
             return Choice(of_each(options))
     return Nothing()

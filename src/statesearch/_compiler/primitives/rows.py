@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -32,17 +33,17 @@ from statesearch._compiler.ir import (
     shape_of,
 )
 from statesearch._compiler.memory import RowType
-from statesearch._compiler.primitives import copies, instances, masks, tables
+from statesearch._compiler.primitives import copies, equality, instances, masks, tables
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, constant_of, instruction, known
 from statesearch._compiler.primitives.sets import unchanging
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import intrinsics, rows, slots_for
-from statesearch._inspect import equality_key
 from statesearch._state import Shape
 
 _words = p.machine(memory.Words)
 _LOOKED_UP = RowType("looked up", is_read=False)
+_LIKE_DICTS = Counter, defaultdict
 _UNSET = Reason("an object in a state that lacks one of its attributes", "Set each in __init__.")
 
 
@@ -102,11 +103,11 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
 
 
 def _has_own_equality(type_: Type) -> bool:
-    return any(isinstance(cls := class_of(t), type) and equality_key(cls) for t in type_.walk())
+    return any(map(equality.is_compared, type_.walk()))
 
 
 def _is_plain(type_: Type, is_key: bool = False) -> bool:
-    if is_key and _has_own_equality(type_):
+    if is_key and any(equality.is_compared(t) or class_of(t) in _LIKE_DICTS for t in type_.walk()):
         return False
     return not any(
         isinstance(t, Object | Buffer)
@@ -128,9 +129,14 @@ def _as_stored(b: Builder, value: Value, is_key: Value, has_masks: Value) -> Val
         type_, cls = value.type, class_of(value.type)
         if _is_plain(type_, constant_of(is_key)):
             return value
-        if constant_of(is_key) and equality_key(cls):
+        if constant_of(is_key) and equality.is_compared(type_):
             parts = stored(b.parts(tables.compared_parts(b, value, "row")))
             return b.recast(compared(cls, tuple(part.type for part in parts)), *parts)
+        if constant_of(is_key) and cls in _LIKE_DICTS:
+            items = rows.counted if cls is Counter else dict.items
+            value = b.call(items, tables.as_table(b, value))
+            value = b.call(rows.stored_items, value, is_key, has_masks)
+            return _as_class(b, Counter if cls is Counter else dict, value)
         if isinstance(type_, Buffer):
             return b.recast(BYTES, b.call(tuple, value)) if cls is bytes else value
         if isinstance(type_, Object):

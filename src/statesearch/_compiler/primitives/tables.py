@@ -89,7 +89,21 @@ def check_hashable(b: Builder, key: Value) -> Value:
 def compared_parts(b: Builder, instance: Value, use: str) -> Value:
     """What an object's own ``__eq__`` compares, as a tuple. ``use`` is "table" or "row"."""
     key = b.read_of(known(class_of(instance.type)), "equality key", use, is_constant=True)
-    return b.call(key, instance)
+    found = b.call(key, instance)
+    if use == "row":
+        return found
+    *parts, hashed = b.parts(found)
+    if hashed.type != NONE:
+        raise Refusal(
+            f"{describe(instance.type)} as a key, for its __hash__ may differ for equal dicts",
+            "Hash frozenset(the_dict.items()), and use a dict in place of a Counter.",
+        )
+    return b.pack(tuple, parts)
+
+
+def as_table(b: Builder, mapping: Value) -> Value:
+    """A dict, or the contents of an instance of a subclass that the data holds."""
+    return mapping if p.a_dict(mapping.type) else b.read_of(mapping, "contents")
 
 
 @expands(intrinsics.digest_compared, p.anything, p.integer)

@@ -12,6 +12,11 @@ def stored_items(items: Any, is_key: bool, has_masks: bool) -> Any:
     return view([as_stored(item, is_key, has_masks) for item in items])
 
 
+def counted(counter: Any) -> Any:
+    """The pairs by which one ``Counter`` equals another."""
+    return ((key, count) for key, count in dict.items(counter) if count != 0)
+
+
 @fresh
 def live_items(items: Any) -> Any:
     return view([as_live(item) for item in items])
