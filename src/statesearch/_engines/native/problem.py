@@ -16,7 +16,7 @@ from statesearch._core import CompileError, Rules, brief, missing_extra
 from statesearch._engines.native.adapters import KEY, Methods
 from statesearch._engines.native.errands import Errands
 from statesearch._engines.native.history import history_of
-from statesearch._engines.native.keys import check_hashable, has_own_equality, itself
+from statesearch._engines.native.keys import check_hashable, itself, needs_key, starts_with_key
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.sets import are_sparse, may_suit_masks
 from statesearch._engines.native.status import (
@@ -39,8 +39,6 @@ from statesearch._state import (
     flatten,
     grown,
     longest,
-    loses_signs,
-    mixes_numbers,
     peers,
 )
 
@@ -131,11 +129,10 @@ class CompiledProblem:
         try:
             self._add_examples(starts, monitor.poll)
             key = self.rules.state_key or (
-                itself if any(map(has_own_equality, starts[:1])) else None
+                itself if any(map(starts_with_key, starts[:1])) else None
             )
             self._compile(starts, key, kernels, monitor)
-            needs_signs = hands_back_states and loses_signs(self._shape)
-            if not self.is_keyed and (needs_signs or mixes_numbers(self._shape)):
+            if not self.is_keyed and needs_key(self._shape, hands_back_states=hands_back_states):
                 self._compile(starts, itself, kernels, monitor)
             try:
                 self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
