@@ -8,6 +8,7 @@ from statesearch._inspect.digests import (
     qualified_name,
 )
 from statesearch._inspect.equality import as_hashed, equality_key, shows_order
+from statesearch._inspect.named_values import classes_under
 from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_as, is_lazy_import
 from statesearch._inspect.records import (
     MISSING,
@@ -48,6 +49,7 @@ __all__ = [
     "builtin_base",
     "class_digest",
     "class_version",
+    "classes_under",
     "code_digest",
     "compiled_as",
     "digest",

@@ -37,6 +37,7 @@ from statesearch._compiler.memory import RowType, Words
 from statesearch._compiler.monitor import Monitor
 from statesearch._inspect import (
     READS,
+    classes_under,
     is_lazy_import,
     is_library,
     is_value,
@@ -170,11 +171,17 @@ class Environment:
         """The offset of an input with the address of each string's characters and their number."""
         return self.column(str, "characters", "").offset
 
+    @property
+    def mixed_columns(self) -> Type:
+        """Their number, which changes whenever :meth:`classes_under` may."""
+        return Known(len(self._finder.mixed))
+
     def classes_under(self, name: str) -> set[type]:
-        """The classes of what the data holds under a name, in dicts with values of mixed kinds."""
+        """The classes under a name, in the samples' dicts and the data's of mixed values."""
         mixed = self._finder.mixed
         if (classes := self._classes_under.get((name, len(mixed)))) is None:
             classes = {type(table[name]) for column in mixed for table in column if name in table}
+            classes |= classes_under(self._sampled, name)
             self._classes_under[name, len(mixed)] = classes
             self._step("classes under", -1, name, "", tuple(sorted(map(qualified_name, classes))))
         return classes
