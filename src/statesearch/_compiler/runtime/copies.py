@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from statesearch._compiler.memory import fail, only_compiled
+from statesearch._compiler.runtime.dicts import copy_item, note_fields
 from statesearch._compiler.runtime.intrinsics import digest, effect, fresh
 
 IN_STATE, IN_HELD = 1, 2
@@ -33,7 +34,11 @@ def copied_items(items: Any) -> list[Any]:
 
 @fresh
 def copied_values(table: Any) -> dict[Any, Any]:
-    return {key: copied(value) for key, value in table.items()}
+    made: dict[Any, Any] = {}
+    note_fields(made, table)
+    for key, value in table.items():
+        copy_item(made, key, copied(value))
+    return made
 
 
 @effect("read")

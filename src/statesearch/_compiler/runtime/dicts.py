@@ -28,6 +28,21 @@ from statesearch._compiler.runtime.tables import (
 __unchecked__ = True
 
 
+def note_field(table: Any, key: Any, value: Any) -> None:
+    """Tell ``primitives.fields`` of an item that is being set."""
+    only_compiled()
+
+
+def note_fields(table: Any, other: Any) -> None:
+    """Tell ``primitives.fields`` that all the items of another dict are being copied."""
+    only_compiled()
+
+
+def as_field(table: Any, key: Any, value: Any) -> Any:
+    """A value that was read by this key, with only the types that are stored under it."""
+    only_compiled()
+
+
 def items(table: Any) -> Iterator[tuple[Any, Any]]:
     keys, values = part(table, 0), part(table, 1)
     return ((item_at(table, keys, place), values[place]) for place in places(table))
@@ -60,7 +75,7 @@ def has_item(view: Any, pair: Any) -> bool:
 def get_item(table: Any, key: Any) -> Any:
     if (place := find(table, key)) < 0:
         raise KeyError
-    return part(table, 1)[place]
+    return as_field(table, key, part(table, 1)[place])
 
 
 def get_or_missing(owner: Any, table: Any, key: Any) -> Any:
@@ -70,15 +85,26 @@ def get_or_missing(owner: Any, table: Any, key: Any) -> Any:
 
 def get(table: Any, key: Any, default: Any = None, /) -> Any:
     place = find(table, key)
-    return default if place < 0 else part(table, 1)[place]
+    return default if place < 0 else as_field(table, key, part(table, 1)[place])
 
 
 @effect("store")
 def set_item(table: Any, key: Any, value: Any) -> None:
+    note_field(table, key, value)
+    _put(table, key, value, order_is_arbitrary())
+
+
+@effect("store")
+def copy_item(table: Any, key: Any, value: Any) -> None:
+    """Set an item that another dict has under the same key."""
+    _put(table, key, value, order_is_arbitrary())
+
+
+def _put(table: Any, key: Any, value: Any, is_order_arbitrary: bool) -> None:
     if (place := find_to_change(table, key)) < 0:
         append(table, key)
         part(table, 1).append(value)
-    elif order_is_arbitrary():
+    elif is_order_arbitrary:
         fail("setting a key twice in a loop over a set, whose order decides which value stays")
     else:
         part(table, 1)[place] = value
@@ -86,7 +112,7 @@ def set_item(table: Any, key: Any, value: Any) -> None:
 
 def set_default(table: Any, key: Any, default: Any = None, /) -> Any:
     if (place := find_to_change(table, key)) >= 0:
-        return part(table, 1)[place]
+        return as_field(table, key, part(table, 1)[place])
     set_item(table, key, default)
     return default
 
@@ -103,7 +129,7 @@ def _remove_at(table: Any, place: int) -> None:
 
 def pop(table: Any, key: Any, default: Any = ..., /) -> Any:
     if (place := find_to_change(table, key)) >= 0:
-        value = part(table, 1)[place]
+        value = as_field(table, key, part(table, 1)[place])
         _remove_at(table, place)
         return value
     if default is ...:
@@ -136,6 +162,7 @@ def from_keys(keys: Any, value: Any = None, /) -> Any:
 
 @effect("add")
 def _add_key(table: Any, key: Any, value: Any) -> None:
+    note_field(table, key, value)
     if find(table, key) < 0:
         append(table, key)
         part(table, 1).append(value)
@@ -148,6 +175,7 @@ def merge(table: Any, other: Any) -> None:
 
 def copy_into(table: Any, other: Any) -> None:
     """Fill an empty dict from another, with no hashing."""
+    note_fields(table, other)
     slots = part(table, -1)
     removals = slots[len(slots) - 1]
     part(table, 0).extend(indexed(part(other, 0)))
@@ -159,7 +187,8 @@ def copy_into(table: Any, other: Any) -> None:
 
 def merge_dict(table: Any, other: Any) -> None:
     if table:
-        update_from_pairs(table, items(other))
+        for key, value in items(other):
+            copy_item(table, key, value)
     else:
         copy_into(table, other)
 
