@@ -20,6 +20,7 @@ from statesearch._compiler.ir import (
     Site,
     Type,
     class_of,
+    options_of,
     reachable,
 )
 from statesearch._compiler.primitives import machine
@@ -64,7 +65,9 @@ class _Analysis:
                 self._visit(callee, place or blamed, is_vouched_for or kind is not None)
 
     def _is_source_unordered(self, source: Function) -> bool:
-        table = source.parameters[0].type
+        return any(map(self._is_unordered, options_of(source.parameters[0].type)))
+
+    def _is_unordered(self, table: Type) -> bool:
         is_dict = isinstance(cls := class_of(table), type) and issubclass(cls, dict)
         return not is_dict or not self._lists.isdisjoint(own_sites(table.inner[0]))
 
