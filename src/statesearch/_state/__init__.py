@@ -10,10 +10,12 @@ from statesearch._state.ranking import Arrangement, Interval, Ranking
 from statesearch._state.relayout import Relayout
 from statesearch._state.rows import DoesNotFit, flatten, is_unordered, number_class, read
 from statesearch._state.shapes import (
+    FACTORIES,
     AnyTuple,
     Array,
     Choice,
     Compared,
+    Defaulting,
     Integer,
     Mask,
     Nothing,
@@ -39,6 +41,7 @@ from statesearch._state.universe import Universe
 
 __all__ = [
     "CHARACTERS",
+    "FACTORIES",
     "HIGHEST",
     "LOWEST",
     "AnyTuple",
@@ -47,6 +50,7 @@ __all__ = [
     "Choice",
     "Codec",
     "Compared",
+    "Defaulting",
     "DoesNotFit",
     "Integer",
     "Interval",

@@ -8,7 +8,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
-from itertools import repeat
+from itertools import repeat, starmap
 from typing import Any
 
 from statesearch._inspect import rebuild
@@ -18,6 +18,7 @@ from statesearch._state.shapes import (
     Array,
     Choice,
     Compared,
+    Defaulting,
     Integer,
     Mask,
     Pairs,
@@ -212,6 +213,8 @@ def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) 
             return map(tuple.__getitem__, _side_by_side(options, columns, count, symbols), chosen)
         case Compared(parts=inner):
             return _side_by_side(inner, columns, count, symbols)
+        case Defaulting(parts=inner):
+            return starmap(_as_defaultdict, _side_by_side(inner, columns, count, symbols))
         case Record(cls=cls, parts=inner):
             return _as_class(cls, _side_by_side(inner, columns, count, symbols))
         case Mask(item=item, capacity=capacity):
@@ -235,6 +238,10 @@ def _side_by_side(
 
 def _as_class(cls: type, tuples: Iterable[tuple[Any, ...]]) -> Iterable[Any]:
     return tuples if cls in (tuple, AnyTuple) else map(functools.partial(rebuild, cls), tuples)
+
+
+def _as_defaultdict(default: object, items: dict[Any, Any]) -> defaultdict[Any, Any]:
+    return defaultdict(None if default is None else type(default), items)
 
 
 def _as_kind(kind: type, leaf: int) -> Any:

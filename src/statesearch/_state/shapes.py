@@ -16,6 +16,9 @@ import attrs
 from statesearch._inspect import equality_key, parts
 from statesearch._state.universe import Universe
 
+FACTORIES = bool, int, float, str, tuple, list, set, frozenset, dict
+"""Those that a ``defaultdict`` in a row may have."""
+
 
 class AnyTuple(tuple[object, ...]):
     """Stands for the class of a value that is a tuple of one class or of another."""
@@ -126,6 +129,16 @@ class Compared(Record):
     def parts_of(self, value: Any) -> Sequence[Any]:
         key = equality_key(self.cls)
         return key(value) if key else ()
+
+
+@attrs.frozen
+class Defaulting(Record):
+    """A ``defaultdict``: what its factory makes, whose class is that factory, and then a dict."""
+
+    def parts_of(self, value: Any) -> Sequence[Any]:
+        if (factory := value.default_factory) is None:
+            return None, dict(value)
+        return (factory(), dict(value)) if factory in FACTORIES else ()
 
 
 @attrs.frozen

@@ -7,7 +7,7 @@ A row's type is made of plain parts. A set or a dict is a ``Seq`` of that class,
 from __future__ import annotations
 
 import enum
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from statesearch._compiler.ir.errors import Refusal
@@ -25,6 +25,7 @@ from statesearch._compiler.ir.types import (
     Float,
     Form,
     Int,
+    Known,
     List,
     Object,
     Record,
@@ -40,10 +41,12 @@ from statesearch._compiler.ir.types import (
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import builtin_base, fields, is_value, lookup, own_method
 from statesearch._state import (
+    FACTORIES,
     AnyTuple,
     Array,
     Choice,
     Compared,
+    Defaulting,
     Integer,
     Mask,
     Nothing,
@@ -132,6 +135,13 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
         case Record(_, (keys, values, _)) if (cls := class_of(type_)) in STORED_TABLES:
             pair = Record(tuple, (items(keys), items(values))) if issubclass(cls, dict) else None
             return Seq(cls, pair or items(keys))
+        case Record(Form(python_class=cls), (keys, values, factory, slots)) if cls is defaultdict:
+            default = join_all(map(_default_of, options_of(factory)))
+            return _stored(kind, Record(cls, (default, Record(dict, (keys, values, slots)))), depth)
+        case Record(cls, (default, table)) if cls is defaultdict:
+            if any(isinstance(each, Int) and len(each.kinds) > 1 for each in options_of(default)):
+                raise _refusal("a defaultdict that is sometimes of int and sometimes of bool")
+            return Record(cls, (inner(default), inner(table)))
         case Symbol(cls) if cls is str or not kind.is_compared or _equals_only_itself(cls):
             return type_
         case Seq(cls, item) if _is_storable(kind, cls):
@@ -148,6 +158,14 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
             _DEFINE_KEY,
         )
     raise _refusal(describe(type_))
+
+
+def _default_of(factory: Type) -> Type:
+    """The type of what a ``defaultdict``'s factory makes."""
+    if not isinstance(factory, Known) or (cls := factory.value) not in (None, *FACTORIES):
+        remedy = "Give it int, list or the like, or use a dict and .get(key, default)."
+        raise _refusal("a defaultdict whose factory is not a built-in class", remedy)
+    return Seq(cls, NEVER) if cls in (tuple, list, *TABLES) else general(Known(cls and cls()))
 
 
 def _equals_only_itself(cls: type) -> bool:
@@ -264,7 +282,7 @@ def shape_of(type_: Type, is_compared: bool = True, universes: Sequence[Universe
         case Record(_, parts) if is_compared_parts(type_):
             return Compared(class_of(type_), of_each(parts))
         case Record(cls, parts):
-            return RecordShape(cls, of_each(parts))
+            return (Defaulting if cls is defaultdict else RecordShape)(cls, of_each(parts))
         case Seq(cls, item):
             array = Pairs if is_compared and issubclass(cls, dict) else Array
             return array(cls, shape_of(item, is_compared, universes))

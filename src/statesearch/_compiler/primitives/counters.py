@@ -20,6 +20,7 @@ from statesearch._compiler.ir import (
     Failure,
     Form,
     Refusal,
+    Seq,
     Type,
     Value,
     class_of,
@@ -40,6 +41,10 @@ def _made_or_held(*classes: type) -> p.Pattern:
 
 
 _counter, _default, _ordered = map(_made, (Counter, defaultdict, OrderedDict))
+
+
+def _default_in_state(type_: Type) -> bool:
+    return _default(type_) and isinstance(type_.inner[0], Seq)
 
 
 def _as_class(b: Builder, cls: type, table: Value, *more: Value) -> Value:
@@ -160,6 +165,7 @@ for _name in "pos", "neg":
 
 for _factory in bool, float, int, str:
     expands(_factory)(partial(lambda value, _: known(value), _factory()))
+runs(operator.getitem, _default_in_state, None, body=counters.get_present)
 runs(operator.getitem, _default, None, body=counters.get_or_make)
 
 runs(operator.eq, _ordered, _ordered, body=counters.equal_in_order)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from statesearch._compiler import memory
@@ -12,6 +13,8 @@ from statesearch._compiler.ir import (
     BOOL,
     BYTES,
     FALSE,
+    NEVER,
+    NONE,
     STORED_TABLES,
     TEXT,
     Buffer,
@@ -39,7 +42,7 @@ from statesearch._compiler.primitives.builder import Builder, constant_of, instr
 from statesearch._compiler.primitives.sets import unchanging
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import intrinsics, rows, slots_for
-from statesearch._state import Shape
+from statesearch._state import FACTORIES, Shape
 
 _words = p.machine(memory.Words)
 _LOOKED_UP = RowType("looked up", is_read=False)
@@ -111,13 +114,25 @@ def _is_plain(type_: Type, is_key: bool = False) -> bool:
         return False
     return not any(
         isinstance(t, Object | Buffer)
-        or (class_of(t) in STORED_TABLES and not isinstance(t, Known | Symbol))
+        or (class_of(t) in (*STORED_TABLES, defaultdict) and not isinstance(t, Known | Symbol))
         for t in type_.walk()
     )
 
 
 def _as_class(b: Builder, cls: type, items: Value) -> Value:
     return b.recast(Seq(cls, items.type.inner[0]), items)
+
+
+def _default_of(b: Builder, factory: Value) -> Value:
+    """What stands for a ``defaultdict``'s factory in a row: an empty value of that class."""
+    cls = getattr(factory.type, "value", object)
+    if cls in (tuple, list, *STORED_TABLES):
+        return b.recast(Seq(cls, NEVER), b.call(intrinsics.view, b.pack(tuple, [])))
+    return known(cls()) if cls in FACTORIES else factory
+
+
+def _factory_of(default: Value) -> Value:
+    return default if default.type == NONE else known(class_of(default.type))
 
 
 @expands(intrinsics.as_stored, None, p.constant, p.constant)
@@ -137,6 +152,10 @@ def _as_stored(b: Builder, value: Value, is_key: Value, has_masks: Value) -> Val
             value = b.call(items, tables.as_table(b, value))
             value = b.call(rows.stored_items, value, is_key, has_masks)
             return _as_class(b, Counter if cls is Counter else dict, value)
+        if cls is defaultdict:
+            *columns, factory, slots = b.parts(value)
+            default = b.split(factory, partial(_default_of, b))
+            return b.pack(cls, [default, *stored([b.pack(dict, [*columns, slots])])])
         if isinstance(type_, Buffer):
             return b.recast(BYTES, b.call(tuple, value)) if cls is bytes else value
         if isinstance(type_, Object):
@@ -166,6 +185,10 @@ def _as_live(b: Builder, value: Value) -> Value:
             return value
         if is_mask(type_):
             return masks.as_read(b, value)
+        if cls is defaultdict:
+            default, table = b.parts(value)
+            *columns, slots = b.parts(_as_live(b, table))
+            return b.pack(Form(cls.__name__, cls), [*columns, b.split(default, _factory_of), slots])
         if isinstance(type_, Record):
             return b.pack(cls, [_as_live(b, part) for part in b.parts(value)])
         items = _as_class(b, tuple, value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from statesearch._compiler.memory import fail
 from statesearch._compiler.runtime import dicts
 from statesearch._compiler.runtime.intrinsics import effect, fresh, part
 from statesearch._compiler.runtime.tables import append, find, find_to_change, reindex
@@ -64,6 +65,15 @@ def get_or_make(table: Any, key: Any) -> Any:
         raise KeyError
     table[key] = value = factory()
     return value
+
+
+def get_present(table: Any, key: Any) -> Any:
+    """An item of a ``defaultdict`` that must not change."""
+    if (place := find(table, key)) >= 0:
+        return part(table, 1)[place]
+    if part(table, 2) is None:
+        raise KeyError
+    fail("reading a missing key of a defaultdict in a state, which adds it: that is a side effect")
 
 
 def move_to_end(table: Any, key: Any, last: bool = True) -> None:
