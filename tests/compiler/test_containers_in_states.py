@@ -98,6 +98,25 @@ def test_a_dataclass_with_its_own_hash_may_hold_a_dict(hashes):
     assert_same_layers(shelf(hashes, decorator="@dataclasses.dataclass(init=True)"))
 
 
+def test_a_record_with_its_own_hash_may_hold_an_object_that_compares_dicts():
+    source = SHELF.format(
+        decorator="", equals=EQUALS, hashes=IN_ORDER, start="{}", child="Shelf(held)"
+    )
+    source += """
+@dataclasses.dataclass(frozen=True)
+class Room:
+    shelf: Shelf
+    def __hash__(self):
+        return hash(self.shelf)
+
+def room_moves(room):
+    return [(name, Room(shelf)) for name, shelf in moves(room.shelf)]
+
+problem = Problem.from_functions(Room(Shelf({})), room_moves, lambda room: False)
+"""
+    assert_same_layers(define(source)["problem"])
+
+
 def test_a_counter_in_place_of_a_dict_is_refused():
     with pytest.raises(CompileError, match="sometimes"):
         census(shelf("1", child="Shelf(collections.Counter(held))"), engine="compiled")
@@ -288,6 +307,7 @@ def test_a_wrong_guess_at_a_field_never_changes_the_answer():
         return state["a"] is None, len(state["b"])
 
     problem = Problem.from_functions({"a": None, "b": []}, moves, lambda s: s["b"], state_key=key)
+    assert solve(problem).depth == 1
     with contextlib.suppress(CompileError):
         assert solve(problem, engine="compiled").depth == 1
 

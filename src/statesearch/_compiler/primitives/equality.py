@@ -37,9 +37,12 @@ def is_compared(type_: Type) -> bool:
 
 
 def _is_unhashable(type_: Type) -> bool:
-    if (cls := class_of(type_)) is frozenset:
-        return False
-    return (isinstance(cls, type) and cls.__hash__ is None) or any(map(_is_unhashable, type_.inner))
+    if isinstance(cls := class_of(type_), type):
+        if cls.__hash__ is None:
+            return True
+        if not (is_tuple_class(cls) or is_value(cls)):
+            return False
+    return any(map(_is_unhashable, type_.inner))
 
 
 def _may_hold_dicts(type_: Type) -> bool:
