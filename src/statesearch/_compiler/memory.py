@@ -375,6 +375,11 @@ def is_below(word: int, size: int) -> bool:
     only_compiled()
 
 
+def is_float(value: object) -> bool:
+    """Whether this is one of Python's floats, or of NumPy's."""
+    only_compiled()
+
+
 def float_bits(number: float) -> int:
     """The word that holds a float. Python can call this too."""
     return int(unpack("q", pack("d", number))[0])

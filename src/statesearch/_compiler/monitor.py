@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+
+from statesearch._compiler.memory import Function
 
 
 class Monitor:
@@ -20,8 +23,12 @@ class Monitor:
     def reserve(self, size: int) -> None:
         """Called before copying this many bytes of data."""
 
-    def expect(self, items: int) -> None:
-        """Called before going through a long column of the data."""
+    def expect(self, seconds: float) -> None:
+        """Called before work on a long column of the data, with an estimate of its time."""
+
+    def load(self, kernels: Sequence[Callable[..., int]]) -> Mapping[str, Function] | None:
+        """Machine code for going through large data. Without it Python does that, more slowly."""
+        return None
 
     def compiling(self) -> AbstractContextManager[None]:
         """Surrounds making or loading machine code, but not copying data."""

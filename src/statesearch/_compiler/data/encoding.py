@@ -7,15 +7,14 @@ import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import accumulate, repeat
-from operator import mul
 from typing import Any
 
-from statesearch._compiler.data.inference import Columns, buffer_type, is_numpy
-from statesearch._compiler.data.small_ints import widened
+from statesearch._compiler.data.columns import Columns
+from statesearch._compiler.data.inference import buffer_type, is_numpy
 from statesearch._compiler.data.universe import SharedUniverse
 from statesearch._compiler.ir import (
     BOOL,
+    FLOAT,
     INT,
     TABLES,
     TEXT,
@@ -23,6 +22,7 @@ from statesearch._compiler.ir import (
     Float,
     Int,
     Known,
+    NumpyFloat,
     Opaque,
     Record,
     Seq,
@@ -80,9 +80,6 @@ class Encoder:
 
     def table(self, values: Sequence[Any], type_: Type) -> int:
         """The address of the values, side by side."""
-        if isinstance(values, memoryview) and isinstance(type_, Int):
-            self.kept.append(values)
-            return ctypes.addressof(ctypes.c_char.from_buffer(values))
         width = type_.width
         columns = self._encode(values, type_)
         if width == 1 and isinstance(columns[0], array):
@@ -117,22 +114,24 @@ class Encoder:
         columns = self._columns
         if not type_.width:
             return []
+        if few := columns.repeated(values):
+            return [columns.translated(values, words) for words in self._encode(few, type_)]
+        if type_ in (INT, FLOAT) and (words := columns.numbers(values, class_of(type_))):
+            return [words]
         if not isinstance(type_, Int) and not columns.classes(values).isdisjoint(STAND_INS):
             values = list(map(columns.substitute, values))
         match type_:
-            case Int() if data := columns.small_ints(values):
-                columns.monitor.reserve(16 * len(values))
-                return [array("q", widened(data))]
             case Int(kinds) if kinds <= INT.kinds | BOOL.kinds:
                 return [self._converted(values, list)]
             case Int():
                 return [self._converted(values, lambda batch: list(map(int, batch)))]
-            case Float():
+            case Float() | NumpyFloat():
                 return [array("q", array("d", values).tobytes())]
             case Symbol(cls):
                 return [self._converted(values, columns.symbols[cls].add)]
             case _ if type_ == TEXT:
-                return _cut(self._characters(values), 1, list(map(len, values)))
+                lengths = columns.lengths(values, str)
+                return [columns.starts(lengths, self._characters(values), 1), lengths]
             case Seq(cls, item):
                 cls = tuple if issubclass(cls, tuple) else cls
                 sizes = columns.lengths(values, cls)
@@ -166,8 +165,8 @@ class Encoder:
         memoryview(words).cast("B")[lowest : 8 * len(joined) : 8] = joined.encode()
         return self._address(words)
 
-    def _spans(self, items: Sequence[Any], type_: Type, sizes: list[int]) -> list[Column]:
-        return _cut(self.table(items, type_), type_.width, sizes)
+    def _spans(self, items: Sequence[Any], type_: Type, sizes: Column) -> list[Column]:
+        return [self._columns.starts(sizes, self.table(items, type_), type_.width), sizes]
 
     def _tables(self, tables: Sequence[Any], cls: type, parts: Sequence[Type]) -> list[Column]:
         columns, sizes = self._columns, self._columns.lengths(tables, cls)
@@ -178,7 +177,7 @@ class Encoder:
         rooms = [1 if size <= LINEAR else _slot_count(size) for size in sizes]
         cached = 0 if cls is dict else masks.CACHE_WORDS * len(self._universes)
         first = self._address(self._zeros(sum(rooms) + cached * len(rooms) + LANES)) + 8 * cached
-        starts, _ = _cut(first, 1, [room + cached for room in rooms] if cached else rooms)
+        starts = columns.starts([room + cached for room in rooms] if cached else rooms, first, 1)
         slots = starts, rooms
         self.tables[parts[0]] += [row for row in zip(*keys, *slots, strict=True) if row[3] > 1]
         return [*keys, *values, *slots]
@@ -215,16 +214,6 @@ class Encoder:
 def _slot_count(keys: int) -> int:
     """A table that fits the processor's cache anyway is kept sparse, so that a miss is quick."""
     return 1 + ((8 if keys <= _FEW_KEYS else 2) << (keys - 1).bit_length())
-
-
-def _cut(address: int, width: int, sizes: list[int]) -> list[Column]:
-    """The address and the length of each of some runs of items."""
-    if sizes and sizes.count(sizes[0]) == len(sizes) and (step := 8 * width * sizes[0]):
-        starts = list(range(address, address + step * len(sizes), step))
-        return [starts, array("q", sizes[:1]) * len(sizes)]
-    starts = list(accumulate(map(mul, sizes, repeat(8 * width)), initial=address))
-    starts.pop()
-    return [starts, sizes]
 
 
 def _option(value: object, type_: Union) -> int:

@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 import attrs
 
+from statesearch._compiler.data.columns import Columns
 from statesearch._compiler.data.descriptions import Description, Objects
 from statesearch._compiler.data.encoding import Encoder
-from statesearch._compiler.data.inference import Columns, TypeFinder, is_data_class
+from statesearch._compiler.data.inference import TypeFinder, is_data_class
 from statesearch._compiler.data.universe import SharedUniverse
 from statesearch._compiler.ir import (
     NEVER,

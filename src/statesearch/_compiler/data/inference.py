@@ -8,12 +8,11 @@ import collections
 import enum
 import functools
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from operator import attrgetter, iadd, itemgetter
-from typing import Any, ParamSpec, TypeVar, cast
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 
-from statesearch._compiler.data.small_ints import FEWEST, joined, marshalled
+from statesearch._compiler.data.columns import PARTS, VIEWS, Columns
 from statesearch._compiler.ir import (
     COMPLEX,
     FLOAT,
@@ -25,6 +24,7 @@ from statesearch._compiler.ir import (
     Buffer,
     Int,
     Known,
+    NumpyFloat,
     Opaque,
     Record,
     Seq,
@@ -36,10 +36,8 @@ from statesearch._compiler.ir import (
     is_constant,
     join_all,
 )
-from statesearch._compiler.memory import LANES
-from statesearch._compiler.monitor import Monitor
-from statesearch._inspect import MISSING, STAND_INS, fields, is_value, lookup
-from statesearch._state import HIGHEST, LOWEST, Symbols
+from statesearch._inspect import STAND_INS, fields, is_value, lookup
+from statesearch._state import HIGHEST, LOWEST
 
 SHORT = 4
 """A longer tuple of like items is typed without its length, so that code serves every length."""
@@ -50,18 +48,9 @@ _MOST_CONSTANTS = 64
 _MOST_SYMBOLS = 4096
 """A column with more strings than this is spelt out, for numbering them would take too long."""
 _DEEPEST = 20
-_BATCH = 2**17
-_MOST_IN_BULK = 2**21
-_PARTS: dict[type, tuple[str, ...]] = {
-    range: ("start", "stop", "step"),
-    complex: ("real", "imag"),
-    collections.deque: ("items", "maxlen"),
-}
 _BUFFERS = bytes, bytearray, array.array
-_CONTAINERS = {tuple, dict, set, frozenset, list, range, collections.deque, *_BUFFERS}
+_CONTAINERS = {tuple, dict, set, frozenset, list, range, collections.deque, *_BUFFERS, *VIEWS}
 
-P = ParamSpec("P")
-T = TypeVar("T")
 Path = tuple[object, ...]
 """What is known of the columns around this one: a record class, a set of ids, or nothing."""
 
@@ -78,11 +67,24 @@ def is_integer_class(cls: type) -> bool:
     return cls is int or cls is bool or is_numeric
 
 
+def _is_float_class(cls: type) -> bool:
+    """Whether this is ``float``, or one of NumPy's that compiled code can work with."""
+    if is_numpy(cls, "float32"):  # NumPy 1 has other rules for mixing it with Python's numbers.
+        return not sys.modules["numpy"].__version__.startswith("1.")
+    return cls is float or is_numpy(cls, "float64")
+
+
+def _number_type(cls: type) -> Type | None:
+    if _is_float_class(cls):
+        return FLOAT if cls is float else NumpyFloat(cls)
+    return Int(frozenset({cls})) if is_integer_class(cls) else None
+
+
 def is_data_class(cls: type) -> bool:
     """Whether instances are always copied, or read in place, and never known by their identity."""
     is_builtin = cls in _CONTAINERS or cls in (int, float, complex, str) or issubclass(cls, tuple)
     is_array = is_numpy(cls, "ndarray") and cls.__name__ == "ndarray"
-    return is_builtin or is_array or is_integer_class(cls) or is_numpy(cls, "str_")
+    return is_builtin or is_array or _number_type(cls) is not None or is_numpy(cls, "str_")
 
 
 def buffer_type(value: Any) -> Type:
@@ -90,149 +92,13 @@ def buffer_type(value: Any) -> Type:
     cls = type(value)
     if cls in _BUFFERS:
         code = getattr(value, "typecode", "B")
-        item: Type = (
-            INT if code in "bBhHiIlLqQ" else Opaque("an item of an array of floats or text")
-        )
+        item: Type = FLOAT if code in "fd" else Opaque("an item of text") if code in "uw" else INT
         return Buffer(cls, item, getattr(value, "itemsize", 1), code.islower())
     dtype = value.dtype
     if not value.ndim:
         return Opaque("a NumPy array with no dimensions")
-    is_integer = dtype.kind in "biu" and dtype.isnative
-    item = Int(frozenset({dtype.type})) if is_integer else Opaque(f"a NumPy {dtype}")
+    item = (dtype.isnative and _number_type(dtype.type)) or Opaque(f"a NumPy {dtype}")
     return Buffer(cls, item, dtype.itemsize, dtype.kind == "i", value.ndim)
-
-
-def _once(method: Callable[P, T]) -> Callable[P, T]:
-    """Keep what a method makes of a column, for the encoder asks again after the type finder."""
-
-    @functools.wraps(method)
-    def kept(*arguments: P.args, **keywords: P.kwargs) -> T:
-        columns, values, *more = cast("Any", arguments)
-        held = values[0] if len(values) == 1 else values
-        if (key := (method, id(held), len(values), *more)) not in columns._taken:
-            columns._taken[key] = held, method(*arguments, **keywords)
-        return cast("T", columns._taken[key][1])
-
-    return kept
-
-
-class Columns:
-    """Takes lists of like values apart, within the caller's limits."""
-
-    def __init__(self, monitor: Monitor) -> None:
-        self.monitor = monitor
-        self._symbols = Symbols()
-        self.strings: set[str] = set()
-        """Those that may have no numbers yet."""
-        self._taken: dict[tuple[object, ...], tuple[object, Any]] = {}
-        self._stand_ins: dict[int, tuple[object, object]] = {}
-
-    @property
-    def symbols(self) -> Symbols:
-        """The numbers of all the symbols that have been met."""
-        if self.strings:
-            met, self.strings = self.strings, set()
-            # Sorted, so that their numbers do not depend on a set's order, and so on the process.
-            for batch in self.batches(sorted(met)):
-                self._symbols[str].add(batch)
-        return self._symbols
-
-    def batches(self, values: Sequence[Any]) -> Iterator[Sequence[Any]]:
-        """The values, in runs between which the monitor is polled."""
-        if len(values) <= _BATCH:
-            yield values
-            return
-        for start in range(0, len(values), _BATCH):
-            self.monitor.poll()
-            yield values[start : start + _BATCH]
-
-    def collect(self, items: Iterable[Any], count: int) -> list[Any]:
-        """A list of this many items."""
-        if count <= _BATCH:
-            return list(items)
-        self.monitor.expect(count)
-        self.monitor.reserve(8 * count)
-        listed: list[Any] = []
-        items = iter(items)
-        for _ in range(0, count, _BATCH):
-            self.monitor.poll()
-            listed += islice(items, _BATCH)
-        return listed
-
-    @_once
-    def items(self, containers: Sequence[Any], cls: type) -> Sequence[Any]:
-        """The items of all the containers, or a dict's keys.
-
-        Many small ints may come as a ``memoryview`` of words, with ``LANES`` more beyond its end.
-        """
-        if len(containers) == 1 and type(containers[0]) in (tuple, list):
-            if len(containers[0]) > _BATCH:
-                self.monitor.expect(len(containers[0]))
-            return containers[0]  # type: ignore[no-any-return]
-        count = sum(self.lengths(containers, cls))
-        if FEWEST <= count <= _MOST_IN_BULK and self.classes(containers) <= {tuple, list}:
-            if count > _BATCH:
-                self.monitor.expect(count)
-                self.monitor.reserve(8 * count)
-            return joined(containers, count, LANES) or functools.reduce(iadd, containers, [])
-        each = map(cls.__iter__, containers)  # type: ignore[attr-defined]
-        return self.collect(chain.from_iterable(each), count)
-
-    @_once
-    def values(self, dicts: Sequence[Any]) -> Sequence[Any]:
-        """The values of all the dicts."""
-        return self.collect(chain.from_iterable(map(dict.values, dicts)), sum(map(len, dicts)))
-
-    @_once
-    def part(self, records: Sequence[Any], cls: type, index: int) -> Sequence[Any]:
-        """One part of each record."""
-        if cls is tuple:
-            parts = map(itemgetter(index), records)
-        elif issubclass(cls, tuple):
-            parts = map(tuple.__getitem__, records, [index] * len(records))
-        elif cls is collections.deque and not index:
-            parts = map(list, records)
-        elif cls in _PARTS:
-            parts = map(attrgetter(_PARTS[cls][index]), records)
-        else:
-            name = (fields(cls) or ())[index]
-            parts = (getattr(record, name, MISSING) for record in records)  # type: ignore[assignment]
-        return self.collect(parts, len(records))
-
-    def substitute(self, value: Any) -> Any:
-        """What is read in place of the value."""
-        if (make := STAND_INS.get(type(value))) is None:
-            return value
-        if id(value) not in self._stand_ins:
-            self._stand_ins[id(value)] = value, make(value)
-        return self._stand_ins[id(value)][1]
-
-    @_once
-    def text(self, strings: Sequence[str]) -> str:
-        """All the strings, joined."""
-        return "".join(strings)
-
-    @_once
-    def small_ints(self, values: Sequence[Any]) -> bytes | None:
-        """What ``marshalled`` gives, for a column that it is soon done with."""
-        return marshalled(values) if FEWEST <= len(values) <= _MOST_IN_BULK else None
-
-    def are_small_ints(self, values: Sequence[Any]) -> bool:
-        """Whether that is known without a look at each."""
-        return isinstance(values, memoryview) or bool(self.small_ints(values))
-
-    @_once
-    def classes(self, values: Sequence[Any]) -> set[type]:
-        """The values' classes."""
-        if self.are_small_ints(values):
-            return {int}
-        return set().union(*[set(map(type, batch)) for batch in self.batches(values)])
-
-    @_once
-    def lengths(self, containers: Sequence[Any], cls: type) -> list[int]:
-        """The number of items in each, whatever a subclass of ``cls`` says."""
-        is_exact = self.classes(containers) == {cls}
-        return list(map(len if is_exact else cls.__len__, containers))  # type: ignore[attr-defined]
 
 
 class TypeFinder:
@@ -251,6 +117,7 @@ class TypeFinder:
 
     def of(self, values: Sequence[Any], path: Path = ()) -> Type:
         columns = self._columns
+        values = columns.repeated(values) or values
         classes = columns.classes(values)
         if not classes.isdisjoint(STAND_INS):
             return self.of(list(map(columns.substitute, values)), path)
@@ -264,15 +131,17 @@ class TypeFinder:
 
     def _of_class(self, values: Sequence[Any], cls: type, path: Path) -> Type:
         columns = self._columns
+        if columns.are_numbers(values, cls):
+            return INT if cls is int else FLOAT
         if is_integer_class(cls):
-            for batch in () if columns.are_small_ints(values) else columns.batches(values):
+            for batch in columns.batches(values):
                 if int(min(batch)) < LOWEST or int(max(batch)) > HIGHEST:
                     return Opaque("an integer of more than 64 bits")
             return Int(frozenset({cls}))
-        if cls in (float, complex):
-            if any(map(cmath.isnan, values)):
+        if cls is complex or _is_float_class(cls):
+            if any(any(map(cmath.isnan, batch)) for batch in columns.batches(values)):
                 return Opaque("a number that is NaN")
-            return FLOAT if cls is float else COMPLEX
+            return _number_type(cls) or COMPLEX
         if cls is str or is_numpy(cls, "str_"):
             return self._of_strings(values)
         if is_constant(values[0]):
@@ -315,11 +184,13 @@ class TypeFinder:
             return Seq(cls, general(inner(columns.items(values, cls))))
         if cls in TABLES:
             keys = Seq(list, inner(columns.items(values, cls)))
+            if any(isinstance(each, NumpyFloat) and each.is_single for each in keys.walk()):
+                return Opaque("a set or a dict whose keys hold a NumPy float32")
             second = Seq(list, inner(columns.values(values))) if cls is dict else TRUE
             if keys.item == STR and any(isinstance(each, Union) for each in second.inner):
                 self.mixed.append(values)
             return Record(cls, (keys, second, SLOTS))
-        names = _PARTS.get(cls) or fields(cls)
+        names = PARTS.get(cls) or fields(cls)
         sizes = {len(names)} if not issubclass(cls, tuple) else set(columns.lengths(values, tuple))  # type: ignore[arg-type]
         size = max(sizes)
         if len(sizes) > 1 or (names is None and size > _WIDEST_RECORD):

@@ -11,10 +11,11 @@ from collections.abc import Mapping, Sequence
 from types import MemberDescriptorType
 from typing import Any, NamedTuple
 
+from statesearch._compiler.data.columns import Columns
 from statesearch._compiler.data.descriptions import details
 from statesearch._compiler.data.encoding import Encoder
 from statesearch._compiler.data.environment import Environment, Read, as_constant, sample_types
-from statesearch._compiler.data.inference import Columns, TypeFinder
+from statesearch._compiler.data.inference import TypeFinder
 from statesearch._compiler.data.universe import SharedUniverse
 from statesearch._compiler.ir import NEVER, SCALARS, Known, Type
 from statesearch._compiler.memory import RowType, Words

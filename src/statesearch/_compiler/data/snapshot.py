@@ -8,6 +8,7 @@ import pickle
 from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
+from statesearch._compiler.data.columns import VIEWS
 from statesearch._compiler.data.environment import Environment
 from statesearch._compiler.ir import Known, Opaque, Symbol, Type, class_of
 from statesearch._inspect import READS, fields, is_frozen, parts
@@ -65,7 +66,7 @@ class _Pickler(pickle.Pickler):
         if id(value) not in self._objects:
             if isinstance(value, tuple) or fields(type(value)) is not None:
                 return id(type(value)), parts(value)
-            if isinstance(value, collections.deque):
+            if isinstance(value, collections.deque) or type(value) in VIEWS:
                 return list(value)
             if isinstance(value, MethodType):
                 return value.__func__, value.__self__

@@ -103,6 +103,20 @@ class Float(Type):
         return "float"
 
 
+class NumpyFloat(Type):
+    """A ``float64`` or a ``float32`` that is not NaN, as the bits of the equal float.
+
+    It is no :class:`Float`, since its operators give other classes and never raise.
+    """
+
+    def __init__(self, cls: type) -> None:
+        super().__init__(cls)
+        self.cls, self.is_single = cls, not issubclass(cls, float)
+
+    def __repr__(self) -> str:
+        return self.cls.__name__
+
+
 class Symbol(Type):
     """A string, or an instance of exactly ``cls``, by its number in the pool for that class."""
 
@@ -335,7 +349,7 @@ def class_of(type_: Type) -> Any:
             return next(iter(kinds)) if len(kinds) == 1 else int
         case Record(Form(python_class=cls)):
             return cls
-        case Record() | Seq() | Symbol() | Buffer() | Machine() | Object():
+        case Record() | Seq() | Symbol() | Buffer() | Machine() | Object() | NumpyFloat():
             return type_.cls
         case List():
             return list
@@ -362,6 +376,8 @@ def describe(type_: Type) -> str:
         return "None"
     if isinstance(type_, Known) and cls is int and not LOWEST <= type_.value <= HIGHEST:
         return "an integer of more than 64 bits"
+    if isinstance(type_, NumpyFloat):
+        return f"a NumPy {type_}"
     if cls is AnyTuple:
         return "a tuple that is of one class or of another"
     return with_article("string" if cls is str else name_of(cls))

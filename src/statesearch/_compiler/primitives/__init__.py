@@ -2,7 +2,7 @@
 
 # The order matters, for the first entry that matches is used. `objects` has those for anything.
 # isort: off
-from statesearch._compiler.primitives import masks, numbers, floats, complexes
+from statesearch._compiler.primitives import masks, numbers, floats, numpy_floats, complexes
 from statesearch._compiler.primitives import strings, formatting, binary
 from statesearch._compiler.primitives import deques, counters, heaps
 from statesearch._compiler.primitives import sequences, ranges, lists, tables, dicts
@@ -56,6 +56,7 @@ __all__ = [
     "memo",
     "memo_dicts",
     "numbers",
+    "numpy_floats",
     "objects",
     "output",
     "patterns",

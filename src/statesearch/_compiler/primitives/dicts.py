@@ -12,6 +12,7 @@ from statesearch._compiler.ir import (
     NONE,
     Failure,
     Known,
+    NumpyFloat,
     Reason,
     Refusal,
     Seq,
@@ -163,6 +164,8 @@ def _mirrored(function: object, b: Builder, x: Value, y: Value) -> Value:
 def _keys_contain(b: Builder, keys: Value, wanted: Value) -> Value:
     members = b.part(keys, 0)
     if p.fixed(members.type):
+        if any(isinstance(each, NumpyFloat) and each.is_single for each in wanted.type.walk()):
+            raise Refusal("a NumPy float32 as a key", "Write float(...) around it.")
         refuse_own_equality(wanted.type)
         check_hashable(b, wanted)
     return b.call(operator.contains, members, wanted)

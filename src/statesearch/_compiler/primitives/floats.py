@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from statesearch._compiler import memory
-from statesearch._compiler.backend import Code, Operand, Word, convert
+from statesearch._compiler.backend import CONSTANT, Code, Operand, Word, convert
 from statesearch._compiler.ir import (
     BOOL,
     FLOAT,
@@ -53,6 +53,13 @@ def _word(code: Code, double: str) -> Word:
 def _unless_nan(code: Code, double: str) -> Word:
     code.fail_unless(code.emit(f"fcmp ord double {double}, 0.0"), _NAN)
     return _word(code, double)
+
+
+def load_float(code: Code, pointer: str, size: int) -> Word:
+    """The word for a float of 4 or 8 bytes in the data."""
+    kind, access = "float" if size == 4 else "double", code.module.access(CONSTANT)
+    number = code.emit(f"load {kind}, ptr {pointer}, align 1{access}")
+    return _unless_nan(code, code.emit(f"fpext float {number} to double") if size == 4 else number)
 
 
 def _are_small(code: Code, *values: Operand) -> Word:

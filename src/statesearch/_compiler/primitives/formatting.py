@@ -217,8 +217,8 @@ def _sample(type_: Type) -> Any:
     """The value of this type that is the hardest to format."""
     if any_text(type_):
         return ""
-    if p.real(type_):
-        return float("inf")
+    if p.real(type_) or p.numpy_float(type_):
+        return class_of(type_)("inf")
     if isinstance(type_, Int):
         return min(type_.kinds, key=lambda kind: kind.__name__)(1)
     if isinstance(type_, Known) and type(type_.value) in (int, bool):

@@ -199,7 +199,7 @@ def _refuse_mixed_numbers(arguments: Type) -> None:
 
 
 def _is_number(type_: Type) -> bool:
-    return p.number(type_) or class_of(type_) is complex
+    return p.number(type_) or p.numpy_float(type_) or class_of(type_) is complex
 
 
 def _by_identity(b: Builder, argument: Value) -> Value:

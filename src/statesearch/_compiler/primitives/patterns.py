@@ -57,6 +57,11 @@ def real(type_: Type) -> bool:
     return general(type_) == ir.FLOAT
 
 
+def numpy_float(type_: Type) -> bool:
+    """A NumPy ``float64`` or ``float32``."""
+    return isinstance(type_, ir.NumpyFloat)
+
+
 def string(type_: Type) -> bool:
     """A string that the problem or its source holds."""
     return general(type_) == ir.STR

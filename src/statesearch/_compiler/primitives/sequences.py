@@ -32,6 +32,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import LANES
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
+from statesearch._compiler.primitives.floats import load_float
 from statesearch._compiler.primitives.numbers import COMPARISONS
 from statesearch._compiler.primitives.table import emits, expands, runs
 from statesearch._compiler.runtime import intrinsics, iteration, sequences
@@ -126,6 +127,10 @@ def in_memory(b: Builder, items: Value) -> Value:
     return view(b, items) if p.fixed(items.type) and len(items.type.inner) > _SELECTED else items
 
 
+def _holds_floats(type_: Type) -> bool:
+    return isinstance(type_, Buffer) and (p.real(type_.item) or p.numpy_float(type_.item))
+
+
 @instruction
 def _buffer_item(code: Code, items: Operand, index: Operand, is_checked: bool) -> Sequence[Word]:
     type_, (address, count, *rest) = items.type, items.words
@@ -134,6 +139,8 @@ def _buffer_item(code: Code, items: Operand, index: Operand, is_checked: bool) -
     address = code.op("add", address, code.op("mul", place, (*rest, type_.size)[0]))
     if type_.dimensions > 1:
         return address, *rest[1:]
+    if _holds_floats(type_):
+        return [load_float(code, code.pointer(address), type_.size)]
     if not isinstance(type_.item, Int):
         return ()
     kind, access = f"i{8 * type_.size}", code.module.access(backend.CONSTANT)
@@ -401,6 +408,7 @@ def _contains(b: Builder, items: Value, wanted: Value) -> Value:
 
 
 @expands(operator.contains, p.buffer, p.integer)
+@expands(operator.contains, _holds_floats, p.any_of(p.real, p.numpy_float))
 def _buffer_contains(b: Builder, items: Value, wanted: Value) -> Value:
     if getattr(items.type, "dimensions", 1) > 1:
         raise Refusal("`in` on a NumPy array of several dimensions", "Loop over its rows.")

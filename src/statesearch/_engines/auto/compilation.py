@@ -47,6 +47,7 @@ _SECONDS_A_START, _SECONDS_A_PART = 10e-6, 1e-6
 _FEW_STARTS, _MOST_PARTS = 16, 10_000
 _NO_ROOM = "max_memory, or the machine, leaves too little room for the compiler."
 _NO_TIME = "The timeout leaves too little time to compile."
+_LARGE_DATA = "Its data is large, and only a longer search would repay converting it."
 _PYTHON_FIRST = "The compiler would keep much of the memory that is left, so Python goes first."
 
 
@@ -163,6 +164,8 @@ class Compilation(Generic[S]):
                 )
         except NotReady:
             history.is_loaded, history.due = False, max(TO_COMPILE, monitor.due)
+            if monitor.due:
+                history.refusal = _LARGE_DATA
             if is_due and not has_time:
                 self._stay(_NO_TIME)
             return None
@@ -178,7 +181,8 @@ class Compilation(Generic[S]):
         finally:
             watch.clear_alarm()
             self._spent += perf_counter() - began
-        history.is_loaded, history.seconds, history.refusal = True, 0, ""
+        history.is_loaded, history.seconds = True, 0
+        history.refusal = _LARGE_DATA if monitor.seconds_for_data > TO_LOAD else ""
         history.overhead = CALL_SECONDS + perf_counter() - began - (watch.setup_seconds - setup)
         return search
 

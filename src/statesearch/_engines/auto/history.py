@@ -26,6 +26,7 @@ class History:
     pending: list[threading.Event] = attrs.Factory(list)
     """What LLVM is working on."""
     refusal: str = ""
+    """The reason to log for a search that ends in Python."""
     is_loaded: bool = False
     overhead: float = CALL_SECONDS
     """The time to set up a native search."""

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
-from statesearch._compiler import Monitor
+from statesearch._compiler import Function, Monitor, compile_program
 from statesearch._core import Counts, Watch
 from statesearch._engines.workers import POLL_SECONDS
 
-_SECONDS_AN_ITEM = 1.5e-6
-"""About what Python takes to use an item of the data, and compiling takes to go through it."""
+_FREE_SECONDS = 0.15
+"""Data that takes no longer than this does not hold up compiling, which takes longer anyway."""
 
 
 class NotReady(Exception):
@@ -22,7 +23,35 @@ class WithLLVM(NotReady):
     """The machine code is not there yet, but LLVM is at work on it."""
 
 
-class Waiting(Monitor):
+class _Briefly(Monitor):
+    """Waits, within another monitor's limits, for a program that LLVM is soon done with."""
+
+    def __init__(self, outer: Monitor) -> None:
+        self._outer = outer
+
+    def poll(self) -> None:
+        self._outer.poll()
+
+    def compiling(self) -> AbstractContextManager[None]:
+        return self._outer.compiling()
+
+    def before_translating(self) -> None:
+        self._outer.before_translating()
+
+    def wait(self, done: threading.Event) -> None:
+        while not done.wait(POLL_SECONDS):
+            self.poll()
+
+
+class _Loading(Monitor):
+    """Waits for the code that goes through large data, since no method compiles without it."""
+
+    def load(self, kernels: Sequence[Callable[..., int]]) -> Mapping[str, Function]:
+        entries: Any = kernels
+        return compile_program(entries, monitor=_Briefly(self)).functions
+
+
+class Waiting(_Loading):
     """Waits for the machine code. Making it is outside the limits, and copying data is inside."""
 
     def __init__(self, watch: Watch, counts: Counts) -> None:
@@ -50,14 +79,16 @@ class Waiting(Monitor):
             pass
 
 
-class Background(Monitor):
+class Background(_Loading):
     """Raises :class:`NotReady` in place of waiting. The limits cover everything."""
 
     takes_draft, lists_every_blocker = True, False
 
     def __init__(self, watch: Watch, counts: Counts, spent: float, *, may_translate: bool) -> None:
         """Python has ``spent`` some seconds. Unless it ``may_translate``, only a cache will do."""
-        self._spent, self._items, self._is_translating = spent, 0, False
+        self._spent, self._is_translating = spent, False
+        self.seconds_for_data = 0.0
+        """About what the large data takes, of that met so far."""
         self.due = 0.0
         """The seconds in Python that would make it worth going through the data."""
         self._watch, self._counts, self._may_translate = watch, counts, may_translate
@@ -74,11 +105,11 @@ class Background(Monitor):
     def reserve(self, size: int) -> None:
         self._watch.reserve(size)
 
-    def expect(self, items: int) -> None:
+    def expect(self, seconds: float) -> None:
         """Much data makes compiling dearer, so it must wait for a longer search."""
-        self._items += items * self._is_translating
-        if (seconds := _SECONDS_AN_ITEM * self._items) > self._spent:
-            self.due = max(seconds, 4 * self._spent)
+        self.seconds_for_data += seconds
+        if self._is_translating and (excess := self.seconds_for_data - _FREE_SECONDS) > self._spent:
+            self.due = max(excess, 2 * self._spent)
             raise NotReady
 
     @contextmanager
@@ -89,7 +120,8 @@ class Background(Monitor):
     def before_translating(self) -> None:
         if not self._may_translate:
             raise NotReady
-        self._is_translating = True
+        if not self._is_translating:
+            self._is_translating, self.seconds_for_data = True, 0.0
 
     def for_mid_search(self) -> Monitor:
         return _MidSearch(self._watch, self._counts, self._spent, may_translate=True)
@@ -104,7 +136,7 @@ class Background(Monitor):
 class _MidSearch(Background):
     """Waits for a draft, since the search has no other code to go on with."""
 
-    def expect(self, items: int) -> None:
+    def expect(self, seconds: float) -> None:
         pass
 
     def wait(self, done: threading.Event) -> None:
