@@ -20,6 +20,7 @@ from statesearch._compiler import (
     digest,
     float_bits,
     is_below,
+    is_float,
     limit,
     order_is_arbitrary,
     read_row,
@@ -142,7 +143,7 @@ def _write_moves(
 
 def cost_word(call: Call, given: Any) -> int:
     """The word for a number, a status, or ``CLOSED``."""
-    if isinstance(given, float):
+    if is_float(given):
         if (number := float(given)) < 0.0:
             limit("a negative cost")
         if number == math.inf:
@@ -164,7 +165,7 @@ def is_goal(methods: Methods, call: Call, row: Words) -> int:
 def heuristic(methods: Methods, call: Call, row: Words) -> int:
     """The word for the estimate, at least 0, or ``DEAD_END``."""
     given = methods.heuristic(read_row(methods.state, row, call.state_sizes))
-    if isinstance(given, float):
+    if is_float(given):
         if (number := float(given)) == math.inf:
             return DEAD_END
         return cost_word(call, number) if number > 0.0 else 0
@@ -196,7 +197,7 @@ def search_dominance(methods: Methods, call: Call, row: Words) -> int:
 
 def _measure(given: Any) -> int:
     """A word that sorts as the numbers do."""
-    if not isinstance(given, float) and not -FIRST_FLOAT <= operator.index(given) <= FIRST_FLOAT:
+    if not is_float(given) and not -FIRST_FLOAT <= operator.index(given) <= FIRST_FLOAT:
         limit("a measure that is an int of more than 53 bits")
     number = float(given) + 0.0
     if math.isnan(number):
