@@ -11,7 +11,7 @@ from statesearch._compiler import Function, Monitor, compile_program
 from statesearch._core import Counts, Watch
 from statesearch._engines.workers import POLL_SECONDS
 
-_FREE_SECONDS = 0.15
+_FREE_SECONDS = 0.1
 """Data that takes no longer than this does not hold up compiling, which takes longer anyway."""
 
 
