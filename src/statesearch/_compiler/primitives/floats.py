@@ -15,6 +15,7 @@ from statesearch._compiler.ir import (
     FLOAT,
     INEXACT,
     INT,
+    LIMIT,
     NONE,
     OVERFLOW,
     Instruction,
@@ -32,7 +33,7 @@ from statesearch._state import HIGHEST, LOWEST
 
 plain_number = p.any_of(p.plain_integer, p.real)
 
-_NAN = Reason("a float that is NaN")
+_NAN = Reason("a float that is NaN", kind=LIMIT)
 _MAKES_NUMPY_FLOATS = "makes NumPy floats"
 _NUMPY = Reason(
     "this operation where a float may be NumPy's",

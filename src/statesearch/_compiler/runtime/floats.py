@@ -12,7 +12,7 @@ from math import fabs, inf, isfinite, isinf
 from operator import index
 from typing import Any
 
-from statesearch._compiler.memory import fail, only_compiled
+from statesearch._compiler.memory import limit, only_compiled
 
 
 def libm(name: str, *numbers: float) -> float:
@@ -74,7 +74,7 @@ def _is_complex(x: float, y: float) -> bool:
 
 def power(x: float, y: float) -> float:
     if _is_complex(x, y):
-        fail("a power of a negative number that gives a complex number")
+        limit("a power of a negative number that gives a complex number")
     if isinf(result := libm("pow", x, y)) and isfinite(x) and isfinite(y):
         rule_out_numpy()
         if x:
@@ -98,7 +98,7 @@ def round_(x: float, /, ndigits: int | None = None) -> float:
         return int(exact("rint", x))
     rule_out_numpy()
     if not 0 <= (places := index(ndigits)) <= 18:
-        fail("round() of a float to under 0 or over 18 digits")
+        limit("round() of a float to under 0 or over 18 digits")
     scale = float(10**places)
     if abs(scaled := x * scale) >= 2.0**53:
         return x
@@ -160,7 +160,7 @@ def of_ratio(name: str, x: float) -> float:
 def atan2(y: float, x: float) -> float:
     """Its operands may be ints, whose zero has no sign."""
     if not y and ((isinstance(y, float) and x < 0) or (isinstance(x, float) and not x)):
-        fail("atan2() where the sign of a zero matters")
+        limit("atan2() where the sign of a zero matters")
     return libm("atan2", float(y), float(x))
 
 
@@ -193,12 +193,12 @@ def _length(sizes: Iterable[float]) -> float:
             high += square
     if not 1e-100 < largest < 1e100:
         if 0.0 < largest < inf:
-            fail("a distance below 1e-100 or above 1e100")
+            limit("a distance below 1e-100 or above 1e100")
         return largest
     root = exact("sqrt", high)
     step, doubt = (exact("fma", -root, root, high) + low) / (root + root), root * 2.0**-92
     if root + (step - doubt) != root + (step + doubt):
-        fail("a distance that lies half way between two floats")
+        limit("a distance that lies half way between two floats")
     return root + step
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from statesearch._compiler.memory import fail, is_below, lowest_bit, order_is_arbitrary
+from statesearch._compiler.memory import fail, is_below, limit, lowest_bit, order_is_arbitrary
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     digest,
@@ -81,7 +81,7 @@ def slice_indices(count: int, start: Any, stop: Any, step: int) -> tuple[int, in
     if step == 0:
         raise ValueError
     if not -(2**62) < step < 2**62:
-        fail("a slice with a step of 2**62 or more")
+        limit("a slice with a step of 2**62 or more")
     low, high = (0, count) if step > 0 else (-1, count - 1)
     first, end = (low, high) if step > 0 else (high, low)
     if start is not None:

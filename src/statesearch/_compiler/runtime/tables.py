@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import Context, Words, fail, lowest_bit, shift_right
+from statesearch._compiler.memory import Context, Words, limit, lowest_bit, shift_right
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     digest,
@@ -167,7 +167,7 @@ def _places(table: Any, count: int, removals: int) -> Iterator[int]:
             return
         yield place
         place += 1
-    fail("a dict or a set that changes in a loop over it")
+    limit("a dict or a set that changes in a loop over it")
 
 
 def places(table: Any) -> Iterator[int]:
