@@ -4,6 +4,8 @@
     Compiling a problem's methods, to work on rows of integers.
 ``expansion``, with ``chunk`` and ``memos``
     States in, and their successors' codes out, on every core.
+``exits``, with ``errands``
+    Side exits: the calls that Python makes in mid-search.
 ``store``, with ``storage``
     The state store: how states are encoded and repacked, and where their codes are kept.
 ``driver``, with ``cross_check``, ``specializing`` and ``history``
@@ -16,7 +18,7 @@
     For the disk engine.
 
 Machine code never decides what a failed check means. Python runs the same method on the same state,
-and that gives the user's exception, a longer shape, or a ``CompileError``.
+and that gives its result, the user's exception, a longer shape, or a ``CompileError``.
 """
 
 from statesearch._engines.native.algorithms import (
