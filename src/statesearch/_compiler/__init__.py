@@ -7,7 +7,7 @@
 """
 
 from statesearch._compiler.data import Snapshot
-from statesearch._compiler.ir import RAISES, STORABLE, Fault
+from statesearch._compiler.ir import RAISES, STORABLE, Fault, possible_baggage
 from statesearch._compiler.memory import (
     CACHE_LINE,
     CANCELLED,
@@ -110,6 +110,7 @@ __all__ = [
     "or_lanes",
     "order_is_arbitrary",
     "peek",
+    "possible_baggage",
     "prefetch",
     "publish",
     "published",

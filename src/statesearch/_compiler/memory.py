@@ -264,6 +264,8 @@ class RowType:
     """Whether rows stand for their values in tests of equality. If not, any object will do."""
     is_read: bool = True
     """Whether values are read back. If not, equal numbers of different classes share a row."""
+    drops_baggage: bool = False
+    """Whether a field that decides nothing may be left out. Such rows are not compared."""
 
 
 def only_compiled() -> NoReturn:

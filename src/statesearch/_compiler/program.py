@@ -22,17 +22,19 @@ from statesearch._compiler.ir import (
     Record,
     Refusal,
     Type,
+    baggage_of,
     error_for,
     format_function,
     join_rows,
     reachable,
     shape_of,
+    with_baggage,
     with_masks,
 )
 from statesearch._compiler.memory import FIRST_FAULT, Constants, Context, Function, RowType, Words
 from statesearch._compiler.monitor import Monitor
 from statesearch._core import CompileError, without_collection, without_forks
-from statesearch._state import Shape, Symbols
+from statesearch._state import Blank, Shape, Symbols, inner_shapes
 
 P = ParamSpec("P")
 Samples = Mapping[RowType, Sequence[object]]
@@ -71,6 +73,13 @@ class Program:
     def has_masks(self) -> bool:
         """Whether it may fault where the same program without masks would not."""
         return bool(self._build.manifest.masked)
+
+    @property
+    def has_baggage(self) -> bool:
+        """Whether its rows leave out a field."""
+        return any(
+            isinstance(x, Blank) for shape in self.shapes.values() for x in inner_shapes(shape)
+        )
 
     @property
     def only_computes(self) -> bool:
@@ -250,7 +259,11 @@ def _layout(manifest: Manifest, environment: Environment) -> Layout:
 def _covers(rows: Mapping[RowType, Type], samples: Mapping[RowType, Type]) -> bool:
     """Whether the samples have the types that the code was made for."""
     try:
-        return all(k in rows and join_rows(k, rows[k], t) == rows[k] for k, t in samples.items())
+        return all(
+            (row := rows.get(kind))
+            and join_rows(kind, row, with_baggage(type_, baggage_of(row))) == row
+            for kind, type_ in samples.items()
+        )
     except Refusal:
         return False
 

@@ -37,7 +37,9 @@ from statesearch._compiler.ir import (
     error_for,
     join,
     maskable,
+    possible_baggage,
     reachable,
+    unnamed,
     with_masks,
 )
 from statesearch._compiler.memory import Context, RowType, Words
@@ -79,10 +81,44 @@ def infer(
     lists_every_blocker: bool = True,
 ) -> TypedProgram:
     """The program's IR, or a ``CompileError``."""
+    may_drop = any(kind.drops_baggage for kind in environment.samples)
+    baggage = possible_baggage(environment.sampled[0]) if may_drop else []
+    while baggage:
+        trial = functools.partial(TypeInference, environment, poll, (), baggage)
+        if isinstance(found := _trial(trial, entries, subject), TypedProgram):
+            return found
+        baggage = unnamed(baggage, found)
     try:
-        program = _solve(inference := TypeInference(environment, poll), entries, subject)
+        found = _checked(TypeInference(environment, poll), entries, subject, lists_every_blocker)
     except Refusal as refusal:
         raise Fault(refusal.reason).error() from None
+    if isinstance(found, TypedProgram):
+        return found
+    raise error_for(found)
+
+
+def _trial(
+    start: Callable[[], TypeInference], entries: Sequence[FunctionType], subject: object
+) -> TypedProgram | list[Fault]:
+    """The last entries are the short ones, such as the key's, which show most uses of a field."""
+    try:
+        inference = start()
+        for entry in reversed(entries[1:]):
+            inference.solve(roots := [inference.entry(entry, _parameter_types(entry, subject))])
+            if faults := refusals(roots, lambda: None):
+                return faults
+        return _checked(inference, entries, subject, False)
+    except Refusal as refusal:
+        return [Fault(refusal.reason)]
+
+
+def _checked(
+    inference: TypeInference,
+    entries: Sequence[FunctionType],
+    subject: object,
+    lists_every_blocker: bool,
+) -> TypedProgram | list[Fault]:
+    program = _solve(inference, entries, subject)
     roots = list(program.entries.values())
     others = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
     others += memo_dicts.shared_memos(roots)
@@ -90,7 +126,7 @@ def infer(
         others += outputs(roots)  # Python could reach one on its way to a move that came earlier.
     recover = functools.partial(inference.recover, roots if lists_every_blocker else ())
     if faults := [*refusals(roots, recover), *others]:
-        raise error_for(list(dict.fromkeys(faults)))
+        return list(dict.fromkeys(faults))
     _simplify(roots, inference)
     rows = {kind: site.item for kind, site in inference.rows.items()}
     return attrs.evolve(program, rows=rows, masked=None if maskable(rows) else [])
@@ -103,7 +139,8 @@ def masked(plain: TypedProgram, entries: Sequence[FunctionType], subject: object
     """
     if not (items := maskable(plain.rows)):
         return plain
-    inference = TypeInference(plain.inference.environment, plain.inference.poll, items)
+    first = plain.inference
+    inference = TypeInference(first.environment, first.poll, items, first.baggage)
     for kind, row in plain.rows.items():
         inference.rows.setdefault(kind, Site()).item = with_masks(row, items)
     with contextlib.suppress(Refusal):

@@ -16,6 +16,7 @@ from statesearch._state.packing import HIGHEST, LOWEST, Column
 from statesearch._state.shapes import (
     AnyTuple,
     Array,
+    Blank,
     Choice,
     Compared,
     Defaulting,
@@ -90,7 +91,7 @@ def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
         _extend_by_array(row, value, shape, symbols)
     elif isinstance(shape, Choice):
         _extend_by_choice(row, value, shape, symbols)
-    elif value is not None:
+    elif value is not None and not isinstance(shape, Blank):
         raise DoesNotFit
 
 
@@ -204,6 +205,8 @@ def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) 
             if int in kinds or len(kinds) != 1:
                 return next(columns)
             return map(functools.partial(_as_kind, next(iter(kinds))), next(columns))
+        case Blank(empty=empty):
+            return starmap(empty, repeat((), count))
         case Real():
             return map(_as_real, next(columns))
         case Symbol(cls=cls):

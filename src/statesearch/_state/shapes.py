@@ -85,6 +85,13 @@ class Nothing(Shape):
 
 
 @attrs.frozen
+class Blank(Nothing):
+    """A part that the row leaves out. It reads back as an empty value of a class."""
+
+    empty: type
+
+
+@attrs.frozen
 class Choice(Shape):
     """The number of an option, and then every option side by side, the others as zeros.
 

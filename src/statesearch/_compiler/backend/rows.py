@@ -16,6 +16,7 @@ from statesearch._compiler.ir import (
     NONE,
     STR,
     TEXT,
+    Baggage,
     Float,
     Int,
     List,
@@ -73,7 +74,7 @@ def _suits(type_: Type, shape: Shape) -> bool:
         case RecordShape(cls) | Array(cls) if isinstance(type_, Record | Seq | List):
             own = class_of(type_)
             return own is cls or (is_tuple_class(own) and is_tuple_class(cls))
-    return isinstance(shape, Nothing) and type_ == NONE
+    return isinstance(shape, Nothing) and (type_ == NONE or isinstance(type_, Baggage))
 
 
 def _as_number(code: Code, value: Operand, cls: type) -> Operand:

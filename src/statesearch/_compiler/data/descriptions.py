@@ -10,10 +10,12 @@ from typing import Any
 import attrs
 
 from statesearch._compiler.ir import (
+    BAGGAGE_CLASSES,
     FLOAT,
     NEVER,
     NONE,
     SCALARS,
+    Baggage,
     Buffer,
     Int,
     Known,
@@ -106,6 +108,8 @@ class Objects:
 
     def describe_row(self, type_: Type) -> Description:
         """A row's type, for :meth:`row_type`. Classes that have no number go by their names."""
+        if isinstance(type_, Baggage):
+            return "Baggage", BAGGAGE_CLASSES.index(type_.holds), type_.place
         classes = list(type_.kinds) if isinstance(type_, Int) else [getattr(type_, "cls", None)]
         classes = [class_of(type_)] if is_compared_parts(type_) else classes
         references = [self.numbers.get(id(cls), qualified_name(cls)) for cls in classes if cls]
@@ -121,6 +125,8 @@ class Objects:
     def row_type(self, description: Description) -> Type:
         """The type that :meth:`describe_row` described."""
         kind, references, described = description
+        if kind == "Baggage":
+            return Baggage(described, BAGGAGE_CLASSES[references])
         classes = [self.all[r] if isinstance(r, int) else _named(r) for r in references]
         inner = tuple(map(self.row_type, described))
         match kind:

@@ -98,7 +98,7 @@ class Environment:
             self.objects.note(root)
         self._classes_under: dict[tuple[str, int], set[type]] = {}
         self._sharing: int | None = None
-        self._sampled = [value for values in samples.values() for value in values]
+        self.sampled = [value for values in samples.values() for value in values]
         self.samples = sample_types(self._columns, samples)
         self._step("samples", -1, "", "", self._sampled_classes())
 
@@ -182,7 +182,7 @@ class Environment:
         mixed = self._finder.mixed
         if (classes := self._classes_under.get((name, len(mixed)))) is None:
             classes = {type(table[name]) for column in mixed for table in column if name in table}
-            classes |= classes_under(self._sampled, name)
+            classes |= classes_under(self.sampled, name)
             self._classes_under[name, len(mixed)] = classes
             self._step("classes under", -1, name, "", tuple(sorted(map(qualified_name, classes))))
         return classes
@@ -280,7 +280,7 @@ class Environment:
             tabulated = [each for column in self._tabulated.values() for each in column.values]
             inputs = [value for value, _ in self._inputs]
             containers = [value for value in inputs if is_data_class(type(value))]
-            values = [*self._sampled, *inputs, containers, *tabulated]
+            values = [*self.sampled, *inputs, containers, *tabulated]
             words[self._sharing] = any(map(shares_parts, values))
         return words, encoder
 

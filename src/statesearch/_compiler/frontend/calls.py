@@ -16,7 +16,14 @@ from types import (
 from typing import Any
 
 from statesearch._compiler import memory
-from statesearch._compiler.frontend import named_fields, operators, protocols, records, wrappers
+from statesearch._compiler.frontend import (
+    baggage,
+    named_fields,
+    operators,
+    protocols,
+    records,
+    wrappers,
+)
 from statesearch._compiler.frontend.arguments import (
     Definition,
     Keywords,
@@ -161,6 +168,8 @@ class Caller(Builder):
         protocol: Callable[..., Value] | None = (
             None if keywords else protocols.PROTOCOLS.get((id(function), len(arguments)))
         )
+        if (protocol or has_primitive(function)) and baggage.is_used(function, arguments):
+            return baggage.call(self, function, arguments, is_plain=not (keywords or rest))
         if protocol is not None and rest is None:
             return protocol(self, *arguments)
         kind = type(function)

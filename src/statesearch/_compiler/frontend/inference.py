@@ -18,6 +18,7 @@ from statesearch._compiler.frontend.recovery import REFUSED, Recovery
 from statesearch._compiler.ir import (
     NEVER,
     TRUE,
+    Baggage,
     Function,
     Mutable,
     Refusal,
@@ -28,6 +29,7 @@ from statesearch._compiler.ir import (
     join,
     join_rows,
     refuse_if_deep,
+    with_baggage,
 )
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import is_library
@@ -40,9 +42,14 @@ class TypeInference:
     """The functions of one program, and the types that they share."""
 
     def __init__(
-        self, environment: Environment, poll: Callable[[], None], masked: Sequence[Type] = ()
+        self,
+        environment: Environment,
+        poll: Callable[[], None],
+        masked: Sequence[Type] = (),
+        baggage: Sequence[Baggage] = (),
     ) -> None:
         self.environment, self.poll, self.masked = environment, poll, masked
+        self.baggage = baggage
         self.rows: dict[RowType, Site] = {}
         self.indexed: dict[Type, None] = {}
         """The types of the keys of the tables in the data that are looked up."""
@@ -52,7 +59,8 @@ class TypeInference:
         self.instances: dict[Function, Instance] = {}
         for kind, type_ in environment.samples.items():
             self.rows[kind] = Site()
-            self.rows[kind].item = join_rows(kind, NEVER, type_)
+            written = with_baggage(type_, baggage) if kind.drops_baggage else type_
+            self.rows[kind].item = join_rows(kind, NEVER, written)
 
     def holds(self, fact: Hashable) -> bool:
         """Whether some function has declared this."""
@@ -133,7 +141,11 @@ class Instance(Recovery):
         function = Function(graph.name, parameters, graph.is_generator, is_ours, is_rare)
         super().__init__(definition, function)
         self.environment, self._inference = inference.environment, inference
-        self.chosen, self.masked = inference.chosen, inference.masked
+        self.chosen, self.masked, self.baggage = (
+            inference.chosen,
+            inference.masked,
+            inference.baggage,
+        )
         self._signature, self._caller = types, caller
         self._observed: dict[tuple[int, str], tuple[object, Type]] | None = None
         self._sites: dict[Hashable, Site] = {}

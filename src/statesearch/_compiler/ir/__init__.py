@@ -1,5 +1,13 @@
 """The typed intermediate representation: types, their lattice, operations, and a printer."""
 
+from statesearch._compiler.ir.baggage import (
+    BAGGAGE_CLASSES,
+    Baggage,
+    baggage_of,
+    possible_baggage,
+    unnamed,
+    with_baggage,
+)
 from statesearch._compiler.ir.errors import (
     IN_PYTHON,
     INEXACT,
@@ -106,6 +114,7 @@ from statesearch._compiler.ir.types import (
 
 __all__ = [
     "ABSENT",
+    "BAGGAGE_CLASSES",
     "BITS",
     "BOOL",
     "BYTES",
@@ -133,6 +142,7 @@ __all__ = [
     "TRUE",
     "UNREACHABLE",
     "Apply",
+    "Baggage",
     "BasicBlock",
     "Buffer",
     "Call",
@@ -167,6 +177,7 @@ __all__ = [
     "Union",
     "Value",
     "Variable",
+    "baggage_of",
     "class_of",
     "compared",
     "describe",
@@ -187,13 +198,16 @@ __all__ = [
     "members_of",
     "name_of",
     "options_of",
+    "possible_baggage",
     "raising",
     "reachable",
     "refuse_if_deep",
     "shape_of",
     "store",
     "union",
+    "unnamed",
     "widen",
     "with_article",
+    "with_baggage",
     "with_masks",
 ]

@@ -10,6 +10,7 @@ import enum
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+from statesearch._compiler.ir.baggage import Baggage
 from statesearch._compiler.ir.errors import Refusal
 from statesearch._compiler.ir.lattice import general, join, join_all, union
 from statesearch._compiler.ir.masks import members_of, with_masks
@@ -44,6 +45,7 @@ from statesearch._state import (
     FACTORIES,
     AnyTuple,
     Array,
+    Blank,
     Choice,
     Compared,
     Defaulting,
@@ -147,7 +149,10 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
         case Seq(cls, item) if _is_storable(kind, cls):
             return Seq(cls, inner(item))
         case Record(cls, parts) if _is_storable(kind, cls):
-            return Record(cls, tuple(map(inner, parts)))
+            is_left_out = kind.drops_baggage and not depth
+            return Record(
+                cls, tuple(x if is_left_out and type(x) is Baggage else inner(x) for x in parts)
+            )
         case Object(site) if _is_storable(kind, type_.cls):
             present = (union(o for o in options_of(x) if o != ABSENT) for x in site.item.inner)
             return Record(type_.cls, tuple(map(inner, present)))
@@ -275,6 +280,8 @@ def shape_of(type_: Type, is_compared: bool = True, universes: Sequence[Universe
     match type_:
         case Int(kinds):
             return Integer(kinds)
+        case Baggage():
+            return Blank(type_.holds)
         case Float():
             return Real() if is_compared else SignedReal()
         case Symbol(cls):

@@ -19,6 +19,7 @@ from statesearch._compiler.ir import (
     TRUE,
     UNREACHABLE,
     Apply,
+    Baggage,
     BasicBlock,
     Call,
     Edge,
@@ -117,6 +118,7 @@ class Builder:
     """The whole program's choices from the table of primitives, by function and operands."""
     masked: Sequence[Type]
     """The types of the members of the frozensets that are bit masks in rows."""
+    baggage: Sequence[Baggage]
     function: Function
     block: BasicBlock
     place: Place | None

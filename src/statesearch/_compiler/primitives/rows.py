@@ -17,6 +17,7 @@ from statesearch._compiler.ir import (
     NONE,
     STORED_TABLES,
     TEXT,
+    Baggage,
     Buffer,
     Form,
     Known,
@@ -34,6 +35,7 @@ from statesearch._compiler.ir import (
     is_mask,
     join_rows,
     shape_of,
+    with_baggage,
 )
 from statesearch._compiler.memory import RowType
 from statesearch._compiler.primitives import copies, equality, instances, masks, tables
@@ -87,6 +89,8 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
     b.observe_inside(value.type)
     target = constant_of(given)
     kind = _LOOKED_UP if isinstance(target, Shape) else target
+    if kind.drops_baggage and b.baggage:
+        value = b.split(value, partial(_without_baggage, b))
     is_key = known(not kind.is_read and _has_own_equality(value.type))
     if is_key.type == FALSE and not b.masked:
         join_rows(kind, value.type, value.type)  # It refuses what has no stored form.
@@ -103,6 +107,17 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
         if TEXT in target.item.walk():
             b.environment.spellings()  # So that each character of the samples has a number.
     return b.apply(_write_row, BOOL, row, sizes, stored, to=target, is_compared=kind.is_compared)
+
+
+def _without_baggage(b: Builder, state: Value) -> Value:
+    if isinstance(state.type, Object):
+        state = b.pack(
+            state.type.cls, [b.present(x, _UNSET) for x in instances.fields_of(b, state)]
+        )
+    if not isinstance(light := with_baggage(state.type, b.baggage), Record):
+        return state
+    parts = zip(light.parts, b.parts(state), strict=True)
+    return b.pack(light.cls, [Value(x) if isinstance(x, Baggage) else part for x, part in parts])
 
 
 def _has_own_equality(type_: Type) -> bool:

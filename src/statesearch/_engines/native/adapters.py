@@ -39,6 +39,7 @@ from statesearch._engines.native.status import (
 __unchecked__ = True
 
 STATE, KEYED_STATE = RowType("state"), RowType("state with a key", is_compared=False)
+LIGHT_STATE = RowType("state without baggage", is_compared=False, drops_baggage=True)
 KEY = RowType("key", is_read=False)
 CLOSED = NOT_WHOLE - 1
 """Stands for a cost of ``math.inf``. It is no status, and no kernel sees it."""
@@ -56,10 +57,11 @@ class Methods:
     heuristic: Any
     state_key: Any
     search_dominance: Any = None
+    keyed_state: RowType = KEYED_STATE
 
     @property
     def state(self) -> RowType:
-        return STATE if self.state_key is None else KEYED_STATE
+        return STATE if self.state_key is None else self.keyed_state
 
     def entries(self) -> list[FunctionType]:
         """The adapter for each method that there is."""

@@ -11,12 +11,24 @@ from typing import Any
 
 import attrs
 
-from statesearch._compiler import RAISES, STORABLE, Monitor, Program, compile_program
+from statesearch._compiler import (
+    RAISES,
+    STORABLE,
+    Monitor,
+    Program,
+    compile_program,
+    possible_baggage,
+)
 from statesearch._core import CompileError, Rules, brief, missing_extra
-from statesearch._engines.native.adapters import KEY, Methods
+from statesearch._engines.native.adapters import KEY, KEYED_STATE, LIGHT_STATE, Methods
 from statesearch._engines.native.errands import Errands
 from statesearch._engines.native.history import history_of
-from statesearch._engines.native.keys import check_hashable, itself, needs_key, starts_with_key
+from statesearch._engines.native.keys import (
+    check_hashable,
+    itself,
+    needs_key,
+    starts_with_key,
+)
 from statesearch._engines.native.monitor import WithLLVM
 from statesearch._engines.native.sets import are_sparse, may_suit_masks
 from statesearch._engines.native.status import (
@@ -126,6 +138,7 @@ class CompiledProblem:
         starts = [start for side in sides for start in side.starts]
         self._monitor = monitor.for_mid_search()
         self._may_mask = may_mask and all(map(may_suit_masks, starts[:1]))
+        self._may_drop = may_write and not hands_back_states and bool(possible_baggage(starts[0]))
         try:
             self._add_examples(starts, monitor.poll)
             key = self.rules.state_key or (
@@ -137,9 +150,9 @@ class CompiledProblem:
             try:
                 self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
             except CompileError:
-                if not self.program.has_masks:
+                if not self._is_economical:
                     raise
-                self._drop_masks(monitor)
+                self._compile_plainly(monitor)
         except RecursionError:
             raise CompileError(
                 "The states or the methods are nested too deeply for the compiled engine.\n"
@@ -164,6 +177,7 @@ class CompiledProblem:
             rules.heuristic,
             key,
             rules.search_dominance,
+            LIGHT_STATE if key and self._may_drop else KEYED_STATE,
         )
         try:
             samples = {methods.state: starts}
@@ -182,8 +196,13 @@ class CompiledProblem:
         self.hot_methods = [each.__name__ for each in self._adapters or methods.entries()]
         """The entries that are worth specializing."""
 
-    def _drop_masks(self, monitor: Monitor) -> None:
-        """Compile again, with a table for every set. The moves and their order stay the same."""
+    @property
+    def _is_economical(self) -> bool:
+        return self.program.has_masks or self.program.has_baggage
+
+    def _compile_plainly(self, monitor: Monitor) -> None:
+        """Compile again without masks, or else with baggage. The moves stay the same."""
+        self._may_drop &= self.program.has_masks
         self._may_mask = False
         self._compile(*self._compiled_from, monitor)
         self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
@@ -268,9 +287,9 @@ class CompiledProblem:
         try:
             return self.widen_codecs(failure, found, poll)
         except CompileError:
-            if not self.program.has_masks:
+            if not self._is_economical:
                 raise
-        self._drop_masks(self._monitor)
+        self._compile_plainly(self._monitor)
 
     def widen_codecs(self, failure: GuardFailure, found: int, poll: Poll = _go_on) -> None:
         """As :meth:`widen`, but it keeps the program, or else raises ``CompileError``."""
@@ -324,8 +343,9 @@ class CompiledProblem:
         """Run the method that faulted in Python, which raises or shows states of a new length."""
         rules, program = self.sides[fault.method == "predecessors"], self.program
         met = None if fault.status == TOO_LONG else program.fault(fault.status)
-        if met and program.outputs and met.reason.kind != RAISES:
-            with rules.explaining(state):  # What Python wrote now, it would write again later.
+        # What Python wrote now, it would write again later. And a message may quote baggage.
+        if met and (program.has_baggage or (program.outputs and met.reason.kind != RAISES)):
+            with rules.explaining(state):
                 raise program.error(met)
         found, moves = [state], iter(list[tuple[Any, Any, float]]())
         with rules.explaining(state):

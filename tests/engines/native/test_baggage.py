@@ -1,0 +1,212 @@
+"""A field that decides nothing is left out of rows, and the replay in Python restores it."""
+
+import copy
+import dataclasses
+import enum
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pytest
+
+from statesearch import CompileError, Problem, layers, solve
+from statesearch._engines.native import driver
+
+SIZE = 701
+
+
+class Turn(enum.Enum):
+    ADD = 1
+    DOUBLE = 2
+
+
+def after(n):
+    return [(Turn.ADD, (n + 1) % SIZE), (Turn.DOUBLE, 2 * n % SIZE)]
+
+
+@dataclass
+class Node:
+    n: int
+    parent: Any = None
+    move: Any = None
+
+
+class Link(NamedTuple):
+    n: int
+    parent: Any = None
+
+
+class Compared:
+    def __init__(self, n):
+        self.n, self.parent, self.path = n, None, []
+
+    def __eq__(self, other):
+        return self.n == other.n
+
+    def __hash__(self):
+        return hash(self.n)
+
+    def __repr__(self):
+        return f"{self.n} {self.path} {self.parent}"
+
+
+def nodes(node):
+    return [(move, Node(n, node, move)) for move, n in after(node.n)]
+
+
+def replaced(node):
+    return [(m, dataclasses.replace(node, n=n, parent=node)) for m, n in after(node.n)]
+
+
+def links(link):
+    return [(move, Link(n, link)) for move, n in after(link.n)]
+
+
+def linked_afterwards(node):
+    for move, n in after(node.n):
+        child = Compared(n)
+        child.parent, child.path = node, node.path + [move]  # noqa: RUF005
+        yield move, child
+
+
+def added(state):
+    return [(move, (n, state[1] + [n])) for move, n in after(state[0])]
+
+
+def spelt(state):
+    for move, n in after(state[0]):
+        path = state[1]
+        path += f"{move.name} {n / 3:.2f}, "
+        yield move, (n, path)
+
+
+def appended(state):
+    for move, n in after(state[0]):
+        path = state[1][:] if n % 2 else list(state[1].copy())
+        path.append(move)
+        yield move, (n, copy.copy(path))
+
+
+def first(state):
+    return state[0]
+
+
+def number(node):
+    return node.n
+
+
+def problem_of(start, successors, key):
+    read = key or number
+    return Problem.from_functions(start, successors, lambda s: read(s) == 555, state_key=key)
+
+
+@pytest.fixture
+def programs(monkeypatch):
+    found, close = [], driver.NativeSearch.close
+
+    def noting(search):
+        found.extend([search._problem.program] if search._problem else [])
+        close(search)
+
+    monkeypatch.setattr(driver.NativeSearch, "close", noting)
+    return found
+
+
+def outcome(problem, **options):
+    found = solve(problem, **options).unwrap()
+    return repr(found.states), found.actions
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "astar"])
+@pytest.mark.parametrize(
+    "given",
+    [
+        (Node(1), nodes, number),
+        (Node(1), replaced, number),
+        (Link(1), links, number),
+        (Compared(1), linked_afterwards, None),
+        ((1, [1]), added, first),
+        ((1, ""), spelt, first),
+        ((1, []), appended, first),
+    ],
+    ids=lambda given: given[1].__name__,
+)
+def test_baggage_is_left_out_and_comes_back(given, strategy, programs):
+    problem = problem_of(*given)
+    expected = outcome(problem, strategy=strategy, engine="python")
+    assert outcome(problem, strategy=strategy, engine="compiled") == expected
+    assert programs[-1].has_baggage
+
+
+def by_identity(node):
+    return [
+        (m, Node(n, node, m)) for m, n in after(node.n) if node.move is not Turn.DOUBLE or n % 2
+    ]
+
+
+def by_none(node):
+    return [(m, Node(n, node, m)) for m, n in after(node.n) if node.move is None or n != 2]
+
+
+def by_match(node):
+    match node.move:
+        case Turn.DOUBLE:
+            return [(Turn.ADD, Node((node.n + 3) % SIZE, node, Turn.ADD))]
+    return nodes(node)
+
+
+def by_tuple(node):
+    return [(m, Node(n, node, m)) for m, n in after(node.n) if (node.move, 0) != (m, n % 7)]
+
+
+def by_lookup(node):
+    return nodes(node)[{Turn.DOUBLE: node.n % 5 == 0}.get(node.move, 0) :]
+
+
+@pytest.mark.parametrize("moves", [by_identity, by_none, by_match, by_tuple, by_lookup])
+def test_a_field_that_decides_is_kept_beside_one_that_does_not(moves, programs):
+    problem = problem_of(Node(1), moves, number)
+    assert outcome(problem, engine="compiled") == outcome(problem, engine="python")
+    assert programs[-1].has_baggage
+
+
+def by_length(state):
+    return added(state)[len(state[1]) % 4 == 3 :]
+
+
+def by_member(state):
+    return [(move, child) for move, child in added(state) if child[0] - 1 not in state[1][:-1]]
+
+
+def by_truth(state):
+    return added(state) if state[1] else [(Turn.ADD, (7, [7]))]
+
+
+@pytest.mark.parametrize("moves", [by_length, by_member, by_truth])
+def test_a_path_that_decides_is_kept(moves, programs):
+    problem = problem_of((1, []), moves, first)
+    assert outcome(problem, engine="compiled") == outcome(problem, engine="python")
+    assert not programs[-1].has_baggage
+
+
+def test_code_for_a_path_of_one_class_does_not_serve_another():
+    assert solve(problem_of((1, []), added, first), engine="compiled")
+    with pytest.raises(CompileError, match="between a tuple and a list"):
+        solve(problem_of((1, ()), added, first), engine="compiled")
+
+
+def test_an_exception_quotes_the_whole_path():
+    def moves(state):
+        if state[0] == 12:
+            raise ValueError(f"lost after {state[1]}")
+        return added(state)
+
+    with pytest.raises(ValueError, match=r"lost after \[2, 3, 6, 12\]"):
+        solve(problem_of((1, []), moves, first), engine="compiled")
+
+
+def test_states_that_are_handed_back_are_whole():
+    problem = problem_of((1, ()), lambda s: [(m, (n, s[1] + (n,))) for m, n in after(s[0])], first)
+    found, expected = (list(map(list, layers(problem, engine=e))) for e in ("compiled", "python"))
+    assert found == expected
+    with pytest.raises(CompileError, match="nest"):
+        list(layers(problem_of(Link(1), links, number), engine="compiled"))
