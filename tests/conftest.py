@@ -49,6 +49,12 @@ def compiler_bugs(monkeypatch):
 
 
 @pytest.fixture
+def no_exits(monkeypatch):
+    """For tests of where machine code meets a limit, which a side exit would hide."""
+    monkeypatch.setattr("statesearch._engines.native.errands._FREE_ERRANDS", -(2**62))
+
+
+@pytest.fixture
 def no_fsync(monkeypatch):
     """For tests of a ``Disk`` search's answers, which need not wait for the drive."""
     monkeypatch.setattr(os, "fsync", lambda handle: None)

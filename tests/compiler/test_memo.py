@@ -232,7 +232,7 @@ REFUSED = {
         def answer(n):
             if n not in MEMO:
                 MEMO[n] = n * n
-            return MEMO[n]
+            return MEMO[n] + len(MEMO)
     """,
 }
 

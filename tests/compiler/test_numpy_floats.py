@@ -135,7 +135,7 @@ def test_a_float32_beside_what_may_be_a_float64_is_a_fault():
         solve(puzzle, engine="compiled")
 
 
-def test_only_a_nan_that_is_read_is_a_fault():
+def test_only_a_nan_that_is_read_is_a_fault(no_exits):
     costs = np.zeros((9, 9))
     costs[8, 8] = math.nan
     assert solve(walk(costs[:8, :8]), engine="compiled").depth == 14

@@ -101,7 +101,7 @@ def test_what_is_shown(expression):
 @pytest.mark.parametrize(
     "expression", ["chr(200 + n)", "('A\\u03a3' + str(n)).lower()", "str(int(str(n) + '9' * 19))"]
 )
-def test_what_only_python_can_spell_is_no_state(expression):
+def test_what_only_python_can_spell_is_no_state(expression, no_exits):
     with pytest.raises(CompileError):
         solve(showing(expression), engine="compiled")
 

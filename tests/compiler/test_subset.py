@@ -333,12 +333,19 @@ def test_pythons_exception(body, error, engine):
 
 
 @pytest.mark.parametrize(("body", "message"), REFUSED.items())
-def test_a_short_error_with_the_users_line(body, message):
+def test_a_short_error_with_the_users_line(body, message, no_exits):
     with pytest.raises(CompileError, match=message) as caught:
         solve(case(body), engine="compiled")
     lines = str(caught.value).splitlines()
     assert len(lines) <= 4
     assert lines[0].startswith('File "<cell')
+
+
+@pytest.mark.parametrize(
+    "body", ["(2**60 + n) / 3 > 0", "math.inf * n > 0", "g = evens(n); return sum(g) + sum(g)"]
+)
+def test_python_answers_beyond_a_limit(body):
+    assert outcome(case(body), "compiled") == outcome(case(body), "python")
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
