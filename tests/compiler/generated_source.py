@@ -271,6 +271,33 @@ BASES = [
     ),
 ]
 
+# What Python has a hand in: side exits, memos, logs, and data that is not of its own types.
+WITH_PYTHON = [
+    Feature("def wide(n):\n    return n if n % 5 else (n + 9) ** 60 % 7", ints="wide($I)"),
+    Feature(ints="int(math.inf * ($I % 6) > 0); int((2**60 * ($I % 7 == 0) + 5) / 3) % 5"),
+    Feature(
+        """
+        MEMO = {1: 5}
+        def remembered(n):
+            if n not in MEMO:
+                MEMO[n] = n * n % 7
+            return MEMO[n]
+        """,
+        ints="remembered($I % 9)",
+    ),
+    Feature(
+        "def logged(n):\n    logging.getLogger('rules').debug('%s', n)\n    return n",
+        ints="logged($I); hash($I); hash($T) % 5",
+    ),
+    Feature(
+        data="self.heights = np.array([$D, $D, $D], np.float32) / 3",
+        ints="int(self.heights[$I % 3] * 7)",
+        conditions="(self.heights[$I % 3] < $I)",
+    ),
+    Feature(data="self.pairs = {$M}.items()", tuples="tuple(k * v for k, v in self.pairs)"),
+    Feature(ints="{'n': $I, 't': $T}['n']", tuples="{'n': $I, 't': $T}['t']"),
+]
+
 # Methods of a class with a field `x`, each with the uses that it allows.
 SPECIAL_METHODS = [
     ("def __add__(self, k): return self.x - k", "ints", "(@ + $I)"),
@@ -311,7 +338,7 @@ IMPORTS = {
     name: f"import {name}"
     for name in split("""
         array; bisect; collections; copy; dataclasses; enum; functools; heapq; itertools; math
-        operator
+        logging; operator
     """)
 } | {
     "NamedTuple": "from typing import NamedTuple",
@@ -342,6 +369,8 @@ class Writer:
             self.features.append(self.special_methods())
         if self.chance(0.25):
             self.features.append(self.random.choice([self.subclass] * 5 + [self.int_enum])())
+        if self.chance(0.5):
+            self.features.append(self.random.choice(WITH_PYTHON))
         self.own = {
             kind: [use for feature in self.features for use in split(getattr(feature, field))]
             for kind, field in (("I", "ints"), ("B", "conditions"), ("T", "tuples"))
@@ -425,7 +454,7 @@ class Writer:
 
     def move(self, arguments):
         action = self.action.format(n=self.random.randrange(9))
-        return self.fill(self.emit.format(f"{action}, pack({arguments})"), 2)
+        return self.fill(self.emit.format(f"{action}, pack({arguments}{self.baggage})"), 2)
 
     def state(self):
         """Its definitions, ``pack(a, b, t, o)`` among them, and the line that takes it apart."""
@@ -438,11 +467,28 @@ class Writer:
             self.random.choice(["None if o is None else o % 2", "None", "a % 2"]),
         )
         kind = self.random.choice(
-            ["tuple", "tuple", "nested", "int", "enum", "list", "record", "record", "record"]
+            [
+                "tuple",
+                "tuple",
+                "path",
+                "nested",
+                "int",
+                "enum",
+                "list",
+                "record",
+                "record",
+                "record",
+            ]
             + list(HELD_AS)
             + ["subclass"] * self.chance(0.3)
         )
         definitions, made, unpack = "", f"{a}, {b}, {t}, {o}", "a, b, t, o = state"
+        if kind == "path":
+            return (
+                kind,
+                f"def pack(a, b, t, o, path=''):\n    return {made}, path",
+                "a, b, t, o, path = state",
+            )
         if kind == "nested":
             made = f"({a}, ({b}, b > 1)), {t}, {o}"
             unpack = "(a, (b, high)), t, o = state\nb += high"
@@ -477,6 +523,7 @@ class Writer:
 
     def problem(self):
         kind, state, unpack = self.state()
+        self.baggage = ", path + 'ab'[a % 2]" * (kind == "path")
         self.action = self.random.choice(ACTIONS)
         self.emit = self.random.choice(["yield {}", "yield {}", "moves.append(({}))"])
         moves = [self.move("a + 1, b - a, t[1:] + (b,), o"), *self.block(2), *self.block(1)]
@@ -494,7 +541,7 @@ class Writer:
                 self.fill("return (a + 3 * b + sum(t)) % 17 == self.goal and ($B or a > b)", 1)
             ],
         }
-        if kind == "list" or self.chance(0.15):
+        if kind in ("list", "path") or self.chance(0.15):
             key = self.random.choice(
                 ["a, b, t", "a, tuple(sorted(t))", "a * 9 + b", "abs(a), b, t"]
             )
