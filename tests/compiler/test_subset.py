@@ -278,14 +278,7 @@ RAISES = {
 }
 
 REFUSED = {
-    "15 << 60 + n % 1": "64 bits",
-    "n << 64": "64 bits",
-    "n * 2**62": "64 bits",
-    "n + (2**63 - 1)": "64 bits",
-    "(n % 1 - 2**62) * 2 // -1": "64 bits",
-    "abs((n % 1 - 2**62) * 2)": "64 bits",
-    "3 ** (n + 40)": "64 bits",
-    "n & 2**64 - 1": "more than 64 bits",
+    "n & 2**200 - 1": "more than 64 bits",
     "int(2 ** n)": "negative exponent",
     "(2**60 + n) / 3 > 0": "too large to be a float",
     "int(self.huge[n % 3] + self.grid[0, 0])": "gives a float",

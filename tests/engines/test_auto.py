@@ -187,8 +187,8 @@ def doubling(goal):
 def test_python_carries_on_where_machine_code_stops_fitting(name, monkeypatch, reasons):
     monkeypatch.setattr(limits, "_REPORT_SECONDS", 0)
     reports = []
-    result = CALLS[name][0](doubling(70), progress=reports.append)
-    assert (result.depth, result.stats.engine) == (70, "python")
+    result = CALLS[name][0](doubling(200), progress=reports.append)
+    assert (result.depth, result.stats.engine) == (200, "python")
     assert "compiled" in {report.engine for report in reports}
     assert all(a.states <= b.states and a.expanded <= b.expanded for a, b in pairwise(reports))
     assert "64 bits" in reasons.text

@@ -7,7 +7,7 @@
 """
 
 from statesearch._compiler.data import Snapshot
-from statesearch._compiler.ir import RAISES, STORABLE, Fault, possible_baggage
+from statesearch._compiler.ir import OVERFLOW, RAISES, STORABLE, Fault, possible_baggage
 from statesearch._compiler.memory import (
     CACHE_LINE,
     CANCELLED,
@@ -68,6 +68,7 @@ __all__ = [
     "LANES",
     "MOST_MEMBERS",
     "OUT_OF_ARENA",
+    "OVERFLOW",
     "RAISES",
     "STORABLE",
     "Address",

@@ -75,15 +75,17 @@ def _own_digest() -> bytes:
     return digest.digest()
 
 
-def key_for(entries: Sequence[FunctionType], subject: object) -> str:
-    """A digest of the entries, and of the functions that the subject holds."""
+def key_for(
+    entries: Sequence[FunctionType], subject: object, promoted: frozenset[str] = frozenset()
+) -> str:
+    """A digest of the entries, the functions that the subject holds, and the promoted places."""
     names = getattr(subject, "__dict__", None) or getattr(subject, "__slots__", ())
     facts = []
     for held in *entries, *(unchecked(getattr(subject, name, None)) for name in names):
         function = getattr(held, "__func__", held)
         owner = qualified_name(type(getattr(held, "__self__", held)))
         facts.append((owner, isinstance(function, FunctionType) and code_digest(function.__code__)))
-    return hashlib.sha256(_own_digest() + repr(facts).encode()).hexdigest()
+    return hashlib.sha256(_own_digest() + repr((facts, sorted(promoted))).encode()).hexdigest()
 
 
 def key_for_unit(unit: Unit) -> str:

@@ -149,6 +149,7 @@ def compile_program(
     monitor: Monitor = Monitor(),  # noqa: B008
     *,
     may_mask: bool = False,
+    promoted: frozenset[str] = frozenset(),
 ) -> Program:
     """Machine code for some module-level functions, from a cache if it is there.
 
@@ -158,6 +159,7 @@ def compile_program(
 
     The type of each kind of row covers its ``samples``, and all that the entries write as one.
     If it ``may_mask``, frozensets in rows become bit masks where their members allow it.
+    Arithmetic gives ints beyond 64 bits at the ``promoted`` places, which are those of faults.
 
     :raises CompileError: with the user's line, if something cannot be compiled.
     :raises ImportError: without llvmlite.
@@ -165,7 +167,7 @@ def compile_program(
     with without_forks:
         import llvmlite  # noqa: F401
 
-    key, roots = cache.key_for(entries, subject), (subject, *entries)
+    key, roots = cache.key_for(entries, subject, promoted), (subject, *entries)
 
     def is_wanted(manifest: Manifest) -> bool:
         return manifest.masked is not None if may_mask else not manifest.masked
@@ -196,6 +198,7 @@ def compile_program(
                 return _bind(build, _layout(saved.manifest, environment), environment, monitor)
     monitor.before_translating()
     environment = Environment(roots, samples, monitor)
+    environment.promoted = promoted
     with monitor.compiling(), without_collection():
         with without_forks:
             from statesearch._compiler import jit, translation

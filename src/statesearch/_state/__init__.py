@@ -5,6 +5,7 @@ into words, and a ``Codec`` holds both. A ``Ranking`` numbers rows, to index an 
 """
 
 from statesearch._state.codec import Codec, PackedStates
+from statesearch._state.numbers import LIMBS, Number, Rational, WideInteger, is_wide, limbs_of
 from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges, extremes
 from statesearch._state.ranking import Arrangement, Interval, Ranking
 from statesearch._state.relayout import Relayout
@@ -44,6 +45,7 @@ __all__ = [
     "CHARACTERS",
     "FACTORIES",
     "HIGHEST",
+    "LIMBS",
     "LOWEST",
     "AnyTuple",
     "Arrangement",
@@ -58,12 +60,14 @@ __all__ = [
     "Interval",
     "Mask",
     "Nothing",
+    "Number",
     "PackedStates",
     "Packing",
     "Pairs",
     "Pool",
     "Ranges",
     "Ranking",
+    "Rational",
     "Real",
     "Record",
     "Relayout",
@@ -72,12 +76,15 @@ __all__ = [
     "Symbol",
     "Symbols",
     "Universe",
+    "WideInteger",
     "extremes",
     "flatten",
     "grown",
     "inner_shapes",
     "is_exact",
     "is_unordered",
+    "is_wide",
+    "limbs_of",
     "longest",
     "loses_signs",
     "mixes_classes",

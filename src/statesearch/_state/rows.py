@@ -12,6 +12,7 @@ from itertools import repeat, starmap
 from typing import Any
 
 from statesearch._inspect import rebuild
+from statesearch._state.numbers import Number
 from statesearch._state.packing import HIGHEST, LOWEST, Column
 from statesearch._state.shapes import (
     AnyTuple,
@@ -55,9 +56,9 @@ def is_unordered(shape: Shape) -> bool:
 
 
 def number_class(shape: Shape) -> type | None:
-    """``int``, ``float`` or ``complex``, if this is the shape of a number."""
+    """``int``, ``float``, ``complex`` or ``Fraction``, if this is the shape of a number."""
     if isinstance(shape, Record):
-        return complex if shape.cls is complex else None
+        return shape.cls if shape.cls is complex or isinstance(shape, Number) else None
     return int if isinstance(shape, Integer) else float if isinstance(shape, Real) else None
 
 
@@ -81,7 +82,8 @@ def _extend(row: list[int], value: Any, shape: Shape, symbols: Symbols) -> None:
     elif isinstance(shape, Record):
         if shape.cls is complex and isinstance(value, numbers.Complex):
             value = complex(value)
-        if not is_like(value, shape) or len(items := shape.parts_of(value)) != len(shape.parts):
+        is_alike = isinstance(shape, Number) or is_like(value, shape)
+        if not is_alike or len(items := shape.parts_of(value)) != len(shape.parts):
             raise DoesNotFit
         for item, part in zip(items, shape.parts, strict=True):
             _extend(row, item, part, symbols)
@@ -218,6 +220,8 @@ def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) 
             return _side_by_side(inner, columns, count, symbols)
         case Defaulting(parts=inner):
             return starmap(_as_defaultdict, _side_by_side(inner, columns, count, symbols))
+        case Number(parts=inner):
+            return map(shape.rebuild, _side_by_side(inner, columns, count, symbols))
         case Record(cls=cls, parts=inner):
             return _as_class(cls, _side_by_side(inner, columns, count, symbols))
         case Mask(item=item, capacity=capacity):

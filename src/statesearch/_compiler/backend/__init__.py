@@ -20,6 +20,7 @@ from statesearch._compiler.backend.conversion import (
 )
 from statesearch._compiler.backend.module import Module
 from statesearch._compiler.backend.rows import Rows
+from statesearch._compiler.backend.wide import WideArithmetic
 
 __all__ = [
     "CONSTANT",
@@ -30,6 +31,7 @@ __all__ = [
     "Module",
     "Operand",
     "Rows",
+    "WideArithmetic",
     "Word",
     "convert",
     "copy_items",

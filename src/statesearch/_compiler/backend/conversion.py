@@ -11,6 +11,7 @@ from statesearch._compiler.ir import (
     NEVER,
     STR,
     TEXT,
+    WIDE,
     Float,
     Int,
     Known,
@@ -24,7 +25,7 @@ from statesearch._compiler.ir import (
     options_of,
 )
 from statesearch._compiler.memory import LANES
-from statesearch._state import CHARACTERS
+from statesearch._state import CHARACTERS, limbs_of
 
 
 def has_same_words(a: Type, b: Type) -> bool:
@@ -59,7 +60,7 @@ def convert(code: Code, value: Operand, target: Type) -> Sequence[Word]:
     if target == TEXT:
         return _spelt(code, value)
     if isinstance(source, Known):
-        return [_known(code, source.value, target)]
+        return limbs_of(source.value) if target == WIDE else [_known(code, source.value, target)]
     if isinstance(target, Record):
         pairs = zip(value.parts(), target.parts, strict=True)
         return [word for part, type_ in pairs for word in convert(code, part, type_)]

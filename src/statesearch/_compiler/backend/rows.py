@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 
 from statesearch._compiler.backend.code import CONSTANT, Code, Operand, Word
@@ -10,12 +11,14 @@ from statesearch._compiler.backend.conversion import convert, length, view
 from statesearch._compiler.ir import (
     COMPLEX,
     FLOAT,
+    FRACTION,
     INEXACT,
     MASK_WORDS,
     NEVER,
     NONE,
     STR,
     TEXT,
+    WIDE,
     Baggage,
     Float,
     Int,
@@ -49,7 +52,7 @@ from statesearch._state import Record as RecordShape
 from statesearch._state import Symbol as SymbolShape
 
 _MIXED = Reason("a member of an enum in place of an int or a string")
-_NARROWER = Reason("a float in place of an int, or a complex number in place of a float")
+_NARROWER = Reason("a number in place of one of a narrower kind, such as a float for an int")
 
 
 def _is_flat(type_: Type) -> bool:
@@ -78,7 +81,9 @@ def _suits(type_: Type, shape: Shape) -> bool:
 
 
 def _as_number(code: Code, value: Operand, cls: type) -> Operand:
-    """An int or a float, as the equal float or complex number."""
+    """An int or a float, as the equal fraction, float or complex number."""
+    if cls is Fraction:
+        return Operand(FRACTION, [value.word, 1])
     if general(value.type) != FLOAT:
         code.check("ule", code.op("add", value.word, 2**53), 2**54, INEXACT)
         number = code.emit(f"sitofp i64 {value.word} to double")
@@ -89,8 +94,9 @@ def _as_number(code: Code, value: Operand, cls: type) -> Operand:
 
 def _is_wider_number(shape: Shape, type_: Type) -> bool:
     type_ = general(type_)
-    wider = (float, complex) if isinstance(type_, Int) else (complex,) if type_ == FLOAT else ()
-    return number_class(shape) in wider
+    if isinstance(type_, Int):
+        return number_class(shape) in (Fraction, float, complex)
+    return type_ == FLOAT and number_class(shape) is complex
 
 
 def _sort(code: Code, start: Word, count: Word, width: Word) -> None:
@@ -246,6 +252,8 @@ class Rows:
         if isinstance(type_, Union):
             arms = [value.option(option) for option in type_.options]
             code.cases(value.word, [partial(self._write, a, shape, row, first, at) for a in arms])
+        elif type_ != WIDE and general(type_) == WIDE:
+            self._write(Operand(WIDE, convert(code, value, WIDE)), shape, row, first, at)
         elif isinstance(shape, Choice):
             self._write_choice(value, shape, row, first, at)
         elif _is_wider_number(shape, type_):
@@ -275,7 +283,7 @@ class Rows:
         }
         if type_ != NEVER and builtin_base(class_of(type_) or object) in bases & {int, str}:
             self._code.fail_unless("false", _MIXED)
-        if general(type_) in (FLOAT, COMPLEX) and any(map(number_class, shapes)):
+        if general(type_) in (FLOAT, COMPLEX, FRACTION, WIDE) and any(map(number_class, shapes)):
             self._code.fail_unless("false", _NARROWER)
         self._require(0)
 

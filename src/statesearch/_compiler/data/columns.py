@@ -10,6 +10,7 @@ import functools
 import gc
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import accumulate, chain, islice, repeat
 from operator import attrgetter, iadd, itemgetter, mul
 from typing import Any, ParamSpec, TypeVar, cast
@@ -24,6 +25,7 @@ VIEWS: tuple[type, ...] = type({}.keys()), type({}.values()), type({}.items())
 PARTS: dict[type, tuple[str, ...]] = {
     range: ("start", "stop", "step"),
     complex: ("real", "imag"),
+    Fraction: ("numerator", "denominator"),
     collections.deque: ("items", "maxlen"),
     **dict.fromkeys(VIEWS, ("mapping",)),
 }

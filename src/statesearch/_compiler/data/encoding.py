@@ -18,6 +18,7 @@ from statesearch._compiler.ir import (
     INT,
     TABLES,
     TEXT,
+    WIDE,
     Buffer,
     Float,
     Int,
@@ -34,6 +35,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import LANES, Words
 from statesearch._compiler.runtime import LINEAR, masks
 from statesearch._inspect import STAND_INS
+from statesearch._state import LIMBS, is_wide, limbs_of
 
 _FEW_KEYS = 2048
 
@@ -129,6 +131,9 @@ class Encoder:
                 return [array("q", array("d", values).tobytes())]
             case Symbol(cls):
                 return [self._converted(values, columns.symbols[cls].add)]
+            case _ if type_ == WIDE:
+                limbs = list(map(limbs_of, values))
+                return [[each[place] for each in limbs] for place in range(LIMBS)]
             case _ if type_ == TEXT:
                 lengths = columns.lengths(values, str)
                 return [columns.starts(lengths, self._characters(values), 1), lengths]
@@ -194,8 +199,12 @@ class Encoder:
 
     def _union(self, values: Sequence[Any], type_: Union) -> list[Column]:
         tags, known = [], dict[type, int]()
+        wide = type_.options.index(WIDE) if WIDE in type_.options else None
         for batch in self._columns.batches(values):
             for value in batch:
+                if wide is not None and type(value) is int and is_wide(value):
+                    tags.append(wide)
+                    continue
                 if (tag := known.get(type(value))) is None:
                     tag = _option(value, type_)
                     if value is None or not isinstance(type_.options[tag], Known | Buffer | Opaque):

@@ -80,6 +80,9 @@ class Column:
 class Environment:
     """The objects that one program is compiled for, or is tried on."""
 
+    promoted: frozenset[str] = frozenset()
+    """The places where arithmetic on ints may give wide ones."""
+
     def __init__(
         self, roots: Sequence[object], samples: Mapping[RowType, Sequence[object]], monitor: Monitor
     ) -> None:

@@ -9,13 +9,16 @@ import enum
 import functools
 import sys
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import chain
 from typing import Any
 
 from statesearch._compiler.data.columns import PARTS, VIEWS, Columns
 from statesearch._compiler.ir import (
+    ANY_INT,
     COMPLEX,
     FLOAT,
+    FRACTION,
     INT,
     STR,
     TABLES,
@@ -37,7 +40,7 @@ from statesearch._compiler.ir import (
     join_all,
 )
 from statesearch._inspect import STAND_INS, fields, is_value, lookup
-from statesearch._state import HIGHEST, LOWEST
+from statesearch._state import HIGHEST, LOWEST, is_wide
 
 SHORT = 4
 """A longer tuple of like items is typed without its length, so that code serves every length."""
@@ -48,6 +51,7 @@ _MOST_CONSTANTS = 64
 _MOST_SYMBOLS = 4096
 """A column with more strings than this is spelt out, for numbering them would take too long."""
 _DEEPEST = 20
+_ATOMS = int, float, complex, Fraction, str
 _BUFFERS = bytes, bytearray, array.array
 _CONTAINERS = {tuple, dict, set, frozenset, list, range, collections.deque, *_BUFFERS, *VIEWS}
 
@@ -82,7 +86,7 @@ def _number_type(cls: type) -> Type | None:
 
 def is_data_class(cls: type) -> bool:
     """Whether instances are always copied, or read in place, and never known by their identity."""
-    is_builtin = cls in _CONTAINERS or cls in (int, float, complex, str) or issubclass(cls, tuple)
+    is_builtin = cls in _CONTAINERS or cls in _ATOMS or issubclass(cls, tuple)
     is_array = is_numpy(cls, "ndarray") and cls.__name__ == "ndarray"
     return is_builtin or is_array or _number_type(cls) is not None or is_numpy(cls, "str_")
 
@@ -134,10 +138,10 @@ class TypeFinder:
         if columns.are_numbers(values, cls):
             return INT if cls is int else FLOAT
         if is_integer_class(cls):
-            for batch in columns.batches(values):
-                if int(min(batch)) < LOWEST or int(max(batch)) > HIGHEST:
-                    return Opaque("an integer of more than 64 bits")
-            return Int(frozenset({cls}))
+            return self._of_integers(values, cls)
+        if cls is Fraction:
+            parts = {self.of(columns.part(values, cls, index)) for index in range(2)}
+            return FRACTION if parts == {INT} else Opaque("a Fraction that is not of 64-bit ints")
         if cls is complex or _is_float_class(cls):
             if any(any(map(cmath.isnan, batch)) for batch in columns.batches(values)):
                 return Opaque("a number that is NaN")
@@ -159,6 +163,13 @@ class TypeFinder:
         for batch in columns.batches(values):
             pool.add(batch)
         return Symbol(cls)
+
+    def _of_integers(self, values: Sequence[Any], cls: type) -> Type:
+        ends = [int(end(batch)) for batch in self._columns.batches(values) for end in (min, max)]
+        if not (large := [end for end in ends if not LOWEST <= end <= HIGHEST]):
+            return Int(frozenset({cls}))
+        is_held = cls is int and all(map(is_wide, large))
+        return ANY_INT if is_held else Opaque("an integer of more than 64 bits")
 
     def _of_strings(self, values: Sequence[str]) -> Type:
         columns, distinct = self._columns, set[str]()
@@ -196,7 +207,8 @@ class TypeFinder:
         if len(sizes) > 1 or (names is None and size > _WIDEST_RECORD):
             return Seq(cls, inner(columns.items(values, tuple)))
         parts = tuple(inner(columns.part(values, cls, index)) for index in range(size))
-        if names is None and size > self._short and len(set(map(family, parts))) == 1:
+        families = {family(INT if part == ANY_INT else part) for part in parts}
+        if names is None and size > self._short and len(families) == 1:
             return Seq(cls, join_all(parts))
         return Record(cls, parts)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import hashlib
 import pickle
+from fractions import Fraction
 from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
@@ -13,7 +14,7 @@ from statesearch._compiler.data.environment import Environment
 from statesearch._compiler.ir import Known, Opaque, Symbol, Type, class_of
 from statesearch._inspect import READS, fields, is_frozen, parts
 
-_UNCHANGING = int, float, complex, str, bytes, range, tuple, frozenset
+_UNCHANGING = int, float, complex, Fraction, str, bytes, range, tuple, frozenset
 
 
 class Snapshot:
@@ -70,7 +71,7 @@ class _Pickler(pickle.Pickler):
                 return list(value)
             if isinstance(value, MethodType):
                 return value.__func__, value.__self__
-            if isinstance(value, complex | range):
+            if isinstance(value, complex | Fraction | range):
                 return repr(value)
             if hasattr(type(value), "tobytes"):
                 return value.tobytes()

@@ -6,6 +6,7 @@ import collections
 import enum
 import functools
 import operator
+from fractions import Fraction
 from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
 
 from statesearch._compiler.frontend.classes import (
@@ -60,6 +61,7 @@ from statesearch._state import AnyTuple
 
 _SUPER = Form("super", super)
 _TUPLE_FIELD = type(collections.namedtuple("Example", "field").field)  # type: ignore[attr-defined]
+_TERMS = "numerator", "denominator"
 _ENDS = "start", "stop", "step"
 
 
@@ -157,6 +159,10 @@ def _of_builtin(b: Builder, owner: Value, name: str) -> Value:
         if cls is complex:
             return b.part(owner, int(name == "imag"))
         return b.call(cls, owner) if name == "real" else known(cls())
+    if cls is Fraction and name.removeprefix("_") in _TERMS:
+        return b.part(owner, _TERMS.index(name.removeprefix("_")))
+    if cls in (int, bool) and name in _TERMS and getattr(type_, "kinds", {int}) <= {int, bool}:
+        return b.call(int, owner) if name == "numerator" else known(1)
     if cls in (range, slice) and name in _ENDS:
         return b.part(owner, _ENDS.index(name))
     if isinstance(type_, Buffer) and type_.is_strided and name in ("shape", "size", "ndim"):

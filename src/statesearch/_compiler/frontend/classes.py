@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 import collections
 import enum
+from fractions import Fraction
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -44,6 +45,7 @@ BASES = int, float, str, tuple, list, dict, collections.OrderedDict, MappingProx
 _NATIVE = {
     *(int, bool, float, str, NoneType, tuple, AnyTuple, list, dict, set, frozenset, range, slice),
     *(bytes, complex, collections.deque, array.array, dicts.KEYS, dicts.VALUES, dicts.ITEMS),
+    Fraction,
 }
 
 

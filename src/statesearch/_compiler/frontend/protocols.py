@@ -21,6 +21,7 @@ from statesearch._compiler.frontend.classes import (
 )
 from statesearch._compiler.ir import (
     BOOL,
+    OVERFLOW,
     Failure,
     Known,
     Object,
@@ -137,6 +138,8 @@ def _checked(b: Builder, name: str, result: Value) -> Value:
         class_of(result.type) is not wanted or len(getattr(result.type, "kinds", "1")) > 1
     ):
         raise Failure(Reason(f"a {name} that returns {describe(result.type)}"))
+    if name == "__index__" and p.wide(result.type):
+        raise Failure(OVERFLOW)
     if name == "__iter__" and p.iterator(result.type):
         return b.call(runtime.iterable, result)
     if name == "__iter__" and not p.generator(result.type):

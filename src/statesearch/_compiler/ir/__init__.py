@@ -72,11 +72,13 @@ from statesearch._compiler.ir.rows import (
 )
 from statesearch._compiler.ir.types import (
     ABSENT,
+    ANY_INT,
     BOOL,
     BYTES,
     COMPLEX,
     FALSE,
     FLOAT,
+    FRACTION,
     INT,
     LABEL,
     NEVER,
@@ -85,6 +87,7 @@ from statesearch._compiler.ir.types import (
     STR,
     TEXT,
     TRUE,
+    WIDE,
     Buffer,
     Cell,
     Empty,
@@ -114,6 +117,7 @@ from statesearch._compiler.ir.types import (
 
 __all__ = [
     "ABSENT",
+    "ANY_INT",
     "BAGGAGE_CLASSES",
     "BITS",
     "BOOL",
@@ -121,6 +125,7 @@ __all__ = [
     "COMPLEX",
     "FALSE",
     "FLOAT",
+    "FRACTION",
     "INEXACT",
     "INT",
     "IN_PYTHON",
@@ -141,6 +146,7 @@ __all__ = [
     "TEXT",
     "TRUE",
     "UNREACHABLE",
+    "WIDE",
     "Apply",
     "Baggage",
     "BasicBlock",

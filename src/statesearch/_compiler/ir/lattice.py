@@ -29,6 +29,7 @@ from statesearch._compiler.ir.types import (
     NONE,
     STR,
     TEXT,
+    WIDE,
     Int,
     Known,
     Mutable,
@@ -43,7 +44,7 @@ from statesearch._compiler.ir.types import (
 )
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import MISSING, fields
-from statesearch._state import HIGHEST, LOWEST, Shape
+from statesearch._state import HIGHEST, LOWEST, Shape, is_wide
 
 _CONSTANTS = (
     *(NoneType, EllipsisType, NotImplementedType, type, ModuleType, Shape, RowType),
@@ -66,7 +67,7 @@ def general(type_: Type) -> Type:
     value = type_.value
     cls = type(value)
     if cls is int:
-        return INT if LOWEST <= value <= HIGHEST else type_
+        return INT if LOWEST <= value <= HIGHEST else WIDE if is_wide(value) else type_
     return _GENERAL.get(cls) or (type_ if is_constant(value) else Symbol(cls))
 
 

@@ -19,9 +19,11 @@ from statesearch._compiler.ir.types import (
     BYTES,
     COMPLEX,
     FLOAT,
+    FRACTION,
     NEVER,
     NONE,
     TEXT,
+    WIDE,
     Buffer,
     Float,
     Form,
@@ -53,10 +55,12 @@ from statesearch._state import (
     Mask,
     Nothing,
     Pairs,
+    Rational,
     Real,
     Shape,
     SignedReal,
     Universe,
+    WideInteger,
 )
 from statesearch._state import Record as RecordShape
 from statesearch._state import Symbol as SymbolShape
@@ -67,6 +71,7 @@ _DEFINE_KEY = "Have state_key() return a tuple of what tells states apart."
 STORABLE = (
     "Build it of numbers, strings, None, enum members, tuples, frozensets and frozen records."
 )
+_NUMBERS = COMPLEX, FLOAT, FRACTION, WIDE
 _DEEPEST = 12
 _HARMLESS = "__new__", "__repr__", "__getnewargs__", "__replace__", "__reduce__"
 
@@ -123,7 +128,7 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
 
     type_ = general(type_)
     match type_:
-        case _ if type_ in (NONE, NEVER) or isinstance(type_, Int | Float):
+        case _ if type_ in (NONE, NEVER, WIDE, FRACTION) or isinstance(type_, Int | Float):
             return type_
         case Union(options):
             joined = join_all(_stored(kind, option, depth) for option in options)
@@ -199,18 +204,24 @@ def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
     others = [option for option in type_.options if option not in tuples]
     if tuples[1:] and not (kind.is_read and _need_their_classes(tuples)):
         tuples = [_stored(kind, join_all(map(_as_any_tuple, tuples)), depth)]  # type: ignore[list-item]
-    numbers = [o for o in others if isinstance(o, Int) or o in (FLOAT, COMPLEX)]
+    numbers = [o for o in others if isinstance(o, Int) or o in _NUMBERS]
     bases = [builtin_base(class_of(o)) for o in others if isinstance(o, Symbol) or o == TEXT]
     classes, own = list(map(class_of, others)), list(filter(is_compared_parts, others))
     has_both = {set, frozenset} <= {*classes} or {dict, Counter} <= {*classes}
     may_be_equal = has_both or own[1:] or any(classes.count(class_of(o)) > 1 for o in own)
+    may_be_equal = may_be_equal or _lack_a_common_form(numbers)
     if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1 or may_be_equal:
         raise _refusal(f"a part that is {describe(type_)}")
-    if numbers[1:] and not kind.is_read:
-        others = [o for o in others if o not in numbers] + [
-            COMPLEX if COMPLEX in numbers else FLOAT
-        ]
+    if numbers[1:] and WIDE not in numbers and not kind.is_read:
+        widest = next(each for each in _NUMBERS if each in numbers)
+        others = [o for o in others if o not in numbers] + [widest]
     return union([*others, *tuples])
+
+
+def _lack_a_common_form(numbers: Sequence[Type]) -> bool:
+    """Whether wide ints or fractions meet any numbers but ints, so that none holds them all."""
+    others = {each for each in numbers if not isinstance(each, Int)}
+    return len(others) > 1 and not others.isdisjoint({WIDE, FRACTION})
 
 
 def _need_their_classes(tuples: Sequence[Record | Seq]) -> bool:
@@ -259,6 +270,7 @@ def _is_member(item: Type) -> bool:
     for inner in item.walk():
         if (
             isinstance(inner, Seq | Float)
+            or inner in (WIDE, FRACTION)
             or class_of(inner) is AnyTuple
             or is_compared_parts(inner)
         ):
@@ -288,6 +300,8 @@ def shape_of(type_: Type, is_compared: bool = True, universes: Sequence[Universe
             return SymbolShape(cls)
         case Record(_, parts) if is_compared_parts(type_):
             return Compared(class_of(type_), of_each(parts))
+        case Record(cls, parts) if type_ in (WIDE, FRACTION):
+            return (WideInteger if type_ == WIDE else Rational)(cls, of_each(parts))
         case Record(cls, parts):
             return (Defaulting if cls is defaultdict else RecordShape)(cls, of_each(parts))
         case Seq(cls, item):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator
+from fractions import Fraction
 from types import NoneType
 from typing import Any, NamedTuple
 
 from statesearch._inspect import MISSING
-from statesearch._state import HIGHEST, LOWEST, AnyTuple, Shape
+from statesearch._state import HIGHEST, LIMBS, LOWEST, AnyTuple, Shape
 
 SCALARS = frozenset({int, bool, float, str, NoneType})
 
@@ -315,6 +316,10 @@ NEVER: Type = Empty("never")
 INT, BOOL = Int(frozenset({int})), Int(frozenset({bool}))
 FLOAT = Float()
 COMPLEX = Record(complex, (FLOAT, FLOAT))
+FRACTION = Record(Fraction, (INT, INT))
+WIDE = Record(int, (INT,) * LIMBS)
+"""An int that does not fit in one word, as its limbs."""
+ANY_INT = Union((INT, WIDE))
 STR = Symbol(str)
 TEXT = Seq(str, STR)
 """A string that is spelt out. Each item is a string of one character."""
@@ -374,7 +379,8 @@ def describe(type_: Type) -> str:
         return "a string that only Python can format"
     if type_ == NONE:
         return "None"
-    if isinstance(type_, Known) and cls is int and not LOWEST <= type_.value <= HIGHEST:
+    is_large = isinstance(type_, Known) and cls is int and not LOWEST <= type_.value <= HIGHEST
+    if is_large or type_ == WIDE:
         return "an integer of more than 64 bits"
     if isinstance(type_, NumpyFloat):
         return f"a NumPy {type_}"

@@ -3,6 +3,7 @@
 # The order matters, for the first entry that matches is used. `objects` has those for anything.
 # isort: off
 from statesearch._compiler.primitives import masks, numbers, floats, numpy_floats, complexes
+from statesearch._compiler.primitives import wide, fractions
 from statesearch._compiler.primitives import strings, formatting, binary
 from statesearch._compiler.primitives import deques, counters, heaps
 from statesearch._compiler.primitives import sequences, ranges, lists, tables, dicts
@@ -43,6 +44,7 @@ __all__ = [
     "fields",
     "floats",
     "formatting",
+    "fractions",
     "functions",
     "has_primitive",
     "heaps",
@@ -66,4 +68,5 @@ __all__ = [
     "sets",
     "strings",
     "tables",
+    "wide",
 ]

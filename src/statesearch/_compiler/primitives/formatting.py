@@ -43,7 +43,7 @@ from statesearch._compiler.primitives.showing import (
 )
 from statesearch._compiler.primitives.strings import any_text, constant, joined, spelt
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import formatting, strings
+from statesearch._compiler.runtime import formatting, strings, wide
 
 _CANNOT_BUILD = "this way of building a string", "Write an f-string, with a constant format."
 _BAD_FORMAT = "a format that does not suit its value"
@@ -75,11 +75,14 @@ def _as_int(b: Builder, text: Value, /, base: Value | None = None) -> Value:
 
 
 def _in_base(kind: str, b: Builder, number: Value) -> Value:
-    return _field(b, b.call(operator.index, number), known(f"#{kind}"))
+    return _field(
+        b, number if p.wide(number.type) else b.call(operator.index, number), known(f"#{kind}")
+    )
 
 
 for _function, _kind in (bin, "b"), (oct, "o"), (hex, "x"):
     expands(_function, p.index, example="bin(n), oct(n * 9), hex(n * 77)")(partial(_in_base, _kind))
+    expands(_function, p.wide)(partial(_in_base, _kind))
 
 
 @expands(format, None, example="format(n), format(n, '03b'), f'{n:+3d} {t} {n:*^{n + 4}x}'")
@@ -145,7 +148,7 @@ def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
         width = b.call(int, varying[0])
     if p.text(value.type):
         return _aligned_text(b, value, match, width)
-    is_whole = is_number(value.type) or p.plain_integer(value.type)
+    is_whole = is_number(value.type) or p.plain_integer(value.type) or p.wide(value.type)
     return _aligned_number(b, b.call(int, value), match, width) if is_whole else label
 
 
@@ -176,11 +179,12 @@ def _aligned_text(b: Builder, text: Value, match: re.Match[str], width: Value) -
 
 def _aligned_number(b: Builder, number: Value, match: re.Match[str], width: Value) -> Value:
     kind, plus = match["kind"], match["sign"].strip("-")
+    spelling = wide if p.wide(number.type) else formatting
     if kind in _BITS:
         ten = known(ord("A" if kind == "X" else "a"))
-        digits = b.call(formatting.binary, number, known(_BITS[kind]), ten)
+        digits = b.call(spelling.binary, number, known(_BITS[kind]), ten)
     else:
-        digits = b.call(formatting.decimal, number)
+        digits = b.call(spelling.decimal, number)
         if not plus and width.type == Known(0):
             return digits
     prefix = f"0{kind}" if match["prefix"] and kind in _BITS else ""
@@ -223,6 +227,8 @@ def _sample(type_: Type) -> Any:
         return min(type_.kinds, key=lambda kind: kind.__name__)(1)
     if isinstance(type_, Known) and type(type_.value) in (int, bool):
         return type_.value
+    if p.wide(type_):
+        return 2**64
     if is_member(type_):
         return next(iter(class_of(type_)))
     return None if type_ == NONE else object()

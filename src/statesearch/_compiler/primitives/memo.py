@@ -7,6 +7,7 @@ import itertools
 import math
 import operator
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 from types import FunctionType
 from typing import Any
 
@@ -199,7 +200,7 @@ def _refuse_mixed_numbers(arguments: Type) -> None:
 
 
 def _is_number(type_: Type) -> bool:
-    return p.number(type_) or p.numpy_float(type_) or class_of(type_) is complex
+    return p.number(type_) or p.numpy_float(type_) or class_of(type_) in (int, complex, Fraction)
 
 
 def _by_identity(b: Builder, argument: Value) -> Value:

@@ -44,6 +44,8 @@ COMPARISONS: dict[Operator, str] = {
     operator.gt: "gt",
     operator.ge: "ge",
 }
+PROMOTED: dict[Operator, Callable[..., Value]] = {}
+"""For each operator that can overflow, how ``wide`` lowers it on a line that is promoted."""
 _NUMPY = "Convert NumPy values with int(...) first, or whole arrays with .tolist()."
 _PLAIN = INT.kinds | BOOL.kinds
 
@@ -96,6 +98,11 @@ def _narrow(b: Builder, result: Value, *operands: Value) -> Value:
     return result
 
 
+def _is_promoted(b: Builder, op: Operator, *operands: Value) -> bool:
+    is_plain = all(p.plain_integer(each.type) for each in operands)
+    return op in PROMOTED and is_plain and b.is_checked and str(b.place) in b.environment.promoted
+
+
 def _integer_operator(op: Operator, example: str) -> Callable[[Operator], Operator]:
     """Add an entry whose ``emit`` takes words, and whether to check them."""
 
@@ -110,6 +117,8 @@ def _integer_operator(op: Operator, example: str) -> Callable[[Operator], Operat
 
         @expands(op, *[p.integer] * (emit.__code__.co_argcount - 2), example=example)
         def lower(b: Builder, *values: Value) -> Value:
+            if _is_promoted(b, op, *values):
+                return PROMOTED[op](b, *values)
             type_ = _result_type(op, *(_kinds(value.type) for value in values))
             result = b.apply(checked if b.is_checked else unchecked, type_, *values)
             return result if op in COMPARISONS else _narrow(b, result, *values)
@@ -250,6 +259,8 @@ def _absolute(code: Code, is_checked: bool, a: Word) -> Word:
 def _power(b: Builder, base: Value, exponent: Value) -> Value:
     if isinstance(exponent.type, Known) and exponent.type.value < 0 and p.plain_integer(base.type):
         return b.call(operator.pow, b.call(float, base), exponent)
+    if _is_promoted(b, operator.pow, base, exponent):
+        return PROMOTED[operator.pow](b, base, exponent)
     reason = Reason("a negative exponent, which gives a float", "Write float(...) around the base.")
     b.check(b.call(operator.ge, b.call(int, exponent), known(0)), reason)
     result = b.general(b.call(numbers.power, b.call(int, base), b.call(int, exponent)))

@@ -8,6 +8,7 @@ import collections
 import enum
 import operator
 import typing
+from fractions import Fraction
 from functools import partial
 from types import FunctionType, GeneratorType, MethodType, NoneType, UnionType
 from typing import Any
@@ -56,7 +57,7 @@ _SEQUENCES = tuple, list, range, collections.deque, array.array
 # No value of one of these groups equals a value of another.
 _GROUPS: dict[object, str] = {
     NoneType: "None",
-    **dict.fromkeys((int, bool, float, complex), "number"),
+    **dict.fromkeys((int, bool, float, complex, Fraction), "number"),
     **dict.fromkeys((tuple, AnyTuple), "tuple"),
     **dict.fromkeys((set, frozenset), "set"),
     **dict.fromkeys((bytes, bytearray), "bytes"),

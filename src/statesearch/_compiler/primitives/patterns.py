@@ -52,6 +52,16 @@ def plain_integer(type_: Type) -> bool:
     return isinstance(type_ := general(type_), ir.Int) and type_.kinds <= {int, bool}
 
 
+def wide(type_: Type) -> bool:
+    """An int that takes more than a word. It is no :func:`integer`."""
+    return general(type_) == ir.WIDE
+
+
+def fraction(type_: Type) -> bool:
+    """A ``Fraction``."""
+    return type_ == ir.FRACTION
+
+
 def real(type_: Type) -> bool:
     """A float."""
     return general(type_) == ir.FLOAT

@@ -30,10 +30,10 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.strings import any_text, joined, spelt
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import formatting
+from statesearch._compiler.runtime import formatting, wide
 from statesearch._inspect import fields, lookup, own_method
 
-_SAFE_MODULES = "enum", "collections", "dataclasses", "reprlib"
+_SAFE_MODULES = "enum", "collections", "dataclasses", "fractions", "reprlib"
 _LONGEST_BY_PARTS = 3
 
 
@@ -91,6 +91,8 @@ def _repr(b: Builder, value: Value) -> Value:
         return known(repr(type_.value))
     if type_ == INT:
         return b.call(formatting.decimal, value)
+    if p.wide(type_):
+        return b.call(wide.decimal, value)
     if type_ == BOOL:
         return b.choose(value, lambda: known("True"), lambda: known("False"))
     if p.text(type_):

@@ -36,7 +36,7 @@ def refuse_own_equality(type_: Type) -> None:
     """Refuse keys for which only Python can tell which are the same."""
     for inner in type_.walk():
         cls = class_of(inner)
-        if isinstance(cls, type) and (name := _own_method_of_key(cls)):
+        if isinstance(cls, type) and not p.fraction(inner) and (name := _own_method_of_key(cls)):
             raise Refusal(
                 f"{describe(inner)} as a key, for it has its own {name}",
                 "Use a tuple, or a record that compares all its fields.",

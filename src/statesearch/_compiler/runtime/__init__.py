@@ -15,6 +15,7 @@ from statesearch._compiler.runtime import (
     exceptions,
     floats,
     formatting,
+    fractions,
     functions,
     hashes,
     heaps,
@@ -30,6 +31,7 @@ from statesearch._compiler.runtime import (
     sets,
     strings,
     tables,
+    wide,
 )
 from statesearch._compiler.runtime.intrinsics import (
     as_members,
@@ -70,6 +72,7 @@ __all__ = [
     "exceptions",
     "floats",
     "formatting",
+    "fractions",
     "functions",
     "hashes",
     "heaps",
@@ -96,4 +99,5 @@ __all__ = [
     "strings",
     "tables",
     "view",
+    "wide",
 ]

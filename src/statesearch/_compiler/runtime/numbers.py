@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from operator import index
+from collections.abc import Callable
+from operator import index, mul
 
 from statesearch._compiler.memory import limit
 
 
-def power(base: int, exponent: int) -> int:
+def power(base: int, exponent: int, times: Callable[[int, int], int] = mul) -> int:
     result = 1
     while True:
         if exponent & 1:
-            result *= base
+            result = times(result, base)
         exponent >>= 1
         if not exponent:
             return result
-        base *= base
+        base = times(base, base)
 
 
 def power_modulo(base: int, exponent: int, modulus: int) -> int:

@@ -27,6 +27,7 @@ from statesearch._state import (
     Compared,
     Integer,
     Nothing,
+    Number,
     Packing,
     Pool,
     Ranges,
@@ -154,7 +155,7 @@ class PackedEncoding:
                 return ["maybe", self._shape(inner, symbols)]
             case Choice(options=options):
                 return ["choice", *(self._shape(x, symbols) for x in options)]
-            case Compared():
+            case Compared() | Number():
                 pass
             case Real():
                 return ["float"]

@@ -37,10 +37,13 @@ class Errands:
         while self._waiting:
             self._waiting.popleft().cancel()
 
-    def ask(self, call: Callable[[], int], otherwise: int) -> int:
-        """What a call gives, unless there have been too many or the search is called off."""
-        wake = self._wake
-        if wake is None or self._done > _FREE_ERRANDS + self._expanded // _STATES_AN_ERRAND:
+    def ask(self, call: Callable[[], int], otherwise: int, *, is_avoidable: bool = False) -> int:
+        """What a call gives, unless there have been too many or the search is called off.
+
+        Fewer are too many if it ``is_avoidable``, by compiling again.
+        """
+        wake, free = self._wake, _FREE_ERRANDS // 10 if is_avoidable else _FREE_ERRANDS
+        if wake is None or self._done > free + self._expanded // _STATES_AN_ERRAND:
             return otherwise
         self._done += 1
         task = Task(call)

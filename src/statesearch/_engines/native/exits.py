@@ -101,7 +101,9 @@ def _take_exit(number: int, call: int, status: int, method: int, row: int, *rest
     try:
         exits = _living[number]
         answer = partial(exits.answer, Call.at(call), status, method, Words(row), *rest)
-        return exits.problem.errands.ask(answer, status)
+        return exits.problem.errands.ask(
+            answer, status, is_avoidable=exits.problem.can_promote(status)
+        )
     except BaseException:  # A callback that raises would give 0, which is an answer.
         return status
 

@@ -12,6 +12,8 @@ from typing import Any
 import attrs
 
 from statesearch._compiler import (
+    FIRST_FAULT,
+    OVERFLOW,
     RAISES,
     STORABLE,
     Monitor,
@@ -120,8 +122,9 @@ class CompiledProblem:
         """There are two sides if the search goes backward too. See also ``Packing.fit``.
 
         ``adapters`` are compiled with the methods, besides the usual ones. Rows that are saved must
-        not ``may_mask``, for the bits of a mask mean nothing to another search. If it
-        ``may_write``, it can have memos, and printing is refused only once the search comes to it.
+        not ``may_mask``, for the bits of a mask mean nothing to another search. Their ints
+        are then not promoted either. If it ``may_write``, it can have memos, and printing is
+        refused only once the search comes to it.
         """
         self._adapters, self._for_tree = adapters, for_tree
         self.sides, self.rules, self.small_bits = sides, sides[0], small_bits
@@ -139,6 +142,9 @@ class CompiledProblem:
         self._monitor = monitor.for_mid_search()
         self._may_mask = may_mask and all(map(may_suit_masks, starts[:1]))
         self._may_drop = may_write and not hands_back_states and bool(possible_baggage(starts[0]))
+        self._may_promote = may_mask
+        self._overflowed = self._promoted = frozenset[str]()
+        """The places where ints have overflowed, and those of them that now have wide ints."""
         try:
             self._add_examples(starts, monitor.poll)
             key = self.rules.state_key or (
@@ -183,7 +189,7 @@ class CompiledProblem:
             samples = {methods.state: starts}
             entries: Any = [*methods.entries(), *self._adapters]
             self.program = compile_program(
-                entries, methods, samples, monitor, may_mask=self._may_mask
+                entries, methods, samples, monitor, may_mask=self._may_mask, promoted=self._promoted
             )
             self.snapshot = partial(self.program.snapshot, entries, methods, samples)
             self._shape = self.program.shapes[methods.state]
@@ -204,8 +210,28 @@ class CompiledProblem:
         """Compile again without masks, or else with baggage. The moves stay the same."""
         self._may_drop &= self.program.has_masks
         self._may_mask = False
+        self._recompile(monitor)
+
+    def _recompile(self, monitor: Monitor) -> None:
         self._compile(*self._compiled_from, monitor)
         self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
+
+    def can_promote(self, status: int) -> bool:
+        """Whether a status is that of an overflow, on a line that is yet to try wide ints."""
+        if not self._may_promote or status > FIRST_FAULT:
+            return False
+        reason, place = self.program.fault(status)
+        return reason.what == OVERFLOW.what and place not in self._overflowed
+
+    def _promote(self, status: int) -> None:
+        """Compile again with wide ints on the line of that overflow, unless they are refused."""
+        place, before = self.program.fault(status).place, self._promoted
+        self._overflowed, self._promoted = self._overflowed | {place}, before | {place}
+        try:
+            self._recompile(self._monitor)
+        except CompileError:
+            self._promoted = before
+            self._recompile(self._monitor)
 
     def with_own_codecs(self) -> CompiledProblem:
         """A copy whose codecs change on their own."""
@@ -287,6 +313,8 @@ class CompiledProblem:
         try:
             return self.widen_codecs(failure, found, poll)
         except CompileError:
+            if isinstance(failure, Faulted) and self.can_promote(failure.status):
+                return self._promote(failure.status)
             if not self._is_economical:
                 raise
         self._compile_plainly(self._monitor)

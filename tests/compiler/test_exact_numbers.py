@@ -1,0 +1,157 @@
+"""Ints beyond 64 bits and fractions give Python's answer, in expressions and in searches."""
+
+import random
+from fractions import Fraction
+
+import pytest
+from compiler.test_numbers import compare
+from helpers import define, outcome
+
+from statesearch import CompileError, Disk, Problem, census, layers, solve
+
+LIMITS = "64 bits", "too large to be a float", "rounds to"
+
+
+def wide_cases():
+    rng = random.Random(0)
+
+    def number():
+        bits = rng.choice([0, 3, 40, 63, 64, 65, 90, 127, 128, 190])
+        return rng.choice([1, -1]) * rng.choice([2**bits, 2**bits - 1, rng.getrandbits(bits)])
+
+    counts = [-1, 0, 1, 2, 7, 63, 64, 65, 128, 191, 192, 500]
+    return [(number(), number(), number(), rng.choice(counts)) for _ in range(600)]
+
+
+def fraction_cases():
+    rng = random.Random(1)
+
+    def number():
+        most = rng.choice([4, 4, 30, 1000, 2**62])
+        return Fraction(rng.randint(-most, most), rng.randint(1, most))
+
+    reals = 0.0, 0.5, -1.5, 1 / 3, 2.0, 1e30
+    return [(number(), number(), rng.choice(reals), rng.randint(-3, 3)) for _ in range(600)]
+
+
+def check(expression, cases):
+    given_up = compare(expression, cases)
+    assert len(given_up) < len(cases) / 2
+    assert all(any(limit in what for limit in LIMITS) for what in given_up), set(given_up)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        *("x + y, x - z", "x * y", "divmod(x, y)", "x % 2**64, x // 2**70, x % 8, x % 1000"),
+        *("x & y, x | y, x ^ y, x & 255, x & -2, x & 2**64 - 1", "x >> n", "x << n % 66"),
+        *("-x, ~x, abs(y), +z, int(z), not z", "x.bit_length(), x.bit_count(), x ** (n % 2)"),
+        *("x < y, x == y, x >= 2**64, x != None", "min(x, y, z), sorted([x, y, z])[1]"),
+        *("sum([x, y, z])", "{x: 1, 2**64: 2, 1: 3}.get(y, 0)", "isinstance(x, int), x.numerator"),
+        "str(x) == f'{x:d}', len(str(x)), int(str(x)[-9:]), bin(y).count('1'), ord(hex(z)[-2])",
+        "len(f'{x:+#070o}'), f'{x:+#070o}'.count('0'), str(y).count('7')",
+    ],
+)
+def test_wide_ints(expression):
+    check(expression, wide_cases())
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        *("x + y, n - x", "x * y, x * n", "x / y", "n / x", "divmod(x, y)", "x % n, x // n"),
+        *("x**n", "-x, abs(x), not x, int(x), round(x), math.floor(x), math.ceil(x)"),
+        *("x < y, x == y, x >= n, n != x, x == None", "x < z, z == x", "x + z, z * x, float(y)"),
+        *("sum([x, n, y])", "max(x, y, n)", "x.numerator, y.denominator, x.as_integer_ratio()"),
+        *(
+            "type(x)(n, 6), type(x)(x, y)",
+            "{x: 1, n: 2, 0.5: 3}.get(y, 0)",
+            "y in {k / 2 for k in range(40)}",
+        ),
+    ],
+)
+def test_fractions(expression):
+    check(expression, fraction_cases())
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        *("15 << 60 + n % 1", "n << 64", "n * 2**62", "n + (2**63 - 1)", "3 ** (n + 40)"),
+        *("(n % 1 - 2**62) * 2 // -1", "abs((n % 1 - 2**62) * 2)", "-((n % 1 - 2**62) * 2)"),
+    ],
+)
+def test_a_line_that_overflows_is_promoted(expression):
+    moves = define(f"def moves(s):\n    n = s[0]\n    yield 0, (min(n + 1, 5), {expression})")
+    problem = Problem.from_functions((0, 0), moves["moves"], lambda state: False)
+    assert outcome(problem, "compiled") == outcome(problem, "python")
+
+
+def test_side_exits_go_on_where_a_promoted_line_would_be_refused():
+    def moves(state):
+        n, _ = state
+        yield 0, (min(n + 1, 300), (n * 2**62 >> 62) if n % 7 else 0.5)
+
+    problem = Problem.from_functions((0, 0), moves, lambda state: False)
+    assert census(problem, engine="compiled").sizes == census(problem, engine="python").sizes
+
+
+PROBLEMS = {
+    "wide midway": ("1", "n * 0x9E3779B1 * 0x85EBCA6B & 0xFFFFFFFF", "(n << 70) % 1000003"),
+    "64 bits with no sign": ("1", "n * 6364136223846793005 % 2**64", "n ^ KEYS[n % 40]"),
+    "a board of 128 bits": ("0", "n | 1 << n.bit_count() * 9", "n ^ 1 << 127"),
+    "a power": ("3", "n**3 % 2**61", "n + 1"),
+    "wide from the start": ("-(2**64)", "n // 2", "-n + 1"),
+    "wide members": ("frozenset()", "n | {KEYS[len(n)]}", "n ^ {KEYS[len(n) % 3], 1}"),
+    "fractions": ("Fraction(1)", "n / 2 + HALF", "1 - n * 3"),
+    "ints and fractions": ("1", "n + HALF", "n * 2"),
+    "fractions as members": (
+        "frozenset({HALF})",
+        "n | {max(n) + 1}",
+        "frozenset(x / 2 for x in sorted(n))",
+    ),
+    "a fraction among ints": ("frozenset()", "n | {len(n) * 2}", "n | {7 + (HALF * len(n) in n)}"),
+}
+
+
+def problem_of(start, first, second):
+    source = f"""
+        def moves(state):
+            depth, n = state
+            if depth < 12:
+                yield 0, (depth + 1, {first})
+                yield 1, (depth + 1, {second})
+        start = 0, {start}
+    """
+    rng = random.Random(2)
+    keys = [rng.getrandbits(64) for _ in range(40)]
+    names = define(source, KEYS=keys, HALF=Fraction(1, 2), Fraction=Fraction)
+    return Problem.from_functions(names["start"], names["moves"], lambda state: state[0] == 12)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_searches_agree_with_python(name):
+    problem = problem_of(*PROBLEMS[name])
+    assert outcome(problem, "compiled") == outcome(problem, "python")
+
+
+@pytest.mark.parametrize("name", ["wide from the start", "fractions", "ints and fractions"])
+def test_states_come_back_in_their_own_classes(name):
+    problem = problem_of(*PROBLEMS[name])
+    compiled, python = (
+        [sorted(map(repr, layer)) for layer in layers(problem, engine=engine)]
+        for engine in ("compiled", "python")
+    )
+    assert compiled == python
+
+
+@pytest.mark.parametrize("name", ["a board of 128 bits", "wide from the start"])
+def test_a_disk_leaves_such_states_to_python(name, tmp_path):
+    problem = problem_of(*PROBLEMS[name])
+    counted = census(problem, engine=Disk(tmp_path / "folder"))
+    assert counted.sizes == census(problem, engine="python").sizes
+
+
+def test_an_int_that_outgrows_the_limbs_is_refused():
+    with pytest.raises(CompileError, match="192"):
+        solve(problem_of("3", "n * n", "n * n + 1"), engine="compiled")
