@@ -292,7 +292,7 @@ WITH_PYTHON = [
     Feature(
         data="self.heights = np.array([$D, $D, $D], np.float32) / 3",
         ints="int(self.heights[$I % 3] * 7)",
-        conditions="(self.heights[$I % 3] < $I)",
+        conditions="(self.heights[$I % 3] < int($I))",
     ),
     Feature(data="self.pairs = {$M}.items()", tuples="tuple(k * v for k, v in self.pairs)"),
     Feature(ints="{'n': $I, 't': $T}['n']", tuples="{'n': $I, 't': $T}['t']"),

@@ -427,6 +427,11 @@ def fail(why: str) -> NoReturn:
     only_compiled()
 
 
+def fail_by_order(why: str) -> NoReturn:
+    """As :func:`fail`, at a point that is reached only where :func:`order_is_arbitrary`."""
+    only_compiled()
+
+
 def limit(why: str) -> NoReturn:
     """As :func:`fail`, for some values on which Python does nothing but compute, or raise."""
     only_compiled()

@@ -24,6 +24,7 @@ from statesearch._compiler.frontend import (
     refusals,
 )
 from statesearch._compiler.ir import (
+    BY_ORDER,
     INT,
     TABLES,
     Fault,
@@ -204,12 +205,14 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> Manifest:
     except Refusal as refusal:
         raise Fault(refusal.reason).error() from None
     environment.close()
+    functions = reachable(program.entries.values())
+    unknown = BY_ORDER if any(function.is_order_arbitrary for function in functions) else ""
     return Manifest(
         unit=module.unit(),
         trace=environment.trace,
         rows={attrs.astuple(kind): objects.describe_row(row) for kind, row in program.rows.items()},
         indexers={objects.describe(keys): name for keys, name in program.indexers.items()},
-        reasons=[(*reason[:2], None, reason.kind) if reason else () for reason in module.reasons],
+        reasons=[(*x[:2], None, x.kind * (x.kind != unknown)) if x else () for x in module.reasons],
         places=[str(place or "") for place in module.places],
         outputs=[(*x.reason[:2], x.place) for x in outputs(list(program.entries.values()))],
         memos=[str(place or "") for place in memo_dicts.memos(list(program.entries.values()))],

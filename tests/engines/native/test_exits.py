@@ -129,6 +129,15 @@ def test_an_exception_after_an_overflow_is_pythons_own():
         census(Problem.from_functions(0, moves, bool), engine="compiled")
 
 
+def test_sorting_keeps_no_program_from_its_exits():
+    def moves(n):
+        last = sorted([n % 3, n % 5, 1], key=abs)[-1]
+        yield "step", n + last + (math.inf * (n % 50) > 0)
+
+    problem = Problem.from_functions(0, moves, lambda n: n > 300)
+    assert path(problem, engine="compiled") == path(problem, engine="python")
+
+
 def test_a_program_that_may_change_its_data_takes_no_exit():
     def moves(n):
         size = n * 2**62 % 7

@@ -9,6 +9,7 @@ from statesearch._compiler.ir.baggage import (
     with_baggage,
 )
 from statesearch._compiler.ir.errors import (
+    BY_ORDER,
     IN_PYTHON,
     INEXACT,
     LIMIT,
@@ -122,6 +123,7 @@ __all__ = [
     "BITS",
     "BOOL",
     "BYTES",
+    "BY_ORDER",
     "COMPLEX",
     "FALSE",
     "FLOAT",

@@ -12,6 +12,8 @@ PLACE_UNIT = 2**12
 IN_PYTHON = 'Write it another way, or use engine="python".'
 RAISES, LIMIT = "raises", "limit"
 """At a fault, Python raises an exception, or just computes a value that machine code cannot."""
+BY_ORDER = "by order"
+"""The fault is never met, unless the program goes through a set in an order of its own."""
 
 
 class Reason(NamedTuple):
@@ -22,7 +24,7 @@ class Reason(NamedTuple):
     raises: type[BaseException] | None = None
     """The class of exception that Python is sure to raise here. No other fault can be caught."""
     kind: str = ""
-    """``RAISES``, ``LIMIT``, or nothing if what Python does here is not known."""
+    """One of those above, or nothing if what Python does here is not known."""
 
     def is_a(self, cls: type) -> bool:
         """Whether ``except cls`` catches it."""

@@ -12,6 +12,7 @@ from statesearch._compiler import memory, runtime
 from statesearch._compiler.backend import ITEMS, VECTOR, Code, Operand, Word
 from statesearch._compiler.ir import (
     BOOL,
+    BY_ORDER,
     INT,
     LIMIT,
     NONE,
@@ -280,6 +281,11 @@ def _order_is_arbitrary(b: Builder) -> Value:
 @expands(memory.fail, p.constant)
 def _fail(_: Builder, why: Value) -> Value:
     raise Failure(Reason(constant_of(why)))
+
+
+@expands(memory.fail_by_order, p.constant)
+def _fail_by_order(_: Builder, why: Value) -> Value:
+    raise Failure(Reason(constant_of(why), kind=BY_ORDER))
 
 
 @expands(memory.limit, p.constant)

@@ -1,7 +1,7 @@
 """Python's built-ins, written in the Python that the compiler takes.
 
 ``raise`` stands only where Python is sure to raise that class of exception. What the runtime cannot
-do, though Python can, calls ``limit``, or ``fail`` where order or identity would decide.
+do, though Python can, calls ``limit``, or else ``fail`` or ``fail_by_order``.
 """
 
 from statesearch._compiler.runtime import (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail, only_compiled, order_is_arbitrary
+from statesearch._compiler.memory import fail_by_order, only_compiled, order_is_arbitrary
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     effect,
@@ -105,7 +105,9 @@ def _put(table: Any, key: Any, value: Any, is_order_arbitrary: bool) -> None:
         append(table, key)
         part(table, 1).append(value)
     elif is_order_arbitrary:
-        fail("setting a key twice in a loop over a set, whose order decides which value stays")
+        fail_by_order(
+            "setting a key twice in a loop over a set, whose order decides which value stays"
+        )
     else:
         part(table, 1)[place] = value
 

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from statesearch._compiler.memory import fail, order_is_arbitrary
+from statesearch._compiler.memory import fail_by_order, order_is_arbitrary
 
 
 def get_items(owner: Any, keys: tuple[Any, ...]) -> Any:
@@ -27,7 +27,7 @@ def reduce(function: Callable[[Any, Any], Any], items: Iterable[Any], start: Any
         if last is None:
             last = (item,)
         elif not (isinstance(item, int) and isinstance(last[0], int)) and is_arbitrary:
-            fail("reduce() of a set of anything but ints, whose order may change it")
+            fail_by_order("reduce() of a set of anything but ints, whose order may change it")
         else:
             last = (function(last[0], item),)
     if last is None:

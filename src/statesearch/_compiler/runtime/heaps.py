@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from statesearch._compiler.memory import fail, order_is_arbitrary, refuse, shift_right
+from statesearch._compiler.memory import fail_by_order, order_is_arbitrary, refuse, shift_right
 from statesearch._compiler.runtime.intrinsics import changeable, effect, fresh, is_totally_ordered
 
 __unchecked__ = True
@@ -40,7 +40,7 @@ def heappush(heap: list[Any], item: Any, /) -> None:
 @effect("write")
 def heappop(heap: list[Any], /) -> Any:
     if not is_totally_ordered(heap) and order_is_arbitrary():
-        fail(_FROM_A_SET)
+        fail_by_order(_FROM_A_SET)
     last = heap.pop()
     return heapreplace(heap, last) if heap else last
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail, only_compiled, order_is_arbitrary, refuse
+from statesearch._compiler.memory import fail_by_order, only_compiled, order_is_arbitrary, refuse
 from statesearch._compiler.runtime import intrinsics
 from statesearch._compiler.runtime.floats import add_term, corrected, first_error
 from statesearch._compiler.runtime.intrinsics import (
@@ -106,7 +106,7 @@ def sum_(items: Items, /, start: Any = 0) -> Any:
     is_arbitrary, error = order_is_arbitrary(), first_error(start)
     for item in items:
         if not (isinstance(item, int) and isinstance(start, int)) and is_arbitrary:
-            fail("sum() of a set of anything but ints, whose order may change it")
+            fail_by_order("sum() of a set of anything but ints, whose order may change it")
         start, error = add_term(start, error, item)
     return corrected(start, error)
 
@@ -127,7 +127,7 @@ def best(is_better: Callable[[Any, Any], Any], items: Items, key: Key, default: 
         elif (key is not None or not is_totally_ordered(item)) and is_arbitrary:
             is_tied |= not is_better(found[0], score)
     if is_tied:
-        fail("a tie in min() or max() of a set, whose order decides it")
+        fail_by_order("a tie in min() or max() of a set, whose order decides it")
     if found is not None:
         return found[1]
     if default is ...:
@@ -139,7 +139,7 @@ def next_(items: Items, default: Any = ..., /) -> Any:
     found, is_arbitrary = None, order_is_arbitrary()
     for item in items:
         if found is not None:
-            fail("next() of several items from a set, whose order decides which")
+            fail_by_order("next() of several items from a set, whose order decides which")
         found = (item,)
         if not is_arbitrary:
             break

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from statesearch._compiler.memory import fail, is_below, limit, lowest_bit, order_is_arbitrary
+from statesearch._compiler.memory import (
+    fail_by_order,
+    is_below,
+    limit,
+    lowest_bit,
+    order_is_arbitrary,
+)
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     digest,
@@ -195,7 +201,7 @@ def sorted_(items: Any, /, *, key: Key = None, reverse: bool = False) -> list[An
 def _refuse_ties(items: list[Any], key: Callable[[Any], Any], is_reversed: bool) -> None:
     for place in range(1, len(items)):
         if not _is_before(key(items[place - 1]), key(items[place]), is_reversed):
-            fail("a tie in sorted() of a set, whose order decides it")
+            fail_by_order("a tie in sorted() of a set, whose order decides it")
 
 
 @fresh

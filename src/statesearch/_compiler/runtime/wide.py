@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from statesearch._compiler.memory import limit, only_compiled
+from statesearch._compiler.memory import fail, only_compiled
 from statesearch._compiler.runtime import formatting, intrinsics, numbers
 from statesearch._compiler.runtime.strings import only_spells
 
@@ -22,7 +22,7 @@ def limbs(number: int) -> tuple[int, ...]:
 
 def power(base: int, exponent: int) -> int:
     if exponent < 0:
-        limit("a negative exponent, which gives a float")
+        fail("a negative exponent, which gives a float")
     return numbers.power(base, exponent, product)
 
 
