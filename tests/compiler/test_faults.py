@@ -249,3 +249,14 @@ def test_python_3_14(name):
     # An annotation that nothing reads is no reason to refuse.
     assert compiled == python or (isinstance(compiled, CompileError) and "Placeholder" in name)
     assert "disagree" not in str(compiled)
+
+
+def test_joining_tuples_keeps_the_items_that_it_converts():
+    ragged = [((1, 2, 3), (4,)), ((5,), (6, 7), (8,))]
+
+    def moves(n):
+        joined = ((n, n + 1), *ragged[n % 2])
+        yield 0, joined[0][1]
+
+    problem = Problem.from_functions(0, moves, lambda n: n == 5)
+    assert solve(problem, engine="compiled", max_states=9).states == (0, 1, 2, 3, 4, 5)

@@ -270,7 +270,9 @@ def concatenation(code: Code, *pieces: Operand) -> tuple[Word, Word]:
     starts: list[Word] = [0]
     for piece in views:
         starts.append(code.op("add", starts[-1], backend.length(piece)))
-    address = code.allocate(starts[-1], type_.width)
+    # Converting one piece may allocate, and copying the next writes past its end.
+    may_allocate = any(isinstance(inner, Seq) for inner in type_.walk())
+    address = code.allocate(starts[-1], type_.width, LANES * may_allocate)
     for piece, start in zip(views, starts, strict=False):
         target = code.offset(address, code.op("mul", start, type_.width))
         backend.copy_items(code, target, piece, type_)
