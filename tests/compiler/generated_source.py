@@ -273,7 +273,7 @@ BASES = [
 
 # What Python has a hand in: side exits, memos, logs, and data that is not of its own types.
 WITH_PYTHON = [
-    Feature("def wide(n):\n    return n if n % 5 else (n + 9) ** 60 % 7", ints="wide($I)"),
+    Feature("def wide(n):\n    return n if n % 5 else ((n + 9) << 300) % 7", ints="wide($I)"),
     Feature(ints="int(math.inf * ($I % 6) > 0); int((2**60 * ($I % 7 == 0) + 5) / 3) % 5"),
     Feature(
         """
@@ -292,7 +292,7 @@ WITH_PYTHON = [
     Feature(
         data="self.heights = np.array([$D, $D, $D], np.float32) / 3",
         ints="int(self.heights[$I % 3] * 7)",
-        conditions="(self.heights[$I % 3] < int($I))",
+        conditions="bool(self.heights[$I % 3] < int($I))",
     ),
     Feature(data="self.pairs = {$M}.items()", tuples="tuple(k * v for k, v in self.pairs)"),
     Feature(ints="{'n': $I, 't': $T}['n']", tuples="{'n': $I, 't': $T}['t']"),

@@ -150,7 +150,7 @@ def test_other_floats_are_refused(dtype):
         solve(walk(np.zeros((8, 8), dtype)), engine="compiled")
 
 
-def test_a_state_holds_a_numpy_float_only_as_pythons():
+def test_a_part_of_a_state_is_always_numpys_float_or_never():
     def problem(convert):
         steps = np.array([0.5, 0.25])
         return Problem.from_functions(
@@ -158,5 +158,5 @@ def test_a_state_holds_a_numpy_float_only_as_pythons():
         )
 
     assert outcome(problem(float), "compiled") == outcome(problem(float), "python")
-    with pytest.raises(CompileError, match="holds a NumPy float64"):
+    with pytest.raises(CompileError, match="sometimes a NumPy float64"):
         solve(problem(abs), engine="compiled")

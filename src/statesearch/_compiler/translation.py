@@ -27,6 +27,7 @@ from statesearch._compiler.ir import (
     BY_ORDER,
     INT,
     TABLES,
+    TRUE,
     Fault,
     Function,
     Known,
@@ -44,7 +45,7 @@ from statesearch._compiler.ir import (
     with_masks,
 )
 from statesearch._compiler.memory import Context, RowType, Words
-from statesearch._compiler.primitives import exceptions, machine, masks, memo_dicts
+from statesearch._compiler.primitives import exceptions, machine, masks, memo_dicts, showing
 from statesearch._compiler.runtime import add_member, tables
 
 
@@ -120,6 +121,10 @@ def _checked(
     lists_every_blocker: bool,
 ) -> TypedProgram | list[Fault]:
     program = _solve(inference, entries, subject)
+    if inference.holds(showing.LABEL_IN_KEY):
+        inference = TypeInference(inference.environment, inference.poll, (), inference.baggage)
+        inference.shared.setdefault(showing.SPELLS_FLOATS, Site()).item = TRUE
+        program = _solve(inference, entries, subject)
     roots = list(program.entries.values())
     others = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
     others += memo_dicts.shared_memos(roots)

@@ -4,6 +4,7 @@ A value becomes a *row* of integer leaves, laid out by its ``Shape``. A ``Packin
 into words, and a ``Codec`` holds both. A ``Ranking`` numbers rows, to index an array.
 """
 
+from statesearch._state.arrays import NumpyArray, NumpyReal, SignedNumpyReal
 from statesearch._state.codec import Codec, PackedStates
 from statesearch._state.numbers import LIMBS, Number, Rational, WideInteger, is_wide, limbs_of
 from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges, extremes
@@ -61,6 +62,8 @@ __all__ = [
     "Mask",
     "Nothing",
     "Number",
+    "NumpyArray",
+    "NumpyReal",
     "PackedStates",
     "Packing",
     "Pairs",
@@ -72,6 +75,7 @@ __all__ = [
     "Record",
     "Relayout",
     "Shape",
+    "SignedNumpyReal",
     "SignedReal",
     "Symbol",
     "Symbols",

@@ -12,6 +12,7 @@ from itertools import repeat, starmap
 from typing import Any
 
 from statesearch._inspect import rebuild
+from statesearch._state.arrays import NumpyArray, NumpyReal, float64
 from statesearch._state.numbers import Number
 from statesearch._state.packing import HIGHEST, LOWEST, Column
 from statesearch._state.shapes import (
@@ -209,6 +210,8 @@ def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) 
             return map(functools.partial(_as_kind, next(iter(kinds))), next(columns))
         case Blank(empty=empty):
             return starmap(empty, repeat((), count))
+        case NumpyReal():
+            return map(float64(), map(_as_real, next(columns)))
         case Real():
             return map(_as_real, next(columns))
         case Symbol(cls=cls):
@@ -218,6 +221,8 @@ def read(shape: Shape, columns: Iterator[Column], count: int, symbols: Symbols) 
             return map(tuple.__getitem__, _side_by_side(options, columns, count, symbols), chosen)
         case Compared(parts=inner):
             return _side_by_side(inner, columns, count, symbols)
+        case NumpyArray(parts=inner):
+            return starmap(shape.rebuild, _side_by_side(inner, columns, count, symbols))
         case Defaulting(parts=inner):
             return starmap(_as_defaultdict, _side_by_side(inner, columns, count, symbols))
         case Number(parts=inner):

@@ -18,6 +18,7 @@ from statesearch._state.shapes import (
     Real,
     Record,
     Shape,
+    SignedReal,
     Symbol,
 )
 
@@ -61,7 +62,9 @@ def _is_tuple(shape: Shape) -> bool:
 
 def loses_signs(shape: Shape) -> bool:
     """Whether a ``-0.0`` in a value would come back from its row as ``0.0``."""
-    return any(type(each) is Real for each in inner_shapes(shape))
+    return any(
+        isinstance(each, Real) and not isinstance(each, SignedReal) for each in inner_shapes(shape)
+    )
 
 
 def grown(shape: Shape, values: Sequence[Any]) -> Shape:

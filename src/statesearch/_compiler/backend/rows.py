@@ -23,6 +23,7 @@ from statesearch._compiler.ir import (
     Float,
     Int,
     List,
+    NumpyFloat,
     Reason,
     Record,
     Seq,
@@ -58,7 +59,8 @@ _NARROWER = Reason("a number in place of one of a narrower kind, such as a float
 def _is_flat(type_: Type) -> bool:
     """Whether a value's words are its leaves."""
     return not any(
-        isinstance(inner, Seq | List | Union | Float) or is_mask(inner) for inner in type_.walk()
+        isinstance(inner, Seq | List | Union | Float | NumpyFloat) or is_mask(inner)
+        for inner in type_.walk()
     )
 
 
@@ -168,7 +170,7 @@ class Rows:
         code = self._code
         if _is_flat(type_):
             return [code.load(row, code.op("add", first, n)) for n in range(type_.width)]
-        if type_ == FLOAT:
+        if isinstance(type_, Float | NumpyFloat):
             return [code.intrinsic("bswap", code.load(row, first))]
         if isinstance(type_, Seq):
             return self._read_array(type_, row, first, at)
@@ -248,6 +250,8 @@ class Rows:
         code.enter(fits)
 
     def _write(self, value: Operand, shape: Shape, row: Word, first: Word, at: int) -> list[Word]:
+        if isinstance(value.type, NumpyFloat) and not value.type.is_single:
+            value = Operand(FLOAT, value.words)
         code, type_ = self._code, value.type
         if isinstance(type_, Union):
             arms = [value.option(option) for option in type_.options]

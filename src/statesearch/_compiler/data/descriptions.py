@@ -19,6 +19,7 @@ from statesearch._compiler.ir import (
     Buffer,
     Int,
     Known,
+    NumpyFloat,
     Record,
     Seq,
     Symbol,
@@ -36,16 +37,24 @@ Description = Any
 """Strings and numbers, in tuples."""
 
 
+def _release(module: str) -> str:
+    """NumPy's version, for a module of its own, since it decides the types of results."""
+    return f" {sys.modules['numpy'].__version__}" if module.partition(".")[0] == "numpy" else ""
+
+
 def details(thing: Any) -> str:
     """What, besides its class, compiled code may depend on in an object that is not a class."""
     if isinstance(thing, FunctionType):
         return f" {thing.__globals__.get('__name__')} {code_digest(thing.__code__)}"
     if isinstance(thing, ModuleType):
-        return f" {thing.__name__}"
+        return f" {thing.__name__}{_release(thing.__name__)}"
     if isinstance(thing, functools.partial):
         return f" {len(thing.args)} {list(thing.keywords)}"
     if isinstance(thing, BuiltinFunctionType) or hasattr(type(thing), "__objclass__"):
         return f" {qualified_name(thing)}"
+    if callable(thing) and type(thing).__module__.partition(".")[0] == "numpy":
+        names = (getattr(thing, name, "") for name in ("__module__", "__name__"))
+        return f" {list(names)}{_release('numpy')}"
     return ""
 
 
@@ -90,7 +99,7 @@ class Objects:
             case Union(options):
                 return "union", *map(self.describe, options)
             case Buffer():
-                return "buffer", repr(type_)
+                return "buffer", repr(type_) + _release(type_.cls.__module__)
         return "other", repr(type_)
 
     def _constant(self, value: Any) -> Description:
@@ -132,6 +141,8 @@ class Objects:
         match kind:
             case "Int":
                 return Int(frozenset(classes))
+            case "NumpyFloat":
+                return NumpyFloat(classes[0])
             case "Symbol":
                 return Symbol(classes[0])
             case "Record":

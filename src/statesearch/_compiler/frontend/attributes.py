@@ -20,9 +20,7 @@ from statesearch._compiler.frontend.classes import (
 )
 from statesearch._compiler.ir import (
     ABSENT,
-    INT,
     SIDE_EFFECTS,
-    Buffer,
     Failure,
     Form,
     Int,
@@ -36,12 +34,14 @@ from statesearch._compiler.ir import (
     Value,
     class_of,
     describe,
+    is_array,
     raising,
 )
 from statesearch._compiler.primitives import (
     CATCHES,
     Builder,
     apply_primitive,
+    arrays,
     instances,
     known,
     machine,
@@ -165,11 +165,8 @@ def _of_builtin(b: Builder, owner: Value, name: str) -> Value:
         return b.call(int, owner) if name == "numerator" else known(1)
     if cls in (range, slice) and name in _ENDS:
         return b.part(owner, _ENDS.index(name))
-    if isinstance(type_, Buffer) and type_.is_strided and name in ("shape", "size", "ndim"):
-        shape = b.parts(b.recast(Record(tuple, (INT,) * type_.width), owner))[1::2]
-        if name == "size":
-            return functools.reduce(functools.partial(b.call, operator.mul), shape)
-        return b.pack(tuple, shape) if name == "shape" else known(len(shape))
+    if is_array(type_) and name in arrays.ATTRIBUTES:
+        return arrays.attribute(b, owner, name)
     if isinstance(type_, Int) and type_.kinds <= {int, bool}:
         cls = int
     elif isinstance(type_, Int):

@@ -1,5 +1,12 @@
 """The typed intermediate representation: types, their lattice, operations, and a printer."""
 
+from statesearch._compiler.ir.arrays import (
+    ArrayKind,
+    array_form,
+    array_kind,
+    is_array,
+    stored_array,
+)
 from statesearch._compiler.ir.baggage import (
     BAGGAGE_CLASSES,
     Baggage,
@@ -150,6 +157,7 @@ __all__ = [
     "UNREACHABLE",
     "WIDE",
     "Apply",
+    "ArrayKind",
     "Baggage",
     "BasicBlock",
     "Buffer",
@@ -185,6 +193,8 @@ __all__ = [
     "Union",
     "Value",
     "Variable",
+    "array_form",
+    "array_kind",
     "baggage_of",
     "class_of",
     "compared",
@@ -193,6 +203,7 @@ __all__ = [
     "family",
     "format_function",
     "general",
+    "is_array",
     "is_compared_parts",
     "is_constant",
     "is_mask",
@@ -212,6 +223,7 @@ __all__ = [
     "refuse_if_deep",
     "shape_of",
     "store",
+    "stored_array",
     "union",
     "unnamed",
     "widen",

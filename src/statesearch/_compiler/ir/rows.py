@@ -10,6 +10,7 @@ import enum
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+from statesearch._compiler.ir.arrays import is_array, stored_array
 from statesearch._compiler.ir.baggage import Baggage
 from statesearch._compiler.ir.errors import Refusal
 from statesearch._compiler.ir.lattice import general, join, join_all, union
@@ -30,6 +31,7 @@ from statesearch._compiler.ir.types import (
     Int,
     Known,
     List,
+    NumpyFloat,
     Object,
     Record,
     Seq,
@@ -54,10 +56,13 @@ from statesearch._state import (
     Integer,
     Mask,
     Nothing,
+    NumpyArray,
+    NumpyReal,
     Pairs,
     Rational,
     Real,
     Shape,
+    SignedNumpyReal,
     SignedReal,
     Universe,
     WideInteger,
@@ -130,11 +135,17 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
     match type_:
         case _ if type_ in (NONE, NEVER, WIDE, FRACTION) or isinstance(type_, Int | Float):
             return type_
+        case NumpyFloat(is_single=False):
+            return type_ if kind.is_read else FLOAT
         case Union(options):
             joined = join_all(_stored(kind, option, depth) for option in options)
             return _distinct(kind, joined, depth)
         case Buffer(cls=cls) if cls is bytes:
             return BYTES
+        case _ if is_array(type_):
+            if kind.is_compared:
+                raise _refusal("a NumPy array", "Have state_key() return its tobytes().")
+            return stored_array(type_)
         case List():
             return Seq(list, items(type_))
         case Record(form, parts) if is_compared_parts(type_):
@@ -196,15 +207,21 @@ def _is_storable(kind: RowType, cls: object) -> bool:
     return lookup(cls, "__eq__") is tuple.__eq__ if issubclass(cls, tuple) else is_value(cls)
 
 
+def _is_number(type_: Type) -> bool:
+    return isinstance(type_, Int | NumpyFloat) or type_ in _NUMBERS
+
+
 def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
     """Merge, or refuse, the options whose values may be equal."""
+    numbers = list(filter(_is_number, options_of(type_)))
+    if numbers[1:] and any(isinstance(each, NumpyFloat) for each in numbers):
+        raise _refusal(f"a part that is {describe(type_)}", "Write float(...) around it.")
     if not isinstance(type_, Union) or not kind.is_compared:
         return type_
     tuples = [o for o in type_.options if isinstance(o, Record | Seq) and is_tuple_class(o.cls)]
     others = [option for option in type_.options if option not in tuples]
     if tuples[1:] and not (kind.is_read and _need_their_classes(tuples)):
         tuples = [_stored(kind, join_all(map(_as_any_tuple, tuples)), depth)]  # type: ignore[list-item]
-    numbers = [o for o in others if isinstance(o, Int) or o in _NUMBERS]
     bases = [builtin_base(class_of(o)) for o in others if isinstance(o, Symbol) or o == TEXT]
     classes, own = list(map(class_of, others)), list(filter(is_compared_parts, others))
     has_both = {set, frozenset} <= {*classes} or {dict, Counter} <= {*classes}
@@ -269,7 +286,7 @@ def _is_member(item: Type) -> bool:
     """Whether values are equal exactly when a fixed number of leaves are."""
     for inner in item.walk():
         if (
-            isinstance(inner, Seq | Float)
+            isinstance(inner, Seq | Float | NumpyFloat)
             or inner in (WIDE, FRACTION)
             or class_of(inner) is AnyTuple
             or is_compared_parts(inner)
@@ -296,12 +313,16 @@ def shape_of(type_: Type, is_compared: bool = True, universes: Sequence[Universe
             return Blank(type_.holds)
         case Float():
             return Real() if is_compared else SignedReal()
+        case NumpyFloat():
+            return NumpyReal() if is_compared else SignedNumpyReal()
         case Symbol(cls):
             return SymbolShape(cls)
         case Record(_, parts) if is_compared_parts(type_):
             return Compared(class_of(type_), of_each(parts))
         case Record(cls, parts) if type_ in (WIDE, FRACTION):
             return (WideInteger if type_ == WIDE else Rational)(cls, of_each(parts))
+        case Record(cls, parts) if is_array(type_):
+            return NumpyArray(cls, of_each(parts))
         case Record(cls, parts):
             return (Defaulting if cls is defaultdict else RecordShape)(cls, of_each(parts))
         case Seq(cls, item):

@@ -7,6 +7,7 @@ from statesearch._compiler.primitives import wide, fractions
 from statesearch._compiler.primitives import strings, formatting, binary
 from statesearch._compiler.primitives import deques, counters, heaps
 from statesearch._compiler.primitives import sequences, ranges, lists, tables, dicts
+from statesearch._compiler.primitives import arrays, array_functions
 from statesearch._compiler.primitives import (
     sets,
     instances,
@@ -21,7 +22,7 @@ from statesearch._compiler.primitives import (
 from statesearch._compiler.primitives import iterables, machine, output, objects
 
 # isort: on
-from statesearch._compiler.primitives import patterns
+from statesearch._compiler.primitives import patterns, showing
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.dispatch import apply_primitive, has_primitive
 from statesearch._compiler.primitives.exceptions import CATCHES
@@ -34,6 +35,8 @@ __all__ = [
     "Builder",
     "Primitive",
     "apply_primitive",
+    "array_functions",
+    "arrays",
     "binary",
     "complexes",
     "copies",
@@ -66,6 +69,7 @@ __all__ = [
     "rows",
     "sequences",
     "sets",
+    "showing",
     "strings",
     "tables",
     "wide",

@@ -65,7 +65,7 @@ def _can_change(type_: Type) -> bool:
     cls = class_of(type_)
     if isinstance(type_, Known) and is_constant(type_.value):
         return False
-    if isinstance(type_, Buffer | Mutable | Opaque):
+    if isinstance(type_, Buffer | Mutable | Opaque) or p.any_ndarray(type_):
         return cls is not bytes
     if not isinstance(cls, type) or issubclass(cls, enum.Enum | tuple):
         return False
@@ -229,6 +229,8 @@ def _note_parts(b: Builder, value: Value, seen: Value, place: Value) -> Value:
         salt = zlib.crc32(cls.__qualname__.encode()) % 2**20 & ~3 | 1
         return b.call(copies.note, b.call(operator.or_, mark, known(salt)), seen)
     held = b.call(operator.or_, place, known(copies.IN_HELD))
+    if p.any_ndarray(type_) and isinstance(type_, Record):
+        raise _refusal(value)
     if isinstance(type_, Mutable):
         b.call(copies.note, b.part(words, 0), seen)
     elif isinstance(type_, Buffer | Seq) and _can_change(type_):

@@ -101,7 +101,7 @@ def _extend(body: object, b: Builder, queue: Value, items: Value) -> Value:
 
 @expands(operator.iadd, _a_deque, None, example=f"{_Q}r = q; q += t[n:]; return list(r)")
 def _add_in_place(b: Builder, queue: Value, items: Value) -> Value:
-    if p.ndarray(items.type):
+    if p.any_ndarray(items.type):
         raise Refusal("`+=` between a deque and a NumPy array")
     _extend(deques.extend, b, queue, items)
     return queue

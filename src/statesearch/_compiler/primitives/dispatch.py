@@ -27,7 +27,7 @@ from statesearch._compiler.ir import (
     raising,
 )
 from statesearch._compiler.primitives.builder import Builder, known
-from statesearch._compiler.primitives.table import PRIMITIVES
+from statesearch._compiler.primitives.table import entries_of
 
 _SIGNS = {
     **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%"},
@@ -64,7 +64,7 @@ _signature = functools.cache(inspect.signature)
 
 def has_primitive(function: object) -> bool:
     """Whether the table has an entry for this function."""
-    return id(function) in PRIMITIVES
+    return bool(entries_of(function))
 
 
 def apply_primitive(
@@ -75,7 +75,7 @@ def apply_primitive(
     otherwise: Callable[[Sequence[Value]], Value | None] = lambda _: None,
 ) -> Value:
     """Lower a call by the first entry that matches. ``otherwise`` gets a try if none does."""
-    entries, types = PRIMITIVES.get(id(function), ()), [value.type for value in arguments]
+    entries, types = entries_of(function), [value.type for value in arguments]
     classes = set(map(type, types))
     for place, type_ in enumerate(types) if Union in classes else ():
         if type(type_) is Union and any(any(e.operands[place : place + 1]) for e in entries):
@@ -101,7 +101,7 @@ def apply_primitive(
 def _choose(
     function: object, types: Sequence[Type], keywords: Mapping[str, Value]
 ) -> Callable[..., Value] | None:
-    for entry in PRIMITIVES.get(id(function), ()):
+    for entry in entries_of(function):
         if entry.matches(types, bool(keywords)):
             if entry.takes_more:
                 try:

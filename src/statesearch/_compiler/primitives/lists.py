@@ -170,7 +170,7 @@ def _extend_any(b: Builder, target: Value, items: Value) -> Value:
 
 @expands(operator.iadd, p.a_list, None, example="a = c = [n]; a += t; return tuple(c)")
 def _add_in_place(b: Builder, target: Value, items: Value) -> Value:
-    if p.ndarray(items.type):
+    if p.any_ndarray(items.type):
         raise Refusal("`+=` between a list and a NumPy array")
     b.call(list.extend, target, items)
     return target

@@ -37,10 +37,6 @@ _REMEDY = "Write float(...) around it."
 _any_number = p.any_of(p.number, p.numpy_float)
 
 
-def _double(type_: Type) -> bool:
-    return isinstance(type_, NumpyFloat) and not type_.is_single
-
-
 @emits(numpy_floats.nearest_single, p.real, result=FLOAT)
 def _nearest_single(code: Code, number: Operand) -> Word:
     single = code.emit(
@@ -107,7 +103,7 @@ def _divmod(b: Builder, x: Value, y: Value) -> Value:
 
 def _power(b: Builder, x: Value, y: Value) -> Value:
     """With other operands than these, NumPy need not call the C library's ``pow``."""
-    if not all(_double(each.type) or plain_number(each.type) for each in (x, y)):
+    if not all(p.numpy_double(each.type) or plain_number(each.type) for each in (x, y)):
         raise Refusal("`**` on NumPy numbers other than float64", _REMEDY)
     type_, x, y = _operands(b, x, y)
     return b.recast(type_, b.general(b.call(numpy_floats.power, x, y)))
@@ -147,4 +143,4 @@ for _function in bool, int, round, floats.as_real, *map(vars(math).get, _OF_ONE_
 expands(math.isclose, p.numpy_float, _any_number, ...)(partial(_as_pythons, math.isclose))
 expands(math.isclose, p.number, p.numpy_float, ...)(partial(_as_pythons, math.isclose))
 # A float32 equals floats whose hash is another, so it is no key.
-expands(intrinsics.digest, _double, p.integer)(partial(_as_pythons, intrinsics.digest))
+expands(intrinsics.digest, p.numpy_double, p.integer)(partial(_as_pythons, intrinsics.digest))

@@ -47,6 +47,11 @@ def index(type_: Type) -> bool:
     return integer(type_) and all(kind is bool or kind.__name__[0] != "b" for kind in kinds)
 
 
+def may_be_bool(type_: Type) -> bool:
+    """An integer that may be a bool, Python's or NumPy's."""
+    return any(kind.__name__.startswith("bool") for kind in getattr(general(type_), "kinds", ()))
+
+
 def plain_integer(type_: Type) -> bool:
     """An int or a bool."""
     return isinstance(type_ := general(type_), ir.Int) and type_.kinds <= {int, bool}
@@ -70,6 +75,11 @@ def real(type_: Type) -> bool:
 def numpy_float(type_: Type) -> bool:
     """A NumPy ``float64`` or ``float32``."""
     return isinstance(type_, ir.NumpyFloat)
+
+
+def numpy_double(type_: Type) -> bool:
+    """A NumPy ``float64``."""
+    return isinstance(type_, ir.NumpyFloat) and not type_.is_single
 
 
 def string(type_: Type) -> bool:
@@ -108,7 +118,7 @@ def buffer(type_: Type) -> bool:
 
 
 def ndarray(type_: Type) -> bool:
-    """A NumPy array."""
+    """A NumPy array that is read in place."""
     return isinstance(type_, ir.Buffer) and type_.is_strided
 
 
@@ -135,6 +145,7 @@ def iterator(type_: Type) -> bool:
     return isinstance(type_, ir.Record) and class_of(type_) is ITERATOR
 
 
+any_ndarray = ir.is_array
 number = any_of(integer, real)
 a_tuple = of_class(tuple, AnyTuple)
 a_list = of_class(list)

@@ -13,6 +13,7 @@ from statesearch._compiler.ir import (
     BOOL,
     BYTES,
     FALSE,
+    LABEL,
     NEVER,
     NONE,
     STORED_TABLES,
@@ -32,13 +33,22 @@ from statesearch._compiler.ir import (
     Value,
     class_of,
     compared,
+    is_array,
     is_mask,
     join_rows,
     shape_of,
     with_baggage,
 )
 from statesearch._compiler.memory import RowType
-from statesearch._compiler.primitives import copies, equality, instances, masks, tables
+from statesearch._compiler.primitives import (
+    arrays,
+    copies,
+    equality,
+    instances,
+    masks,
+    showing,
+    tables,
+)
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, constant_of, instruction, known
 from statesearch._compiler.primitives.sets import unchanging
@@ -91,6 +101,8 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
     kind = _LOOKED_UP if isinstance(target, Shape) else target
     if kind.drops_baggage and b.baggage:
         value = b.split(value, partial(_without_baggage, b))
+    if kind is target and not kind.is_read and LABEL in value.type.walk():
+        b.declare(showing.LABEL_IN_KEY)
     is_key = known(not kind.is_read and _has_own_equality(value.type))
     if is_key.type == FALSE and not b.masked:
         join_rows(kind, value.type, value.type)  # It refuses what has no stored form.
@@ -129,6 +141,7 @@ def _is_plain(type_: Type, is_key: bool = False) -> bool:
         return False
     return not any(
         isinstance(t, Object | Buffer)
+        or is_array(t)
         or (class_of(t) in (*STORED_TABLES, defaultdict) and not isinstance(t, Known | Symbol))
         for t in type_.walk()
     )
@@ -171,6 +184,8 @@ def _as_stored(b: Builder, value: Value, is_key: Value, has_masks: Value) -> Val
             *columns, factory, slots = b.parts(value)
             default = b.split(factory, partial(_default_of, b))
             return b.pack(cls, [default, *stored([b.pack(dict, [*columns, slots])])])
+        if is_array(type_):
+            return arrays.as_stored(b, value)
         if isinstance(type_, Buffer):
             return b.recast(BYTES, b.call(tuple, value)) if cls is bytes else value
         if isinstance(type_, Object):
@@ -198,6 +213,8 @@ def _as_live(b: Builder, value: Value) -> Value:
         type_, cls = value.type, class_of(value.type)
         if _is_plain(type_):
             return value
+        if is_array(type_):
+            return arrays.as_live(b, value)
         if is_mask(type_):
             return masks.as_read(b, value)
         if cls is defaultdict:

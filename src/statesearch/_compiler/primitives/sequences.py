@@ -132,7 +132,8 @@ def _holds_floats(type_: Type) -> bool:
 
 
 @instruction
-def _buffer_item(code: Code, items: Operand, index: Operand, is_checked: bool) -> Sequence[Word]:
+def buffer_item(code: Code, items: Operand, index: Operand, is_checked: bool) -> Sequence[Word]:
+    """One item of a buffer, or one row."""
     type_, (address, count, *rest) = items.type, items.words
     assert isinstance(type_, Buffer)
     place = place_in(code, index.word, count, is_checked)
@@ -158,20 +159,29 @@ _TOO_LARGE = Refusal("an integer of more than 64 bits with its sign").reason
 
 @expands(operator.getitem, p.buffer, p.integer, example="b'xyz'[n]")
 def _from_buffer(b: Builder, items: Value, index: Value) -> Value:
-    type_, kinds = items.type, getattr(general(index.type), "kinds", ())
+    type_ = items.type
     assert isinstance(type_, Buffer)
-    if type_.is_strided and any(kind.__name__.startswith("bool") for kind in kinds):
+    if type_.is_strided and p.may_be_bool(index.type):
         raise Refusal("a bool as the index of a NumPy array", "Write int(...) around it.")
-    return b.apply(_buffer_item, type_.row, items, index, is_checked=b.is_checked)
+    return b.apply(buffer_item, type_.row, items, index, is_checked=b.is_checked)
 
 
-@expands(operator.getitem, p.ndarray, p.a_tuple)
-def _from_grid(b: Builder, items: Value, index: Value) -> Value:
-    assert isinstance(items.type, Buffer)
-    count = len(index.type.inner) if p.fixed(index.type) else items.type.dimensions
+def grid_index(b: Builder, index: Value, dimensions: int) -> list[Value]:
+    """The parts of a tuple that indexes a NumPy array."""
+    count = len(index.type.inner) if p.fixed(index.type) else dimensions
     is_whole = b.call(operator.eq, b.call(len, index), known(count))
     b.check(is_whole, Reason("an index of a NumPy array whose length varies"))
-    for place in unpack(b, index, count):
+    return unpack(b, index, count)
+
+
+def _has_no_slice(index: Type) -> bool:
+    return p.a_tuple(index) and not any(map(p.a_slice, index.inner))
+
+
+@expands(operator.getitem, p.ndarray, _has_no_slice)
+def _from_grid(b: Builder, items: Value, index: Value) -> Value:
+    assert isinstance(items.type, Buffer)
+    for place in grid_index(b, index, items.type.dimensions):
         if not p.integer(place.type):
             raise Refusal("this index of a NumPy array", "Index it with ints, and loop.")
         items = b.call(operator.getitem, items, place)

@@ -30,9 +30,11 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.strings import any_text, joined, spelt
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import formatting, wide
+from statesearch._compiler.runtime import float_text, formatting, wide
 from statesearch._inspect import fields, lookup, own_method
 
+LABEL_IN_KEY, SPELLS_FLOATS = "a key holds a label", "spells floats"
+"""Spelling a float may fault, so it is done only in a program that is refused without it."""
 _SAFE_MODULES = "enum", "collections", "dataclasses", "fractions", "reprlib"
 _LONGEST_BY_PARTS = 3
 
@@ -183,6 +185,8 @@ def _str(b: Builder, value: Value) -> Value:
         return call_users(b, value, "__str__")
     if is_number(type_):
         return _repr(b, b.call(int, value))
+    if (p.real(type_) or p.numpy_double(type_)) and b.holds(SPELLS_FLOATS):
+        return b.call(float_text.float_text, b.call(float, value))
     if method_of(type_, "__str__") is object.__str__:
         return _repr(b, value)
     if is_member(type_):

@@ -14,6 +14,9 @@ and a tuple ``t`` of ints. The tests compare each with Python.
 
 from __future__ import annotations
 
+import functools
+import operator
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -54,6 +57,22 @@ PRIMITIVES: dict[int, list[Primitive]] = defaultdict(list)
 """By the ``id`` of the function, in the order in which they are tried."""
 VARIADIC: dict[object, object] = {}
 """For a function that takes any number of arguments, that of the runtime which takes ``*items``."""
+NUMPY: dict[str, Primitive] = {}
+"""The entries for NumPy's functions, by their names in it, since only the user imports it."""
+
+
+@functools.cache
+def _numpy_entries(numpy: object) -> dict[int, list[Primitive]]:
+    return {id(operator.attrgetter(name)(numpy)): [entry] for name, entry in NUMPY.items()}
+
+
+def entries_of(function: object) -> Sequence[Primitive]:
+    """A function's entries, in the order in which they are tried."""
+    if id(function) in PRIMITIVES:
+        return PRIMITIVES[id(function)]
+    numpy = sys.modules.get("numpy")
+    # Another thread may be half way through importing it.
+    return _numpy_entries(numpy).get(id(function), ()) if hasattr(numpy, "linalg") else ()
 
 
 def expands(function: object, *operands: Operand, example: str = "") -> Callable[[F], F]:

@@ -5,6 +5,8 @@ do, though Python can, calls ``limit``, or else ``fail`` or ``fail_by_order``.
 """
 
 from statesearch._compiler.runtime import (
+    array_functions,
+    arrays,
     binary,
     complexes,
     copies,
@@ -13,6 +15,7 @@ from statesearch._compiler.runtime import (
     dicts,
     equality,
     exceptions,
+    float_text,
     floats,
     formatting,
     fractions,
@@ -57,6 +60,8 @@ __all__ = [
     "LINEAR",
     "MOST_MEMBERS",
     "add_member",
+    "array_functions",
+    "arrays",
     "as_members",
     "binary",
     "changeable",
@@ -70,6 +75,7 @@ __all__ = [
     "each",
     "equality",
     "exceptions",
+    "float_text",
     "floats",
     "formatting",
     "fractions",

@@ -28,6 +28,8 @@ from statesearch._state import (
     Integer,
     Nothing,
     Number,
+    NumpyArray,
+    NumpyReal,
     Packing,
     Pool,
     Ranges,
@@ -155,7 +157,7 @@ class PackedEncoding:
                 return ["maybe", self._shape(inner, symbols)]
             case Choice(options=options):
                 return ["choice", *(self._shape(x, symbols) for x in options)]
-            case Compared() | Number():
+            case Compared() | Number() | NumpyArray() | NumpyReal():
                 pass
             case Real():
                 return ["float"]
