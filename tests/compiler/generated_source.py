@@ -271,7 +271,7 @@ BASES = [
     ),
 ]
 
-# What Python has a hand in: side exits, memos, logs, and data that is not of its own types.
+# Side exits, memos, logs, calls into CPython, and numbers that are not words.
 WITH_PYTHON = [
     Feature("def wide(n):\n    return n if n % 5 else ((n + 9) << 300) % 7", ints="wide($I)"),
     Feature(ints="int(math.inf * ($I % 6) > 0); int((2**60 * ($I % 7 == 0) + 5) / 3) % 5"),
@@ -295,6 +295,22 @@ WITH_PYTHON = [
         conditions="bool(self.heights[$I % 3] < int($I))",
     ),
     Feature(data="self.pairs = {$M}.items()", tuples="tuple(k * v for k, v in self.pairs)"),
+    Feature(
+        data="self.keys = [($D + 5) * 2**70 + k for k in range(3)]",
+        ints="(self.keys[$I % 3] ^ self.keys[0]) % 11; ($I * 2**61 * 9 >> 62)",
+    ),
+    Feature(
+        ints="int(fractions.Fraction($I, 3) * 2); fractions.Fraction($I, $I % 4 + 1).denominator",
+        conditions="(fractions.Fraction($I, 4) < $I)",
+    ),
+    Feature(
+        ints="int((np.array([$I % 9, 1, 2]) * 3).sum()); int(np.arange(5)[$I % 3 :].max())",
+        tuples="tuple((np.arange(3) + $I % 9).tolist())",
+    ),
+    Feature(
+        ints="hashlib.md5(str(int($I)).encode()).digest()[0]; len(re.findall('1+', str(int($I))))",
+        conditions="bool(re.match(r'-?[1-4]', str(int($I))))",
+    ),
     Feature(ints="{'n': $I, 't': $T}['n']", tuples="{'n': $I, 't': $T}['t']"),
 ]
 
@@ -338,7 +354,7 @@ IMPORTS = {
     name: f"import {name}"
     for name in split("""
         array; bisect; collections; copy; dataclasses; enum; functools; heapq; itertools; math
-        logging; operator
+        fractions; hashlib; logging; operator; re
     """)
 } | {
     "NamedTuple": "from typing import NamedTuple",

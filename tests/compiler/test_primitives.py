@@ -20,7 +20,10 @@ from statesearch._compiler.primitives import PRIMITIVES
 from statesearch._state import flatten, grown
 
 ANSWER = RowType("answer", is_compared=False)
-MODULES = "bisect cmath collections copy functools heapq itertools math operator pickle typing"
+MODULES = (
+    "binascii bisect cmath collections copy functools hashlib heapq itertools math operator pickle "
+    "re typing zlib"
+)
 NUMBERS = range(-4, 5)
 ENTRIES = [entry for entries in PRIMITIVES.values() for entry in entries]
 EXAMPLES = sorted({entry.example for entry in ENTRIES} - {""})

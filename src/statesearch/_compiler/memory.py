@@ -13,6 +13,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import inspect
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from struct import pack, unpack
 from typing import Annotated, Any, ClassVar, Generic, NoReturn, Self, TypeVar, get_args, get_origin
@@ -113,9 +114,22 @@ class Function(Address):
 
     __slots__ = ()
 
+    @classmethod
+    def of_cpython(cls, name: str) -> Function:
+        """A function of CPython's C API. Only compiled code can call it."""
+        return cls(ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value or 0)
+
     def __call__(self, *arguments: int | Address) -> int:
         words = [each.address if isinstance(each, Address) else each for each in arguments]
-        return int(_prototype(len(words))(self.address)(*words))
+        result = _prototype(len(words))(self.address)(*words)
+        if interruptions and threading.current_thread() is threading.main_thread():
+            del interruptions[1:]
+            raise interruptions.pop()
+        return int(result)
+
+
+interruptions: list[BaseException] = []
+"""What signal handlers raised while machine code on the main thread was calling into CPython."""
 
 
 @functools.cache

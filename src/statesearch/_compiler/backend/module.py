@@ -132,6 +132,11 @@ class Module:
     def declare(self, declaration: str) -> None:
         self._globals[f"declare {declaration}"] = None
 
+    def external(self, symbol: str) -> str:
+        """The address of some words that are found when the code is loaded."""
+        self._globals[f"@{symbol} = external global [0 x i64]"] = None
+        return f"ptrtoint (ptr @{symbol} to i64)"
+
     def constants(self, words: Sequence[Word]) -> str:
         """The address of some words that never change."""
         value = f"[{len(words)} x i64] [{', '.join(f'i64 {word}' for word in words)}]"

@@ -162,10 +162,6 @@ def _zeros(count: int) -> Words:
     return Words(words.buffer_info()[0], words)
 
 
-def _c_function(name: str) -> Function:
-    return Function(ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value or 0)
-
-
 _WITH_GIL = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
@@ -179,8 +175,8 @@ class Scanner:
             "words": _zeros(_AT_ONCE),
             "list_class": id(list),
             "tuple_class": id(tuple),
-            "append": _c_function("PyList_Append"),
-            "as_int": _c_function("PyLong_AsLongLongAndOverflow"),
+            "append": Function.of_cpython("PyList_Append"),
+            "as_int": Function.of_cpython("PyLong_AsLongLongAndOverflow"),
             "overflow": _zeros(1),
         }
 

@@ -46,6 +46,7 @@ from statesearch._compiler.primitives import (
     known,
     machine,
     objects,
+    regexes,
 )
 from statesearch._compiler.runtime import exceptions
 from statesearch._inspect import (
@@ -146,6 +147,8 @@ def _attribute(b: Builder, owner: Value, name: str) -> Value:
     if isinstance(type_, Record) and type_.cls == _SUPER:
         cls, instance = b.parts(owner)
         return b.split(instance, lambda option: _inherited(b, cls, option, name))
+    if (part := regexes.attribute(b, owner, name)) is not None:
+        return part
     if is_native(type_) and not (isinstance(type_, Known) and callable(type_.value)):
         return _of_builtin(b, owner, name)
     return _of_instance(b, owner, class_of(type_), name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import operator
+import re
 from collections.abc import Callable, Sequence
 from types import (
     BuiltinFunctionType,
@@ -183,6 +184,10 @@ class Caller(Builder):
             if type(method) is ClassMethodDescriptorType:
                 cls = self.read_of(callee, "attribute", "__self__")
                 return self.invoke(known(method), [cls, *arguments], keywords, rest)
+        if issubclass(kind, BuiltinFunctionType) and type(function.__self__) is re.Pattern:
+            pattern = self.read_of(callee, "attribute", "__self__")
+            method = known(lookup(re.Pattern, function.__name__))
+            return self.invoke(method, [pattern, *arguments], keywords, rest)
         if kind is ClassMethodDescriptorType:
             arguments = _without_class(function, arguments)
         if kind is functools.partial:

@@ -12,6 +12,7 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
+from statesearch._compiler import callees
 from statesearch._compiler.memory import Function
 from statesearch._core import CompileError, without_forks
 
@@ -69,6 +70,7 @@ class Library:
         with without_forks:
             check_executable_memory()
             _link_libm()
+            llvm.add_symbol(callees.API_SYMBOL, callees.api().address)
             machine = llvm.Target.from_triple(target()[0]).create_target_machine(jit=True)
             self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
             weakref.finalize(self, _unload, self._engine).atexit = False

@@ -19,6 +19,7 @@ from statesearch._compiler.primitives import (
     memo_dicts,
     exceptions,
 )
+from statesearch._compiler.primitives import cpython, digests, regexes
 from statesearch._compiler.primitives import iterables, machine, output, objects
 
 # isort: on
@@ -41,8 +42,10 @@ __all__ = [
     "complexes",
     "copies",
     "counters",
+    "cpython",
     "deques",
     "dicts",
+    "digests",
     "exceptions",
     "fields",
     "floats",
@@ -66,6 +69,7 @@ __all__ = [
     "output",
     "patterns",
     "ranges",
+    "regexes",
     "rows",
     "sequences",
     "sets",

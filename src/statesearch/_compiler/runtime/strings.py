@@ -57,6 +57,13 @@ def character(point: int) -> Any:
     return made_of((point,))[0]
 
 
+def is_ascii(text: str) -> bool:
+    bits = 0
+    for number in numbers(text):
+        bits |= number
+    return bits < CHARACTERS
+
+
 def compare(test: Callable[[Any, Any], Any], a: str, b: str) -> Any:
     for place in range(min(len(a), len(b))):
         if a[place] != b[place]:
