@@ -14,6 +14,7 @@ from statesearch._compiler.backend import Module
 from statesearch._compiler.cache import Manifest
 from statesearch._compiler.data import Environment
 from statesearch._compiler.frontend import (
+    USED,
     TypeInference,
     answers_for_order,
     changes_after_yield,
@@ -32,6 +33,7 @@ from statesearch._compiler.ir import (
     Function,
     Known,
     Machine,
+    Reason,
     Record,
     Refusal,
     Site,
@@ -105,13 +107,20 @@ def _trial(
     """The last entries are the short ones, such as the key's, which show most uses of a field."""
     try:
         inference = start()
-        for entry in reversed(entries[1:]):
-            inference.solve(roots := [inference.entry(entry, _parameter_types(entry, subject))])
-            if faults := refusals(roots, lambda: None):
-                return faults
-        return _checked(inference, entries, subject, False)
+        for entry in reversed(entries):
+            inference.solve([inference.entry(entry, _parameter_types(entry, subject))])
+            if uses := _uses_of_baggage(inference):
+                return uses
+        found = _checked(inference, entries, subject, False)
     except Refusal as refusal:
         return [Fault(refusal.reason)]
+    return (
+        _uses_of_baggage(found.inference if isinstance(found, TypedProgram) else inference) or found
+    )
+
+
+def _uses_of_baggage(inference: TypeInference) -> list[Fault]:
+    return [Fault(Reason(x.name)) for x in inference.baggage if inference.holds((USED, x.place))]
 
 
 def _checked(

@@ -169,6 +169,15 @@ def test_a_field_that_decides_is_kept_beside_one_that_does_not(moves, programs):
     assert programs[-1].has_baggage
 
 
+def test_a_start_that_the_problem_holds_hides_no_use(programs):
+    def moves(node):
+        return list(linked_afterwards(node))[len(node.path) % 4 == 3 :]
+
+    problem = problem_of(Compared(1), moves, None)
+    assert outcome(problem, engine="compiled") == outcome(problem, engine="python")
+    assert programs[-1].has_baggage
+
+
 def by_length(state):
     return added(state)[len(state[1]) % 4 == 3 :]
 

@@ -1,5 +1,6 @@
 """From Python functions to typed IR."""
 
+from statesearch._compiler.frontend.baggage import USED
 from statesearch._compiler.frontend.changed_copies import fuse_changed_copies
 from statesearch._compiler.frontend.inference import TypeInference
 from statesearch._compiler.frontend.order import answers_for_order, order_faults
@@ -8,6 +9,7 @@ from statesearch._compiler.frontend.unused import drop_unused_strings
 from statesearch._compiler.frontend.yields import changes_after_yield
 
 __all__ = [
+    "USED",
     "TypeInference",
     "answers_for_order",
     "changes_after_yield",

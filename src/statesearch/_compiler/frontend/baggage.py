@@ -21,6 +21,7 @@ from statesearch._compiler.ir import (
 )
 from statesearch._compiler.primitives import Builder, known
 
+USED = "uses the baggage at"
 _METHODS: dict[Type, object] = {Known("append"): list.append, Known("copy"): list.copy}
 
 
@@ -50,6 +51,8 @@ def call(b: Builder, function: object, arguments: Sequence[Value], *, is_plain: 
         and (result := _of_sequence(b, function, given, arguments))
     ):
         return result
+    if not b.is_speculative:  # Within a union, the refusal itself would be just a fault.
+        b.declare((USED, given.place))
     raise Refusal(f"a use of {given.name}")
 
 
