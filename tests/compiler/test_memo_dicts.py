@@ -5,7 +5,7 @@ import textwrap
 import pytest
 from helpers import define
 
-from statesearch import CompileError, Disk, census, layers
+from statesearch import CompileError, Disk, Problem, census, layers, solve
 
 SOURCE = """
 from statesearch import Problem
@@ -166,3 +166,30 @@ def test_calls_that_watch_the_data_keep_a_memo_in_python(tmp_path):
     expected = census(walk(body), engine="python").sizes
     assert tuple(map(len, layers(walk(body)))) == expected
     assert census(walk(body), engine=Disk(tmp_path)).sizes == expected
+
+
+class Squares(Problem):
+    def __init__(self, alias):
+        self.memo = {0: 0}
+        self.alias = alias(self.memo)
+
+    def square(self, n):
+        if n not in self.memo:
+            self.memo[n] = n * n
+        return self.memo[n]
+
+    def initial_state(self):
+        return 0
+
+    def successors(self, n):
+        yield self.square(n), (n + 1) % 9
+
+    def is_goal(self, n):
+        return len(self.alias[0]) > 5
+
+
+@pytest.mark.parametrize("alias", [lambda d: [d], lambda d: {0: d}, lambda d: [d.keys()]])
+def test_a_memo_that_the_data_also_holds_is_refused(alias):
+    assert not solve(Squares(lambda d: alias(dict(d))), engine="compiled")
+    with pytest.raises(CompileError, match="also used elsewhere"):
+        solve(Squares(alias), engine="compiled")

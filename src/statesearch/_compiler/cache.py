@@ -46,7 +46,7 @@ class Manifest(NamedTuple):
     """The two parts of a fault, by their numbers."""
     outputs: Sequence[tuple[str, str, str]] = ()
     """The reason, the remedy and the place of all that prints, logs or warns."""
-    memos: Sequence[str] = ()
+    memos: Sequence[tuple[str, int]] = ()
     """The place of each dict that serves as a memo."""
     masked: list[Any] | None = None
     """The description of each universe's members. ``None`` if there could be masks, unasked for."""

@@ -15,6 +15,7 @@ from statesearch._compiler.cache import Manifest
 from statesearch._compiler.data import Environment, Found, SharedUniverse, Shortcut, Snapshot
 from statesearch._compiler.ir import (
     PLACE_UNIT,
+    SHARED_MEMO,
     SIDE_EFFECTS,
     TABLES,
     Fault,
@@ -34,6 +35,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.memory import FIRST_FAULT, Constants, Context, Function, RowType, Words
 from statesearch._compiler.monitor import Monitor
 from statesearch._core import CompileError, without_collection, without_forks
+from statesearch._inspect import reaches
 from statesearch._state import Blank, Shape, Symbols, inner_shapes
 
 P = ParamSpec("P")
@@ -94,7 +96,7 @@ class Program:
     def refuse_memos(self) -> None:
         """Raise ``CompileError`` if a dict of its data is a memo, which Python would add to."""
         if places := self._build.manifest.memos:
-            raise error_for([Fault(Reason(*SIDE_EFFECTS), place) for place in places])
+            raise error_for([Fault(Reason(*SIDE_EFFECTS), place) for place, _ in places])
 
     def error(self, fault: Fault) -> CompileError:
         """The error for a fault. Where that is one of the outputs, it lists them all."""
@@ -271,9 +273,21 @@ def _covers(rows: Mapping[RowType, Type], samples: Mapping[RowType, Type]) -> bo
         return False
 
 
+def _is_aliased(environment: Environment | Found, offset: int) -> bool:
+    """Whether the rest of the data leads to the input at this offset."""
+    own = {id(value) for value, read in environment.inputs if read.offset == offset}
+    others = [value for value, read in environment.inputs if read.offset != offset]
+    if isinstance(environment, Environment):
+        others += [*environment.sampled, *(column.values for column in environment.columns)]
+    return reaches(others, own)
+
+
 def _bind(
     build: Build, layout: Layout, environment: Environment | Found, monitor: Monitor
 ) -> Program:
+    for place, offset in build.manifest.memos:
+        if _is_aliased(environment, offset):
+            raise Fault(SHARED_MEMO, place).error()
     build.keep()
     if not (wanted := build.usable if monitor.takes_draft else build.final).is_set():
         with monitor.compiling():

@@ -137,6 +137,7 @@ def _checked(
     roots = list(program.entries.values())
     others = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
     others += memo_dicts.shared_memos(roots)
+    others += outputs([program.entries[x.__name__] for x in entries if hasattr(x, "is_repeated")])
     if others or any(function.is_order_arbitrary for function in reachable(roots)):
         others += outputs(roots)  # Python could reach one on its way to a move that came earlier.
     recover = functools.partial(inference.recover, roots if lists_every_blocker else ())
@@ -229,6 +230,6 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> Manifest:
         reasons=[(*x[:2], None, x.kind * (x.kind != unknown)) if x else () for x in module.reasons],
         places=[str(place or "") for place in module.places],
         outputs=[(*x.reason[:2], x.place) for x in outputs(list(program.entries.values()))],
-        memos=[str(place or "") for place in memo_dicts.memos(list(program.entries.values()))],
+        memos=memo_dicts.memos(list(program.entries.values())),
         masked=program.masked and list(map(objects.describe_row, program.masked)),
     )

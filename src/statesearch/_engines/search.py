@@ -19,6 +19,7 @@ from statesearch._core import (
     unchecked,
 )
 from statesearch._engines.tables import Rows
+from statesearch._inspect import is_plain_class, parts
 
 if TYPE_CHECKING:
     from statesearch._compiler import Monitor, Program
@@ -244,15 +245,21 @@ def replay(
 
 def _first_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any]:
     """The move to ``target`` itself, which needs no keys to find, or else one to its key."""
-    if rules.state_key is not None:
+    if rules.state_key is not None and not _may_lack_baggage(target):
         try:
             wanted = {target}
             for action, state in islice(rules.successors(source), _MOST_SCANNED):
                 if state in wanted:
                     return action, state
-        except TypeError:  # States with a key need not be hashable.
+        except (TypeError, RecursionError):  # States with a key need not be hashable.
             pass
     return next(_moves_to(rules, rules.successors(source), target, source))
+
+
+def _may_lack_baggage(state: Any) -> bool:
+    """Whether it has a blank field, and so may equal another state than the one it stands for."""
+    fields = parts(state) if isinstance(state, tuple) or is_plain_class(type(state)) else ()
+    return any(x is None or (type(x) in (str, tuple) and not x) for x in fields)
 
 
 def _cheapest_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any, float]:

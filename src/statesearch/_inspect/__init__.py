@@ -24,7 +24,7 @@ from statesearch._inspect.records import (
     rebuild,
     uses_every_field,
 )
-from statesearch._inspect.sharing import is_frozen, shares_parts
+from statesearch._inspect.sharing import is_frozen, reaches, shares_parts
 from statesearch._inspect.source import (
     Definition,
     NoSource,
@@ -67,6 +67,7 @@ __all__ = [
     "parameters",
     "parts",
     "qualified_name",
+    "reaches",
     "rebuild",
     "shares_parts",
     "shows_order",

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import collections
 import enum
+import gc
+from collections.abc import MappingView
 from itertools import chain
 from typing import Any
 
@@ -24,6 +26,17 @@ def _inside(value: Any) -> Any:
     if isinstance(value, dict):
         return dict.values(value)
     return value if isinstance(value, _CONTAINERS) else parts(value)
+
+
+def reaches(values: list[Any], targets: set[int]) -> bool:
+    """Whether an object with one of these ids is among the values, or inside one."""
+    seen: set[int] = set()
+    while values := [x for x in values if type(x) not in _ATOMS and id(x) not in seen]:
+        seen.update(map(id, values))
+        values = [x for x in values if not (callable(x) or isinstance(x, enum.Enum))]
+        inner = (gc.get_referents(x) if isinstance(x, MappingView) else _inside(x) for x in values)
+        values = list(chain.from_iterable(inner))
+    return not seen.isdisjoint(targets)
 
 
 def shares_parts(value: object) -> bool:

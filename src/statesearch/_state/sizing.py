@@ -7,11 +7,13 @@ from typing import Any
 
 import attrs
 
+from statesearch._state.arrays import NumpyArray
 from statesearch._state.packing import HIGHEST
 from statesearch._state.rows import is_like, number_class, places_for
 from statesearch._state.shapes import (
     AnyTuple,
     Array,
+    Blank,
     Choice,
     Integer,
     Mask,
@@ -67,6 +69,13 @@ def loses_signs(shape: Shape) -> bool:
     )
 
 
+def is_lossless(shape: Shape) -> bool:
+    """Whether no code could tell a value that comes back from its row from the one that it was."""
+    arrays = (each for each in inner_shapes(shape) if isinstance(each, NumpyArray))
+    has_order = any(each.parts[0].width > 1 for each in arrays)
+    return is_exact(shape) and not (has_order or loses_signs(shape))
+
+
 def grown(shape: Shape, values: Sequence[Any]) -> Shape:
     """The shape with room for these values. Those of another kind are passed over.
 
@@ -109,6 +118,8 @@ def _is_of(value: Any, shape: Shape) -> bool:
             return hasattr(value, "__int__") or isinstance(value, complex)
         case Symbol(cls=cls):
             return isinstance(value, cls)
+        case Blank():
+            return True
         case Choice(options=options):
             return any(_is_of(value, option) for option in options)
         case Record(parts=inner):

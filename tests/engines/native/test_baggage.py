@@ -219,3 +219,18 @@ def test_states_that_are_handed_back_are_whole():
     assert found == expected
     with pytest.raises(CompileError, match="nest"):
         list(layers(problem_of(Link(1), links, number), engine="compiled"))
+
+
+def test_the_replay_takes_no_blank_path_for_the_stored_one():
+    def moves(state):
+        return [("walk", (state[0] + 1, state[1] + "w")), ("rest", (state[0] + 1, ""))]
+
+    assert set(solve(problem_of((550, ""), moves, first), engine="compiled").actions) == {"walk"}
+
+
+def test_a_fault_is_not_blamed_on_the_link():
+    def moves(link):
+        return links(link)[: 2 + 1 // (link.n - 12)]
+
+    with pytest.raises(CompileError, match="division by zero"):
+        solve(problem_of(Link(1), moves, number), engine="compiled")

@@ -161,3 +161,23 @@ def test_ctrl_c_ends_an_exit_that_would_never_return():
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         census(problem, engine="compiled")
+
+
+def test_python_makes_no_call_that_its_own_search_would_not(monkeypatch):
+    def moves(n):
+        if n == 0:
+            yield from (("down", k) for k in (1, 2))
+        yield "on", n + 10 + (math.inf * (n != 2) > 0)
+
+    monkeypatch.setattr(exits.SideExits, "answer", lambda *_: pytest.fail("An exit was taken."))
+    assert solve(Problem.from_functions(0, moves, lambda n: n == 12), engine="compiled").depth == 2
+
+
+def test_no_exit_is_given_a_state_that_has_lost_its_sign():
+    def moves(point):
+        yield "turn", (-1.0, point[1] * -1.0)
+
+    problem = Problem.from_functions((1.0, 0.0), moves, lambda p: math.atan2(p[1], p[0]) < 0)
+    assert solve(problem, engine="python")
+    with pytest.raises(CompileError, match="sign of a zero"):
+        solve(problem, engine="compiled")

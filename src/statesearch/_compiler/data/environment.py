@@ -94,7 +94,7 @@ class Environment:
         self.values: dict[tuple[str, int, str, str], object] = {}
         """What each of those reads gave."""
         self._data: dict[int, Read] = {}
-        self._inputs: list[tuple[object, Read]] = []
+        self.inputs: list[tuple[object, Read]] = []
         self._tabulated: dict[tuple[type, str, str], Column] = {}
         self.width = self._digested = 0
         for root in roots:
@@ -219,7 +219,7 @@ class Environment:
 
     def _input(self, value: object, type_: Type) -> Read:
         read = Read(type_, self.width)
-        self._inputs.append((value, read))
+        self.inputs.append((value, read))
         self.width += type_.width
         return read
 
@@ -271,17 +271,17 @@ class Environment:
 
     def types(self) -> list[Type]:
         """Those of all the data."""
-        return [read.type for _, read in self._inputs] + [c.type for c in self._tabulated.values()]
+        return [read.type for _, read in self.inputs] + [c.type for c in self._tabulated.values()]
 
     def encode(self, universes: Sequence[SharedUniverse]) -> tuple[Words, Encoder]:
         """The inputs, after a last :meth:`close`, and the encoder that owns what they point to."""
         encoder = Encoder(self._columns, universes, tells_lists_apart=self._sharing is not None)
-        words = encoder.lay_out(self._inputs, self.width)
+        words = encoder.lay_out(self.inputs, self.width)
         for column in self._tabulated.values():
             words[column.offset] = encoder.table(column.values, column.type)
         if self._sharing is not None:
             tabulated = [each for column in self._tabulated.values() for each in column.values]
-            inputs = [value for value, _ in self._inputs]
+            inputs = [value for value, _ in self.inputs]
             containers = [value for value in inputs if is_data_class(type(value))]
             values = [*self.sampled, *inputs, containers, *tabulated]
             words[self._sharing] = any(map(shares_parts, values))

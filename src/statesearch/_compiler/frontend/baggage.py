@@ -51,7 +51,7 @@ def call(b: Builder, function: object, arguments: Sequence[Value], *, is_plain: 
         and (result := _of_sequence(b, function, given, arguments))
     ):
         return result
-    if not b.is_speculative:  # Within a union, the refusal itself would be just a fault.
+    if not b.is_optional:  # Within a union, the refusal itself would be just a fault.
         b.declare((USED, given.place))
     raise Refusal(f"a use of {given.name}")
 

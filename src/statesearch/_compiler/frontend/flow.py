@@ -102,7 +102,7 @@ class Flow(Caller):
         self._leaving: list[tuple[Edge, _Node, Scope]] = []
         self._exits[node], self.block.operations = self._leaving, []
         self.block.handler, self._landing = None, None
-        self.is_speculative = block.is_optional
+        self.is_speculative = self.is_optional = block.is_optional
         entering = self._entering[node] = {
             name: self._variable(name, type_) if type_.width else Value(type_)
             for name, type_ in self._types[node].items()

@@ -96,3 +96,7 @@ SIDE_EFFECTS = (
     "Change a local copy. To remember results, put @functools.cache on a function. "
     "To watch a search, pass progress.",
 )
+SHARED_MEMO = Reason(
+    "side effects: a memo whose dict is also used elsewhere",
+    "Give it a dict of its own, or put @functools.cache on a function.",
+)

@@ -124,6 +124,8 @@ class Builder:
     place: Place | None
     is_checked: bool
     """Whether Python's guarantees hold here. They do, except in a module that says otherwise."""
+    is_optional: bool = False
+    """Whether only an exception's message needs this code."""
     is_speculative: bool = False
     """Whether only some of a union's options lead here."""
 

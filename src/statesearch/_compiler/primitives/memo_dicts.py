@@ -13,13 +13,13 @@ from statesearch._compiler.backend import Code, Operand
 from statesearch._compiler.ir import (
     NONE,
     SCALARS,
+    SHARED_MEMO,
     SIDE_EFFECTS,
     Apply,
     Fault,
     Function,
+    Int,
     Known,
-    Place,
-    Reason,
     Record,
     Refusal,
     Value,
@@ -30,10 +30,6 @@ from statesearch._compiler.primitives.builder import Builder, constant_of, instr
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import memo as runtime_memo
 
-_SHARED = Reason(
-    "side effects: a memo whose dict is also used elsewhere",
-    "Give it a dict of its own, or put @functools.cache on a function.",
-)
 _NOT_BY_KEY = (
     "side effects: a memo whose value may depend on more than its key",
     "Put each variable that it uses into the key.",
@@ -77,6 +73,10 @@ def _kept_in(
     if (offset := _mark(b, table, site := (compute.type.cls, others))) is None:
         raise Refusal(*SIDE_EFFECTS)
     route, own_key = memo.keyed_route(b, (offset, site), key)
+    if any(isinstance(each, Int) and len(each.kinds) > 1 for each in own_key.type.walk()):
+        raise Refusal(
+            "a memo whose key has integers of several classes", "Write int(...) around it."
+        )
     recall = (
         runtime_memo.recall_unless_got if constant_of(by_get) else runtime_memo.recall_unless_held
     )
@@ -88,10 +88,10 @@ def _operations(entries: Sequence[Function]) -> Iterator[Apply]:
     return (each for block in blocks for each in block.operations if isinstance(each, Apply))
 
 
-def memos(entries: Sequence[Function]) -> list[Place | None]:
-    """Where the program has one."""
+def memos(entries: Sequence[Function]) -> list[tuple[str, int]]:
+    """Where the program has one, and the offset of its dict among the inputs."""
     marks = (each for each in _operations(entries) if each.instruction is _serves_as_memo)
-    return list(dict.fromkeys(each.place for each in marks))
+    return list(dict.fromkeys((str(x.place or ""), x.constants["offset"]) for x in marks))
 
 
 def shared_memos(entries: Sequence[Function]) -> Iterator[Fault]:
@@ -104,4 +104,4 @@ def shared_memos(entries: Sequence[Function]) -> Iterator[Fault]:
     for each in filter(_is_input, operations):
         own = sites.get(each.constants["offset"])
         if own is not None and (each.result not in marked or len(own) > 1):
-            yield Fault(_SHARED, str(each.place or ""))
+            yield Fault(SHARED_MEMO, str(each.place or ""))

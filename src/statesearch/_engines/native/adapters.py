@@ -183,6 +183,10 @@ def state_key(methods: Methods, call: Call, row: Words, key_row: Words) -> int:
     return 0 if write_row(KEY, key_row, call.key_sizes, key) else TOO_LONG
 
 
+# Python also calls it to fit the codecs, so it must not print.
+state_key.is_repeated = True  # type: ignore[attr-defined]
+
+
 def search_dominance(methods: Methods, call: Call, row: Words) -> int:
     """Write the hash of a state's group, and a word for each measure. Gives their number."""
     given = methods.search_dominance(read_row(methods.state, row, call.state_sizes))

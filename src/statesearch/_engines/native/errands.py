@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from statesearch._engines.workers import POLL_SECONDS, Cancelled, Task, WorkerPool
 
 _FREE_ERRANDS = 1000
-_STATES_AN_ERRAND = 32
+_STATES_AN_ERRAND = 256
 """With more errands than that, the search would in effect run in Python."""
 
 
@@ -37,15 +37,19 @@ class Errands:
         while self._waiting:
             self._waiting.popleft().cancel()
 
-    def ask(self, call: Callable[[], int], otherwise: int, *, is_avoidable: bool = False) -> int:
-        """What a call gives, unless there have been too many or the search is called off.
+    def has_room(self, *, is_avoidable: bool) -> bool:
+        """Count one more, unless there have been too many.
 
         Fewer are too many if it ``is_avoidable``, by compiling again.
         """
-        wake, free = self._wake, _FREE_ERRANDS // 10 if is_avoidable else _FREE_ERRANDS
-        if wake is None or self._done > free + self._expanded // _STATES_AN_ERRAND:
+        free = _FREE_ERRANDS // 10 if is_avoidable else _FREE_ERRANDS
+        self._done += (has_room := self._done <= free + self._expanded // _STATES_AN_ERRAND)
+        return has_room
+
+    def ask(self, call: Callable[[], int], otherwise: int) -> int:
+        """What a call gives, unless the search is called off."""
+        if (wake := self._wake) is None:
             return otherwise
-        self._done += 1
         task = Task(call)
         if threading.get_ident() == self._caller:  # Python would start no thread.
             task.run()

@@ -1,9 +1,9 @@
 """*Side exits*: a call that meets a limit of machine code is made in Python instead.
 
-The kernel waits in a callback while the caller's thread makes the call. So the user's code runs
-where it would on the Python engine, and Ctrl-C can end it. Only a program that does nothing but
-compute has exits, for they come in no fixed order and may be taken twice. Whatever an exit cannot
-answer, an exception included, is left to be met as a fault in its turn.
+The call is first met as a fault, in its turn, so Python makes none that its own search would not.
+Then the work is tried again, and the kernel waits in a callback while the caller's thread makes the
+call, where Ctrl-C can end it. Only a program that does nothing but compute has exits, for one may
+be taken twice. Whatever an exit cannot answer, an exception included, stays a fault.
 """
 
 from __future__ import annotations
@@ -20,9 +20,9 @@ from statesearch._engines.native.adapters import Call
 from statesearch._engines.native.costs import FIRST_FLOAT, word_of
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.specializing import Specializer
-from statesearch._engines.native.status import DEAD_END, FULL, NOT_WHOLE, TOO_LONG
+from statesearch._engines.native.status import DEAD_END, FULL, NOT_WHOLE, TOO_LONG, Faulted
 from statesearch._engines.native.storage import Encoder
-from statesearch._state import Codec, flatten, grown
+from statesearch._state import Codec, flatten, grown, is_lossless
 
 
 class _EndsWith(Exception):
@@ -36,7 +36,23 @@ class SideExits:
         self, problem: CompiledProblem, code: Specializer, states: Encoder, keys: Encoder
     ) -> None:
         self.problem, self._code, self._states, self._keys = problem, code, states, keys
+        self.due: set[tuple[str, tuple[int, ...]]] = set()
+        """The methods and rows whose turn has come."""
         _living[id(self)] = self
+
+    def allow(self, fault: Faulted) -> bool:
+        """Whether an exit will now be tried for this fault, which it has not been yet."""
+        shape, call = self._states.codec.shape, (fault.method, tuple(fault.row))
+        if call in self.due or not (self.problem.program.only_computes and is_lossless(shape)):
+            return False
+        if not self.problem.errands.has_room(is_avoidable=self.problem.can_promote(fault.status)):
+            return False
+        self.due.add(call)
+        return True
+
+    def is_due(self, call: Call, method: int, row: Words) -> bool:
+        """Whether :meth:`allow` has allowed this call."""
+        return (self._code.name_at(method), tuple(row.read(call.state_width))) in self.due
 
     def answer(self, call: Call, status: int, method: int, row: Words, *rest: int) -> int:
         """What the method with this address gives for a row, or else the fault's own status."""
@@ -100,10 +116,10 @@ _living: weakref.WeakValueDictionary[int, SideExits] = weakref.WeakValueDictiona
 def _take_exit(number: int, call: int, status: int, method: int, row: int, *rest: int) -> int:
     try:
         exits = _living[number]
+        if not exits.is_due(Call.at(call), method, Words(row)):
+            return status
         answer = partial(exits.answer, Call.at(call), status, method, Words(row), *rest)
-        return exits.problem.errands.ask(
-            answer, status, is_avoidable=exits.problem.can_promote(status)
-        )
+        return exits.problem.errands.ask(answer, status)
     except BaseException:  # A callback that raises would give 0, which is an answer.
         return status
 

@@ -207,7 +207,7 @@ class CompiledProblem:
         return self.program.has_masks or self.program.has_baggage
 
     def _compile_plainly(self, monitor: Monitor) -> None:
-        """Compile again without masks, or else with baggage. The moves stay the same."""
+        """Compile again with tables for masks, or else with every field. The moves are the same."""
         self._may_drop &= self.program.has_masks
         self._may_mask = False
         self._recompile(monitor)
@@ -312,12 +312,15 @@ class CompiledProblem:
         """
         try:
             return self.widen_codecs(failure, found, poll)
-        except CompileError:
+        except CompileError as error:
             if isinstance(failure, Faulted) and self.can_promote(failure.status):
                 return self._promote(failure.status)
             if not self._is_economical:
                 raise
-        self._compile_plainly(self._monitor)
+            try:
+                return self._compile_plainly(self._monitor)
+            except CompileError:  # A link to the parent cannot be stored.
+                raise error from None
 
     def widen_codecs(self, failure: GuardFailure, found: int, poll: Poll = _go_on) -> None:
         """As :meth:`widen`, but it keeps the program, or else raises ``CompileError``."""

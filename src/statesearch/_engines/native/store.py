@@ -77,7 +77,7 @@ class StateStore:
             self.watch.reserve(size)
 
     def attempt(self, work: Callable[[], T]) -> T | None:
-        """What ``work`` gives. If a value outgrew its room, it makes more and gives ``None``."""
+        """What ``work`` gives. It is ``None`` once room is made for a value, or an exit allowed."""
         try:
             return work()
         except (TooWide, Faulted) as error:
@@ -87,7 +87,7 @@ class StateStore:
             self._repack(self.keys if failure.of_key else self.states, failure)
         elif self._lengthen(failure):
             self._repack_longer()
-        else:
+        elif failure.status >= TOO_LONG or not self.exits.allow(failure):
             try:
                 raise failure  # It is for the caller's thread to settle.
             finally:  # Its traceback holds this frame.

@@ -28,7 +28,7 @@ from statesearch._engines.native.cross_check import FIRST_SAMPLES
 from statesearch._engines.native.driver import Algorithm, NativeSearch, Sample
 from statesearch._engines.native.monitor import Waiting
 from statesearch._engines.native.problem import CompiledProblem, Kernels
-from statesearch._engines.native.status import FULL, GOAL
+from statesearch._engines.native.status import FULL, GOAL, TOO_LONG, Faulted
 from statesearch._engines.native.storage import (
     BITMAP_BITS,
     MEMORY_SHARE,
@@ -71,6 +71,7 @@ class BreadthFirst(Algorithm):
         self._forgotten = 0  # the first state that the log is sure to hold
         self._density = Density(store.keys, memory, forgets=self._rules.forgets)
         self._seeded = 0  # how many starts are in the log
+        self._is_blame_lost = False  # whether a goal test's fault has hidden that of a move
         self._skip = 0  # how many successors of the head an earlier batch took
 
     @property
@@ -244,7 +245,9 @@ class BreadthFirst(Algorithm):
             raise LimitReached("max_memory")
         while True:
             stopped = next((chunk for chunk in chunks if chunk.verdict), None)
-            if stopped is None or stopped.is_usable(stopped.verdict):
+            if stopped is None or (
+                stopped.is_usable(stopped.verdict) and not self._has_exit(stopped)
+            ):
                 break
             self._steps.take_chunks(len(chunks))
             self._steps.run(TEST_GOALS, len(chunks))
@@ -258,10 +261,22 @@ class BreadthFirst(Algorithm):
             assert stopped.verdict == GOAL
             self.goal = stopped.tested
 
+    def _has_exit(self, chunk: LayerChunk) -> bool:
+        """Whether its goal test is to be tried again. Its states are in the visited set by now."""
+        try:
+            chunk.raise_fault(chunk.verdict)
+        except Faulted as fault:
+            self._is_blame_lost |= chunk.status <= TOO_LONG
+            return chunk.tested < self.watch.limits.max_states and self._store.exits.allow(fault)
+        return False
+
     def _move_on(self, last: LayerChunk) -> None:
         layers = self._steps
         if self.goal is not None:
             layers.head = parent_of(self.log.parents, self.goal) + 1
+            return
+        if self._is_blame_lost:  # The same states are expanded again.
+            self._is_blame_lost = False
             return
         last.raise_fault(last.status)
         layers.head, self._skip = last.reached, last.yielded if last.status == FULL else 0
