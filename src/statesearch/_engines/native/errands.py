@@ -42,7 +42,7 @@ class Errands:
 
         Fewer are too many if it ``is_avoidable``, by compiling again.
         """
-        free = _FREE_ERRANDS // 10 if is_avoidable else _FREE_ERRANDS
+        free = _FREE_ERRANDS // 100 if is_avoidable else _FREE_ERRANDS
         self._done += (has_room := self._done <= free + self._expanded // _STATES_AN_ERRAND)
         return has_room
 
