@@ -143,9 +143,12 @@ class Rules:
 
     def open_moves(self, state: Any) -> Iterator[tuple[Any, Any, float]]:
         """The action, the next state and the cost of each move that is not closed."""
-        for action, child in self.successors(state):
-            if (cost := self.cost(state, action, child)) != math.inf:
-                yield action, child, cost
+        # A generator function would turn a StopIteration from successors() into a RuntimeError.
+        return (
+            (action, child, cost)
+            for action, child in self.successors(state)
+            if (cost := self.cost(state, action, child)) != math.inf
+        )
 
     def estimate(self, state: Any) -> float:
         """The heuristic, checked. One below 0 would let a dearer goal be taken first."""

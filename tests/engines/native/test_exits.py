@@ -181,3 +181,11 @@ def test_no_exit_is_given_a_state_that_has_lost_its_sign():
     assert solve(problem, engine="python")
     with pytest.raises(CompileError, match="sign of a zero"):
         solve(problem, engine="compiled")
+
+
+def test_a_stop_iteration_from_a_plain_method_stays_one(engine):
+    def moves(n):
+        return [("on", n + next(x for x in (1, 2) if x + n < 90))]
+
+    with pytest.raises(StopIteration):
+        census(Problem.from_functions(0, moves, lambda n: False), engine=engine)
