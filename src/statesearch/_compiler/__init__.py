@@ -7,7 +7,7 @@
 """
 
 from statesearch._compiler.data import Snapshot
-from statesearch._compiler.ir import OVERFLOW, RAISES, STORABLE, Fault, possible_baggage
+from statesearch._compiler.ir import LEFT, OVERFLOW, RAISES, STORABLE, Fault, possible_baggage
 from statesearch._compiler.memory import (
     CACHE_LINE,
     CANCELLED,
@@ -66,6 +66,7 @@ __all__ = [
     "CANCELLED",
     "FIRST_FAULT",
     "LANES",
+    "LEFT",
     "MOST_MEMBERS",
     "OUT_OF_ARENA",
     "OVERFLOW",

@@ -12,6 +12,7 @@ not at all, so processes can share the folder. Any trouble with the cache only c
 from __future__ import annotations
 
 import contextlib
+import enum
 import functools
 import hashlib
 import marshal
@@ -32,6 +33,15 @@ _VARIANTS = 16
 _MOST_FILES = 2000
 
 
+class Effects(enum.IntEnum):
+    """What Python may do at a program's blockers, besides computing."""
+
+    NONE = 0
+    OUTPUT = 1
+    """It may print, log or warn."""
+    ANY = 2
+
+
 class Manifest(NamedTuple):
     """What goes with a program's machine code. It is made of strings, numbers and containers."""
 
@@ -44,8 +54,10 @@ class Manifest(NamedTuple):
     reasons: list[tuple[Any, ...]]
     places: list[str]
     """The two parts of a fault, by their numbers."""
-    outputs: Sequence[tuple[str, str, str]] = ()
-    """The reason, the remedy and the place of all that prints, logs or warns."""
+    blockers: Sequence[tuple[str, str, str]] = ()
+    """The reason, the remedy and the place of all that is left to Python."""
+    effects: int = 0
+    """One of ``Effects``."""
     memos: Sequence[tuple[str, int]] = ()
     """The place of each dict that serves as a memo."""
     masked: list[Any] | None = None

@@ -37,6 +37,10 @@ class Monitor:
     def before_translating(self) -> None:
         """Called when the caches have missed, before the front end runs."""
 
+    def is_data_untouched(self) -> bool:
+        """Whether the data is known to be as it was before Python ran any of the code."""
+        return True
+
     def for_mid_search(self) -> Monitor:
         """One for compiling again in mid-search. It never raises just to avoid a wait."""
         return self

@@ -11,9 +11,10 @@ import attrs
 
 from statesearch._compiler import builds, cache
 from statesearch._compiler.builds import Build, Layout
-from statesearch._compiler.cache import Manifest
+from statesearch._compiler.cache import Effects, Manifest
 from statesearch._compiler.data import Environment, Found, SharedUniverse, Shortcut, Snapshot
 from statesearch._compiler.ir import (
+    LEFT,
     PLACE_UNIT,
     SHARED_MEMO,
     SIDE_EFFECTS,
@@ -86,12 +87,13 @@ class Program:
     @property
     def only_computes(self) -> bool:
         """Whether Python, going on from any of its faults, can only compute or raise."""
-        return all(Reason(*each).kind for each in self._build.manifest.reasons if each)
+        reasons = self._build.manifest.reasons
+        return not self.has_effects and all(Reason(*each).kind for each in reasons if each)
 
     @property
-    def outputs(self) -> list[Fault]:
-        """All in it that prints, logs or warns. Each is a fault once it is reached."""
-        return [Fault(Reason(*each[:2]), each[2]) for each in self._build.manifest.outputs]
+    def has_effects(self) -> bool:
+        """Whether Python may do more than compute at one of its blockers."""
+        return self._build.manifest.effects != Effects.NONE
 
     def refuse_memos(self) -> None:
         """Raise ``CompileError`` if a dict of its data is a memo, which Python would add to."""
@@ -99,9 +101,10 @@ class Program:
             raise error_for([Fault(Reason(*SIDE_EFFECTS), place) for place, _ in places])
 
     def error(self, fault: Fault) -> CompileError:
-        """The error for a fault. Where that is one of the outputs, it lists them all."""
-        outputs = self.outputs
-        return error_for(outputs if fault.reason in (x.reason for x in outputs) else [fault])
+        """The error for a fault. Where that is one of the blockers, it lists them all."""
+        found = _blockers(self._build.manifest)
+        is_one = fault.reason.kind == LEFT or fault.reason in (x.reason for x in found)
+        return error_for(found if is_one else [fault])
 
     def fault(self, status: int) -> Fault:
         """What an entry meant by a status of ``FIRST_FAULT`` or less."""
@@ -152,6 +155,7 @@ def compile_program(
     *,
     may_mask: bool = False,
     promoted: frozenset[str] = frozenset(),
+    may_defer: bool = False,
 ) -> Program:
     """Machine code for some module-level functions, from a cache if it is there.
 
@@ -162,6 +166,8 @@ def compile_program(
     The type of each kind of row covers its ``samples``, and all that the entries write as one.
     If it ``may_mask``, frozensets in rows become bit masks where their members allow it.
     Arithmetic gives ints beyond 64 bits at the ``promoted`` places, which are those of faults.
+    If it ``may_defer``, a *blocker* that a search could get round is a fault once it is reached.
+    That is a construct that does not compile, or one that prints, logs or warns.
 
     :raises CompileError: with the user's line, if something cannot be compiled.
     :raises ImportError: without llvmlite.
@@ -170,6 +176,14 @@ def compile_program(
         import llvmlite  # noqa: F401
 
     key, roots = cache.key_for(entries, subject, promoted), (subject, *entries)
+
+    def bind(build: Build, layout: Layout, data: Environment | Found) -> Program:
+        manifest = build.manifest
+        # Python may have been through a blocker, and changed the data so that none is met again.
+        is_unsafe = manifest.effects == Effects.ANY and not monitor.is_data_untouched()
+        if manifest.blockers and (is_unsafe or not may_defer):
+            raise error_for(_blockers(manifest))
+        return _bind(build, layout, data, monitor)
 
     def is_wanted(manifest: Manifest) -> bool:
         return manifest.masked is not None if may_mask else not manifest.masked
@@ -185,19 +199,19 @@ def compile_program(
             shortcut, layout = build.last_fit
             found = shortcut.follow(roots, samples, monitor)
             if found and (found.samples == shortcut.samples or _covers(layout.rows, found.samples)):
-                return _bind(build, layout, found, monitor)
+                return bind(build, layout, found)
     for build in recent:
         if environment := fitting(build.manifest):
             layout = _layout(build.manifest, environment)
             if environment.is_simple:
                 build.last_fit = Shortcut(environment, roots), layout
-            return _bind(build, layout, environment, monitor)
+            return bind(build, layout, environment)
     for saved in cache.load(key):
         if is_wanted(saved.manifest) and (environment := fitting(saved.manifest)):
             with monitor.compiling():
                 is_loaded = (build := Build(key, saved.manifest)).load(saved)
             if is_loaded:
-                return _bind(build, _layout(saved.manifest, environment), environment, monitor)
+                return bind(build, _layout(saved.manifest, environment), environment)
     monitor.before_translating()
     environment = Environment(roots, samples, monitor)
     environment.promoted = promoted
@@ -208,13 +222,12 @@ def compile_program(
         jit.check_executable_memory()
         jit.prestart()
         with _as_compile_errors():
-            is_thorough = monitor.lists_every_blocker
-            typed = translation.infer(entries, subject, environment, monitor.poll, is_thorough)
+            typed = translation.infer(entries, subject, environment, monitor)
             if may_mask:
                 typed = translation.masked(typed, entries, subject)
             manifest = translation.generate(typed, monitor.poll)
             del typed
-    return _bind(Build(key, manifest), _layout(manifest, environment), environment, monitor)
+    return bind(Build(key, manifest), _layout(manifest, environment), environment)
 
 
 def format_ir(
@@ -224,7 +237,7 @@ def format_ir(
     from statesearch._compiler import translation
 
     environment = Environment((subject, *entries), samples, monitor := Monitor())
-    typed = translation.infer(entries, subject, environment, monitor.poll)
+    typed = translation.infer(entries, subject, environment, monitor)
     printed: dict[str, list[str]] = {}
     for function in reachable(typed.entries.values()):
         printed.setdefault(function.name, []).append(format_function(function))
@@ -245,6 +258,10 @@ def _as_compile_errors() -> Iterator[None]:
                 raise
             traceback = traceback.tb_next
         raise CompilerBug.of(error) from error
+
+
+def _blockers(manifest: Manifest) -> list[Fault]:
+    return [Fault(Reason(what, remedy), place) for what, remedy, place in manifest.blockers]
 
 
 def _rows(manifest: Manifest, environment: Environment) -> dict[RowType, Type]:

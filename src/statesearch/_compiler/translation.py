@@ -11,15 +11,19 @@ from types import FunctionType
 import attrs
 
 from statesearch._compiler.backend import Module
-from statesearch._compiler.cache import Manifest
+from statesearch._compiler.cache import Effects, Manifest
 from statesearch._compiler.data import Environment
 from statesearch._compiler.frontend import (
     USED,
     TypeInference,
     answers_for_order,
+    are_unavoidable,
+    blockers,
     changes_after_yield,
+    defer,
     drop_unused_strings,
     fuse_changed_copies,
+    only_compute,
     order_faults,
     outputs,
     refusals,
@@ -47,6 +51,7 @@ from statesearch._compiler.ir import (
     with_masks,
 )
 from statesearch._compiler.memory import Context, RowType, Words
+from statesearch._compiler.monitor import Monitor
 from statesearch._compiler.primitives import exceptions, machine, masks, memo_dicts, showing
 from statesearch._compiler.runtime import add_member, tables
 
@@ -62,7 +67,13 @@ class TypedProgram:
     rows: dict[RowType, Type] = attrs.Factory(dict)
     """The type of each kind of row, without masks."""
     masked: list[Type] | None = None
-    """As in a ``Manifest``."""
+    blockers: Sequence[Fault] = ()
+    effects: Effects = Effects.NONE
+    """These three are as in a ``Manifest``."""
+
+    @property
+    def roots(self) -> list[Function]:
+        return list(self.entries.values())
 
 
 def _parameter_types(entry: FunctionType, subject: object) -> list[Type]:
@@ -78,22 +89,19 @@ def _parameter_types(entry: FunctionType, subject: object) -> list[Type]:
 
 
 def infer(
-    entries: Sequence[FunctionType],
-    subject: object,
-    environment: Environment,
-    poll: Callable[[], None],
-    lists_every_blocker: bool = True,
+    entries: Sequence[FunctionType], subject: object, environment: Environment, monitor: Monitor
 ) -> TypedProgram:
     """The program's IR, or a ``CompileError``."""
     may_drop = any(kind.drops_baggage for kind in environment.samples)
     baggage = possible_baggage(environment.sampled[0]) if may_drop else []
     while baggage:
-        trial = functools.partial(TypeInference, environment, poll, (), baggage)
+        trial = functools.partial(TypeInference, environment, monitor.poll, (), baggage)
         if isinstance(found := _trial(trial, entries, subject), TypedProgram):
             return found
         baggage = unnamed(baggage, found)
     try:
-        found = _checked(TypeInference(environment, poll), entries, subject, lists_every_blocker)
+        inference = TypeInference(environment, monitor.poll)
+        found = _checked(inference, entries, subject, monitor.lists_every_blocker)
     except Refusal as refusal:
         raise Fault(refusal.reason).error() from None
     if isinstance(found, TypedProgram):
@@ -114,9 +122,10 @@ def _trial(
         found = _checked(inference, entries, subject, False)
     except Refusal as refusal:
         return [Fault(refusal.reason)]
-    return (
-        _uses_of_baggage(found.inference if isinstance(found, TypedProgram) else inference) or found
-    )
+    if not isinstance(found, TypedProgram):
+        return _uses_of_baggage(inference) or found
+    named = [x for x in found.blockers if any(y.name in x.reason.what for y in inference.baggage)]
+    return _uses_of_baggage(inference) or _uses_of_baggage(found.inference) or named or found
 
 
 def _uses_of_baggage(inference: TypeInference) -> list[Fault]:
@@ -129,23 +138,56 @@ def _checked(
     subject: object,
     lists_every_blocker: bool,
 ) -> TypedProgram | list[Fault]:
+    program = _settled(inference, entries, subject)
+    roots, inference = program.roots, program.inference
+    faults, blocking, refused = _faults(program), outputs(roots), refusals(roots)
+    # Python calls some entries more often than its own search would. And by another order of a set,
+    # it could come to a blocker on its way to a move that machine code gave earlier.
+    is_unordered = any(function.is_order_arbitrary for function in reachable(roots))
+    repeated = [program.entries[x.__name__] for x in entries if hasattr(x, "is_repeated")]
+    exposed = roots if is_unordered else repeated
+    is_refused = bool(faults or outputs(exposed) or (refused and are_unavoidable(roots)))
+    effects = Effects.OUTPUT if blocking else Effects.NONE
+    if refused and is_refused and not lists_every_blocker:
+        blocking = refused
+    elif refused:
+        is_exposed = bool(refusals(exposed))
+        blocking = blockers(roots, functools.partial(inference.recover, roots))
+        effects = Effects.NONE if inference.has_recovered and only_compute(roots) else Effects.ANY
+        is_refused |= is_exposed and effects is Effects.ANY
+        if not is_refused:
+            program = _settled(inference.afresh(), entries, subject)
+            is_refused = bool(faults := _faults(program))
+            defer(program.roots)
+    if is_refused:
+        return list(dict.fromkeys([*blocking, *faults]))
+    _simplify(program.roots, program.inference)
+    rows = {kind: site.item for kind, site in program.inference.rows.items()}
+    return attrs.evolve(
+        program,
+        rows=rows,
+        masked=None if maskable(rows) else [],
+        blockers=blocking,
+        effects=effects,
+    )
+
+
+def _settled(
+    inference: TypeInference, entries: Sequence[FunctionType], subject: object
+) -> TypedProgram:
     program = _solve(inference, entries, subject)
     if inference.holds(showing.LABEL_IN_KEY):
-        inference = TypeInference(inference.environment, inference.poll, (), inference.baggage)
+        inference = inference.afresh()
         inference.shared.setdefault(showing.SPELLS_FLOATS, Site()).item = TRUE
         program = _solve(inference, entries, subject)
-    roots = list(program.entries.values())
-    others = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
-    others += memo_dicts.shared_memos(roots)
-    others += outputs([program.entries[x.__name__] for x in entries if hasattr(x, "is_repeated")])
-    if others or any(function.is_order_arbitrary for function in reachable(roots)):
-        others += outputs(roots)  # Python could reach one on its way to a move that came earlier.
-    recover = functools.partial(inference.recover, roots if lists_every_blocker else ())
-    if faults := [*refusals(roots, recover), *others]:
-        return list(dict.fromkeys(faults))
-    _simplify(roots, inference)
-    rows = {kind: site.item for kind, site in inference.rows.items()}
-    return attrs.evolve(program, rows=rows, masked=None if maskable(rows) else [])
+    return program
+
+
+def _faults(program: TypedProgram) -> list[Fault]:
+    """What is wrong with the program as a whole, so that no one step can be left to Python."""
+    roots, inference = program.roots, program.inference
+    found = [*order_faults(roots, inference), *changes_after_yield(roots, inference)]
+    return [*found, *memo_dicts.shared_memos(roots)]
 
 
 def masked(plain: TypedProgram, entries: Sequence[FunctionType], subject: object) -> TypedProgram:
@@ -161,11 +203,22 @@ def masked(plain: TypedProgram, entries: Sequence[FunctionType], subject: object
         inference.rows.setdefault(kind, Site()).item = with_masks(row, items)
     with contextlib.suppress(Refusal):
         program = _solve(inference, [*entries, add_member], subject)  # type: ignore[list-item]
-        roots = list(program.entries.values())
+        roots = program.roots
         list(order_faults(roots, inference))  # For its answers alone. The faults are the same.
-        if not (list(refusals(roots, lambda: None)) or _is_reordered(roots, inference)):
+        places = {fault.place for fault in refusals(roots)}
+        if places <= {x.place for x in refusals(plain.roots)} and not _is_reordered(
+            roots, inference
+        ):
+            if places:
+                defer(roots)
             _simplify(roots, inference)
-            return attrs.evolve(program, rows=plain.rows, masked=items)
+            return attrs.evolve(
+                plain,
+                entries=program.entries,
+                inference=inference,
+                indexers=program.indexers,
+                masked=items,
+            )
     return attrs.evolve(plain, masked=[])
 
 
@@ -229,7 +282,8 @@ def generate(program: TypedProgram, poll: Callable[[], None]) -> Manifest:
         indexers={objects.describe(keys): name for keys, name in program.indexers.items()},
         reasons=[(*x[:2], None, x.kind * (x.kind != unknown)) if x else () for x in module.reasons],
         places=[str(place or "") for place in module.places],
-        outputs=[(*x.reason[:2], x.place) for x in outputs(list(program.entries.values()))],
-        memos=memo_dicts.memos(list(program.entries.values())),
+        blockers=[(*x.reason[:2], x.place) for x in program.blockers],
+        effects=int(program.effects),
+        memos=memo_dicts.memos(program.roots),
         masked=program.masked and list(map(objects.describe_row, program.masked)),
     )

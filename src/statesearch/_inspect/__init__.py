@@ -33,7 +33,17 @@ from statesearch._inspect.source import (
     source_of,
     trusted_source_of,
 )
-from statesearch._inspect.walk import Fingerprint, HeapSnapshot, digest, take_fingerprint
+from statesearch._inspect.walk import (
+    Fingerprint,
+    HeapSnapshot,
+    digest,
+    is_pure,
+    is_pure_package,
+    is_stable,
+    is_standard_file,
+    package,
+    take_fingerprint,
+)
 
 __all__ = [
     "MISSING",
@@ -60,10 +70,15 @@ __all__ = [
     "is_lazy_import",
     "is_library",
     "is_plain_class",
+    "is_pure",
+    "is_pure_package",
+    "is_stable",
+    "is_standard_file",
     "is_value",
     "lookup",
     "nested",
     "own_method",
+    "package",
     "parameters",
     "parts",
     "qualified_name",

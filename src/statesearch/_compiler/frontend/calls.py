@@ -150,6 +150,8 @@ class Caller(Builder):
             raise Failure(raising(TypeError, f"a call of {describe(callee.type)}"))
         if has_primitive(method):
             return self.invoke(known(method), [callee, *arguments], keywords, rest)
+        if not isinstance(method, FunctionType) and isinstance(callee.type, Known):
+            raise Refusal(f"a call of {name_of(callee.type.value)}()", _WITHOUT_C)
         if not isinstance(method, FunctionType) or is_native(callee.type):
             raise Refusal(f"a call of {describe(callee.type)}")
         if rest is not None or keywords:

@@ -49,7 +49,7 @@ class TypeInference:
         baggage: Sequence[Baggage] = (),
     ) -> None:
         self.environment, self.poll, self.masked = environment, poll, masked
-        self.baggage = baggage
+        self.baggage, self.has_recovered = baggage, False
         self.rows: dict[RowType, Site] = {}
         self.indexed: dict[Type, None] = {}
         """The types of the keys of the tables in the data that are looked up."""
@@ -95,10 +95,15 @@ class TypeInference:
         raise Refusal("methods whose types never settle")
 
     def recover(self, entries: Sequence[Function]) -> None:
-        """Go on past the refusals, so that the IR shows those behind them. It is spoilt for use."""
+        """Go on past the refusals, so that the IR shows what is behind them. It is then spoilt."""
         self.shared.setdefault(REFUSED, Site()).item = TRUE
         with contextlib.suppress(Refusal, RecursionError):
             self.solve(entries)
+            self.has_recovered = True
+
+    def afresh(self) -> TypeInference:
+        """Another with the same choices, that has inferred nothing."""
+        return TypeInference(self.environment, self.poll, self.masked, self.baggage)
 
     def _update(self, function: Function, seen: set[Function]) -> bool:
         if function in seen:

@@ -17,6 +17,7 @@ from statesearch._compiler.ir import (
     FALSE,
     NEVER,
     NONE,
+    OUTRIGHT,
     TRUE,
     UNREACHABLE,
     BasicBlock,
@@ -215,6 +216,7 @@ class Lowering(Flow):
                     "`yield` under `finally` or a bare `except`, in a generator that shares a list "
                     "or a variable",
                     "Name the exception, or move the `yield` out of the `try`.",
+                    kind=OUTRIGHT,
                 )
         return exceptions.is_caught(self, status, classes)
 

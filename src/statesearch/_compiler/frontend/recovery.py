@@ -1,64 +1,61 @@
-"""Going on past a refusal, to find the others.
+"""Going on past a refusal, to see what Python would do from there.
 
-This begins only once the program is known to be refused. A step that fails then gives *poison*, a
-value of the type ``NEVER``, and a step that is given poison gives poison in silence. The IR is good
-only for listing its refusals.
+A step that cannot be lowered is a *Python step*. It gives a value of the type ``UNKNOWN``, and so
+makes Python steps of those that use its result. Each leaves a note of its ``hazards``. The IR is
+then good only for listing those and the refusals.
 """
 
 from __future__ import annotations
 
-from types import BuiltinFunctionType, FunctionType, ModuleType
+import contextlib
+import operator
+from collections.abc import Sequence
+from types import FunctionType
 
-from statesearch._compiler.frontend.arguments import Definition
+from statesearch._compiler.frontend import hazards
 from statesearch._compiler.frontend.classes import BOUND
+from statesearch._compiler.frontend.hazards import UNKNOWN
 from statesearch._compiler.frontend.lowering import Lowering
 from statesearch._compiler.frontend.protocols import PROTOCOLS
-from statesearch._compiler.frontend.refusals import is_standard
 from statesearch._compiler.frontend.syntax import Step
 from statesearch._compiler.ir import (
-    NEVER,
+    NONE,
+    RAISES,
     UNREACHABLE,
     BasicBlock,
     Edge,
     Failure,
-    Form,
-    Known,
+    List,
     Record,
     Type,
     Value,
+    options_of,
 )
 from statesearch._compiler.primitives import has_primitive, output
-from statesearch._inspect import is_library
+from statesearch._compiler.primitives import patterns as p
+from statesearch._inspect import is_stable, is_standard_file
 
 REFUSED = "is refused"
 """The fact that starts it."""
 
-_POISON = Value(NEVER)
+_PASSING_ON = "copy", "store", "closure", "return", "yield", "narrow"
+_STORING = list.append, operator.setitem, setattr, object.__setattr__
 
 
-def _is_closure(type_: Type) -> bool:
-    """Whether this is a nested function or a generator."""
-    form = getattr(type_, "cls", None)
-    return isinstance(form, Form) and isinstance(form.detail, Definition)
+def _function_of(callee: Type) -> tuple[object, int]:
+    """What is called in the end, and how many arguments are bound to it."""
+    if isinstance(callee, Record) and callee.cls == BOUND:
+        function, count = _function_of(callee.parts[0])
+        return function, count + 1
+    value = getattr(callee, "value", callee)
+    return getattr(value, "__func__", value), 0
 
 
-def _is_worth_calling(callee: Type, count: int) -> bool:
-    """Whether a call may be refused whatever its arguments are."""
-    if isinstance(callee, Record):
-        return (
-            _is_worth_calling(callee.parts[0], count + 1)
-            if callee.cls == BOUND
-            else _is_closure(callee)
-        )
-    function = getattr(callee, "value", None)
-    function = getattr(function, "__func__", function)
-    if any(function is each for each in output.PRINTERS):
-        return True
-    if has_primitive(function) or (id(function), count) in PROTOCOLS:
-        return False
-    if isinstance(function, FunctionType):
-        return not (is_library(function) or is_standard(function.__code__.co_filename))
-    return isinstance(function, BuiltinFunctionType) and isinstance(function.__self__, ModuleType)
+def _is_users(function: object) -> bool:
+    """Whether it is a function or a class whose own steps can be gone through."""
+    if isinstance(function, Record):
+        return getattr(function.cls, "python_class", None) is FunctionType
+    return isinstance(function, FunctionType | type) and not is_stable(function)
 
 
 class Recovery(Lowering):
@@ -66,44 +63,71 @@ class Recovery(Lowering):
 
     def _is_recovering(self) -> bool:
         definition = self.definition
-        is_users = not (definition.is_runtime or is_standard(definition.graph.source.filename))
-        return is_users and self.holds(REFUSED)
-
-    def part(self, record: Value, index: int) -> Value:
-        if record.type.inner[index] is NEVER and _is_closure(record.type):
-            return _POISON
-        return super().part(record, index)
+        is_own = not (definition.is_runtime or is_standard_file(definition.graph.source.filename))
+        return is_own and self.holds(REFUSED)
 
     def _step(self, step: Step) -> None:
-        first = self.block
-        if not self._is_poisoned(step):
-            try:
+        if not self._is_recovering():
+            return super()._step(step)
+        operands = list(map(self._operand, step.operands))
+        first, is_judged = self.block, not self.function.is_library
+        try:
+            if self._can_try(step, [operand.type for operand in operands]):
                 return super()._step(step)
-            except Failure as failure:
-                if step.kind in ("raise", "throw") or not self._is_recovering():
-                    raise
-                self.end_with(failure)
-                self.block = BasicBlock()
-                first.terminator.edges += (Edge(self.block),)
+        except Failure as failure:
+            if step.kind in ("raise", "throw"):
+                raise
+            callee = _function_of(operands[0].type)[0] if step.kind == "call" else None
+            is_seen_through = failure.reason == UNREACHABLE and _is_users(callee)
+            is_judged &= failure.reason.kind != RAISES and not is_seen_through
+            self.end_with(failure)
+            self.block = BasicBlock()
+            first.terminator.edges += (Edge(self.block),)
+        if is_judged:
+            self._judge(step, operands)
         self._skip(step)
 
-    def _is_poisoned(self, step: Step) -> bool:
-        for operand in step.operands:
-            if isinstance(operand, str) and self._scope[operand].type is NEVER:
-                break
-        else:
+    def _can_try(self, step: Step, types: Sequence[Type]) -> bool:
+        """Whether the step only passes on those of its operands that are unknown."""
+        unknown = [place for place, type_ in enumerate(types) if UNKNOWN in options_of(type_)]
+        if not unknown or step.kind in _PASSING_ON:
+            return True
+        if step.kind != "call" or not unknown[0]:
+            return step.kind == "display" and not any(step.detail[place] for place in unknown)
+        if any(step.detail.stars) or None in step.detail.keywords:
             return False
-        if step.kind == "call" and not any(step.detail.stars) and None not in step.detail.keywords:
-            callee, *arguments = (self._operand(operand).type for operand in step.operands)
-            sets_data = callee == Known(setattr) and isinstance(arguments[0], Known)
-            if sets_data or _is_worth_calling(callee, len(arguments)):
-                return False
-        return self._is_recovering()
+        function, bound = _function_of(types[0])
+        if any(function is each for each in _STORING):
+            return unknown == [len(types) - 1]
+        if has_primitive(function) or (id(function), bound + len(types) - 1) in PROTOCOLS:
+            return any(function is each for each in output.PRINTERS)
+        # Calling a function that is written in C lists it as a blocker.
+        return _is_users(function) or not isinstance(function, FunctionType | type)
+
+    def _judge(self, step: Step, operands: Sequence[Value]) -> None:
+        types = [self._drained(operand).type for operand in operands]
+        for type_ in types:
+            self.observe_inside(type_)
+        found = hazards.of_step(step, types)
+        self.apply(hazards.python_step, NONE, hazards=found)
+        if hazards.WRITES in found and step.kind == "call":
+            for inner in [each for type_ in types[:2] for each in type_.walk()]:
+                if isinstance(inner, List):
+                    self.allow(inner, UNKNOWN)
+
+    def _drained(self, value: Value) -> Value:
+        """In place of a generator, a list of its items, so that its steps are gone through."""
+        if p.generator(value.type):
+            first = self.block
+            with contextlib.suppress(Failure):
+                return self.call(list, value)
+            self.block = first
+        return value
 
     def _skip(self, step: Step) -> None:
+        self._scope[step.target] = Value(UNKNOWN)
         graph = self.definition.graph
-        self._scope[step.target] = _POISON
         if step.kind == "store" and step.detail not in graph.cells | graph.rebound:
-            self._scope[step.detail] = _POISON
+            self._scope[step.detail] = Value(UNKNOWN)
         elif step is graph.blocks[self._node.block].end:
             self.end("fail", reason=UNREACHABLE, edges=tuple(map(self._edge, self._successors)))

@@ -3,11 +3,24 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable, Sequence
 
-from statesearch._compiler.ir import Apply, Fault, Function, Place, Reason, describe
+from statesearch._compiler.frontend import hazards
+from statesearch._compiler.ir import (
+    LEFT,
+    NEVER,
+    OUTRIGHT,
+    Apply,
+    Fault,
+    Function,
+    List,
+    Place,
+    Reason,
+    describe,
+    reachable,
+)
 from statesearch._compiler.primitives import output
+from statesearch._inspect import is_standard_file
 
 _WITHOUT = "Write a helper of your own, or make a table in __init__."
 Points = list[tuple[Place | None, Reason]]
@@ -15,25 +28,25 @@ Blockers = dict[tuple[Place | None, object], Reason]
 """By the user's line, and by what tells apart those on one line."""
 
 
-@functools.cache
-def is_standard(filename: str) -> bool:
-    """Whether a file belongs to Python's own library, whose lines a user cannot change."""
-    is_inside = filename.startswith((os.path.dirname(functools.__file__), "<frozen "))
-    return is_inside and "-packages" not in filename
-
-
 def _refusing(function: Function) -> Points:
     ends = (block.terminator for block in function.blocks())
     return [(end.place, end.reason) for end in ends if end.kind == "refuse" and end.reason]
 
 
+def _instructions(function: Function) -> list[Apply]:
+    return [x for block in function.blocks() for x in block.operations if isinstance(x, Apply)]
+
+
 def _writing(function: Function) -> Points:
-    return [
-        (each.place, each.constants["reason"])
-        for block in function.blocks()
-        for each in block.operations
-        if isinstance(each, Apply) and each.instruction is output.writes_output
-    ]
+    found = (x for x in _instructions(function) if x.instruction is output.writes_output)
+    return [(each.place, each.constants["reason"]) for each in found]
+
+
+def _doubtful(function: Function) -> Points:
+    """The faults at which it is not known what Python does."""
+    points = [(x.place, x.constants.get("reason")) for x in _instructions(function)]
+    points += [(block.terminator.place, block.terminator.reason) for block in function.blocks()]
+    return [(place, reason) for place, reason in points if reason and not reason.kind]
 
 
 def _blockers(entries: Sequence[Function], find: Callable[[Function], Points]) -> Blockers:
@@ -44,7 +57,7 @@ def _blockers(entries: Sequence[Function], find: Callable[[Function], Points]) -
     points = functools.cache(find)
 
     def users(place: Place | None) -> Place | None:
-        return None if place is None or is_standard(place.filename) else place
+        return None if place is None or is_standard_file(place.filename) else place
 
     def visit(
         function: Function, blamed: Place | None, is_speculative: bool, standard: str = ""
@@ -70,21 +83,56 @@ def _blockers(entries: Sequence[Function], find: Callable[[Function], Points]) -
     return found
 
 
-def refusals(entries: Sequence[Function], recover: Callable[[], None]) -> list[Fault]:
-    """All the refusals, in the order of the source.
-
-    If there are any, ``recover`` is called, and the :func:`outputs` are among them.
-    """
-    if found := _blockers(entries, _refusing):
-        found |= _blockers(entries, _writing)
-        recover()
-        found = _blockers(entries, _refusing) | _blockers(entries, _writing) | found
-    return _in_order(found)
+def refusals(entries: Sequence[Function]) -> list[Fault]:
+    """All the refusals, in the order of the source."""
+    return _in_order(_blockers(entries, _refusing))
 
 
 def outputs(entries: Sequence[Function]) -> list[Fault]:
     """All that prints, logs or warns."""
     return _in_order(_blockers(entries, _writing))
+
+
+def blockers(entries: Sequence[Function], recover: Callable[[], None]) -> list[Fault]:
+    """The refusals and the outputs, with those that show once ``recover`` has been called."""
+    found = _blockers(entries, _refusing) | _blockers(entries, _writing)
+    recover()
+    behind = _blockers(entries, _refusing) | _blockers(entries, _writing)
+    return _in_order(
+        {k: x for k, x in behind.items() if hazards.UNKNOWN.name not in x.what} | found
+    )
+
+
+def are_unavoidable(entries: Sequence[Function]) -> bool:
+    """Whether no search could get round the refusals, as when a method has no other result."""
+    ours = list(entries)
+    for function in ours:
+        ours += {x for x, _, _ in function.callees() if x.is_library} - {*ours}
+    methods = {x for function in ours for x, _, _ in function.callees() if not x.is_library}
+    barren = [
+        x for x in methods if (x.result.inner[0] if type(x.result) is List else x.result) is NEVER
+    ]
+    is_outright = any(x.kind == OUTRIGHT for x in _blockers(entries, _refusing).values())
+    return is_outright or any(map(_refusing, ours)) or bool(_blockers(barren, _refusing))
+
+
+def only_compute(entries: Sequence[Function]) -> bool:
+    """Whether Python does nothing else past the refusals. It is for after ``recover``."""
+    steps = [x for function in reachable(entries) for x in _instructions(function)]
+    steps = [each for each in steps if each.instruction is hazards.python_step]
+    judged = {None, *(step.place for step in steps)}
+    found = {hazard for step in steps for hazard in step.constants["hazards"]}
+    doubted = {place for place, _ in _blockers(entries, _doubtful)}
+    return hazards.are_harmless(found) and doubted <= judged and not outputs(entries)
+
+
+def defer(entries: Sequence[Function]) -> None:
+    """Mark the faults that come of refusals, with all those in Python's own library."""
+    for function in reachable(entries):
+        for end in (block.terminator for block in function.blocks()):
+            is_standard = end.place is not None and is_standard_file(end.place.filename)
+            if end.reason and not end.reason.kind and (is_standard or end.kind == "refuse"):
+                end.reason = end.reason._replace(kind=LEFT)
 
 
 def _in_order(found: Blockers) -> list[Fault]:

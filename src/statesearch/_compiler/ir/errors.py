@@ -12,6 +12,10 @@ PLACE_UNIT = 2**12
 IN_PYTHON = 'Write it another way, or use engine="python".'
 RAISES, LIMIT = "raises", "limit"
 """At a fault, Python raises an exception, or just computes a value that machine code cannot."""
+LEFT = "left"
+"""The fault stands for a refusal. What Python does from there is known of the whole program."""
+OUTRIGHT = "outright"
+"""The refusal stands where Python may come and machine code does not, so no fault can serve."""
 BY_ORDER = "by order"
 """The fault is never met, unless the program goes through a set in an order of its own."""
 
@@ -72,10 +76,12 @@ class Failure(Exception):
 
 
 class Refusal(Failure):
-    """The same, but the whole program is refused unless the point proves to be out of reach."""
+    """The same, for a construct that does not compile. It is a blocker, if it can be reached."""
 
-    def __init__(self, what: str, remedy: str = IN_PYTHON, place: Place | None = None) -> None:
-        super().__init__(Reason(what, remedy))
+    def __init__(
+        self, what: str, remedy: str = IN_PYTHON, place: Place | None = None, kind: str = ""
+    ) -> None:
+        super().__init__(Reason(what, remedy, kind=kind))
         self.place = place
 
 

@@ -98,7 +98,7 @@ class Terminator:
     ``start``   Starts its loop's generator on its operands. Its edge leads to the loop's ``next``.
     ``next``    Resumes it. Sets the loop's item and takes its first edge, or else its second.
     ``fail``    Faults. With no reason, the frame's status already has one.
-    ``refuse``  The same, but the program is refused if it is certain to be compiled in.
+    ``refuse``  The same, for a construct that does not compile.
     ==========  ==================================================================================
     """
 

@@ -9,6 +9,7 @@ from statesearch._compiler.ir import (
     BOOL,
     INT,
     NONE,
+    OUTRIGHT,
     RAISES,
     Known,
     Opaque,
@@ -73,5 +74,5 @@ def classes_in(type_: Type) -> list[type]:
     if None in classes:
         raise Refusal("`except` with anything but known classes of exception", "Name the classes.")
     if RecursionError in classes:
-        raise Refusal("catching RecursionError", "Count the depth in an argument.")
+        raise Refusal("catching RecursionError", "Count the depth in an argument.", kind=OUTRIGHT)
     return list(filter(None, classes))

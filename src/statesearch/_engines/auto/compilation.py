@@ -11,6 +11,8 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
+import attrs
+
 from statesearch._core import (
     CompileError,
     Counts,
@@ -31,7 +33,7 @@ from statesearch._engines.auto.room import (
     RoomForCompiler,
 )
 from statesearch._engines.search import AnySearch, compilable
-from statesearch._inspect import parts
+from statesearch._inspect import HeapSnapshot, parts
 
 S = TypeVar("S", bound=AnySearch)
 
@@ -45,6 +47,8 @@ _PATIENCE = 20
 _SECONDS_A_START, _SECONDS_A_PART = 10e-6, 1e-6
 """About what a native search takes to check and to pack a start, and each part of one."""
 _FEW_STARTS, _MOST_PARTS = 16, 10_000
+_MOST_IN_A_SNAPSHOT = 100_000
+"""Going through so many references takes some 10 ms."""
 _NO_ROOM = "max_memory, or the machine, leaves too little room for the compiler."
 _NO_TIME = "The timeout leaves too little time to compile."
 _LARGE_DATA = "Its data is large, and only a longer search would repay converting it."
@@ -74,6 +78,20 @@ class Compilation(Generic[S]):
         self._room: RoomForCompiler | None = RoomForCompiler(watch)
         """``None`` once there is no need to look again."""
         self._spent = 0.0
+        self._has_python_run = False
+        self._snapshot: HeapSnapshot | None = None
+
+    def before_python(self) -> None:
+        """Note what the data holds, if that may be asked. Most code has no use for it."""
+        if not self._has_python_run and self._history.wants_snapshot:
+            self._history.wants_snapshot = False
+            roots = [part for side in self._sides for part in attrs.astuple(side, recurse=False)]
+            self._snapshot = HeapSnapshot.of_code(roots, _MOST_IN_A_SNAPSHOT)
+        self._has_python_run = True
+
+    def _is_data_untouched(self) -> bool:
+        self._history.wants_snapshot = True
+        return self._snapshot.is_current() if self._snapshot else not self._has_python_run
 
     def seconds_to_next_step(self, seconds: float) -> float:
         """How long Python should go on, after this many seconds of this search."""
@@ -144,7 +162,13 @@ class Compilation(Generic[S]):
 
         is_due = history.seconds >= TO_COMPILE
         has_time = watch.time_left() >= _TIME_TO_COMPILE or history.seconds >= 2 * _TIME_TO_COMPILE
-        monitor = Background(watch, counts, history.seconds, may_translate=is_due and has_time)
+        monitor = Background(
+            watch,
+            counts,
+            history.seconds,
+            self._is_data_untouched,
+            may_translate=is_due and has_time,
+        )
         history.pending = monitor.pending
         # The steps together leave Python half of the time, unless it has had as much already.
         share = max((watch.time_left() - self._spent) / 2, history.seconds)

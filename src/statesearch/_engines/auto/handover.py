@@ -123,6 +123,7 @@ class Handover(Generic[S]):
 
     def _run_python(self) -> None:
         self._error: Exception | None = None
+        self._compilation.before_python()
         self._set_timer()
         try:
             self._work(self._python)

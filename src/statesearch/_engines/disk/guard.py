@@ -45,7 +45,7 @@ class FolderGuard:
 
     def watch_between_layers(self) -> None:
         """Get ready for :meth:`pause` and :meth:`resume`, before any method runs."""
-        self._snapshot = HeapSnapshot(self.recorder.last)
+        self._snapshot = HeapSnapshot.of_fingerprint(self.recorder.last)
 
     def admit(self) -> None:
         """Refuse the problem if it plainly differs from the folder's. A new folder becomes its."""
@@ -131,7 +131,10 @@ class FolderGuard:
             # One fingerprint shows which parts are memos. More would cost too much.
             if is_first := self.recorder.last is self.recorder.first:
                 self.note_memos()
-            self._snapshot, self._is_last_current = HeapSnapshot(self.recorder.last), is_first
+            self._snapshot, self._is_last_current = (
+                HeapSnapshot.of_fingerprint(self.recorder.last),
+                is_first,
+            )
         self._is_paused = True
 
     def resume(self) -> bool:
@@ -140,7 +143,10 @@ class FolderGuard:
         if not (was_paused and self._snapshot) or self._snapshot.is_current():
             return False
         is_changed = self.recorder.after_caller(self.look.take_fingerprint(lambda: None))
-        self._snapshot, self._is_last_current = HeapSnapshot(self.recorder.last), True
+        self._snapshot, self._is_last_current = (
+            HeapSnapshot.of_fingerprint(self.recorder.last),
+            True,
+        )
         return is_changed
 
     def close(self) -> None:

@@ -114,7 +114,7 @@ class NativeSearch(Generic[A]):
                 self._class.small_bits,
                 self._class.adapters,
                 hands_back_states=self.hands_back_states,
-                may_write=True,
+                may_defer=True,
             )
             self._cross_check = CrossCheck(self._problem, self._watch)
         return self._problem
@@ -145,7 +145,7 @@ class NativeSearch(Generic[A]):
         pool = self._pool = self._pool or borrow_pool(self._threads)
         algorithm = self._algorithm = self._algorithm or self._class(problem, self._watch, pool)
         try:
-            with problem.errands.taken(pool):
+            with problem.errands.taken(pool, lambda: algorithm.counts()[1]):
                 [result] = pool.map(
                     work, [algorithm], partial(self._check, algorithm), algorithm.call_off
                 )
@@ -168,7 +168,7 @@ class NativeSearch(Generic[A]):
     def _check(self, algorithm: A) -> None:
         algorithm.poll()
         self._catch_up(algorithm)
-        algorithm.problem.errands.run(self.expanded)
+        algorithm.problem.errands.run()
         self._compare(algorithm, is_at_rest=False)
         self._watch.check(self)
 

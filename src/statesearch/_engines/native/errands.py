@@ -20,15 +20,18 @@ class Errands:
     def __init__(self) -> None:
         self._waiting, self._done = deque[Task[int]](), 0
         self._wake: Callable[[], None] | None = None
-        self._caller = self._expanded = 0
+        self._caller = 0
+        self._count_states: Callable[[], int] = int
 
     @contextlib.contextmanager
-    def taken(self, pool: WorkerPool) -> Iterator[None]:
+    def taken(self, pool: WorkerPool, count_states: Callable[[], int]) -> Iterator[None]:
         """For the caller's thread, which must call :meth:`run` while it waits on this pool."""
         self._wake, self._caller = pool.wake, threading.get_ident()
+        self._count_states = count_states
         try:
             yield
         finally:
+            self._count_states = int
             self.call_off()
 
     def call_off(self) -> None:
@@ -37,13 +40,16 @@ class Errands:
         while self._waiting:
             self._waiting.popleft().cancel()
 
-    def has_room(self, *, is_avoidable: bool) -> bool:
+    def has_room(self, is_for_blocker: bool, is_avoidable: bool) -> bool:
         """Count one more, unless there have been too many.
 
-        Fewer are too many if it ``is_avoidable``, by compiling again.
+        Fewer are too many if it ``is_avoidable``, by compiling again. A blocker that most states
+        come to is not let pass even in a small search.
         """
-        free = _FREE_ERRANDS // 100 if is_avoidable else _FREE_ERRANDS
-        self._done += (has_room := self._done <= free + self._expanded // _STATES_AN_ERRAND)
+        states, free = self._count_states(), _FREE_ERRANDS
+        if is_for_blocker or is_avoidable:
+            free = min(free, free // 100 + (0 if is_avoidable else states // 8))
+        self._done += (has_room := self._done <= free + states // _STATES_AN_ERRAND)
         return has_room
 
     def ask(self, call: Callable[[], int], otherwise: int) -> int:
@@ -61,9 +67,8 @@ class Errands:
                 task.cancel()
         return task.value_or(otherwise)
 
-    def run(self, expanded: int) -> None:
-        """Make the calls that are waiting, given the search's count. It raises what they raise."""
-        self._expanded = expanded
+    def run(self) -> None:
+        """Make the calls that are waiting. It raises what they raise."""
         for _ in range(len(self._waiting)):
             (task := self._waiting.popleft()).run()
             with contextlib.suppress(Cancelled):

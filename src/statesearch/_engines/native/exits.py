@@ -1,4 +1,4 @@
-"""*Side exits*: a call that meets a limit of machine code is made in Python instead.
+"""*Side exits*: a call that meets a limit of machine code, or a blocker, is made in Python instead.
 
 The call is first met as a fault, in its turn, so Python makes none that its own search would not.
 Then the work is tried again, and the kernel waits in a callback while the caller's thread makes the
@@ -15,14 +15,15 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from statesearch._compiler import Function, Words
+from statesearch._compiler import LEFT, Function, Words
 from statesearch._engines.native.adapters import Call
 from statesearch._engines.native.costs import FIRST_FLOAT, word_of
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import DEAD_END, FULL, NOT_WHOLE, TOO_LONG, Faulted
 from statesearch._engines.native.storage import Encoder
-from statesearch._state import Codec, flatten, grown, is_lossless
+from statesearch._inspect import parts
+from statesearch._state import Codec, DoesNotFit, flatten, grown, is_lossless
 
 
 class _EndsWith(Exception):
@@ -45,7 +46,8 @@ class SideExits:
         shape, call = self._states.codec.shape, (fault.method, tuple(fault.row))
         if call in self.due or not (self.problem.program.only_computes and is_lossless(shape)):
             return False
-        if not self.problem.errands.has_room(is_avoidable=self.problem.can_promote(fault.status)):
+        is_blocker = self.problem.program.fault(fault.status).reason.kind == LEFT
+        if not self.problem.errands.has_room(is_blocker, self.problem.can_promote(fault.status)):
             return False
         self.due.add(call)
         return True
@@ -84,7 +86,7 @@ class SideExits:
                 if len(found) == room:
                     raise _EndsWith(FULL)
                 word = _word(call, cost) if rules.step_cost else tag
-                found.append([*_row(child, self._states.codec), word])
+                found.append([*_state_row(child, self._states.codec), word])
         except _EndsWith as end:
             status = end.args[0]
         if call.is_unordered and (skip or status in (FULL, TOO_LONG)):
@@ -99,6 +101,24 @@ def _row(value: Any, codec: Codec) -> list[int]:
     if shape != codec.shape:
         raise _EndsWith(TOO_LONG)
     return row
+
+
+def _state_row(state: Any, codec: Codec) -> list[int]:
+    if not _is_alike(state, codec.read(row := _row(state, codec))):
+        raise DoesNotFit
+    return row
+
+
+def _is_alike(value: Any, equal: Any) -> bool:
+    """Whether two equal values are also of the same classes throughout."""
+    if value is equal or type(value) is not type(equal):
+        return value is equal
+    if isinstance(value, set | frozenset):
+        twins = {member: member for member in equal}
+        return all(_is_alike(member, twins[member]) for member in value)
+    if hasattr(value, "dtype"):
+        return bool(value.dtype == equal.dtype)
+    return isinstance(value, str | int) or all(map(_is_alike, parts(value), parts(equal)))
 
 
 def _word(call: Call, number: float) -> int:

@@ -84,8 +84,17 @@ class Background(_Loading):
 
     takes_draft, lists_every_blocker = True, False
 
-    def __init__(self, watch: Watch, counts: Counts, spent: float, *, may_translate: bool) -> None:
+    def __init__(
+        self,
+        watch: Watch,
+        counts: Counts,
+        spent: float,
+        is_untouched: Callable[[], bool],
+        *,
+        may_translate: bool,
+    ) -> None:
         """Python has ``spent`` some seconds. Unless it ``may_translate``, only a cache will do."""
+        self._is_untouched = is_untouched
         self._spent, self._is_translating = spent, False
         self.seconds_for_data = 0.0
         """About what the large data takes, of that met so far."""
@@ -123,8 +132,13 @@ class Background(_Loading):
         if not self._is_translating:
             self._is_translating, self.seconds_for_data = True, 0.0
 
+    def is_data_untouched(self) -> bool:
+        return self._is_untouched()
+
     def for_mid_search(self) -> Monitor:
-        return _MidSearch(self._watch, self._counts, self._spent, may_translate=True)
+        return _MidSearch(
+            self._watch, self._counts, self._spent, self._is_untouched, may_translate=True
+        )
 
     def wait(self, done: threading.Event) -> None:
         self._is_translating = False

@@ -117,14 +117,14 @@ class CompiledProblem:
         for_tree: bool = True,
         hands_back_states: bool = False,
         may_mask: bool = True,
-        may_write: bool = False,
+        may_defer: bool = False,
     ) -> None:
         """There are two sides if the search goes backward too. See also ``Packing.fit``.
 
         ``adapters`` are compiled with the methods, besides the usual ones. Rows that are saved must
         not ``may_mask``, for the bits of a mask mean nothing to another search. Their ints
-        are then not promoted either. If it ``may_write``, it can have memos, and printing is
-        refused only once the search comes to it.
+        are then not promoted either. If it ``may_defer``, Python does part of the work: it fills
+        memos, restores baggage, and takes over at a blocker.
         """
         self._adapters, self._for_tree = adapters, for_tree
         self.sides, self.rules, self.small_bits = sides, sides[0], small_bits
@@ -141,18 +141,19 @@ class CompiledProblem:
         starts = [start for side in sides for start in side.starts]
         self._monitor = monitor.for_mid_search()
         self._may_mask = may_mask and all(map(may_suit_masks, starts[:1]))
-        self._may_drop = may_write and not hands_back_states and bool(possible_baggage(starts[0]))
+        self._may_defer = may_defer
+        self._may_drop = may_defer and not hands_back_states and bool(possible_baggage(starts[0]))
         self._may_promote = may_mask
         self._overflowed = self._promoted = frozenset[str]()
         """The places where ints have overflowed, and those of them that now have wide ints."""
         try:
-            self._add_examples(starts, monitor.poll)
             key = self.rules.state_key or (
                 itself if any(map(starts_with_key, starts[:1])) else None
             )
             self._compile(starts, key, kernels, monitor)
             if not self.is_keyed and needs_key(self._shape, hands_back_states=hands_back_states):
                 self._compile(starts, itself, kernels, monitor)
+            self._add_examples(starts, monitor.poll)  # Only now is it harmless to call the key.
             try:
                 self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
             except CompileError:
@@ -165,10 +166,8 @@ class CompiledProblem:
                 'Use flat tuples, or engine="python".'
             ) from None
         check_hashable(self.keys.shape)
-        if not may_write:
+        if not may_defer:
             self.program.refuse_memos()
-            if outputs := self.program.outputs:
-                raise self.program.error(outputs[0])
 
     def _compile(self, starts: list[Any], key: Any, kernels: Kernels, monitor: Monitor) -> None:
         self.is_keyed = key is not None
@@ -189,7 +188,13 @@ class CompiledProblem:
             samples = {methods.state: starts}
             entries: Any = [*methods.entries(), *self._adapters]
             self.program = compile_program(
-                entries, methods, samples, monitor, may_mask=self._may_mask, promoted=self._promoted
+                entries,
+                methods,
+                samples,
+                monitor,
+                may_mask=self._may_mask,
+                promoted=self._promoted,
+                may_defer=self._may_defer,
             )
             self.snapshot = partial(self.program.snapshot, entries, methods, samples)
             self._shape = self.program.shapes[methods.state]
@@ -375,7 +380,7 @@ class CompiledProblem:
         rules, program = self.sides[fault.method == "predecessors"], self.program
         met = None if fault.status == TOO_LONG else program.fault(fault.status)
         # What Python wrote now, it would write again later. And a message may quote baggage.
-        if met and (program.has_baggage or (program.outputs and met.reason.kind != RAISES)):
+        if met and (program.has_baggage or (program.has_effects and met.reason.kind != RAISES)):
             with rules.explaining(state):
                 raise program.error(met)
         found, moves = [state], iter(list[tuple[Any, Any, float]]())
@@ -393,9 +398,9 @@ class CompiledProblem:
         self._add_examples([state, *(x for x in found[1:] if grown(shape, [x]) != shape)])
         if met:
             with rules.explaining(state):
-                raise met.error()
+                raise program.error(met)
         # Seeing the state's other successors now may save another repacking.
         with contextlib.suppress(Exception):
-            for _, child, _ in islice(moves, 0 if program.outputs else _MORE_EXAMPLES):
+            for _, child, _ in islice(moves, 0 if program.has_effects else _MORE_EXAMPLES):
                 flatten(child, grown(self.states.shape, [child]), self.states.symbols)
                 self._add_examples([child])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import importlib.util
 import os
@@ -70,6 +71,12 @@ def _is_standard(name: str, filename: str) -> bool:
 def is_standard(definition: Any) -> bool:
     """Whether it is part of Python."""
     return _is_standard(name := package(definition), _filename(name))
+
+
+@functools.cache
+def is_standard_file(filename: str) -> bool:
+    """Whether a file belongs to Python's own library, whose lines a user cannot change."""
+    return filename.startswith((_STANDARD_FOLDER, "<frozen ")) and "-packages" not in filename
 
 
 def is_installed(definition: Any) -> bool:
