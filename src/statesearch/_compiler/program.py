@@ -238,6 +238,8 @@ def format_ir(
 
     environment = Environment((subject, *entries), samples, monitor := Monitor())
     typed = translation.infer(entries, subject, environment, monitor)
+    if typed.blockers:
+        raise error_for(typed.blockers)
     printed: dict[str, list[str]] = {}
     for function in reachable(typed.entries.values()):
         printed.setdefault(function.name, []).append(format_function(function))

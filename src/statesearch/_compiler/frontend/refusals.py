@@ -98,9 +98,12 @@ def blockers(entries: Sequence[Function], recover: Callable[[], None]) -> list[F
     found = _blockers(entries, _refusing) | _blockers(entries, _writing)
     recover()
     behind = _blockers(entries, _refusing) | _blockers(entries, _writing)
-    return _in_order(
-        {k: x for k, x in behind.items() if hazards.UNKNOWN.name not in x.what} | found
-    )
+    return _in_order(_of_their_own(behind) | found)
+
+
+def _of_their_own(found: Blockers) -> Blockers:
+    """Leave out those that only come of another, by a built-in that is given what that gave."""
+    return {key: why for key, why in found.items() if hazards.UNKNOWN.name not in why.what}
 
 
 def are_unavoidable(entries: Sequence[Function]) -> bool:
@@ -122,7 +125,7 @@ def only_compute(entries: Sequence[Function]) -> bool:
     steps = [each for each in steps if each.instruction is hazards.python_step]
     judged = {None, *(step.place for step in steps)}
     found = {hazard for step in steps for hazard in step.constants["hazards"]}
-    doubted = {place for place, _ in _blockers(entries, _doubtful)}
+    doubted = {place for place, _ in _of_their_own(_blockers(entries, _doubtful))}
     return hazards.are_harmless(found) and doubted <= judged and not outputs(entries)
 
 

@@ -25,6 +25,7 @@ S = TypeVar("S", bound=AnySearch)
 _LARGE_IN_A_ROW = 3
 _MOST_KEY_BYTES = 64
 """Later keys may be smaller than the first, but seldom smaller than both that and this."""
+_OTHER_STATES = "A second search finds other states, so the methods must have changed their data."
 _OUT_OF_MEMORY = "The machine code ran out of memory, and Python may need less."
 
 
@@ -96,6 +97,10 @@ class Handover(Generic[S]):
 
     def _work(self, search: S) -> None:
         """Do what the caller has asked for."""
+        raise NotImplementedError
+
+    def _has_retraced(self, native: S) -> bool:
+        """Whether a search that has done its work began as Python's did, as far as that shows."""
         raise NotImplementedError
 
     def _is_one_call(self) -> bool:
@@ -210,6 +215,8 @@ class Handover(Generic[S]):
         try:
             supervisor.start()
             self._work(native)
+            if not self._has_retraced(native):
+                raise Disagreement(_OTHER_STATES)
         except CompileError as error:
             refusal = CompileError(str(error))  # A traceback would keep the search's memory.
             if not isinstance(error, Disagreement):

@@ -49,6 +49,10 @@ class AutoSearch(Handover[Search]):
         while len(search.sizes) <= most and search.path is None and not search.exhausted:
             search.grow(most)
 
+    def _has_retraced(self, native: Search) -> bool:
+        known = self._python.sizes
+        return native.sizes[: len(known)] == known
+
     def _progress(self, search: Search) -> tuple[float, int]:
         return len(search.sizes), search.states
 
@@ -75,6 +79,9 @@ class AutoPathSearch(Handover[P]):
 
     def _work(self, search: P) -> None:
         self._found: list[Any] | None = search.run()
+
+    def _has_retraced(self, native: P) -> bool:
+        return self._found is not None or native.lower_bound >= self._python.lower_bound
 
     def _progress(self, search: P) -> tuple[float, int]:
         return search.lower_bound, search.expanded
