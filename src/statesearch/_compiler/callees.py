@@ -27,6 +27,8 @@ Spans = tuple[tuple[int, int], ...]
 """Where a match and each of its groups start and end."""
 
 API_SYMBOL = "cpython.api"
+RAISED = ValueError, TypeError, OverflowError, ZeroDivisionError
+"""What machine code raises in its turn. Any other exception is left for Python to meet again."""
 HASHES: tuple[Any, ...] = tuple(
     getattr(hashlib, name)
     for name in sorted(hashlib.algorithms_guaranteed)
@@ -115,6 +117,11 @@ PUBLIC: dict[Any, Any] = {
 RESULTS: dict[Any, Any] = {
     **PUBLIC,
     float: float,
+    **_named(math, "comb factorial perm", int),
+    **_named(str, "capitalize center title", str),
+    **_named(str, "isidentifier istitle", bool),
+    **_named(str, "partition rpartition", tuple[str, str, str]),
+    str.rsplit: list[str],
     math.fsum: float,
     int.from_bytes: int,
     bytes.fromhex: bytes,
@@ -129,14 +136,17 @@ RESULTS: dict[Any, Any] = {
 }
 
 
-def _on_error(error: BaseException) -> None:
-    """A call's own exception is dropped, for Python will meet it again. A signal's is kept."""
+def _on_error(error: BaseException) -> int:
+    """Its place in ``RAISED`` if a function in C raised it, or else -1. A signal's is kept."""
+    if error.__traceback__ is None and type(error) in RAISED:
+        return RAISED.index(type(error))
     if threading.current_thread() is threading.main_thread():
         frames = traceback.walk_tb(error.__traceback__)
         modules = {str(frame.f_globals.get("__name__")) for frame, _ in frames} - {__name__}
         is_from_handler = any(x.partition(".")[0] not in sys.stdlib_module_names for x in modules)
         if is_from_handler or not isinstance(error, Exception):
             interruptions.append(error)
+    return -1
 
 
 class Api(Struct):

@@ -67,7 +67,7 @@ class Read(NamedTuple):
 
 @attrs.define(eq=False)
 class Column:
-    """The outcome of one read on every symbol of a class. One input is its address."""
+    """The outcome of one read on every symbol of a class. Its inputs are its address and length."""
 
     cls: type
     how: str
@@ -229,7 +229,7 @@ class Environment:
             if id(cls) not in self.objects.numbers:
                 self._read("imported", None, qualified_name(cls), "constant")
             column = self._tabulated[cls, how, name] = Column(cls, how, name, self.width)
-            self.width += 1
+            self.width += 2
             self._step(how, self.objects.note(cls), name, "column", self._fill())
         return column
 
@@ -279,6 +279,7 @@ class Environment:
         words = encoder.lay_out(self.inputs, self.width)
         for column in self._tabulated.values():
             words[column.offset] = encoder.table(column.values, column.type)
+            words[column.offset + 1] = len(column.values)
         if self._sharing is not None:
             tabulated = [each for column in self._tabulated.values() for each in column.values]
             inputs = [value for value, _ in self.inputs]

@@ -54,8 +54,7 @@ def call(function: object, b: Builder, /, *arguments: Value, **keywords: Value) 
     pairs = b.pack(tuple, [b.pack(tuple, [known(name), x]) for name, x in keywords.items()])
     number = known(_NUMBER_OF[function])
     request = b.call(marshalling.call_as_words, number, b.pack(tuple, arguments), pairs)
-    cursor = b.call(marshalling.cursor_at, b.call(cpython.reply_to, request))
-    return _read(b, cursor, _kind(b, callees.RESULTS[function]))
+    return _read(b, b.call(cpython.result_of, request), _kind(b, callees.RESULTS[function]))
 
 
 @expands(cpython.call, p.constant, ...)
@@ -167,3 +166,13 @@ for _function, _entry, _first, _text in (
 @expands(math.fsum, None, example="math.fsum(x / 10 for x in t), math.fsum([1e100, n, -1e100])")
 def _fsum(b: Builder, numbers: Value) -> Value:
     return call(math.fsum, b, b.call(tuple, numbers))
+
+
+def _of_ints(function: object, b: Builder, /, *numbers: Value) -> Value:
+    return call(function, b, *(b.call(operator.index, number) for number in numbers))
+
+
+_COUNTS = "math.comb(60, n + 30), math.perm(3, n), math.perm(n + 9), math.factorial(n * 5)"
+for _function in math.comb, math.factorial, math.perm:
+    expands(_function, p.index, example=_COUNTS)(partial(_of_ints, _function))
+    expands(_function, p.index, p.index)(partial(_of_ints, _function))

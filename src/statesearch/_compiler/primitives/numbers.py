@@ -303,12 +303,6 @@ VARIADIC[math.gcd] = numbers.gcd
 runs(math.isqrt, ..., body=numbers.isqrt, example="math.isqrt(n * 7)")
 runs(math.lcm, ..., body=numbers.lcm, example="math.lcm(n, 6), math.lcm(4, *t[1:3]), math.lcm()")
 VARIADIC[math.lcm] = numbers.lcm
-runs(
-    math.comb, p.index, p.index, body=numbers.comb, example="math.comb(60, n + 30), math.comb(2, n)"
-)
-runs(math.perm, p.index, p.index, body=numbers.perm, example="math.perm(3, n), math.perm(n + 9)")
-runs(math.perm, p.index, body=numbers.factorial)
-runs(math.factorial, p.index, body=numbers.factorial, example="math.factorial(n * 5)")
 runs(round, p.plain_integer, ..., body=numbers.round_, example="round(n), round(n * 25, ndigits=n)")
 
 if sys.version_info >= (3, 12):

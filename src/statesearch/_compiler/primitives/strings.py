@@ -14,6 +14,7 @@ from typing import Any
 
 from statesearch._compiler import backend, runtime
 from statesearch._compiler.backend import Code, Operand, Word
+from statesearch._compiler.data import Read
 from statesearch._compiler.ir import (
     BYTES,
     INT,
@@ -36,7 +37,7 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.numbers import COMPARISONS
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import sequences, strings
+from statesearch._compiler.runtime import cpython, sequences, strings
 from statesearch._state import CHARACTERS
 
 NUMBERS = Seq(tuple, INT)
@@ -121,7 +122,12 @@ def _code_point(b: Builder, text: Value) -> Value:
     return b.present(b.read_of(text, "built-in", "ord"), _NO_CHARACTER)
 
 
-@expands(chr, p.index, example="chr(n * 30)")
+@expands(strings.held_count)
+def _held_count(b: Builder) -> Value:
+    return b.read(Read(INT, b.environment.spellings() + 1))
+
+
+@expands(chr, p.index, example="chr(n * 30), chr(ord('éa€'[n % 3]))")
 def _chr(b: Builder, point: Value) -> Value:
     def check(points: range, reason: Reason) -> None:
         b.check(b.call(operator.ge, point, known(points.start)), reason)
@@ -276,7 +282,11 @@ _KEYWORDS: dict[str, Converter] = {"sep": _maybe_text, "maxsplit": as_index, "ke
 def add_method(
     method: Any, owner: p.Pattern, body: object, converters: Sequence[Converter], example: str
 ) -> None:
-    """Add an entry for a function of the runtime, which gets each argument in just one form."""
+    """Add an entry for a function of the runtime, which gets each argument in just one form.
+
+    With no ``body``, CPython's own method gets them.
+    """
+    callee, first = (body, []) if body else (cpython.call, [known(method)])
 
     @expands(method, owner, ..., example=example)
     def lower(b: Builder, text: Value, /, *arguments: Value, **keywords: Value) -> Value:
@@ -284,7 +294,9 @@ def add_method(
             raise Refusal(f"{method.__name__}() of {describe(text.type)}, with these arguments")
         given = [convert(b, each) for convert, each in zip(converters, arguments, strict=False)]
         named = {name: _KEYWORDS[name](b, value) for name, value in keywords.items()}
-        return b.call(body, spelt(b, text, text), *given, *arguments[len(given) :], **named)
+        return b.call(
+            callee, *first, spelt(b, text, text), *given, *arguments[len(given) :], **named
+        )
 
 
 def has_affix(is_suffix: bool, b: Builder, text: Value, affix: Value, /, *ends: Value) -> Value:
@@ -302,33 +314,33 @@ def _looked_up(name: str, b: Builder, text: Value) -> Value:
     return b.read_of(text, "method", name)
 
 
-def _spelling_out(body: object, more: Sequence[object], b: Builder, text: Value) -> Value:
-    return b.call(body, text, *map(known, more))
+def _titled(method: object, b: Builder, text: Value) -> Value:
+    for name in "title", "lower":  # So that the characters of the result are held.
+        b.environment.column(str, "method", name)
+    return b.call(cpython.spelt_by, known(method), text)
 
 
-_CASES = {
-    "lower": (strings.recased, str.lower, str.lower),
-    "upper": (strings.recased, str.upper, str.upper),
-    "swapcase": (strings.recased, str.swapcase, str.swapcase),
-    "capitalize": (strings.recased, str.title, str.lower),
-    "title": (strings.title,),
-    "strip": (strings.strip,),
+def _spelling_out(body: object, method: object, b: Builder, text: Value) -> Value:
+    return b.call(body, known(method), text)
+
+
+_CASES: dict[str, Callable[..., Value]] = {
+    **dict.fromkeys(("lower", "upper", "swapcase"), partial(_spelling_out, strings.recased)),
+    "capitalize": _titled,
+    "title": _titled,
+    "strip": lambda _, b, text: b.call(strings.strip, text),
 }
-_TESTS = {
-    **{name: (strings.all_are, getattr(str, name)) for name in dir(str) if name.startswith("is")},
-    "islower": (strings.has_one_case, str.islower),
-    "isupper": (strings.has_one_case, str.isupper),
-    "istitle": (strings.istitle,),
-    "isidentifier": (strings.isidentifier,),
+_TESTS: dict[str, Callable[..., Value]] = {
+    **{name: partial(_spelling_out, strings.all_are) for name in dir(str) if name.startswith("is")},
+    **dict.fromkeys(("islower", "isupper"), partial(_spelling_out, strings.has_one_case)),
+    **dict.fromkeys(("istitle", "isidentifier"), partial(_spelling_out, cpython.call)),
 }
 for _group in _CASES, _TESTS:
     _calls = ", ".join(f"s.{name}(), s[1].{name}(), s[:2].{name}()" for name in _group)
-    for _name, (_body, *_more) in _group.items():
+    for _name, _lower in _group.items():
         _method = getattr(str, _name)
         expands(_method, p.string)(partial(_looked_up, _name))
-        expands(_method, _spelt_out, example=f"{BUILT} {_calls}")(
-            partial(_spelling_out, _body, _more)
-        )
+        expands(_method, _spelt_out, example=f"{BUILT} {_calls}")(partial(_lower, _method))
 for _name in _CASES:
     expands(getattr(str, _name), _label)(lambda _, label: label)
 
@@ -346,7 +358,7 @@ _METHODS: list[tuple[Sequence[str], Sequence[Converter], Sequence[str]]] = [
 for _names, _converters, _arguments in _METHODS:
     _calls = ", ".join(f"s.{name}({each})" for name in _names for each in _arguments)
     for _name in _names:
-        _body = getattr(strings, _name)
+        _body = getattr(strings, _name, None)
         add_method(getattr(str, _name), any_text, _body, _converters, f"{BUILT} {_calls}")
 for _method in str.startswith, str.endswith:
     _example = f"{BUILT} s.startswith((' ', 'ab')), s.endswith('b', 0, n), s.startswith('', n * 3)"

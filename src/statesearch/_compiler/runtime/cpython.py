@@ -10,7 +10,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from statesearch._compiler.callees import Api
+from statesearch._compiler.callees import RAISED, Api
 from statesearch._compiler.memory import (
     LANES,
     Bytes,
@@ -22,8 +22,9 @@ from statesearch._compiler.memory import (
     published,
 )
 from statesearch._compiler.runtime.intrinsics import rare
-from statesearch._compiler.runtime.marshalling import VERSION, as_tuple, start_of
+from statesearch._compiler.runtime.marshalling import VERSION, as_tuple, cursor_at, start_of
 from statesearch._compiler.runtime.memo import arena
+from statesearch._compiler.runtime.strings import only_spells
 
 __unchecked__ = True
 
@@ -32,17 +33,32 @@ _FAILED = -1
 
 
 def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    """What one of ``callees.RESULTS`` gives. An exception in it is a limit."""
+    """What one of ``callees.RESULTS`` gives. An exception that is not ``RAISED`` is a limit."""
     only_compiled()
+
+
+@only_spells
+def spelt_by(function: Any, /, *arguments: Any) -> Any:
+    """A call that gives a string and is sure not to raise, so it is dropped if that is not read."""
+    return call(function, *arguments)
 
 
 def linked_api() -> Api:
     only_compiled()
 
 
+def result_of(request: tuple[int, ...]) -> Words:
+    """A cursor at the result of a marshalled call."""
+    tag = start_of(reply := _reply_to(request))[0]
+    for number, error in enumerate(RAISED):
+        if tag == number:
+            raise error
+    return cursor_at(reply)
+
+
 @functools.cache
-def reply_to(request: tuple[int, ...]) -> tuple[int, ...]:
-    """The marshalled result of a marshalled call."""
+def _reply_to(request: tuple[int, ...]) -> tuple[int, ...]:
+    """The marshalled result, or a byte with the place of an exception in ``RAISED``."""
     error = allocate(3)
     top, end = arena()
     size = _exchange(request, Bytes.at(top), end - top - 8 * LANES, error)
@@ -64,8 +80,8 @@ def _exchange(request: tuple[int, ...], reply: Bytes, room: int, error: Words) -
         for index in range(size if size <= room else 0):
             reply[index] = source[index]
         api.Py_DecRef(marshalled)
-    else:
-        _hand_over(api, error)
+    elif (raised := _hand_over(api, error)) != _FAILED and room > 0:
+        reply[0], size = raised, 1
     api.PyGILState_Release(state)
     api.is_busy[0] = 0
     return size
@@ -95,9 +111,9 @@ def _marshalled_result(api: Api, request: tuple[int, ...]) -> int:
     return marshalled
 
 
-def _hand_over(api: Api, error: Words) -> None:
+def _hand_over(api: Api, error: Words) -> int:
     """Give the exception to ``on_error``, and then any that a signal's handler raises in that."""
-    for _ in range(2):
+    for attempt in range(2):
         api.PyErr_Fetch(error, error + 1, error + 2)
         api.PyErr_NormalizeException(error, error + 1, error + 2)
         if error[2]:
@@ -106,6 +122,8 @@ def _hand_over(api: Api, error: Words) -> None:
         for index in range(3):
             api.Py_DecRef(error[index])
         if result:
+            raised = api.PyLong_AsSsize_t(result)
             api.Py_DecRef(result)
-            return
+            return _FAILED if attempt else raised
     api.PyErr_Clear()
+    return _FAILED

@@ -20,8 +20,7 @@ from statesearch._compiler.memory import (
     shift_right,
 )
 from statesearch._compiler.runtime.intrinsics import fresh, view
-from statesearch._compiler.runtime.strings import is_ascii, made_of, numbers
-from statesearch._state import CHARACTERS
+from statesearch._compiler.runtime.strings import is_ascii, made_of, number_of, numbers
 
 __unchecked__ = True
 
@@ -202,10 +201,18 @@ def read_bytes(cursor: Words) -> Any:
 
 
 def read_text(cursor: Words) -> Any:
-    for octet in (octets := _read_octets(cursor, _TEXT)):
-        if octet >= CHARACTERS:
-            limit("text that is not ASCII from a call into CPython")
-    return made_of(octets)
+    """Decodes UTF-8 in place."""
+    octets = _read_octets(cursor, _TEXT)
+    words, count, place = Words.at(start_of(octets).address), 0, 0
+    while place < len(octets):
+        number, place = words[place], place + 1
+        if more := (number >= 0xC0) + (number >= 0xE0) + (number >= 0xF0):
+            number &= 0x3F >> more
+            for _ in range(more):
+                number, place = number << 6 | words[place] & 0x3F, place + 1
+            number = number_of(number)
+        words[count], count = number, count + 1
+    return made_of(as_tuple(words, count))
 
 
 def read_length(cursor: Words) -> int:

@@ -49,32 +49,6 @@ def lcm(*numbers: int) -> int:
     return a
 
 
-def perm(total: int, chosen: int) -> int:
-    n, k, ways = index(total), index(chosen), 1
-    if n < 0 or k < 0:
-        raise ValueError
-    if k > n:
-        return 0
-    for taken in range(k):
-        ways *= n - taken
-    return ways
-
-
-def factorial(number: int) -> int:
-    return perm(number, number)
-
-
-def comb(total: int, chosen: int) -> int:
-    n, k, ways = index(total), index(chosen), 1
-    if n < 0 or k < 0:
-        raise ValueError
-    for taken in range(min(k, n - k)):
-        # In two parts, so that nothing overflows unless the answer does.
-        whole, rest = divmod(ways, taken + 1)
-        ways = whole * (n - taken) + rest * (n - taken) // (taken + 1)
-    return ways if k <= n else 0
-
-
 def round_(number: int, /, ndigits: int | None = None) -> int:
     if ndigits is None or index(ndigits) >= 0:
         return int(number)

@@ -50,11 +50,24 @@ def only_spells(function: F) -> F:
     return function
 
 
+def held_count() -> int:
+    """How many strings the problem holds, among which are all of their characters."""
+    only_compiled()
+
+
 @only_spells
 def character(point: int) -> Any:
-    if not is_below(point, CHARACTERS):
-        limit("making a character that is not ASCII from its code point")
-    return made_of((point,))[0]
+    return made_of((point if is_below(point, CHARACTERS) else number_of(point),))[0]
+
+
+@rare
+def number_of(point: int) -> int:
+    """The number of a character that is not ASCII."""
+    # Characters are numbered after the strings that they come from.
+    for number in range(held_count() - 1, CHARACTERS, -1):
+        if len(held := made_of((number,))[0]) == 1 and ord(held) == point:
+            return number
+    limit("making a character that is not ASCII, and is in none of the problem's strings")
 
 
 def is_ascii(text: str) -> bool:
@@ -214,22 +227,6 @@ def replace(text: Any, old: Any, new: Any, most: int = -1, /) -> Any:
     return made_of(made, text)
 
 
-def partition(text: Any, separator: Any, /) -> tuple[Any, Any, Any]:
-    if not separator:
-        raise ValueError
-    if (place := find(text, separator)) < 0:
-        return text, text[:0], text[:0]
-    return text[:place], separator, text[place + len(separator) :]
-
-
-def rpartition(text: Any, separator: Any, /) -> tuple[Any, Any, Any]:
-    if not separator:
-        raise ValueError
-    if (place := rfind(text, separator)) < 0:
-        return text[:0], text[:0], text
-    return text[:place], separator, text[place + len(separator) :]
-
-
 @fresh
 def split(text: str, sep: str | None = None, maxsplit: int = -1) -> list[str]:
     pieces: list[str] = []
@@ -248,12 +245,6 @@ def split(text: str, sep: str | None = None, maxsplit: int = -1) -> list[str]:
         text = text[end + len(sep) :]
     pieces.append(text)
     return pieces
-
-
-@fresh
-def rsplit(text: str, sep: str | None = None, maxsplit: int = -1) -> list[str]:
-    pieces = split(text[::-1], None if sep is None else sep[::-1], maxsplit)
-    return [piece[::-1] for piece in reversed(pieces)]
 
 
 @fresh
@@ -321,14 +312,6 @@ def rjust(text: str, width: int, fill: str = " ", /) -> str:
     return padded(text, width, _as_fill(fill), 2)
 
 
-def center(text: str, width: int, fill: str = " ", /) -> str:
-    fill = _as_fill(fill)
-    # Unlike a format, this puts an odd one out in front if the width is odd.
-    if width > len(text) and width & ~len(text) & 1:
-        text = fill + text
-    return padded(text, width, fill, 1)
-
-
 @only_spells
 def zfill(text: str, width: int, /) -> str:
     sign = int(len(text) > 0 and (text[0] == "-" or text[0] == "+"))
@@ -336,39 +319,23 @@ def zfill(text: str, width: int, /) -> str:
 
 
 @only_spells
-def recased(text: str, first: Callable[[str], str], later: Callable[[str], str]) -> Any:
-    """Change the first character's case in one way, and that of the others in another."""
+def recased(change: Callable[[str], str], text: str) -> Any:
     made: list[str] = []
-    for place in range(len(text)):
-        made.extend(_recased(text[place], later) if place else _recased(text[0], first))
-    return made_of(made)
-
-
-def _recased(each: str, change: Callable[[str], str]) -> Any:
-    changed = change(each)
-    if changed != each and ord(each) == _CAPITAL_SIGMA:
-        limit("the lower case of a Greek sigma, which depends on its place in a word")
-    return characters(changed)
-
-
-@only_spells
-def title(text: str) -> Any:
-    made: list[str] = []
-    is_in_word = False
     for each in text:
-        made.extend(_recased(each, str.lower) if is_in_word else _recased(each, str.title))
-        is_in_word = each.islower() or each.istitle()
+        if (changed := change(each)) != each and ord(each) == _CAPITAL_SIGMA:
+            limit("the lower case of a Greek sigma, which depends on its place in a word")
+        made.extend(characters(changed))
     return made_of(made)
 
 
-def all_are(text: str, test: Callable[[str], bool]) -> bool:
+def all_are(test: Callable[[str], bool], text: str) -> bool:
     for each in text:
         if not test(each):
             return False
     return len(text) > 0 or test("")
 
 
-def has_one_case(text: str, test: Callable[[str], bool]) -> bool:
+def has_one_case(test: Callable[[str], bool], text: str) -> bool:
     is_found = False
     for each in text:
         if test(each):
@@ -376,25 +343,6 @@ def has_one_case(text: str, test: Callable[[str], bool]) -> bool:
         elif each.islower() or each.istitle():
             return False
     return is_found
-
-
-def istitle(text: str) -> bool:
-    is_found = is_in_word = False
-    for each in text:
-        if each.istitle() if is_in_word else each.islower():
-            return False
-        is_in_word = each.islower() or each.istitle()
-        is_found |= is_in_word
-    return is_found
-
-
-def isidentifier(text: str) -> bool:
-    for each in text[1:]:
-        if not (each.isidentifier() or each.isdecimal()):
-            if not each.isascii():
-                limit("isidentifier() of a string that is not ASCII")
-            return False
-    return len(text) > 0 and text[0].isidentifier()
 
 
 def translate(text: str, table: dict[int, Any]) -> Any:
