@@ -16,7 +16,7 @@ from statesearch._compiler import Context, Words, compile_program, regex_program
 
 SEEDS = int(os.environ.get("STATESEARCH_SEEDS", "3"))
 SOURCE = """
-import copy, hashlib, math, re, zlib
+import cmath, copy, hashlib, math, re, statistics, struct, zlib
 from statesearch import Problem
 
 PAIR = re.compile(r"(?P<first>.)(?P=first)")
@@ -62,6 +62,10 @@ CASES = {
         "1",
         "yield 0, int.from_bytes(hashlib.blake2b(bytes(s), digest_size=2).digest(), 'big') % 97",
     ),
+    "text": ("'aé€😀ß'", r"yield 0, re.sub(r'(\w)(\W)', r'\2\1', s[1:] + s[0]).expandtabs()"),
+    "turns": ("1", "yield 0, round(cmath.phase(cmath.rect(2, s) * 1j) * 5)"),
+    "mean": ("0", "yield 0, len(str(statistics.mean([s, 2]))) * 3 + s // 2"),
+    "packed": ("b'abc'", "yield 0, struct.pack('>BH', s[2], s[0] * 256 + s[1])"),
     "wide": ("1", "yield 0, int.from_bytes(bytes([128] + [0] * 6 + [s]), signed=True) % 7"),
 }
 LIMITS = {
@@ -85,6 +89,27 @@ LIMITS = {
 @pytest.mark.parametrize("name", [*CASES, *LIMITS])
 def test_the_engines_agree(name):
     problem = case(*(CASES | LIMITS)[name])
+    assert outcome(problem, "compiled") == outcome(problem, "python")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "float(('1.5', 'x')[s % 2])",
+        "math.comb(5, s % 3 - 1) + math.factorial(s % 4 - 1)",
+        "math.perm(s % 3, 1) + math.cosh(s % 2 * 1000)",
+        "len('a,b'.partition(',' * (s % 2))[0])",
+        "len('a,b'.rsplit(',' * (s % 2)))",
+        "len('a'.center(4, '*' * (s % 3)))",
+    ],
+)
+def test_machine_code_catches_an_exception_from_c(call, no_exits):
+    handlers = "except ValueError: x = 5\nexcept (TypeError, OverflowError): x = 7"
+    problem = case(
+        "0, 0",
+        f"s = s[0]\ntry: x = int({call})\n{handlers}\nyield 0, ((s + 1) % 9, x)",
+        "s[0] == 8",
+    )
     assert outcome(problem, "compiled") == outcome(problem, "python")
 
 

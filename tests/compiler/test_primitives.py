@@ -22,7 +22,7 @@ from statesearch._state import flatten, grown
 ANSWER = RowType("answer", is_compared=False)
 MODULES = (
     "binascii bisect cmath collections copy functools hashlib heapq itertools math operator pickle "
-    "re typing zlib"
+    "re statistics struct typing zlib"
 )
 NUMBERS = range(-4, 5)
 ENTRIES = [entry for entries in PRIMITIVES.values() for entry in entries]

@@ -90,10 +90,14 @@ def test_the_text_of_a_board_as_its_key():
         "str(Point(n, WORDS[n])) + str(WORDS[:n]) + '%s' % (((n,), n > 2, None),)",
         "f'{Shown(n + 1):a{n}} {[Shown(2)] * n}'",
         "'|'.join(MARKS).replace(Mark.ON, WORDS[n]).title() + MARKS[n % 2].split(sep='f')[0]",
+        "f'{n / 3:.2f} {n * 999:,} {n / 7:{n + 5}.{n}e} {n > 2:_}' + '%5.1f|%.3d|%g' % (n / 4, n, n)",
+        "str(n / 3) + repr([n / 2, n * 1e22]) + str(complex(n, -0.5)) + str((1, 0.5)[n % 2])",
+        "f'{n / 3:.1f}'.replace('.', ',') + str(len(f'{n * 9.5:g}')) + str(float(f'{n / 7:.2f}'))",
+        "(WORDS[n] + '€ é').title().center(12, '·').rpartition('é'.upper())[0] + chr(0xDF)",
         "f'{-2**63 + n} {-2**63 + n:#x}' + str(int(str(2**63 - 1 - n)))",
     ],
 )
-def test_what_is_shown(expression):
+def test_what_is_shown(expression, no_exits):
     problem = showing(expression)
     assert solve(problem, engine="compiled").states == solve(problem, engine="python").states
 
@@ -106,9 +110,27 @@ def test_what_only_python_can_spell_is_no_state(expression, no_exits):
         solve(showing(expression), engine="compiled")
 
 
-def test_a_formatted_float_is_no_state():
+def test_new_characters_are_pythons():
+    problem = showing("chr(200 + n % 3)")
+    assert solve(problem).states == solve(problem, engine="python").states
+
+
+def test_a_formatted_float_beside_a_set():
+    body = "yield 0, (s[0] ^ {len(s[1])}, f'{len(s[0]) * 3.5:g}')"
+    problem = case("frozenset(), ''", body)
+    assert outcome(problem, "compiled") == outcome(problem, "python")
+
+
+@pytest.mark.parametrize("shown", ["str(s[0])", "f'{s[0]:.1f}'", "'%g' % s[0]"])
+def test_the_sign_that_a_state_loses_is_never_shown(shown):
+    problem = case("-1.0, ''", f"yield 0, (s[0] * 0, {shown})")
+    with pytest.raises(CompileError, match="sign"):
+        outcome(problem, "compiled")
+
+
+def test_a_formatted_set_is_no_state():
     with pytest.raises(CompileError, match="only Python can format"):
-        solve(showing("f'{n / 2:.1f}'"), engine="compiled")
+        solve(showing("str({n})"), engine="compiled")
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,15 @@ place in ``RESULTS``, and finds all addresses through one symbol, so it serves a
 from __future__ import annotations
 
 import binascii
+import cmath
 import ctypes
 import functools
 import hashlib
 import math
+import operator
 import re
+import statistics
+import struct
 import sys
 import threading
 import traceback
@@ -112,17 +116,31 @@ PUBLIC: dict[Any, Any] = {
     **_named(zlib, "adler32 crc32", int),
     **_named(binascii, "hexlify unhexlify", bytes),
     binascii.crc32: int,
+    **_named(cmath, "cos exp log rect sin sqrt tan", complex),
+    cmath.phase: float,
+    cmath.polar: tuple[float, float],
+    struct.pack: bytes,
 }
 """The type of each one's result, for those that a user's code calls with no more ado."""
+SUMMARIES: dict[Any, Any] = {
+    math.fsum: float,
+    **_named(statistics, "fmean pstdev stdev", float),
+    **_named(statistics, "mean pvariance variance", int | float),
+}
+"""Those that take the items of any iterable."""
+SIGNED = cmath.log, cmath.phase, cmath.polar, cmath.sqrt, struct.pack, format, repr, str.__mod__
+"""Those for which ``-0.0`` and ``0.0`` may give unequal results."""
 RESULTS: dict[Any, Any] = {
     **PUBLIC,
+    **SUMMARIES,
+    **dict.fromkeys((format, repr, str.__mod__), str),
+    operator.truediv: complex,
     float: float,
     **_named(math, "comb factorial perm", int),
     **_named(str, "capitalize center title", str),
     **_named(str, "isidentifier istitle", bool),
     **_named(str, "partition rpartition", tuple[str, str, str]),
     str.rsplit: list[str],
-    math.fsum: float,
     int.from_bytes: int,
     bytes.fromhex: bytes,
     re.escape: str,

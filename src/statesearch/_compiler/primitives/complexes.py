@@ -14,7 +14,7 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.floats import key_word, plain_number
 from statesearch._compiler.primitives.table import expands, runs
-from statesearch._compiler.runtime import complexes, floats, intrinsics
+from statesearch._compiler.runtime import complexes, cpython, floats, intrinsics
 
 _complex = p.of_class(complex)
 _any_number = p.any_of(plain_number, _complex)
@@ -60,7 +60,8 @@ def _with_real(op: Callable[..., Any], b: Builder, z: Value, w: Value) -> Value:
     number, other = (z, w) if _complex(z.type) else (w, z)
     (real, imag), x = b.parts(number), b.call(float, other)
     if op is operator.truediv and _complex(w.type):
-        return b.call(complexes.divide_real, x, w)
+        b.call(floats.rule_out_numpy)
+        return b.call(cpython.call, known(op), x, w)
     if op is operator.sub and _complex(w.type):
         return _make(b, b.call(op, x, real), b.call(operator.neg, imag))
     is_scaled = op in (operator.mul, operator.truediv)

@@ -26,19 +26,21 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, constant_of, known
 from statesearch._compiler.primitives.strings import NUMBERS, spelt
 from statesearch._compiler.primitives.table import emits, expands, runs
-from statesearch._compiler.runtime import cpython, marshalling
+from statesearch._compiler.runtime import cpython, floats, marshalling
 
 _NUMBER_OF = {function: number for number, function in enumerate(callees.RESULTS)}
-_LARGEST_SCALAR = 9
+_LARGEST_SCALAR = 17
 _READERS = {
     bool: marshalling.read_bool,
     int: marshalling.read_int,
     float: marshalling.read_float,
+    int | float: marshalling.read_number,
+    complex: marshalling.read_complex,
     str: marshalling.read_text,
     bytes: marshalling.read_bytes,
 }
 _bytes = p.of_class(bytes)
-_scalar = p.any_of(NONE.__eq__, p.plain_integer, p.real)
+_scalar = p.any_of(NONE.__eq__, p.plain_integer, p.real, p.of_class(complex))
 
 
 class _Kind:
@@ -51,6 +53,8 @@ def _kind(b: Builder, annotation: object) -> Value:
 
 def call(function: object, b: Builder, /, *arguments: Value, **keywords: Value) -> Value:
     """Call one of ``callees.RESULTS``."""
+    for argument in arguments if function in callees.SIGNED else ():
+        b.call(floats.check_sign, argument)
     pairs = b.pack(tuple, [b.pack(tuple, [known(name), x]) for name, x in keywords.items()])
     number = known(_NUMBER_OF[function])
     request = b.call(marshalling.call_as_words, number, b.pack(tuple, arguments), pairs)
@@ -98,6 +102,7 @@ def _refuse(_: Builder, value: Value) -> Value:
 
 runs(marshalling.write, None, NONE.__eq__, body=marshalling.write_none)
 runs(marshalling.write, None, p.real, body=marshalling.write_float)
+runs(marshalling.write, None, p.of_class(complex), body=marshalling.write_complex)
 runs(marshalling.write, None, _bytes, body=marshalling.write_bytes)
 runs(marshalling.write, None, p.span, body=marshalling.write_items)
 
@@ -137,15 +142,17 @@ def _example(function: Any) -> str:
     name, owner = function.__name__, getattr(function, "__objclass__", None)
     if owner is not None:
         return f"{_INSTANCES[owner]}.{name}({_ARGUMENTS.get(name, '')})"
-    usual = "n / 3" if function.__module__ == "math" else "b'a1' * n"
-    return f"{function.__module__}.{name}({_ARGUMENTS.get(name, usual)})"
+    module = function.__module__.lstrip("_")
+    usual = {"math": "n / 3", "cmath": "n - 0.5j"}.get(module, "b'a1' * n")
+    return f"{module}.{name}({_ARGUMENTS.get(name, usual)})"
 
 
 _INSTANCES = {str: "'A\\tb c'[n:]", bytes: "b' A\\tb,1'[n:]", int: "n", float: "(n / 8)"}
 _ARGUMENTS = {
     **dict.fromkeys(("center", "ljust", "rjust", "zfill"), "6"),
     **dict.fromkeys(("partition", "rpartition", "removeprefix", "removesuffix"), "b','"),
-    **dict.fromkeys(("ldexp", "nextafter", "remainder"), "7.5, n"),
+    **dict.fromkeys(("ldexp", "nextafter", "rect", "remainder"), "7.5, n"),
+    "pack": "'<Bh?d', n + 3, -n, n > 0, n / 2",
     "to_bytes": "2, 'little', signed=n < -2",
     "translate": "None, delete=b'b'",
 }
@@ -163,9 +170,14 @@ for _function, _entry, _first, _text in (
     expands(_entry, _first, ..., example=_text)(partial(call, _function))
 
 
-@expands(math.fsum, None, example="math.fsum(x / 10 for x in t), math.fsum([1e100, n, -1e100])")
-def _fsum(b: Builder, numbers: Value) -> Value:
-    return call(math.fsum, b, b.call(tuple, numbers))
+def _of_items(function: object, b: Builder, numbers: Value) -> Value:
+    return call(function, b, b.call(tuple, numbers))
+
+
+for _function in callees.SUMMARIES:
+    _name = f"{_function.__module__}.{_function.__name__}"
+    _text = f"{_name}(x / 10 for x in t), {_name}([1e100, n, -1e100]), {_name}(t[n:])"
+    expands(_function, None, example=_text)(partial(_of_items, _function))
 
 
 def _of_ints(function: object, b: Builder, /, *numbers: Value) -> Value:

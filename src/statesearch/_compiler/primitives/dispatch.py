@@ -12,6 +12,7 @@ from typing import Any
 from statesearch._compiler import runtime
 from statesearch._compiler.backend import signed
 from statesearch._compiler.ir import (
+    LABEL,
     NONE,
     SCALARS,
     Failure,
@@ -27,6 +28,7 @@ from statesearch._compiler.ir import (
     raising,
 )
 from statesearch._compiler.primitives.builder import Builder, known
+from statesearch._compiler.primitives.showing import LABEL_IN_KEY
 from statesearch._compiler.primitives.table import entries_of
 
 _SIGNS = {
@@ -91,11 +93,16 @@ def apply_primitive(
             return folded
     if (lower := b.chosen.get(key := (id(function), *keywords, *types))) is None:
         lower = b.chosen[key] = _choose(function, types, keywords)
-    if lower is not None:
-        return lower(b, *arguments, **keywords)
-    if (result := otherwise(arguments)) is not None:
-        return result
-    raise _no_entry(function, arguments)
+    try:
+        if lower is not None:
+            return lower(b, *arguments, **keywords)
+        if (result := otherwise(arguments)) is not None:
+            return result
+        raise _no_entry(function, arguments)
+    except Refusal:
+        if any(LABEL in type_.walk() for type_ in types):
+            b.declare(LABEL_IN_KEY)
+        raise
 
 
 def _choose(

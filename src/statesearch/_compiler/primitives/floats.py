@@ -33,6 +33,9 @@ from statesearch._state import HIGHEST, LOWEST
 
 plain_number = p.any_of(p.plain_integer, p.real)
 
+LOSES_SIGNS = "loses the signs of zeros"
+"""The fact that states which are compared hold floats, and so store ``-0.0`` as ``0.0``."""
+_SIGN = Reason("a float of zero whose sign would show", kind=LIMIT)
 _NAN = Reason("a float that is NaN", kind=LIMIT)
 _MAKES_NUMPY_FLOATS = "makes NumPy floats"
 _NUMPY = Reason(
@@ -82,6 +85,14 @@ def _note_numpy(b: Builder, *values: Value) -> None:
 @expands(floats.rule_out_numpy)
 def _rule_out_numpy(b: Builder) -> Value:
     b.check(known(not b.holds(_MAKES_NUMPY_FLOATS)), _NUMPY)
+    return Value(NONE)
+
+
+@expands(floats.check_sign, p.anything)
+def _check_sign(b: Builder, value: Value) -> Value:
+    for part in b.parts(value) if p.of_class(complex)(value.type) else [value]:
+        if p.real(part.type) and not p.constant(part.type) and b.holds(LOSES_SIGNS):
+            b.check(b.call(bool, part), _SIGN)
     return Value(NONE)
 
 

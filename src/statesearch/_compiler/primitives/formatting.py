@@ -35,6 +35,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.showing import (
+    SPELLS_FLOATS,
     call_users,
     is_member,
     is_number,
@@ -43,7 +44,7 @@ from statesearch._compiler.primitives.showing import (
 )
 from statesearch._compiler.primitives.strings import any_text, constant, joined, spelt
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import formatting, strings, wide
+from statesearch._compiler.runtime import cpython, formatting, strings, wide
 
 _CANNOT_BUILD = "this way of building a string", "Write an f-string, with a constant format."
 _BAD_FORMAT = "a format that does not suit its value"
@@ -137,19 +138,33 @@ def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
         return b.call(chr, value)
     if spec.endswith("c"):
         raise Refusal(*_CANNOT_BUILD)
-    label = _tried(b, lambda sample: format(sample, spec), [value])
+    _tried(b, lambda sample: format(sample, spec), [value])
+
+    def by_cpython() -> Value:
+        return _if_needed(
+            b, value, lambda x: (known(format), x, joined(b, *map(partial(_field, b), pieces)))
+        )
+
     if not (match := _SPEC.fullmatch(spec)):
-        return label
+        return by_cpython()
     width = known(int(match["width"] or 0))
     if varying:
         start = len("".join(texts[: pieces.index(varying[0])]))
         if varying[1:] or match.span("width") != (start, start + 1):
-            return label
+            return by_cpython()
         width = b.call(int, varying[0])
     if p.text(value.type):
         return _aligned_text(b, value, match, width)
     is_whole = is_number(value.type) or p.plain_integer(value.type) or p.wide(value.type)
-    return _aligned_number(b, b.call(int, value), match, width) if is_whole else label
+    return _aligned_number(b, b.call(int, value), match, width) if is_whole else by_cpython()
+
+
+def _if_needed(b: Builder, value: Value, make_call: Callable[[Value], Sequence[Value]]) -> Value:
+    """CPython's text for a number, or a label if the program can do without that."""
+    is_float = p.real(value.type) or p.numpy_double(value.type)
+    if not ((is_float or p.plain_integer(value.type)) and b.holds(SPELLS_FLOATS)):
+        return Value(LABEL)
+    return b.call(cpython.spelt_by, *make_call(b.call(float, value) if is_float else value))
 
 
 def _as_formatted(b: Builder, value: Value) -> Value:
@@ -284,7 +299,8 @@ def _percent_field(b: Builder, match: re.Match[str], value: Value) -> Value:
     if is_member(value.type) and method_of(value.type, "__format__") is int.__format__:
         value = _as_formatted(b, value)
     if most or kind not in "diouxX" or not (is_number(value.type) or p.plain_integer(value.type)):
-        return _tried(b, lambda sample: match[0] % (sample,), [value])
+        _tried(b, lambda sample: match[0] % (sample,), [value])
+        return _if_needed(b, value, lambda x: (known(str.__mod__), known(match[0]), x))
     sign = "+" if "+" in flags else " " * (" " in flags)
     align, zero = ("<", "") if "-" in flags else ("", "0" * ("0" in flags))
     spec = f"{align}{sign}{'#' * ('#' in flags)}{zero}{width}{kind if kind in _BITS else 'd'}"

@@ -44,6 +44,7 @@ from statesearch._compiler.primitives import (
     arrays,
     copies,
     equality,
+    floats,
     instances,
     masks,
     showing,
@@ -89,6 +90,8 @@ def _write_row(
 @expands(memory.read_row, p.constant, _words, _words)
 def _read(b: Builder, kind: Value, row: Value, sizes: Value) -> Value:
     type_ = b.observe(b.row_site(constant_of(kind)), "item")
+    if constant_of(kind).is_compared and any(p.real(t) or p.numpy_float(t) for t in type_.walk()):
+        b.declare(floats.LOSES_SIGNS)
     return _as_live(
         b, b.apply(_read_row, type_, row, sizes, copies_lists=copies.needs_identities(b))
     )
@@ -101,7 +104,7 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
     kind = _LOOKED_UP if isinstance(target, Shape) else target
     if kind.drops_baggage and b.baggage:
         value = b.split(value, partial(_without_baggage, b))
-    if kind is target and not kind.is_read and LABEL in value.type.walk():
+    if LABEL in value.type.walk():
         b.declare(showing.LABEL_IN_KEY)
     is_key = known(not kind.is_read and _has_own_equality(value.type))
     if is_key.type == FALSE and not b.masked:

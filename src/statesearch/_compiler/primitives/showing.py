@@ -30,11 +30,11 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.strings import any_text, joined, spelt
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import float_text, formatting, wide
+from statesearch._compiler.runtime import cpython, float_text, floats, formatting, wide
 from statesearch._inspect import fields, lookup, own_method
 
-LABEL_IN_KEY, SPELLS_FLOATS = "a key holds a label", "spells floats"
-"""Spelling a float may fault, so it is done only in a program that is refused without it."""
+LABEL_IN_KEY, SPELLS_FLOATS = "a label is read or stored", "spells floats"
+"""Spelling a float is slow, so it is done only in a program that is refused without it."""
 _SAFE_MODULES = "enum", "collections", "dataclasses", "fractions", "reprlib"
 _LONGEST_BY_PARTS = 3
 
@@ -99,6 +99,9 @@ def _repr(b: Builder, value: Value) -> Value:
         return b.choose(value, lambda: known("True"), lambda: known("False"))
     if p.text(type_):
         return b.call(formatting.quoted, spelt(b, value))
+    if p.of_class(float, complex)(type_) and b.holds(SPELLS_FLOATS):
+        b.call(floats.rule_out_numpy)
+        return _str(b, value) if p.real(type_) else b.call(cpython.spelt_by, known(repr), value)
     if is_member(type_):
         return _of_member(b, value, "repr")
     if p.sequence(type_) and class_of(type_) in (tuple, list):
@@ -186,7 +189,7 @@ def _str(b: Builder, value: Value) -> Value:
     if is_number(type_):
         return _repr(b, b.call(int, value))
     if (p.real(type_) or p.numpy_double(type_)) and b.holds(SPELLS_FLOATS):
-        return b.call(float_text.float_text, b.call(float, value))
+        return b.call(float_text.float_text, value)
     if method_of(type_, "__str__") is object.__str__:
         return _repr(b, value)
     if is_member(type_):

@@ -31,26 +31,15 @@ def multiply(z: complex, w: complex) -> complex:
 
 def divide(z: complex, w: complex) -> complex:
     """Smith's method, which first scales by the divisor's larger part."""
-    slope, size = _scaled(w)
+    rule_out_numpy()
+    small, large = (w.real, w.imag) if abs(w.real) < abs(w.imag) else (w.imag, w.real)
+    slope = small / large
+    size = large + _times(small, slope)
     if abs(w.real) < abs(w.imag):
         real, imag = _times(z.real, slope) + z.imag, _times(z.imag, slope) - z.real
     else:
         real, imag = z.real + _times(z.imag, slope), z.imag - _times(z.real, slope)
     return complex(real / size, imag / size)
-
-
-def divide_real(x: float, w: complex) -> complex:
-    slope, size = _scaled(w)
-    if abs(w.real) < abs(w.imag):
-        return complex(x * slope / size, -x / size)
-    return complex(x / size, -x * slope / size)
-
-
-def _scaled(w: complex) -> tuple[float, float]:
-    rule_out_numpy()
-    small, large = (w.real, w.imag) if abs(w.real) < abs(w.imag) else (w.imag, w.real)
-    slope = small / large
-    return slope, large + _times(small, slope)
 
 
 def power(z: complex, exponent: int) -> complex:

@@ -1,8 +1,10 @@
-"""``str`` of the floats that have few digits."""
+"""``str`` of a float. CPython spells those that have many digits."""
 
 from __future__ import annotations
 
 from statesearch._compiler.memory import float_bits, limit
+from statesearch._compiler.runtime.cpython import call
+from statesearch._compiler.runtime.floats import check_sign, rule_out_numpy
 from statesearch._compiler.runtime.strings import only_spells
 
 _MOST_DIGITS = 1e11
@@ -10,7 +12,8 @@ _MOST_DIGITS = 1e11
 
 
 @only_spells
-def float_text(number: float) -> str:
+def float_text(given: float) -> object:
+    check_sign(number := float(given))
     size, scale = abs(number), 10
     while size * scale < _MOST_DIGITS and not 0.0 < size < 1e-4:
         digits = round(size * scale)
@@ -18,4 +21,7 @@ def float_text(number: float) -> str:
             sign = "-" if float_bits(number) < 0 else ""
             return sign + str(digits // scale) + "." + str(scale + digits % scale)[1:]
         scale *= 10
-    limit("str() of a float with an exponent or over 11 digits")
+    if type(given) is not float:
+        limit("str() of a NumPy float with an exponent or over 11 digits")
+    rule_out_numpy()
+    return call(repr, number)

@@ -30,6 +30,11 @@ def rule_out_numpy() -> None:
     only_compiled()
 
 
+def check_sign(value: Any) -> None:
+    """Fault if it is a float of zero, or has one as a part, and states lose the sign of those."""
+    only_compiled()
+
+
 def first_error(start: Any) -> Any:
     """The ``error`` with which ``sum`` starts."""
     only_compiled()

@@ -28,6 +28,7 @@ VERSION = 2
 _NONE, _TRUE, _FALSE, _INT32, _INT64, _LONG, _FLOAT, _TEXT, _BYTES, _TUPLE, _LIST, _DICT, _END = (
     b"NTFiIlgus([{0"
 )
+_COMPLEX = ord("y")
 _HEAD = 5
 """The bytes of a tag and a length."""
 _DIGIT_BITS = 15
@@ -85,6 +86,13 @@ def write_int(place: Bytes, number: int) -> Bytes:
 
 def write_float(place: Bytes, number: float) -> Bytes:
     return _write_tagged(place, _FLOAT, float_bits(number), 8)
+
+
+def write_complex(place: Bytes, number: complex) -> Bytes:
+    """The imaginary part goes first, for the real one takes the place of its tag."""
+    end = write_float(place + 8, number.imag)
+    _write_tagged(place, _COMPLEX, float_bits(number.real), 8)
+    return end
 
 
 def write_bytes(place: Bytes, data: bytes) -> Bytes:
@@ -181,6 +189,19 @@ def read_int(cursor: Words) -> int:
 
 def read_float(cursor: Words) -> float:
     _expect(cursor, _FLOAT, _FLOAT)
+    return _read_double(cursor)
+
+
+def read_number(cursor: Words) -> float:
+    return read_float(cursor) if Bytes.at(cursor[0])[0] == _FLOAT else read_int(cursor)
+
+
+def read_complex(cursor: Words) -> complex:
+    _expect(cursor, _COMPLEX, _COMPLEX)
+    return complex(_read_double(cursor), _read_double(cursor))
+
+
+def _read_double(cursor: Words) -> float:
     bits = _read_number(cursor, 8)
     if shift_right(bits << 1, 1) > _INFINITY:
         limit("a float that is NaN")
