@@ -105,9 +105,10 @@ def test_the_engines_agree(name):
 )
 def test_machine_code_catches_an_exception_from_c(call, no_exits):
     handlers = "except ValueError: x = 5\nexcept (TypeError, OverflowError): x = 7"
+    body = f"s = s[0]\ntry: x = int({call})\n{handlers}\nyield 0, ((s + 1) % 9, x)"
     problem = case(
         "0, 0",
-        f"s = s[0]\ntry: x = int({call})\n{handlers}\nyield 0, ((s + 1) % 9, x)",
+        body,
         "s[0] == 8",
     )
     assert outcome(problem, "compiled") == outcome(problem, "python")

@@ -124,7 +124,7 @@ PUBLIC: dict[Any, Any] = {
 """The type of each one's result, for those that a user's code calls with no more ado."""
 SUMMARIES: dict[Any, Any] = {
     math.fsum: float,
-    **_named(statistics, "fmean pstdev stdev", float),
+    **_named(statistics, "pstdev stdev", float),
     **_named(statistics, "mean pvariance variance", int | float),
 }
 """Those that take the items of any iterable."""

@@ -139,32 +139,30 @@ def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
     if spec.endswith("c"):
         raise Refusal(*_CANNOT_BUILD)
     _tried(b, lambda sample: format(sample, spec), [value])
-
-    def by_cpython() -> Value:
-        return _if_needed(
-            b, value, lambda x: (known(format), x, joined(b, *map(partial(_field, b), pieces)))
-        )
-
     if not (match := _SPEC.fullmatch(spec)):
-        return by_cpython()
+        return _by_cpython(b, format, value, pieces)
     width = known(int(match["width"] or 0))
     if varying:
         start = len("".join(texts[: pieces.index(varying[0])]))
         if varying[1:] or match.span("width") != (start, start + 1):
-            return by_cpython()
+            return _by_cpython(b, format, value, pieces)
         width = b.call(int, varying[0])
     if p.text(value.type):
         return _aligned_text(b, value, match, width)
-    is_whole = is_number(value.type) or p.plain_integer(value.type) or p.wide(value.type)
-    return _aligned_number(b, b.call(int, value), match, width) if is_whole else by_cpython()
+    if is_number(value.type) or p.plain_integer(value.type) or p.wide(value.type):
+        return _aligned_number(b, b.call(int, value), match, width)
+    return _by_cpython(b, format, value, pieces)
 
 
-def _if_needed(b: Builder, value: Value, make_call: Callable[[Value], Sequence[Value]]) -> Value:
-    """CPython's text for a number, or a label if the program can do without that."""
+def _by_cpython(b: Builder, function: object, value: Value, pieces: Sequence[Value]) -> Value:
+    """``format`` or ``%`` of a number, or a label if the program can do without its text."""
     is_float = p.real(value.type) or p.numpy_double(value.type)
     if not ((is_float or p.plain_integer(value.type)) and b.holds(SPELLS_FLOATS)):
         return Value(LABEL)
-    return b.call(cpython.spelt_by, *make_call(b.call(float, value) if is_float else value))
+    number = b.call(float, value) if is_float else value
+    spec = joined(b, *(_field(b, piece) for piece in pieces))
+    operands = (number, spec) if function is format else (spec, number)
+    return b.call(cpython.spelt_by, known(function), *operands)
 
 
 def _as_formatted(b: Builder, value: Value) -> Value:
@@ -300,7 +298,7 @@ def _percent_field(b: Builder, match: re.Match[str], value: Value) -> Value:
         value = _as_formatted(b, value)
     if most or kind not in "diouxX" or not (is_number(value.type) or p.plain_integer(value.type)):
         _tried(b, lambda sample: match[0] % (sample,), [value])
-        return _if_needed(b, value, lambda x: (known(str.__mod__), known(match[0]), x))
+        return _by_cpython(b, str.__mod__, value, [known(match[0])])
     sign = "+" if "+" in flags else " " * (" " in flags)
     align, zero = ("<", "") if "-" in flags else ("", "0" * ("0" in flags))
     spec = f"{align}{sign}{'#' * ('#' in flags)}{zero}{width}{kind if kind in _BITS else 'd'}"
