@@ -101,10 +101,30 @@ def compare(body):
         "a = i.copy()\nb = a[1]\nb[n] = 7\na[:, 0] += 2\nb *= 2\nreturn a, b",
         "a = x.copy()\nb, c = a, copy.copy(a)\na[1:] = a[:-1]\nb -= a[::-1]\nreturn a, c",
         "a = copy.deepcopy(i)\na[0], a[1] = a[1], a[0]\na[2, 1:] = 2.7\na.T[0] = 1, 2, n\nreturn a",
+        "np.subtract((n, 1), (2, 3)), np.multiply(n, x), np.isfinite(x), np.isinf(x[0]), x.ravel()",
+        "x[np.array([n % 4, 0])], i.copy()[u[0] % 3], np.shape(i)[1]",
         "a, t = i[0].copy(), 0\nfor v in a:\n    a[-1] += 1\n    t += int(v)\nreturn t",
     ],
 )
 def test_numpys_answer(body):
+    assert compare(body) == 1
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "np.cos(n), np.sin(x), np.arctan2(x[0], n + 0.5), np.hypot(*x[:2]), np.deg2rad(n * 30.0)",
+        "x.sum(), np.linalg.norm(x), np.linalg.norm(x - h, ord=1), x.mean(), np.dot(x, h), x**3",
+        "i @ x, np.array([[n, 0.5], [1, 2]]) @ (x[0], 1), x[::-1].sum()",
+        "np.where(m, 1, 2), np.clip(i, -1, n + 5), np.minimum(n, 2), np.sign(n), np.round(x, 1)",
+        "np.roll(u, n, axis=1), np.sort(x), np.concatenate((i[0], i[1])), np.vstack([x, h])",
+        "np.rot90(i, n), np.flip(u), np.fliplr(i + 1), np.diag(i), i.swapaxes(0, 1), i.item(1, 2)",
+        "a = i.copy()\nb = np.rot90(a)\nb[0, 0] = 9\na[2] = n\nreturn a, b",
+        "a = i[:, :3].copy()\na[:] = np.rot90(a, -1)\nreturn a, np.logical_and(a > 0, n > 0)",
+        "r, c = np.unravel_index(n + 4, (3, 4))\nreturn r, c, i.sum(dtype=float), np.allclose(x, h)",
+    ],
+)
+def test_numpy_itself_answers_the_rest(body):
     assert compare(body) == 1
 
 
@@ -119,7 +139,8 @@ def test_numpys_answer(body):
             "i.sum(n)",
             "i.reshape(n, -1)",
         ),
-        *("(h if n else x).sum()", "np.linalg.norm(h if n else x)"),
+        *("(i * x).T.sum(axis=0)", "(i / 3)[::-1].sum()", "(i.T / 3 * x[0]).sum()"),
+        *("np.log(x[0])", "np.dot(x[: n + 4], h)", "np.squeeze(i[: n + 4])", "np.mean(x[:n])"),
         "a = m[0].copy()\na[a[::-1] if n else m[1]] = False\nreturn a",
         "try:\n    return np.array([n * 99], np.uint8)[n]\nexcept IndexError:\n    return u[0, 0]",
     ],
@@ -131,12 +152,14 @@ def test_numpys_answer_or_a_fault(body):
 @pytest.mark.parametrize(
     "body",
     [
-        *("i.sum(dtype=float)", "x**3", "1 if i + 1 else 0", "i.copy()[u]", "i.copy()[True]"),
+        *("1 if i + 1 else 0", "i.copy()[True]", "np.empty_like(i)", "np.ravel(i.copy())"),
+        *("np.add(i, 1, i.copy())", "np.fill_diagonal(i.copy(), 1)", "np.sin(u)", "x.sort()"),
         *("np.array({n, 1})", "np.array(list({n, 1}))", "np.zeros(2, np.float32)", "m - m"),
-        *("np.where(m, 1, 2)", "x in [x + 1]", "copy.deepcopy([x + 1])[0]"),
+        *("x in [x + 1]", "copy.deepcopy([x + 1])[0]"),
         "i.copy().reshape(12)",
         "i.reshape(12)[0] = 1\nreturn i",
         "i += 1\nreturn i",
+        "np.flip(i)[0] = 1\nreturn i",
         "i[:, 0][0] = 1\nreturn i",
         "a = i.copy()\na /= 2\nreturn a",
         "a = [1]\na += x + 1\nreturn len(a)",

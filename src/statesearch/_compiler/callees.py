@@ -25,6 +25,7 @@ from itertools import islice
 from typing import Any
 
 from statesearch._compiler.memory import Function, Halves, Struct, interruptions
+from statesearch._compiler.numpy_callee import Pieces, call_numpy
 from statesearch._compiler.regex_programs import may_be_exponential, program_for
 
 Spans = tuple[tuple[int, int], ...]
@@ -151,6 +152,7 @@ RESULTS: dict[Any, Any] = {
     first_match: Spans,
     all_matches: tuple[Spans, ...],
     substituted: tuple[str, int],
+    call_numpy: Pieces,
 }
 
 
@@ -160,8 +162,9 @@ def _on_error(error: BaseException) -> int:
         return RAISED.index(type(error))
     if threading.current_thread() is threading.main_thread():
         frames = traceback.walk_tb(error.__traceback__)
-        modules = {str(frame.f_globals.get("__name__")) for frame, _ in frames} - {__name__}
-        is_from_handler = any(x.partition(".")[0] not in sys.stdlib_module_names for x in modules)
+        modules = {str(frame.f_globals.get("__name__")) for frame, _ in frames}
+        packages = {x.partition(".")[0] for x in modules - {__name__, call_numpy.__module__}}
+        is_from_handler = bool(packages - sys.stdlib_module_names - {"numpy"})
         if is_from_handler or not isinstance(error, Exception):
             interruptions.append(error)
     return -1

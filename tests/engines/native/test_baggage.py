@@ -3,12 +3,13 @@
 import copy
 import dataclasses
 import enum
+import itertools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pytest
 
-from statesearch import CompileError, Problem, layers, solve
+from statesearch import CompileError, Problem, census, layers, solve
 from statesearch._engines.native import driver
 
 SIZE = 701
@@ -234,3 +235,42 @@ def test_a_fault_is_not_blamed_on_the_link():
 
     with pytest.raises(CompileError, match="division by zero"):
         solve(problem_of(Link(1), moves, number), engine="compiled")
+
+
+class Walker:
+    """Every state holds the map, as coursework often has it."""
+
+    def __init__(self, cells, row, column):
+        self.cells, self.row, self.column = cells, row, column
+
+    def __eq__(self, other):
+        return self.row == other.row and self.column == other.column
+
+    def __hash__(self):
+        return hash((self.row, self.column))
+
+
+def walks(at):
+    for row, column in (at.row + 1, at.column), (at.row, at.column + 1):
+        if row < len(at.cells) and column < len(at.cells[0]) and not at.cells[row][column]:
+            yield None, Walker(at.cells, row, column)
+
+
+@pytest.mark.parametrize("wall", [7, 11])
+def test_a_large_map_in_every_state_is_not_stored(wall):
+    cells = [[(r * c + r) % wall == 3 for c in range(300)] for r in range(300)]
+    problem = Problem.from_functions(Walker(cells, 0, 0), walks, lambda at: False)
+    count = census(problem, engine="compiled", max_depth=60)
+    assert count.sizes == census(problem, engine="python", max_depth=60).sizes
+    *_, last = itertools.islice(layers(problem, engine="compiled"), 5)
+    assert all(at.cells is cells for at in last)
+
+
+def test_the_plain_call_leaves_huge_states_to_python(caplog):
+    def moves(state):
+        yield None, (state[0], state[1] + 1)
+
+    problem = Problem.from_functions(((0,) * 40_000, 0), moves, bool, state_key=lambda x: x[1])
+    with caplog.at_level("INFO", "statesearch"):
+        assert census(problem, max_states=1_500_000).stats.engine == "python"
+    assert "40,001 parts" in caplog.text

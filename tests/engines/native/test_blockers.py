@@ -89,7 +89,7 @@ def in_a_record(self, n):
 
 
 def by_numpy(self, n):
-    return int(np.linalg.det(self.table[:, :2] @ np.diag([n, 1]))) + int(time.time() < 0)
+    return int(np.split(self.table * n, 2)[1].sum()) + int(time.time() < 0)
 
 
 def counted(self, n):

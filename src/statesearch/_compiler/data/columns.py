@@ -105,6 +105,8 @@ class Columns:
         self._symbols = Symbols()
         self.strings: set[str] = set()
         """Those that may have no numbers yet."""
+        self.carried: set[int] = set()
+        """The ids of the lists and dicts that states carry about. They are known by identity."""
         self._taken: dict[tuple[object, ...], tuple[object, Any]] = {}
         self._stand_ins: dict[int, tuple[object, object]] = {}
 

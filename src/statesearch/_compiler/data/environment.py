@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Mapping, Sequence
+from operator import length_hint
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -41,6 +42,7 @@ from statesearch._inspect import (
     classes_under,
     is_lazy_import,
     is_library,
+    is_plain_class,
     is_value,
     parts,
     qualified_name,
@@ -293,8 +295,18 @@ def sample_types(
     columns: Columns, samples: Mapping[RowType, Sequence[object]]
 ) -> dict[RowType, Type]:
     """The type that covers each kind of row's samples."""
+    for start in (values[0] for row, values in samples.items() if values and not row.is_compared):
+        is_record = isinstance(start, tuple) or is_plain_class(type(start))
+        columns.carried.update(map(id, filter(_is_large, parts(start) if is_record else ())))
     finder = TypeFinder(columns, _SHORT_SAMPLE)
     return {row: finder.of(list(values)) for row, values in samples.items()}
+
+
+def _is_large(part: Any) -> bool:
+    """Whether a field of a state is so large that it is surely a map, which all states share."""
+    if type(part) not in (list, dict) or not part:
+        return False
+    return len(part) * max(length_hint(part[0]) if type(part) is list else 1, 1) > _LARGEST_RECORD
 
 
 def as_constant(value: Any, use: str, *, is_self: bool = False) -> Type | None:

@@ -155,7 +155,10 @@ class TypeFinder:
             return join_all(map(Known, distinct))
         if cls in _BUFFERS or (is_numpy(cls, "ndarray") and is_data_class(cls)):
             return join_all(map(buffer_type, values))
-        if cls in _CONTAINERS or (cls not in path and _is_just_parts(values, cls)):
+        is_carried = columns.carried and columns.carried.issuperset(map(id, values))
+        if not is_carried and (
+            cls in _CONTAINERS or (cls not in path and _is_just_parts(values, cls))
+        ):
             return self._of_containers(values, cls, path)
         pool = columns.symbols[cls]
         if issubclass(cls, enum.Enum):

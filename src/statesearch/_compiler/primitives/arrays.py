@@ -46,10 +46,11 @@ from statesearch._compiler.primitives import sequences
 from statesearch._compiler.primitives.builder import Builder, constant_of, known
 from statesearch._compiler.primitives.numbers import COMPARISONS
 from statesearch._compiler.primitives.table import expands, runs
-from statesearch._compiler.runtime import arrays
+from statesearch._compiler.runtime import arrays, numpy_calls
 from statesearch._state import HIGHEST
 
 ATTRIBUTES = "shape", "size", "ndim", "T"
+OTHER_ORDER = "has arrays that may not lie in C order"
 _DTYPES = "Use arrays of integers, bools or float64."
 _DOES_NOT_FIT = Reason("a number that does not fit its array's dtype", kind=LIMIT)
 _DEEPEST = 8
@@ -175,12 +176,20 @@ def _layout(b: Builder, value: Value) -> Value:
     if not isinstance(type_, Buffer) or not is_array(type_):
         _classes(type_)
         return b.pack(tuple, [value, known(0), b.pack(tuple, []), b.pack(tuple, [])])
+    if type_.dimensions > 1 and not isinstance(type_.item, Int):
+        b.declare(OTHER_ORDER)
     # The storage has an item at every byte, since that is the unit of a buffer's strides.
     address, *extents = _extents(b, value)
     row = Buffer(type_.cls, type_.item, type_.size, type_.is_signed, 1)
     storage = b.recast(row, address, b.general(known(0)), b.general(known(1)))
     shape, strides = b.pack(tuple, extents[::2]), b.pack(tuple, extents[1::2])
     return b.pack(tuple, [storage, known(0), shape, strides])
+
+
+@expands(arrays.note_other_order)
+def _note_other_order(b: Builder) -> Value:
+    b.declare(OTHER_ORDER)
+    return known(None)
 
 
 @expands(arrays.load, p.anything, p.integer)
@@ -263,6 +272,11 @@ def _is_mask(type_: Type) -> bool:
     return is_array(type_) and p.may_be_bool(array_kind(type_).item)
 
 
+def _is_listing(type_: Type) -> bool:
+    return is_array(type_) and p.integer(array_kind(type_).item) and not _is_mask(type_)
+
+
+runs(operator.getitem, is_array, _is_listing, body=arrays.get_listed)
 runs(operator.getitem, is_array, _is_mask, body=arrays.get_masked)
 runs(operator.setitem, _is_record, _is_mask, scalar, body=arrays.set_masked)
 runs(operator.getitem, _is_record, p.anything, body=arrays.get_item)
@@ -287,11 +301,11 @@ def _in_place(function: object, b: Builder, array: Value, other: Value) -> Value
     return array
 
 
-@expands(operator.pow, is_array, p.plain_integer)
+@expands(operator.pow, is_array, _operand)
 def _square(b: Builder, array: Value, exponent: Value) -> Value:
     """NumPy multiplies for this power. For others it need not call the C library's ``pow``."""
     if exponent.type != Known(2) or class_of(array_kind(array.type).item) is numpy().bool_:
-        raise Refusal("`**` on a NumPy array, other than a square", "Multiply, or loop.")
+        return b.call(numpy_calls.by_numpy, known("ndarray.__pow__"), array, exponent)
     return b.call(operator.mul, array, array)
 
 

@@ -18,7 +18,7 @@ import functools
 import operator
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import attrs
@@ -57,13 +57,18 @@ PRIMITIVES: dict[int, list[Primitive]] = defaultdict(list)
 """By the ``id`` of the function, in the order in which they are tried."""
 VARIADIC: dict[object, object] = {}
 """For a function that takes any number of arguments, that of the runtime which takes ``*items``."""
-NUMPY: dict[str, Primitive] = {}
+NUMPY: dict[str, list[Primitive]] = {}
 """The entries for NumPy's functions, by their names in it, since only the user imports it."""
+OTHER_NUMPY: list[Callable[[Any], Iterable[Primitive]]] = []
+"""What gives, from the module, the entries to try after those."""
 
 
 @functools.cache
 def _numpy_entries(numpy: object) -> dict[int, list[Primitive]]:
-    return {id(operator.attrgetter(name)(numpy)): [entry] for name, entry in NUMPY.items()}
+    found = {id(operator.attrgetter(name)(numpy)): entries[:] for name, entries in NUMPY.items()}
+    for entry in (entry for others in OTHER_NUMPY for entry in others(numpy)):
+        found.setdefault(id(entry.function), []).append(entry)
+    return found
 
 
 def entries_of(function: object) -> Sequence[Primitive]:

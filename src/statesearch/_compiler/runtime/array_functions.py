@@ -1,7 +1,7 @@
 """NumPy's functions, and the methods of its arrays. ``primitives.array_functions`` names them.
 
-NumPy and BLAS choose the order in which they add floats. So a sum of floats is a fault unless no
-step of it rounds, in any order.
+NumPy and BLAS choose the order in which they add floats. So a sum of floats is left to NumPy,
+unless no step of it rounds.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from statesearch._compiler.runtime.arrays import (
     size_of,
 )
 from statesearch._compiler.runtime.intrinsics import each, fresh
+from statesearch._compiler.runtime.numpy_calls import by_numpy
 
 _EXACT = 2.0**53
 """Every whole number below this is a float."""
@@ -178,45 +179,34 @@ def array_equal(x: Any, other: Any, /) -> bool:
     return shape_of(x) == shape_of(y) and all(a == b for a, b in pairs(x, y, shape_of(x)))
 
 
-def _scale(x: Any) -> float:
-    """The least power of 2 that makes every item whole."""
-    scale = 1.0
-    for item in flat(x):
-        while not (float(item) * scale).is_integer():
-            scale *= 2.0
-            if scale > _EXACT:
-                limit("a sum of floats that depends on their order")
-    return scale
-
-
 def sum_(x: Any, /) -> Any:
-    total, dtype = 0.0, result_dtype("sum", x)
-    if dtype is not as_dtype(float):
-        return cast(sum(int(item) for item in flat(x)), dtype)
-    size = 0.0
-    for item in flat(x):
-        total, size = total + float(item), size + abs(float(item))
-    if size * _scale(x) >= _EXACT:
-        limit("a sum of floats that depends on their order")
-    return cast(total, dtype)
+    """That of integers."""
+    return cast(sum(int(item) for item in flat(x)), result_dtype("sum", x))
 
 
 def norm(x: Any, /) -> Any:
-    total, scale = 0.0, _scale(x)
+    total, is_whole = 0.0, True
     for item in flat(x):
-        total += float(item) * float(item)
-    if total * scale * scale >= _EXACT:
-        limit("a sum of floats that depends on their order")
+        total, is_whole = total + float(item) * float(item), is_whole and float(item).is_integer()
+    if not is_whole or total >= _EXACT:
+        return by_numpy("linalg.norm", x)
     return cast(math.sqrt(total), result_dtype("linalg.norm", x))
 
 
+def ravel(x: Any, /) -> Any:
+    return reshape(x, -1)
+
+
+def tested(test: Any, x: Any) -> Any:
+    """``isfinite`` or the like."""
+    return collect((test(float(item)) for item in flat(x)), shape_of(x), as_dtype(bool))
+
+
 def along(reduction: Any, x: Any, axis: Any = None) -> Any:
-    """A reduction such as ``sum_``, of all the items or along an axis."""
+    """A reduction such as ``sum_``, of all the items or along one of two axes."""
     if axis is None:
         return reduction(x)
     storage, first, shape, strides = layout(x)
-    if len(shape) != 2:
-        refuse("axis= of an array that has not two dimensions", "Loop over its rows.")
     if not -2 <= as_shape(axis)[0] < 2 or size_of(shape) == 0:
         limit("an axis that is out of range, or of an empty array")
     kept = 1 - operator.index(axis) % 2

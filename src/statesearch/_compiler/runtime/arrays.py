@@ -76,6 +76,11 @@ def index_parts(index: Any, dimensions: Any) -> Any:
     only_compiled()
 
 
+def note_other_order() -> None:
+    """Say that the program has arrays whose items may not lie in C order."""
+    only_compiled()
+
+
 def shape_of(array: Any) -> Any:
     return layout(array)[2]
 
@@ -258,6 +263,13 @@ def get_masked(array: Any, mask: Any) -> Any:
     return collect(items, (count_true(mask),), dtype_of(array))
 
 
+def get_listed(array: Any, places: Any) -> Any:
+    """The rows, or the items, at some places."""
+    index, shape = as_array(places), shape_of(array)
+    items = (item for place in flat(index) for item in flat(array[place]))
+    return collect(items, shape_of(index) + shape[1:], dtype_of(array))
+
+
 def set_masked(array: Any, mask: Any, number: Any) -> None:
     storage, item = layout(array)[0], cast(number, dtype_of(array))
     if storage is layout(mask)[0]:
@@ -275,6 +287,7 @@ def rows(array: Any) -> Any:
 
 def transposed(array: Any, /) -> Any:
     storage, first, shape, strides = layout(array)
+    note_other_order()
     return array_of(storage, first, shape[::-1], strides[::-1], dtype_of(array))
 
 

@@ -64,6 +64,8 @@ _FIRST_ARENA = 2**14
 _MORE_EXAMPLES = 64
 # Repacking fewer states than this costs less than a looser packing would.
 _CHEAP_TO_REDO = 50_000
+_WIDEST_WORTH_IT = 2**15
+"""Python is faster with wider rows, since its states share their parts."""
 _FIXED_COST = 4000
 """Setting up a repacking takes as long as this many states do."""
 
@@ -268,6 +270,10 @@ class CompiledProblem:
     ) -> tuple[Codec, set[int]]:
         """It also gives the places of the values that have some leaf's least or greatest."""
         shape, symbols = grown(shape, values), self.program.symbols
+        if shape.width > _WIDEST_WORTH_IT and self._monitor.takes_draft:
+            raise CompileError(
+                f"A {what} has {shape.width:,} parts, and each move would copy them."
+            )
 
         def row(value: Any) -> list[int]:
             poll()
