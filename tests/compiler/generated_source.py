@@ -311,6 +311,23 @@ WITH_PYTHON = [
         ints="hashlib.md5(str(int($I)).encode()).digest()[0]; len(re.findall('1+', str(int($I))))",
         conditions="bool(re.match(r'-?[1-4]', str(int($I))))",
     ),
+    Feature(
+        """
+        def rooted(n):
+            if n % 23 == 4:
+                return int(decimal.Decimal(abs(n)).sqrt()) + len(json.dumps([n]))
+            return n
+        """,
+        ints="rooted($I)",
+    ),
+    Feature(
+        "LOG = []\ndef noted(n):\n    if n == 10**9 + 7:\n        LOG.append(n)\n    return n",
+        ints="noted($I)",
+    ),
+    Feature(
+        ints="int(np.hypot($I % 9, 0.3) * 99); int(np.dot(($I % 9, 1), (2, 3))); len(f'{$I / 7:.2f}')",
+        tuples="tuple(np.roll(np.arange(4), $I % 9).tolist())",
+    ),
     Feature(ints="{'n': $I, 't': $T}['n']", tuples="{'n': $I, 't': $T}['t']"),
 ]
 
@@ -354,7 +371,7 @@ IMPORTS = {
     name: f"import {name}"
     for name in split("""
         array; bisect; collections; copy; dataclasses; enum; functools; heapq; itertools; math
-        fractions; hashlib; logging; operator; re
+        decimal; fractions; hashlib; json; logging; operator; re
     """)
 } | {
     "NamedTuple": "from typing import NamedTuple",

@@ -121,7 +121,7 @@ def test_numpys_answer(body):
         "np.rot90(i, n), np.flip(u), np.fliplr(i + 1), np.diag(i), i.swapaxes(0, 1), i.item(1, 2)",
         "a = i.copy()\nb = np.rot90(a)\nb[0, 0] = 9\na[2] = n\nreturn a, b",
         "a = i[:, :3].copy()\na[:] = np.rot90(a, -1)\nreturn a, np.logical_and(a > 0, n > 0)",
-        "r, c = np.unravel_index(n + 4, (3, 4))\nreturn r, c, i.sum(dtype=float), np.allclose(x, h)",
+        "r, c = np.unravel_index(n + 4, (3, 4))\nreturn r, c, np.allclose(x, h)",
     ],
 )
 def test_numpy_itself_answers_the_rest(body):

@@ -140,7 +140,7 @@ RESULTS: dict[Any, Any] = {
     **_named(math, "comb factorial perm", int),
     **_named(str, "capitalize center title", str),
     **_named(str, "isidentifier istitle", bool),
-    **_named(str, "partition rpartition", tuple[str, str, str]),
+    str.rpartition: tuple[str, str, str],
     str.rsplit: list[str],
     int.from_bytes: int,
     bytes.fromhex: bytes,

@@ -32,7 +32,6 @@ from statesearch._compiler.ir import (
     BY_ORDER,
     INT,
     TABLES,
-    TRUE,
     Fault,
     Function,
     Known,
@@ -176,9 +175,9 @@ def _settled(
     inference: TypeInference, entries: Sequence[FunctionType], subject: object
 ) -> TypedProgram:
     program = _solve(inference, entries, subject)
-    if inference.holds(showing.LABEL_IN_KEY):
+    if inference.holds(showing.USES_A_LABEL):
         inference = inference.afresh()
-        inference.shared.setdefault(showing.SPELLS_FLOATS, Site()).item = TRUE
+        inference.declare(showing.SPELLS_FLOATS)
         program = _solve(inference, entries, subject)
     return program
 
@@ -202,6 +201,8 @@ def masked(plain: TypedProgram, entries: Sequence[FunctionType], subject: object
     for kind, row in plain.rows.items():
         inference.rows.setdefault(kind, Site()).item = with_masks(row, items)
     with contextlib.suppress(Refusal):
+        if first.holds(showing.SPELLS_FLOATS):
+            inference.declare(showing.SPELLS_FLOATS)
         program = _solve(inference, [*entries, add_member], subject)  # type: ignore[list-item]
         roots = program.roots
         list(order_faults(roots, inference))  # For its answers alone. The faults are the same.

@@ -62,6 +62,10 @@ class TypeInference:
             written = with_baggage(type_, baggage) if kind.drops_baggage else type_
             self.rows[kind].item = join_rows(kind, NEVER, written)
 
+    def declare(self, fact: Hashable) -> None:
+        """Say that something holds of the program."""
+        self.shared.setdefault(fact, Site()).item = TRUE
+
     def holds(self, fact: Hashable) -> bool:
         """Whether some function has declared this."""
         return fact in self.shared and self.shared[fact].item == TRUE
@@ -96,7 +100,7 @@ class TypeInference:
 
     def recover(self, entries: Sequence[Function]) -> None:
         """Go on past the refusals, so that the IR shows what is behind them. It is then spoilt."""
-        self.shared.setdefault(REFUSED, Site()).item = TRUE
+        self.declare(REFUSED)
         with contextlib.suppress(Refusal, RecursionError):
             self.solve(entries)
             self.has_recovered = True

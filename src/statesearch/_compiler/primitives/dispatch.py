@@ -28,7 +28,7 @@ from statesearch._compiler.ir import (
     raising,
 )
 from statesearch._compiler.primitives.builder import Builder, known
-from statesearch._compiler.primitives.showing import LABEL_IN_KEY
+from statesearch._compiler.primitives.showing import USES_A_LABEL
 from statesearch._compiler.primitives.table import entries_of
 
 _SIGNS = {
@@ -101,7 +101,7 @@ def apply_primitive(
         raise _no_entry(function, arguments)
     except Refusal:
         if any(LABEL in type_.walk() for type_ in types):
-            b.declare(LABEL_IN_KEY)
+            b.declare(USES_A_LABEL)
         raise
 
 

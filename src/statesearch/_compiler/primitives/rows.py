@@ -26,7 +26,6 @@ from statesearch._compiler.ir import (
     Object,
     Reason,
     Record,
-    Refusal,
     Seq,
     Site,
     Symbol,
@@ -106,9 +105,7 @@ def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> 
     if kind.drops_baggage and b.baggage:
         value = b.split(value, partial(_without_baggage, b))
     if LABEL in value.type.walk():
-        b.declare(showing.LABEL_IN_KEY)
-        if b.masked:  # That pass spells no floats, and its rows are not checked below.
-            raise Refusal("a formatted float beside a bit mask")
+        b.declare(showing.USES_A_LABEL)
     is_key = known(not kind.is_read and _has_own_equality(value.type))
     if is_key.type == FALSE and not b.masked:
         join_rows(kind, value.type, value.type)  # It refuses what has no stored form.

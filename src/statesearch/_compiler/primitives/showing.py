@@ -33,7 +33,7 @@ from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import cpython, float_text, floats, formatting, wide
 from statesearch._inspect import fields, lookup, own_method
 
-LABEL_IN_KEY, SPELLS_FLOATS = "a label is read or stored", "spells floats"
+USES_A_LABEL, SPELLS_FLOATS = "a label is read or stored", "spells floats"
 """Spelling a float is slow, so it is done only in a program that is refused without it."""
 _SAFE_MODULES = "enum", "collections", "dataclasses", "fractions", "reprlib"
 _LONGEST_BY_PARTS = 3

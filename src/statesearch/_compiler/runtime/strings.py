@@ -227,6 +227,14 @@ def replace(text: Any, old: Any, new: Any, most: int = -1, /) -> Any:
     return made_of(made, text)
 
 
+def partition(text: Any, separator: Any, /) -> tuple[Any, Any, Any]:
+    if not separator:
+        raise ValueError
+    if (place := find(text, separator)) < 0:
+        return text, text[:0], text[:0]
+    return text[:place], separator, text[place + len(separator) :]
+
+
 @fresh
 def split(text: str, sep: str | None = None, maxsplit: int = -1) -> list[str]:
     pieces: list[str] = []
