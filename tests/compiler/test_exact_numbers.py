@@ -12,15 +12,20 @@ from statesearch import CompileError, Disk, Problem, census, layers, solve
 LIMITS = "64 bits", "too large to be a float", "rounds to"
 
 
-def wide_cases():
+def wide_cases(*widths):
+    """The most bits of ``x``, ``y`` and ``z``. They are often equal, whatever their types."""
     rng = random.Random(0)
 
-    def number():
-        bits = rng.choice([0, 3, 40, 63, 64, 65, 90, 127, 128, 190])
+    def number(most):
+        bits = rng.choice([0, 3, 32, 33, 63, 64, 65, 128, rng.randrange(most // 2), most])
         return rng.choice([1, -1]) * rng.choice([2**bits, 2**bits - 1, rng.getrandbits(bits)])
 
-    counts = [-1, 0, 1, 2, 7, 63, 64, 65, 128, 191, 192, 500]
-    return [(number(), number(), number(), rng.choice(counts)) for _ in range(600)]
+    def case():
+        x, y, z = map(number, widths)
+        count = rng.choice([-1, 0, 1, 2, 7, 63, 64, 65, 128, 191, 192, 500, 5000])
+        return x, rng.choice([x, y, y]) if x.bit_length() <= widths[1] else y, z, count
+
+    return [case() for _ in range(600)]
 
 
 def fraction_cases():
@@ -52,8 +57,22 @@ def check(expression, cases):
         "len(f'{x:+#070o}'), f'{x:+#070o}'.count('0'), str(y).count('7')",
     ],
 )
-def test_wide_ints(expression):
-    check(expression, wide_cases())
+@pytest.mark.parametrize("widths", [(190, 190, 190), (190, 446, 256)], ids=["alike", "unlike"])
+def test_wide_ints(expression, widths):
+    check(expression, wide_cases(*widths))
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "(x, 1) == (y, 1), [x] == [y], (y, z) < (x, z), x in (y, z), y in [x] * (n % 3)",
+        "len({x, y, z}), y in {x, *range(20)}, x in {k + y for k in range(-9, 9)}",
+        "(x, 1) in {(y, k) for k in range(20)}, {x} == {y}, {y: 1, 2**1500: 2}.get(x, 0)",
+        "x if n else y, y // z, y % 1000003, y >> n % 3000",
+    ],
+)
+def test_ints_of_the_fewest_limbs_meet_those_of_the_most(expression):
+    check(expression, wide_cases(190, 2046, 300))
 
 
 @pytest.mark.parametrize(

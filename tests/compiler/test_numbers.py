@@ -53,8 +53,8 @@ def compare(expression, operands):
     source = f"def f(place):\n    x, y, z, n = operands[place]\n    return {expression}"
     function = define(source, math=math, operands=operands)["f"]
     program = compile_program([evaluate], function)
-    arena, shape, given_up = Words.of((), 2**12), grown(program.shapes[ANSWER], []), []
-    end = (arena + 2**12).address
+    arena, shape, given_up = Words.of((), 2**18), grown(program.shapes[ANSWER], []), []
+    end = (arena + 2**18).address
     context = Context(
         inputs=program.inputs, cancel=Words.of([0]), arena=arena.address, arena_end=end
     )
@@ -73,6 +73,7 @@ def compare(expression, operands):
             assert reason.raises is None, case
             given_up.append(reason.what)
         else:
+            assert status >= 0, status
             assert row.read(shape.width) == flatten(expected, shape, program.symbols), case
     return given_up
 

@@ -6,7 +6,15 @@ into words, and a ``Codec`` holds both. A ``Ranking`` numbers rows, to index an 
 
 from statesearch._state.arrays import NumpyArray, NumpyReal, SignedNumpyReal
 from statesearch._state.codec import Codec, PackedStates
-from statesearch._state.numbers import LIMBS, Number, Rational, WideInteger, is_wide, limbs_of
+from statesearch._state.numbers import (
+    FEWEST_LIMBS,
+    MOST_LIMBS,
+    Number,
+    Rational,
+    WideInteger,
+    limbs_of,
+    words_in,
+)
 from statesearch._state.packing import HIGHEST, LOWEST, Packing, Ranges, extremes
 from statesearch._state.ranking import Arrangement, Interval, Ranking
 from statesearch._state.relayout import Relayout
@@ -46,9 +54,10 @@ from statesearch._state.universe import Universe
 __all__ = [
     "CHARACTERS",
     "FACTORIES",
+    "FEWEST_LIMBS",
     "HIGHEST",
-    "LIMBS",
     "LOWEST",
+    "MOST_LIMBS",
     "AnyTuple",
     "Arrangement",
     "Array",
@@ -89,7 +98,6 @@ __all__ = [
     "is_exact",
     "is_lossless",
     "is_unordered",
-    "is_wide",
     "limbs_of",
     "longest",
     "loses_signs",
@@ -98,4 +106,5 @@ __all__ = [
     "peers",
     "read",
     "unsized",
+    "words_in",
 ]

@@ -9,21 +9,21 @@ from typing import Any
 
 import attrs
 
-from statesearch._state.packing import HIGHEST, LOWEST
+from statesearch._state.packing import LOWEST
 from statesearch._state.shapes import Record
 
-LIMBS = 3
-"""The words of a wide int. They hold 128 bits with no sign, and so any product of two of 64."""
+FEWEST_LIMBS, MOST_LIMBS = 3, 32
+"""The words of a wide int. Three hold 128 bits with no sign, and so any product of two of 64."""
 
 
-def is_wide(number: int) -> bool:
-    """Whether an int is too large for one word, but not for ``LIMBS``."""
-    return not LOWEST <= number <= HIGHEST and max(number, ~number).bit_length() < 64 * LIMBS
+def words_in(number: int) -> int:
+    """How many words an int needs, with its sign."""
+    return max(number, ~number).bit_length() // 64 + 1
 
 
-def limbs_of(number: int) -> list[int]:
+def limbs_of(number: int, count: int) -> list[int]:
     """The signed words of an int's two's complement, the least significant first."""
-    return [((number >> 64 * place) - LOWEST) % 2**64 + LOWEST for place in range(LIMBS)]
+    return [((number >> 64 * place) - LOWEST) % 2**64 + LOWEST for place in range(count)]
 
 
 @attrs.frozen
@@ -37,11 +37,12 @@ class Number(Record):
 
 @attrs.frozen
 class WideInteger(Number):
-    """The limbs of an int that :func:`is_wide`. No other has a row, so no int has two."""
+    """The limbs of an int that needs several. No other has a row, so no int has two."""
 
     def parts_of(self, value: Any) -> Sequence[Any]:
-        ratio = _ratio(value)
-        return limbs_of(ratio[0]) if ratio and ratio[1] == 1 and is_wide(ratio[0]) else ()
+        ratio, count = _ratio(value), len(self.parts)
+        fits = ratio and ratio[1] == 1 and 1 < words_in(ratio[0]) <= count
+        return limbs_of(ratio[0], count) if fits else ()
 
     def rebuild(self, parts: Sequence[int]) -> object:
         limbs = b"".join([part.to_bytes(8, "little", signed=True) for part in parts])

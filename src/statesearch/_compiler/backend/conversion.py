@@ -11,7 +11,6 @@ from statesearch._compiler.ir import (
     NEVER,
     STR,
     TEXT,
-    WIDE,
     Float,
     Int,
     Known,
@@ -22,6 +21,7 @@ from statesearch._compiler.ir import (
     Type,
     Union,
     family,
+    is_wide,
     options_of,
 )
 from statesearch._compiler.memory import LANES
@@ -60,7 +60,13 @@ def convert(code: Code, value: Operand, target: Type) -> Sequence[Word]:
     if target == TEXT:
         return _spelt(code, value)
     if isinstance(source, Known):
-        return limbs_of(source.value) if target == WIDE else [_known(code, source.value, target)]
+        if is_wide(target):
+            return limbs_of(source.value, target.width)
+        return [_known(code, source.value, target)]
+    if is_wide(target):
+        assert source.width < target.width
+        sign = code.op("ashr", value.words[-1], 63)
+        return [*value.words, *[sign] * (target.width - source.width)]
     if isinstance(target, Record):
         pairs = zip(value.parts(), target.parts, strict=True)
         return [word for part, type_ in pairs for word in convert(code, part, type_)]

@@ -18,7 +18,6 @@ from statesearch._compiler.ir import (
     NONE,
     STR,
     TEXT,
-    WIDE,
     Baggage,
     Float,
     Int,
@@ -34,7 +33,9 @@ from statesearch._compiler.ir import (
     general,
     is_mask,
     is_tuple_class,
+    is_wide,
     shape_of,
+    wide_int,
 )
 from statesearch._inspect import builtin_base
 from statesearch._state import (
@@ -46,6 +47,7 @@ from statesearch._state import (
     Real,
     Shape,
     SignedReal,
+    WideInteger,
     is_unordered,
     number_class,
 )
@@ -256,8 +258,9 @@ class Rows:
         if isinstance(type_, Union):
             arms = [value.option(option) for option in type_.options]
             code.cases(value.word, [partial(self._write, a, shape, row, first, at) for a in arms])
-        elif type_ != WIDE and general(type_) == WIDE:
-            self._write(Operand(WIDE, convert(code, value, WIDE)), shape, row, first, at)
+        elif isinstance(shape, WideInteger) and is_wide(general(type_)):
+            wide = wide_int(max(shape.width, general(type_).width))
+            self._write_record(Operand(wide, convert(code, value, wide)), shape, row, first, at)
         elif isinstance(shape, Choice):
             self._write_choice(value, shape, row, first, at)
         elif _is_wider_number(shape, type_):
@@ -287,7 +290,8 @@ class Rows:
         }
         if type_ != NEVER and builtin_base(class_of(type_) or object) in bases & {int, str}:
             self._code.fail_unless("false", _MIXED)
-        if general(type_) in (FLOAT, COMPLEX, FRACTION, WIDE) and any(map(number_class, shapes)):
+        is_number = general(type_) in (FLOAT, COMPLEX, FRACTION) or is_wide(general(type_))
+        if is_number and any(map(number_class, shapes)):
             self._code.fail_unless("false", _NARROWER)
         self._require(0)
 

@@ -1,60 +1,54 @@
-"""Arithmetic on LLVM's integers of ``LIMBS`` words, with Python's result or a fault."""
+"""Arithmetic on LLVM's integers of several words, with Python's result or a fault."""
 
 from __future__ import annotations
 
 from statesearch._compiler.backend.code import Code, Operand, Word
 from statesearch._compiler.backend.conversion import convert
-from statesearch._compiler.ir import LIMIT, OVERFLOW, WIDE, Reason, general, raising
-from statesearch._state import LIMBS
-
-_BITS = 64 * LIMBS
-_TYPE = f"i{_BITS}"
-_TOO_WIDE = Reason(
-    f"an integer far beyond 64 bits, near or over {_BITS} with its sign",
-    OVERFLOW.remedy,
-    kind=LIMIT,
-)
+from statesearch._compiler.ir import WIDE_OVERFLOW, Reason, general, raising
 
 
 class WideArithmetic:
     """Writes code on such integers. Each is the name of a register, or a constant."""
 
-    def __init__(self, code: Code) -> None:
-        self._code = code
+    def __init__(self, code: Code, limbs: int) -> None:
+        self._code, self._limbs = code, limbs
+        self._bits, self._type = 64 * limbs, f"i{64 * limbs}"
 
     def load(self, value: Operand) -> Word:
         """An int of one word or of several."""
-        code = self._code
-        if general(value.type) != WIDE:
-            return code.emit(f"sext i64 {value.word} to {_TYPE}")
-        number: Word = 0
-        for place, word in enumerate(convert(code, value, WIDE)):
-            limb = code.emit(f"zext i64 {word} to {_TYPE}")
-            number = self.op("or", number, self.op("shl", limb, 64 * place))
+        *lower, highest = convert(self._code, value, general(value.type))
+        number = self.op(
+            "shl", self._code.emit(f"sext i64 {highest} to {self._type}"), 64 * len(lower)
+        )
+        for place, word in enumerate(lower):
+            number = self.op("or", number, self.op("shl", self._unsigned(word), 64 * place))
         return number
 
+    def _unsigned(self, word: Word) -> Word:
+        return self._code.emit(f"zext i64 {word} to {self._type}")
+
     def low_word(self, number: Word) -> Word:
-        return self._code.emit(f"trunc {_TYPE} {number} to i64")
+        return self._code.emit(f"trunc {self._type} {number} to i64")
 
     def words(self, number: Word) -> list[Word]:
-        """Those of an ``ANY_INT``: whether it is wide, and then its limbs or its one word."""
+        """Those of a union: whether it is wide, and then its limbs or its one word."""
         code = self._code
-        low, *others = (self.low_word(self.op("lshr", number, 64 * n)) for n in range(LIMBS))
-        is_wide = self.compare("ne", code.emit(f"sext i64 {low} to {_TYPE}"), number)
+        low, *others = (self.low_word(self.op("lshr", number, 64 * n)) for n in range(self._limbs))
+        is_wide = self.compare("ne", code.emit(f"sext i64 {low} to {self._type}"), number)
         return [is_wide, low, *(code.select(is_wide, limb, 0) for limb in others)]
 
     def op(self, name: str, a: Word, b: Word) -> Word:
-        return self._code.emit(f"{name} {_TYPE} {a}, {b}")
+        return self._code.emit(f"{name} {self._type} {a}, {b}")
 
     def compare(self, test: str, a: Word, b: Word) -> Word:
-        return self._code.word(self._code.emit(f"icmp {test} {_TYPE} {a}, {b}"))
+        return self._code.word(self._code.emit(f"icmp {test} {self._type} {a}, {b}"))
 
-    def _check(self, test: str, a: Word, b: Word, reason: Reason = _TOO_WIDE) -> None:
+    def _check(self, test: str, a: Word, b: Word, reason: Reason = WIDE_OVERFLOW) -> None:
         self._code.fail_unless(self._code.bit(self.compare(test, a, b)), reason)
 
     def _select(self, condition: Word, yes: Word, no: Word) -> Word:
         return self._code.emit(
-            f"select i1 {self._code.bit(condition)}, {_TYPE} {yes}, {_TYPE} {no}"
+            f"select i1 {self._code.bit(condition)}, {self._type} {yes}, {self._type} {no}"
         )
 
     def _negated_if(self, condition: Word, a: Word) -> Word:
@@ -65,16 +59,16 @@ class WideArithmetic:
         return self._negated_if(self.compare("slt", a, 0), a)
 
     def _count(self, name: str, a: Word, *flags: str) -> Word:
-        function = f"{_TYPE} @llvm.{name}.{_TYPE}"
-        self._code.module.declare(f"{function}({', '.join([_TYPE, *['i1'] * len(flags)])})")
-        operands = ", ".join([f"{_TYPE} {self._magnitude(a)}", *(f"i1 {x}" for x in flags)])
+        function = f"{self._type} @llvm.{name}.{self._type}"
+        self._code.module.declare(f"{function}({', '.join([self._type, *['i1'] * len(flags)])})")
+        operands = ", ".join([f"{self._type} {self._magnitude(a)}", *(f"i1 {x}" for x in flags)])
         return self._code.emit(f"call {function}({operands})")
 
     def bit_count(self, a: Word) -> Word:
         return self._count("ctpop", a)
 
     def bit_length(self, a: Word) -> Word:
-        return self.op("sub", _BITS, self._count("ctlz", a, "false"))
+        return self.op("sub", self._bits, self._count("ctlz", a, "false"))
 
     def add(self, a: Word, b: Word) -> Word:
         total = self.op("add", a, b)
@@ -85,7 +79,7 @@ class WideArithmetic:
         return self.op("xor", self.add(self.op("xor", a, -1), b), -1)
 
     def multiply(self, a: Word, b: Word) -> Word:
-        self._check("ult", self.op("add", self.bit_length(a), self.bit_length(b)), _BITS)
+        self._check("ult", self.op("add", self.bit_length(a), self.bit_length(b)), self._bits)
         return self.op("mul", a, b)
 
     def absolute(self, a: Word) -> Word:
@@ -94,14 +88,14 @@ class WideArithmetic:
 
     def _shift(self, count: Word) -> Word:
         self._check("sge", count, 0, raising(ValueError, "a negative shift"))
-        return self._select(self.compare("slt", count, _BITS), count, _BITS - 1)
+        return self._select(self.compare("slt", count, self._bits), count, self._bits - 1)
 
     def shift_right(self, a: Word, count: Word) -> Word:
         return self.op("ashr", a, self._shift(count))
 
     def shift_left(self, a: Word, count: Word) -> Word:
         count = self._shift(count)
-        self._check("ult", self.op("add", self.bit_length(a), count), _BITS)
+        self._check("ult", self.op("add", self.bit_length(a), count), self._bits)
         return self.op("shl", a, count)
 
     def divide(self, a: Word, b: Word) -> tuple[Word, Word]:
@@ -119,29 +113,39 @@ class WideArithmetic:
         )
 
     def _long_division(self, a: Word, b: Word) -> tuple[Word, Word]:
-        """A bit at a time. LLVM's own may call a library that the process does not have."""
+        """Some 30 bits at a time. LLVM's own may call a library that the process does not have.
+
+        A digit of the quotient comes from the top of the divisor, rounded up, so none is too large.
+        """
         code = self._code
-        slots = [code.slot(_TYPE) for _ in range(3)]
+        slots = [code.slot(self._type) for _ in range(2)]
 
         def get() -> list[Word]:
-            return [code.emit(f"load {_TYPE}, ptr {slot}") for slot in slots]
+            return [code.emit(f"load {self._type}, ptr {slot}") for slot in slots]
 
         def put(*numbers: Word) -> None:
             for number, slot in zip(numbers, slots, strict=True):
-                code.lines.append(f"store {_TYPE} {number}, ptr {slot}")
+                code.lines.append(f"store {self._type} {number}, ptr {slot}")
 
-        def step(_: Word) -> None:
-            quotient, rest, divisor = get()
-            goes = self.compare("uge", rest, divisor)
-            put(
-                self.op("or", self.op("shl", quotient, 1), self._select(goes, 1, 0)),
-                self.op("sub", rest, self._select(goes, divisor, 0)),
-                self.op("lshr", divisor, 1),
-            )
+        def top(number: Word, bits: int, least: Word) -> tuple[Word, Word]:
+            """Its highest bits, and how many lie below them."""
+            below = code.op("sub", self.low_word(self.bit_length(number)), bits)
+            below = code.intrinsic("smax", below, least)
+            return self.low_word(self.op("lshr", number, self._unsigned(below))), below
 
-        gap = self.op("sub", self.bit_length(a), self.bit_length(b))
-        gap = self._select(self.compare("sgt", gap, 0), gap, 0)
-        put(0, a, self.op("shl", b, gap))
-        code.repeat(code.op("add", self.low_word(gap), 1), step, once=True)
-        quotient, rest, _ = get()
+        def step(_: Word) -> tuple[Word, Word]:
+            quotient, rest = get()
+            dividend, place = top(rest, 64, dropped)
+            digit = code.op("udiv", dividend, divisor)
+            digit = self._unsigned(code.intrinsic("umax", digit, self.compare("uge", rest, b)))
+            shift = self._unsigned(code.op("sub", place, dropped))
+            rest = self.op("sub", rest, self.op("shl", self.op("mul", b, digit), shift))
+            put(self.op("add", quotient, self.op("shl", digit, shift)), rest)
+            return 0, self.compare("uge", rest, b)
+
+        divisor, dropped = top(b, 32, 0)
+        divisor = code.op("add", divisor, code.compare("ne", dropped, 0))
+        put(0, a)
+        code.loop(0, step)
+        quotient, rest = get()
         return quotient, rest

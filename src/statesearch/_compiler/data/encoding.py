@@ -18,7 +18,7 @@ from statesearch._compiler.ir import (
     INT,
     TABLES,
     TEXT,
-    WIDE,
+    TOO_LARGE,
     Buffer,
     Float,
     Int,
@@ -31,11 +31,12 @@ from statesearch._compiler.ir import (
     Type,
     Union,
     class_of,
+    is_wide,
 )
 from statesearch._compiler.memory import LANES, Words
 from statesearch._compiler.runtime import LINEAR, masks
 from statesearch._inspect import STAND_INS
-from statesearch._state import LIMBS, is_wide, limbs_of
+from statesearch._state import HIGHEST, LOWEST, limbs_of, words_in
 
 _FEW_KEYS = 2048
 
@@ -131,9 +132,9 @@ class Encoder:
                 return [array("q", array("d", values).tobytes())]
             case Symbol(cls):
                 return [self._converted(values, columns.symbols[cls].add)]
-            case _ if type_ == WIDE:
-                limbs = list(map(limbs_of, values))
-                return [[each[place] for each in limbs] for place in range(LIMBS)]
+            case _ if is_wide(type_):
+                limbs = [limbs_of(value, type_.width) for value in values]
+                return [[each[place] for each in limbs] for place in range(type_.width)]
             case _ if type_ == TEXT:
                 lengths = columns.lengths(values, str)
                 return [columns.starts(lengths, self._characters(values), 1), lengths]
@@ -199,11 +200,10 @@ class Encoder:
 
     def _union(self, values: Sequence[Any], type_: Union) -> list[Column]:
         tags, known = [], dict[type, int]()
-        wide = type_.options.index(WIDE) if WIDE in type_.options else None
         for batch in self._columns.batches(values):
             for value in batch:
-                if wide is not None and type(value) is int and is_wide(value):
-                    tags.append(wide)
+                if type(value) is int and not LOWEST <= value <= HIGHEST:
+                    tags.append(_wide_option(words_in(value), type_))
                     continue
                 if (tag := known.get(type(value))) is None:
                     tag = _option(value, type_)
@@ -223,6 +223,11 @@ class Encoder:
 def _slot_count(keys: int) -> int:
     """A table that fits the processor's cache anyway is kept sparse, so that a miss is quick."""
     return 1 + ((8 if keys <= _FEW_KEYS else 2) << (keys - 1).bit_length())
+
+
+def _wide_option(limbs: int, type_: Union) -> int:
+    tags = [n for n, each in enumerate(type_.options) if is_wide(each) and each.width >= limbs]
+    return tags[0] if tags else type_.options.index(TOO_LARGE)
 
 
 def _option(value: object, type_: Union) -> int:

@@ -48,7 +48,7 @@ from statesearch._inspect import (
     qualified_name,
     shares_parts,
 )
-from statesearch._state import HIGHEST, LOWEST, Symbols
+from statesearch._state import FEWEST_LIMBS, HIGHEST, LOWEST, Symbols
 
 _LONGEST_CONSTANT_TEXT = 200
 _LARGEST_CONSTANT = 64
@@ -84,6 +84,8 @@ class Environment:
 
     promoted: frozenset[str] = frozenset()
     """The places where arithmetic on ints may give wide ones."""
+    limbs = FEWEST_LIMBS
+    """The words that such arithmetic has for its result, unless an operand has more."""
 
     def __init__(
         self, roots: Sequence[object], samples: Mapping[RowType, Sequence[object]], monitor: Monitor

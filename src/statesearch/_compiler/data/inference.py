@@ -15,7 +15,6 @@ from typing import Any
 
 from statesearch._compiler.data.columns import PARTS, VIEWS, Columns
 from statesearch._compiler.ir import (
-    ANY_INT,
     COMPLEX,
     FLOAT,
     FRACTION,
@@ -23,6 +22,7 @@ from statesearch._compiler.ir import (
     STR,
     TABLES,
     TEXT,
+    TOO_LARGE,
     TRUE,
     Buffer,
     Int,
@@ -37,10 +37,13 @@ from statesearch._compiler.ir import (
     family,
     general,
     is_constant,
+    is_wide,
     join_all,
+    options_of,
+    wide_int,
 )
 from statesearch._inspect import STAND_INS, fields, is_value, lookup
-from statesearch._state import HIGHEST, LOWEST, is_wide
+from statesearch._state import HIGHEST, LOWEST, MOST_LIMBS, words_in
 
 SHORT = 4
 """A longer tuple of like items is typed without its length, so that code serves every length."""
@@ -169,10 +172,11 @@ class TypeFinder:
 
     def _of_integers(self, values: Sequence[Any], cls: type) -> Type:
         ends = [int(end(batch)) for batch in self._columns.batches(values) for end in (min, max)]
-        if not (large := [end for end in ends if not LOWEST <= end <= HIGHEST]):
+        if (words := max(map(words_in, ends), default=1)) == 1:
             return Int(frozenset({cls}))
-        is_held = cls is int and all(map(is_wide, large))
-        return ANY_INT if is_held else Opaque("an integer of more than 64 bits")
+        if cls is not int:
+            return Opaque("an integer of more than 64 bits")
+        return Union((INT, wide_int(words))) if words <= MOST_LIMBS else TOO_LARGE
 
     def _of_strings(self, values: Sequence[str]) -> Type:
         columns, distinct = self._columns, set[str]()
@@ -210,7 +214,7 @@ class TypeFinder:
         if len(sizes) > 1 or (names is None and size > _WIDEST_RECORD):
             return Seq(cls, inner(columns.items(values, tuple)))
         parts = tuple(inner(columns.part(values, cls, index)) for index in range(size))
-        families = {family(INT if part == ANY_INT else part) for part in parts}
+        families = {family(INT if any(map(is_wide, options_of(x))) else x) for x in parts}
         if names is None and size > self._short and len(families) == 1:
             return Seq(cls, join_all(parts))
         return Record(cls, parts)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from statesearch._core import CompileError
+from statesearch._state import MOST_LIMBS
 
 PLACE_UNIT = 2**12
 """A fault's number is that of its reason, plus this times that of its place."""
@@ -96,6 +97,9 @@ OVERFLOW = Reason(
     "an integer that does not fit in 64 bits with its sign",
     'Split it into a tuple of smaller integers, or use engine="python".',
     kind=LIMIT,
+)
+WIDE_OVERFLOW = OVERFLOW._replace(
+    what=f"an integer that outgrows its room, which is 64 bits and can grow to {64 * MOST_LIMBS:,}"
 )
 SIDE_EFFECTS = (
     "side effects: this changes, or may change, something outside the call",

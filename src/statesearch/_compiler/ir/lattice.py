@@ -29,7 +29,6 @@ from statesearch._compiler.ir.types import (
     NONE,
     STR,
     TEXT,
-    WIDE,
     Int,
     Known,
     Mutable,
@@ -39,12 +38,14 @@ from statesearch._compiler.ir.types import (
     Symbol,
     Type,
     Union,
+    is_wide,
     name_of,
     options_of,
+    wide_int,
 )
 from statesearch._compiler.memory import RowType
 from statesearch._inspect import MISSING, fields
-from statesearch._state import HIGHEST, LOWEST, Shape, is_wide
+from statesearch._state import HIGHEST, LOWEST, MOST_LIMBS, Shape, words_in
 
 _CONSTANTS = (
     *(NoneType, EllipsisType, NotImplementedType, type, ModuleType, Shape, RowType),
@@ -67,7 +68,9 @@ def general(type_: Type) -> Type:
     value = type_.value
     cls = type(value)
     if cls is int:
-        return INT if LOWEST <= value <= HIGHEST else WIDE if is_wide(value) else type_
+        if LOWEST <= value <= HIGHEST:
+            return INT
+        return wide_int(limbs) if (limbs := words_in(value)) <= MOST_LIMBS else type_
     return _GENERAL.get(cls) or (type_ if is_constant(value) else Symbol(cls))
 
 
@@ -96,7 +99,7 @@ def family(type_: Type) -> object:
         case Record(cls) | Seq(cls) if is_sequence_class(cls):
             return Seq, cls
         case Record(cls, parts):
-            return cls, len(parts)
+            return cls if cls is int else (cls, len(parts))
         case Seq(cls):
             return Seq, cls
     return type_
@@ -146,6 +149,8 @@ def _join_family(a: Type, b: Type) -> Type:
         return LABEL if LABEL in (a, b) else TEXT
     if isinstance(a, Int) and isinstance(b, Int):
         return a if b.kinds <= a.kinds else Int(a.kinds | b.kinds)
+    if is_wide(a):
+        return a if a.width >= b.width else b
     if isinstance(a, Mutable) and isinstance(b, Mutable):
         if a.site.root is not b.site.root:
             item = b.site.item

@@ -24,7 +24,6 @@ from statesearch._compiler.ir.types import (
     NEVER,
     NONE,
     TEXT,
-    WIDE,
     Buffer,
     Float,
     Form,
@@ -41,6 +40,7 @@ from statesearch._compiler.ir.types import (
     class_of,
     describe,
     is_tuple_class,
+    is_wide,
     options_of,
 )
 from statesearch._compiler.memory import RowType
@@ -76,7 +76,7 @@ _DEFINE_KEY = "Have state_key() return a tuple of what tells states apart."
 STORABLE = (
     "Build it of numbers, strings, None, enum members, tuples, frozensets and frozen records."
 )
-_NUMBERS = COMPLEX, FLOAT, FRACTION, WIDE
+_NUMBERS = COMPLEX, FLOAT, FRACTION
 _DEEPEST = 12
 _HARMLESS = "__new__", "__repr__", "__getnewargs__", "__replace__", "__reduce__"
 
@@ -133,7 +133,7 @@ def _stored(kind: RowType, type_: Type, depth: int) -> Type:
 
     type_ = general(type_)
     match type_:
-        case _ if type_ in (NONE, NEVER, WIDE, FRACTION) or isinstance(type_, Int | Float):
+        case _ if type_ in (NONE, NEVER) or isinstance(type_, Int | Float) or _is_exact(type_):
             return type_
         case NumpyFloat(is_single=False):
             return type_ if kind.is_read else FLOAT
@@ -208,7 +208,7 @@ def _is_storable(kind: RowType, cls: object) -> bool:
 
 
 def _is_number(type_: Type) -> bool:
-    return isinstance(type_, Int | NumpyFloat) or type_ in _NUMBERS
+    return isinstance(type_, Int | NumpyFloat) or type_ in _NUMBERS or is_wide(type_)
 
 
 def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
@@ -229,16 +229,21 @@ def _distinct(kind: RowType, type_: Type, depth: int) -> Type:
     may_be_equal = may_be_equal or _lack_a_common_form(numbers)
     if bases.count(int) + bool(numbers) > 1 or bases.count(str) > 1 or may_be_equal:
         raise _refusal(f"a part that is {describe(type_)}")
-    if numbers[1:] and WIDE not in numbers and not kind.is_read:
+    if numbers[1:] and not any(map(is_wide, numbers)) and not kind.is_read:
         widest = next(each for each in _NUMBERS if each in numbers)
         others = [o for o in others if o not in numbers] + [widest]
     return union([*others, *tuples])
 
 
+def _is_exact(type_: Type) -> bool:
+    """Whether this is an exact number of several words."""
+    return type_ == FRACTION or is_wide(type_)
+
+
 def _lack_a_common_form(numbers: Sequence[Type]) -> bool:
     """Whether wide ints or fractions meet any numbers but ints, so that none holds them all."""
     others = {each for each in numbers if not isinstance(each, Int)}
-    return len(others) > 1 and not others.isdisjoint({WIDE, FRACTION})
+    return len(others) > 1 and any(map(_is_exact, others))
 
 
 def _need_their_classes(tuples: Sequence[Record | Seq]) -> bool:
@@ -287,7 +292,7 @@ def _is_member(item: Type) -> bool:
     for inner in item.walk():
         if (
             isinstance(inner, Seq | Float | NumpyFloat)
-            or inner in (WIDE, FRACTION)
+            or _is_exact(inner)
             or class_of(inner) is AnyTuple
             or is_compared_parts(inner)
         ):
@@ -319,8 +324,8 @@ def shape_of(type_: Type, is_compared: bool = True, universes: Sequence[Universe
             return SymbolShape(cls)
         case Record(_, parts) if is_compared_parts(type_):
             return Compared(class_of(type_), of_each(parts))
-        case Record(cls, parts) if type_ in (WIDE, FRACTION):
-            return (WideInteger if type_ == WIDE else Rational)(cls, of_each(parts))
+        case Record(cls, parts) if _is_exact(type_):
+            return (WideInteger if cls is int else Rational)(cls, of_each(parts))
         case Record(cls, parts) if is_array(type_):
             return NumpyArray(cls, of_each(parts))
         case Record(cls, parts):

@@ -9,7 +9,7 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 from statesearch._inspect import MISSING
-from statesearch._state import HIGHEST, LIMBS, LOWEST, AnyTuple, Shape
+from statesearch._state import FEWEST_LIMBS, MOST_LIMBS, AnyTuple, Shape, words_in
 
 SCALARS = frozenset({int, bool, float, str, NoneType})
 
@@ -317,9 +317,7 @@ INT, BOOL = Int(frozenset({int})), Int(frozenset({bool}))
 FLOAT = Float()
 COMPLEX = Record(complex, (FLOAT, FLOAT))
 FRACTION = Record(Fraction, (INT, INT))
-WIDE = Record(int, (INT,) * LIMBS)
-"""An int that does not fit in one word, as its limbs."""
-ANY_INT = Union((INT, WIDE))
+TOO_LARGE = Opaque(f"an integer of more than {64 * MOST_LIMBS:,} bits with its sign")
 STR = Symbol(str)
 TEXT = Seq(str, STR)
 """A string that is spelt out. Each item is a string of one character."""
@@ -330,6 +328,16 @@ BYTES = Seq(bytes, INT)
 NONE, TRUE, FALSE = Known(None), Known(True), Known(False)
 ABSENT = Known(MISSING)
 """A variable with no value, or an attribute that is not there."""
+
+
+def wide_int(limbs: int) -> Record:
+    """The type of an int that does not fit in one word, but does in this many."""
+    return Record(int, (INT,) * max(limbs, FEWEST_LIMBS))
+
+
+def is_wide(type_: Type) -> bool:
+    """Whether :func:`wide_int` gave this type."""
+    return isinstance(type_, Record) and type_.cls is int
 
 
 def name_of(thing: Any) -> str:
@@ -379,9 +387,9 @@ def describe(type_: Type) -> str:
         return "a string that only Python can format"
     if type_ == NONE:
         return "None"
-    is_large = isinstance(type_, Known) and cls is int and not LOWEST <= type_.value <= HIGHEST
-    if is_large or type_ == WIDE:
-        return "an integer of more than 64 bits"
+    words = words_in(type_.value) if isinstance(type_, Known) and cls is int else 1
+    if words > 1 or is_wide(type_):
+        return TOO_LARGE.name if words > MOST_LIMBS else "an integer of more than 64 bits"
     if isinstance(type_, NumpyFloat):
         return f"a NumPy {type_}"
     if cls is AnyTuple:

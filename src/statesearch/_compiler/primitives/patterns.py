@@ -59,7 +59,7 @@ def plain_integer(type_: Type) -> bool:
 
 def wide(type_: Type) -> bool:
     """An int that takes more than a word. It is no :func:`integer`."""
-    return general(type_) == ir.WIDE
+    return ir.is_wide(general(type_))
 
 
 def fraction(type_: Type) -> bool:

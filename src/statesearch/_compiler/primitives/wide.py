@@ -1,8 +1,9 @@
 """Ints beyond 64 bits.
 
-``WIDE`` holds only what ``INT`` cannot, so each int has one form, and a result is of their union.
-Arithmetic on two ``INT``s gives that union only on a line that has been *promoted*, for it has
-overflowed. Elsewhere it keeps to one word and its speed.
+A wide type holds only what ``INT`` cannot, and a result is of their union. Arithmetic on two
+``INT``s gives that union only on a line that has been *promoted*, for it has overflowed. Elsewhere
+it keeps to one word and its speed. A result has as many limbs as the widest operand, and one that
+may overflow has at least the environment's.
 """
 
 from __future__ import annotations
@@ -14,7 +15,18 @@ from functools import partial
 from typing import Any
 
 from statesearch._compiler.backend import Code, Operand, WideArithmetic, Word
-from statesearch._compiler.ir import ANY_INT, BOOL, INT, Instruction, Known, Type, Value, name_of
+from statesearch._compiler.ir import (
+    BOOL,
+    INT,
+    Instruction,
+    Known,
+    Type,
+    Union,
+    Value,
+    general,
+    name_of,
+    wide_int,
+)
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, known
 from statesearch._compiler.primitives.numbers import COMPARISONS, PROMOTED, Operator
@@ -31,14 +43,20 @@ _EXAMPLE = """x = n + 2**64
 return x * n, x - 2**64, x // -7, x % 10, x & n, x ^ n, x >> n + 4, -x, ~x, x > n, x.bit_length()"""
 
 
-def _apply(b: Builder, op: Operator, emit: Callable[..., Word], *values: Value) -> Value:
-    def write(code: Code, *operands: Operand) -> Word | Sequence[Word]:
-        wide = WideArithmetic(code)
-        number = emit(wide, *map(wide.load, operands))
-        return wide.words(number) if code.result == ANY_INT else wide.low_word(number)
+def _common_type(operands: Sequence[Value | Operand], limbs: int = 0) -> Type:
+    return wide_int(max(limbs, *(general(each.type).width for each in operands)))
 
-    what = Instruction(f"wide_{name_of(op).strip('_')}", write)
-    return b.apply(what, INT if _fits_a_word(op, [v.type for v in values]) else ANY_INT, *values)
+
+def _apply(b: Builder, op: Operator, emit: Callable[..., Word], *values: Value) -> Value:
+    type_ = _common_type(values, b.environment.limbs if op in _MAY_OVERFLOW else 0)
+    result = INT if _fits_a_word(op, [v.type for v in values]) else Union((INT, type_))
+
+    def write(code: Code, *operands: Operand) -> Word | Sequence[Word]:
+        wide = WideArithmetic(code, type_.width)
+        number = emit(wide, *map(wide.load, operands))
+        return wide.low_word(number) if result == INT else wide.words(number)
+
+    return b.apply(Instruction(f"wide_{name_of(op).strip('_')}", write), result, *values)
 
 
 def _fits_a_word(op: Operator, types: Sequence[Type]) -> bool:
@@ -77,7 +95,7 @@ def _lower(op: Operator, b: Builder, *values: Value) -> Value:
 
 
 def _comparison(test: str, code: Code, x: Operand, y: Operand) -> Word:
-    wide = WideArithmetic(code)
+    wide = WideArithmetic(code, _common_type((x, y)).width)
     return wide.compare(test if test in ("eq", "ne") else f"s{test}", wide.load(x), wide.load(y))
 
 

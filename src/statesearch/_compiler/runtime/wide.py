@@ -32,8 +32,12 @@ def divmod_(a: int, b: int) -> tuple[int, int]:
 
 def digest(number: int, seed: int) -> int:
     """It is that of the equal float, if there is one."""
-    if (zeros := (number & -number).bit_length() - 1) < number.bit_length() - 53:
-        return intrinsics.digest(limbs(number), seed)
+    bits, zeros = number.bit_length(), (number & -number).bit_length() - 1
+    if zeros < bits - 53 or bits > 1024:
+        for place, limb in enumerate(limbs(number)):
+            if 64 * place < bits:  # The type may have more limbs than the number needs.
+                seed = intrinsics.digest(limb, seed)
+        return seed
     size = float(abs(number) >> zeros & 2**53 - 1) * 2.0**zeros
     return intrinsics.digest(size if number > 0 else -size, seed)
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import operator
+from fractions import Fraction
 from types import FunctionType
 from typing import Any
 
@@ -24,6 +25,7 @@ from statesearch._compiler import (
     limit,
     order_is_arbitrary,
     read_row,
+    refuse,
     write_row,
 )
 from statesearch._engines.native.costs import FIRST_FLOAT, word_of
@@ -128,7 +130,7 @@ def _write_moves(
         if count >= room:
             return FULL
         if step_cost is not None:
-            tag = cost_word(call, step_cost(state, action, child))
+            tag = cost_word(call, step_cost(state, action, child), step_cost)
             if tag < 0:
                 if tag == CLOSED:
                     continue
@@ -143,20 +145,30 @@ def _write_moves(
     return count
 
 
-def cost_word(call: Call, given: Any) -> int:
-    """The word for a number, a status, or ``CLOSED``."""
+def cost_word(call: Call, given: Any, method: Any = None) -> int:
+    """The word for a number that a method has given, a status, or ``CLOSED``."""
     if is_float(given):
         if (number := float(given)) < 0.0:
             limit("a negative cost")
         if number == math.inf:
             return CLOSED
         return word_of(number) if call.is_mixed else NOT_WHOLE
-    cost = operator.index(given)
+    cost = _whole(given, method)
     if is_below(cost, FIRST_FLOAT):
         return cost
     if cost < 0:
         limit("a negative cost")
     return COST_OVERFLOW if call.is_mixed else cost
+
+
+def _whole(given: Any, method: Any) -> int:
+    if isinstance(given, Fraction):
+        return refuse(
+            "a Fraction as a cost or an estimate",
+            "Multiply all of them by a common denominator and give ints, or write float(...).",
+            method,
+        )
+    return operator.index(given)
 
 
 def is_goal(methods: Methods, call: Call, row: Words) -> int:
@@ -171,7 +183,7 @@ def heuristic(methods: Methods, call: Call, row: Words) -> int:
         if (number := float(given)) == math.inf:
             return DEAD_END
         return cost_word(call, number) if number > 0.0 else 0
-    estimate = operator.index(given)
+    estimate = _whole(given, methods.heuristic)
     if estimate == DEAD_END:
         limit("a heuristic of 2**63 - 1")
     return cost_word(call, max(estimate, 0))

@@ -157,7 +157,7 @@ def _make(
             continue
         step = 1
         if methods.step_cost is not None:
-            step = cost_word(call, methods.step_cost(state, action, after))
+            step = cost_word(call, methods.step_cost(state, action, after), methods.step_cost)
         if step >= 0:
             child = Node.at(end)
             if not write_row(methods.state, row_of(child), call.state_sizes, after):
