@@ -50,6 +50,7 @@ def check(expression, cases):
     [
         *("x + y, x - z", "x * y", "divmod(x, y)", "x % 2**64, x // 2**70, x % 8, x % 1000"),
         *("x & y, x | y, x ^ y, x & 255, x & -2, x & 2**64 - 1", "x >> n", "x << n % 66"),
+        "y % x, y % -(2**190), y & 2**191 - 1, y & 2**200 - 1, y & -(2**70)",
         *("-x, ~x, abs(y), +z, int(z), not z", "x.bit_length(), x.bit_count(), x ** (n % 2)"),
         *("x < y, x == y, x >= 2**64, x != None", "min(x, y, z), sorted([x, y, z])[1]"),
         *("sum([x, y, z])", "{x: 1, 2**64: 2, 1: 3}.get(y, 0)", "isinstance(x, int), x.numerator"),
@@ -121,6 +122,10 @@ PROBLEMS = {
     "a board of 128 bits": ("0", "n | 1 << n.bit_count() * 9", "n ^ 1 << 127"),
     "a power": ("3", "n**3 % 2**61", "n + 1"),
     "wide from the start": ("-(2**64)", "n // 2", "-n + 1"),
+    "a board of 400 bits": ("2**399 + 1", "n ^ n >> 20", "n | 1 << n.bit_count() * 31 % 400"),
+    "1,000 bits": ("0", "n ^ MASKS[depth]", "(n >> 3 | KEYS[depth]) & 2**1000 - 1"),
+    "growth to 480 bits": ("-3", "n << 40", "n + 1"),
+    "members of two widths": ("frozenset({2**70})", "n | {KEYS[depth]}", "n ^ {MASKS[depth % 2]}"),
     "wide members": ("frozenset()", "n | {KEYS[len(n)]}", "n ^ {KEYS[len(n) % 3], 1}"),
     "fractions": ("Fraction(1)", "n / 2 + HALF", "1 - n * 3"),
     "ints and fractions": ("1", "n + HALF", "n * 2"),
@@ -144,7 +149,8 @@ def problem_of(start, first, second):
     """
     rng = random.Random(2)
     keys = [rng.getrandbits(64) for _ in range(40)]
-    names = define(source, KEYS=keys, HALF=Fraction(1, 2), Fraction=Fraction)
+    masks = [rng.getrandbits(1000) for _ in range(12)]
+    names = define(source, KEYS=keys, MASKS=masks, HALF=Fraction(1, 2), Fraction=Fraction)
     return Problem.from_functions(names["start"], names["moves"], lambda state: state[0] == 12)
 
 
@@ -154,7 +160,9 @@ def test_searches_agree_with_python(name):
     assert outcome(problem, "compiled") == outcome(problem, "python")
 
 
-@pytest.mark.parametrize("name", ["wide from the start", "fractions", "ints and fractions"])
+@pytest.mark.parametrize(
+    "name", ["wide from the start", "1,000 bits", "fractions", "ints and fractions"]
+)
 def test_states_come_back_in_their_own_classes(name):
     problem = problem_of(*PROBLEMS[name])
     compiled, python = (
@@ -164,13 +172,43 @@ def test_states_come_back_in_their_own_classes(name):
     assert compiled == python
 
 
-@pytest.mark.parametrize("name", ["a board of 128 bits", "wide from the start"])
+@pytest.mark.parametrize("name", ["a board of 128 bits", "1,000 bits", "wide from the start"])
 def test_a_disk_leaves_such_states_to_python(name, tmp_path):
     problem = problem_of(*PROBLEMS[name])
     counted = census(problem, engine=Disk(tmp_path / "folder"))
     assert counted.sizes == census(problem, engine="python").sizes
 
 
+@pytest.mark.parametrize("method", ["step_cost", "heuristic"])
+def test_a_fraction_as_a_cost_is_refused_at_its_line(method):
+    class Thirds(Problem):
+        def initial_state(self):
+            return 0
+
+        def successors(self, n):
+            yield "on", n + 1
+
+        def is_goal(self, n):
+            return n == 3
+
+    def third(self, *_):
+        return Fraction(1, 3)
+
+    setattr(Thirds, method, third)
+    with pytest.raises(CompileError, match=r"(?s)\AFile .* in third.*common denominator"):
+        solve(Thirds(), engine="compiled")
+
+
+def test_an_int_beyond_the_bound_spoils_no_other_in_its_table():
+    table = [[1], [2**100]], [[2]], [[3]], [[4]], [[2**3000]]
+
+    def moves(n):
+        yield 0, (n + table[n % 4][-1][0]) % 11
+
+    problem = Problem.from_functions(0, moves, lambda n: False)
+    assert outcome(problem, "compiled") == outcome(problem, "python")
+
+
 def test_an_int_that_outgrows_the_limbs_is_refused():
-    with pytest.raises(CompileError, match="192"):
+    with pytest.raises(CompileError, match="2,048"):
         solve(problem_of("3", "n * n", "n * n + 1"), engine="compiled")

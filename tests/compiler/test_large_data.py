@@ -155,7 +155,7 @@ def test_every_item_of_a_table_is_read_back(kind):
 
 
 @pytest.mark.usefixtures("short_is_long")
-@pytest.mark.parametrize(("last", "message"), [(2**200, "64 bits"), (float("nan"), "NaN")])
+@pytest.mark.parametrize(("last", "message"), [(2**3000, "2,048 bits"), (float("nan"), "NaN")])
 def test_a_last_number_that_has_no_word_is_refused(last, message):
     table = [*map(type(last), range(MANY)), last]
     names = define("def moves(n):\n    yield 0, int(table[-1] > n)", table=table)

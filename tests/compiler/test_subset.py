@@ -278,7 +278,7 @@ RAISES = {
 }
 
 REFUSED = {
-    "n & 2**200 - 1": "more than 64 bits",
+    "n & 2**3000 - 1": "more than 2,048 bits",
     "int(2 ** n)": "negative exponent",
     "(2**60 + n) / 3 > 0": "too large to be a float",
     "int(self.huge[n % 3] + self.grid[0, 0])": "gives a float",

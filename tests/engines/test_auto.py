@@ -491,7 +491,7 @@ def test_layers_go_on_when_python_has_run_out(room_for_40_states):
 
 
 def test_if_that_is_refused_the_result_is_pythons(room_for_40_states):
-    huge = Problem.from_functions(2**270, lambda n: [("on", n + 1)], never)
+    huge = Problem.from_functions(2**2700, lambda n: [("on", n + 1)], never)
     assert outcome(huge, "auto") == outcome(huge, "python")
     assert dict(distances(huge)) == dict(distances(huge, engine="python")) != {}
 

@@ -112,7 +112,7 @@ class Labelled:
 
 @pytest.mark.parametrize(
     ("state", "why"),
-    [(2**200, "more than 64 bits"), (Labelled(0, 0), "equality is not that of")],
+    [(2**2047, "more than 2,048 bits"), (Labelled(0, 0), "equality is not that of")],
 )
 def test_states_that_cannot_be_held(state, why):
     with pytest.raises(CompileError, match=why):

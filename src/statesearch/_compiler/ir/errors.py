@@ -99,7 +99,7 @@ OVERFLOW = Reason(
     kind=LIMIT,
 )
 WIDE_OVERFLOW = OVERFLOW._replace(
-    what=f"an integer that outgrows its room, which is 64 bits and can grow to {64 * MOST_LIMBS:,}"
+    what=f"an integer beyond 64 bits that outgrows its room, of {64 * MOST_LIMBS:,} bits at most"
 )
 SIDE_EFFECTS = (
     "side effects: this changes, or may change, something outside the call",

@@ -2,8 +2,8 @@
 
 A wide type holds only what ``INT`` cannot, and a result is of their union. Arithmetic on two
 ``INT``s gives that union only on a line that has been *promoted*, for it has overflowed. Elsewhere
-it keeps to one word and its speed. A result has as many limbs as the widest operand, and one that
-may overflow has at least the environment's.
+it keeps to one word and its speed. An operation works on as many limbs as its widest operand has,
+and one that may overflow on at least the environment's ``limbs``.
 """
 
 from __future__ import annotations
@@ -49,21 +49,25 @@ def _common_type(operands: Sequence[Value | Operand], limbs: int = 0) -> Type:
 
 def _apply(b: Builder, op: Operator, emit: Callable[..., Word], *values: Value) -> Value:
     type_ = _common_type(values, b.environment.limbs if op in _MAY_OVERFLOW else 0)
-    result = INT if _fits_a_word(op, [v.type for v in values]) else Union((INT, type_))
+    bound = _bound(op, [value.type for value in values], type_)
+    result = Union((INT, bound)) if p.wide(bound) else INT
 
     def write(code: Code, *operands: Operand) -> Word | Sequence[Word]:
         wide = WideArithmetic(code, type_.width)
         number = emit(wide, *map(wide.load, operands))
-        return wide.low_word(number) if result == INT else wide.words(number)
+        return wide.low_word(number) if result == INT else wide.words(number)[: result.width]
 
     return b.apply(Instruction(f"wide_{name_of(op).strip('_')}", write), result, *values)
 
 
-def _fits_a_word(op: Operator, types: Sequence[Type]) -> bool:
-    """Whether the result is sure to."""
+def _bound(op: Operator, types: Sequence[Type], common: Type) -> Type:
+    """The narrowest of the types that is sure to have room for the result."""
     if op is operator.and_:
-        return any(p.integer(t) and isinstance(t, Known) and t.value >= 0 for t in types)
-    return op in (int.bit_count, int.bit_length) or (op is operator.mod and p.integer(types[1]))
+        masks = [general(t) for t in types if isinstance(t, Known) and t.value >= 0]
+        return min([common, *masks], key=lambda each: each.width)
+    if op in (int.bit_count, int.bit_length):
+        return INT
+    return general(types[1]) if op is operator.mod else common
 
 
 _EMITTERS: dict[Operator, Callable[..., Word]] = {
