@@ -58,7 +58,7 @@ def test_the_plain_call_prints_just_what_python_does(loud, capsys):
 
 def test_an_overflow_does_not_have_python_print_early(capsys):
     def moves(n):
-        if n * 2**190 % 5 == 2:
+        if n * 2**2046 % 5 == 2:
             print(n)
         yield 0, n + 1
 

@@ -180,7 +180,10 @@ def test_a_method_with_a_side_effect_stays_and_runs_once_for_each_state(reasons)
 
 
 def doubling(goal):
-    return Problem.from_functions(1, lambda n: [("double", 2 * n)], lambda n: n.bit_length() > goal)
+    def moves(n):
+        return [("double 11 times", n << 11)]
+
+    return Problem.from_functions(1, moves, lambda n: n.bit_length() > 11 * goal)
 
 
 @pytest.mark.parametrize("name", ["bfs", "astar", "shortest_solutions"])
@@ -195,7 +198,7 @@ def test_python_carries_on_where_machine_code_stops_fitting(name, monkeypatch, r
 
 
 def test_layers_go_back_to_python():
-    assert [list(layer) for layer in islice(layers(doubling(0)), 70)] == [[2**n] for n in range(70)]
+    assert list(map(list, islice(layers(doubling(0)), 70))) == [[2048**n] for n in range(70)]
 
 
 class Escape(Problem):

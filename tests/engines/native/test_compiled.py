@@ -99,9 +99,9 @@ def test_states_with_little_in_them(start):
 
 def test_a_doubling_state_is_never_called_unsolvable():
     problem = Problem.from_functions(1, lambda n: [("double", n * 2)], lambda n: n % 7 == 0)
-    assert solve(problem, max_depth=150, engine="compiled").reason == "max_depth"
+    assert solve(problem, max_depth=2000, engine="compiled").reason == "max_depth"
     with pytest.raises(CompileError, match=r'test_compiled.py", line \d+(.|\n)*64 bits'):
-        solve(problem, max_depth=200, engine="compiled")
+        solve(problem, max_depth=2100, engine="compiled")
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ def test_exits_at_random_leave_pythons_result(kind, name, taken, batches, monkey
 
 
 def scrambled(n):
-    yield 0, (n * 2**190 + 1) % 1_000_003
+    yield 0, (n * 2**2046 + 1) % 1_000_003
 
 
 def test_a_search_of_nothing_but_exits_is_refused_and_runs_in_python():
