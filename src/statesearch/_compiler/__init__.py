@@ -7,7 +7,15 @@
 """
 
 from statesearch._compiler.data import Snapshot
-from statesearch._compiler.ir import LEFT, OVERFLOW, RAISES, STORABLE, Fault, possible_baggage
+from statesearch._compiler.ir import (
+    LEFT,
+    OVERFLOW,
+    RAISES,
+    STORABLE,
+    WIDE_OVERFLOW,
+    Fault,
+    possible_baggage,
+)
 from statesearch._compiler.memory import (
     CACHE_LINE,
     CANCELLED,
@@ -72,6 +80,7 @@ __all__ = [
     "OVERFLOW",
     "RAISES",
     "STORABLE",
+    "WIDE_OVERFLOW",
     "Address",
     "Array",
     "Bytes",

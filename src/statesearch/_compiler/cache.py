@@ -27,6 +27,7 @@ from statesearch._compiler.data import Step
 from statesearch._compiler.unit import Unit
 from statesearch._core import unchecked
 from statesearch._inspect import code_digest, qualified_name
+from statesearch._state import FEWEST_LIMBS
 
 _SUFFIX = ".code"
 _VARIANTS = 16
@@ -88,16 +89,20 @@ def _own_digest() -> bytes:
 
 
 def key_for(
-    entries: Sequence[FunctionType], subject: object, promoted: frozenset[str] = frozenset()
+    entries: Sequence[FunctionType],
+    subject: object,
+    promoted: frozenset[str] = frozenset(),
+    limbs: int = FEWEST_LIMBS,
 ) -> str:
-    """A digest of the entries, the functions that the subject holds, and the promoted places."""
+    """A digest of the entries, the functions that the subject holds, and the room for ints."""
     names = getattr(subject, "__dict__", None) or getattr(subject, "__slots__", ())
     facts = []
     for held in *entries, *(unchecked(getattr(subject, name, None)) for name in names):
         function = getattr(held, "__func__", held)
         owner = qualified_name(type(getattr(held, "__self__", held)))
         facts.append((owner, isinstance(function, FunctionType) and code_digest(function.__code__)))
-    return hashlib.sha256(_own_digest() + repr((facts, sorted(promoted))).encode()).hexdigest()
+    text = repr((facts, sorted(promoted), limbs))
+    return hashlib.sha256(_own_digest() + text.encode()).hexdigest()
 
 
 def key_for_unit(unit: Unit) -> str:

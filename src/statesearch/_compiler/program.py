@@ -37,7 +37,7 @@ from statesearch._compiler.memory import FIRST_FAULT, Constants, Context, Functi
 from statesearch._compiler.monitor import Monitor
 from statesearch._core import CompileError, without_collection, without_forks
 from statesearch._inspect import reaches
-from statesearch._state import Blank, Shape, Symbols, inner_shapes
+from statesearch._state import FEWEST_LIMBS, Blank, Shape, Symbols, inner_shapes
 
 P = ParamSpec("P")
 Samples = Mapping[RowType, Sequence[object]]
@@ -155,6 +155,7 @@ def compile_program(
     *,
     may_mask: bool = False,
     promoted: frozenset[str] = frozenset(),
+    limbs: int = FEWEST_LIMBS,
     may_defer: bool = False,
 ) -> Program:
     """Machine code for some module-level functions, from a cache if it is there.
@@ -166,6 +167,7 @@ def compile_program(
     The type of each kind of row covers its ``samples``, and all that the entries write as one.
     If it ``may_mask``, frozensets in rows become bit masks where their members allow it.
     Arithmetic gives ints beyond 64 bits at the ``promoted`` places, which are those of faults.
+    There, and on wide ints, it has at least this many ``limbs`` of 64 bits for its result.
     If it ``may_defer``, a *blocker* that a search could get round is a fault once it is reached.
     That is a construct that does not compile, or one that prints, logs or warns.
 
@@ -175,7 +177,7 @@ def compile_program(
     with without_forks:
         import llvmlite  # noqa: F401
 
-    key, roots = cache.key_for(entries, subject, promoted), (subject, *entries)
+    key, roots = cache.key_for(entries, subject, promoted, limbs), (subject, *entries)
 
     def bind(build: Build, layout: Layout, data: Environment | Found) -> Program:
         manifest = build.manifest
@@ -214,7 +216,7 @@ def compile_program(
                 return bind(build, _layout(saved.manifest, environment), environment)
     monitor.before_translating()
     environment = Environment(roots, samples, monitor)
-    environment.promoted = promoted
+    environment.promoted, environment.limbs = promoted, limbs
     with monitor.compiling(), without_collection():
         with without_forks:
             from statesearch._compiler import jit, translation

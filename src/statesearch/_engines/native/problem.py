@@ -16,6 +16,7 @@ from statesearch._compiler import (
     OVERFLOW,
     RAISES,
     STORABLE,
+    WIDE_OVERFLOW,
     Monitor,
     Program,
     compile_program,
@@ -43,15 +44,19 @@ from statesearch._engines.native.status import (
 )
 from statesearch._engines.search import code_key
 from statesearch._state import (
+    FEWEST_LIMBS,
     HIGHEST,
+    MOST_LIMBS,
     Codec,
     DoesNotFit,
     Packing,
     Ranges,
     Shape,
+    WideInteger,
     extremes,
     flatten,
     grown,
+    inner_shapes,
     longest,
     peers,
 )
@@ -146,8 +151,9 @@ class CompiledProblem:
         self._may_defer = may_defer
         self._may_drop = may_defer and not hands_back_states and bool(possible_baggage(starts[0]))
         self._may_promote = may_mask
-        self._overflowed = self._promoted = frozenset[str]()
-        """The places where ints have overflowed, and those of them that now have wide ints."""
+        self._promoted, self._limbs = frozenset[str](), FEWEST_LIMBS
+        self._outgrown = frozenset[str | int]({MOST_LIMBS})
+        """The places and the numbers of limbs for which compiling again has no more to offer."""
         try:
             key = self.rules.state_key or (
                 itself if any(map(starts_with_key, starts[:1])) else None
@@ -196,6 +202,7 @@ class CompiledProblem:
                 monitor,
                 may_mask=self._may_mask,
                 promoted=self._promoted,
+                limbs=self._limbs,
                 may_defer=self._may_defer,
             )
             self.snapshot = partial(self.program.snapshot, entries, methods, samples)
@@ -224,20 +231,29 @@ class CompiledProblem:
         self._fit(self._shape, self.program.shapes.get(KEY), monitor.poll)
 
     def can_promote(self, status: int) -> bool:
-        """Whether a status is that of an overflow, on a line that is yet to try wide ints."""
+        """Whether a status is that of an overflow, and more room for ints is yet to be tried."""
         if not self._may_promote or status > FIRST_FAULT:
             return False
         reason, place = self.program.fault(status)
-        return reason.what == OVERFLOW.what and place not in self._overflowed
+        if reason.what == WIDE_OVERFLOW.what:
+            return self._limbs not in self._outgrown
+        return reason.what == OVERFLOW.what and place not in self._outgrown
 
     def _promote(self, status: int) -> None:
-        """Compile again with wide ints on the line of that overflow, unless they are refused."""
-        place, before = self.program.fault(status).place, self._promoted
-        self._overflowed, self._promoted = self._overflowed | {place}, before | {place}
+        """Compile again with wide ints on that line, or with more limbs, unless that is refused."""
+        (reason, place), before = self.program.fault(status), (self._promoted, self._limbs)
+        stored = (x.width for x in inner_shapes(self._shape) if isinstance(x, WideInteger))
+        limbs = max([self._limbs, *stored])
+        if reason.what == OVERFLOW.what:
+            self._outgrown |= {place}
+            self._promoted, self._limbs = self._promoted | {place}, limbs
+        else:
+            self._outgrown |= {self._limbs}
+            self._limbs = min(2 * limbs + 2, MOST_LIMBS)
         try:
             self._recompile(self._monitor)
         except CompileError:
-            self._promoted = before
+            self._promoted, self._limbs = before
             self._recompile(self._monitor)
 
     def with_own_codecs(self) -> CompiledProblem:
