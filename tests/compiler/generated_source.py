@@ -325,7 +325,8 @@ WITH_PYTHON = [
         ints="noted($I)",
     ),
     Feature(
-        ints="int(np.hypot($I % 9, 0.3) * 99); int(np.dot(($I % 9, 1), (2, 3))); len(f'{$I / 7:.2f}')",
+        ints="int(np.hypot($I % 9, 0.3) * 99); int(np.dot(($I % 9, 1), (2, 3)))",
+        conditions="(len(f'{$I / 7:.2f}') > 4)",
         tuples="tuple(np.roll(np.arange(4), $I % 9).tolist())",
     ),
     Feature(ints="{'n': $I, 't': $T}['n']", tuples="{'n': $I, 't': $T}['t']"),

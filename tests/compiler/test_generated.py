@@ -8,7 +8,7 @@ from statesearch import census
 
 # Mostly different rules, and one set of rules with all its data.
 SEEDS = [*range(VARIANTS), *range(VARIANTS, 22 * VARIANTS, VARIANTS)]
-REFUSED = {110, 140, 180}
+REFUSED = {70, 110, 140, 180}
 """Every other seed must compile."""
 
 

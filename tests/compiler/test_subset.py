@@ -284,7 +284,7 @@ REFUSED = {
     "int(self.huge[n % 3] + self.grid[0, 0])": "gives a float",
     "self.flags[n % 3] + self.flags[0]": "NumPy type",
     "int(self.small[n % 3] << 1)": "NumPy type",
-    "sum(self.grid[0] @ self.grid[n % 3])": "between a ndarray",
+    "1 if self.grid[n % 3] + 1 else 0": "truth of a ndarray",
     "self.counts[n]": "defaultdict",
     "math.inf * n > 0": "NaN",
     "tuple(set(t))": "would not be Python's",
