@@ -80,7 +80,8 @@ class Recovery(Lowering):
             callee = _function_of(operands[0].type)[0] if step.kind == "call" else None
             is_seen_through = failure.reason == UNREACHABLE and _is_users(callee)
             is_judged &= failure.reason.kind != RAISES and not is_seen_through
-            self.end_with(failure)
+            is_derived = any(UNKNOWN in options_of(operand.type) for operand in operands)
+            self.end_with(Failure(UNREACHABLE) if is_derived and self.function.is_library else failure)
             self.block = BasicBlock()
             first.terminator.edges += (Edge(self.block),)
         if is_judged:

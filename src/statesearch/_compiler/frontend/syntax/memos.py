@@ -60,6 +60,9 @@ def _test(statements: Sequence[ast.stmt]) -> tuple[Memo, ast.If, bool] | None:
     """A memo with no body yet, its ``if``, and whether that asks if the key is there."""
     match statements:
         case [ast.If(ast.Compare(key, [ast.In() | ast.NotIn() as op], [table]), _, []) as test, *_]:
+            match table:
+                case ast.Call(ast.Attribute(inner, "keys"), [], []):
+                    table = inner
             return Memo(table, key, [], 1, None, False), test, isinstance(op, ast.In)
         case [
             ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(table, "get"), [key], [])),
