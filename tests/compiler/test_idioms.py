@@ -109,3 +109,37 @@ def test_a_cached_property_is_not_worked_out_for_objects_that_the_search_never_m
     )
     assert solve(names["problem"], engine="compiled").states == (1, 2, 4, 8)
     assert "double" not in vars(names["NODES"][49])
+
+
+class Named(Problem):
+    """A table of bound methods, a memo tested by its keys, and costs out of a mixed list."""
+
+    def __init__(self):
+        self.rules, self.known = [self.up, self.twice], {}
+
+    def up(self, n):
+        return n + 1
+
+    def twice(self, n):
+        if n in self.known.keys():  # noqa: SIM118
+            return self.known[n]
+        self.known[n] = 2 * n
+        return self.known[n]
+
+    def initial_state(self):
+        return 1
+
+    def successors(self, n):
+        for rule in self.rules:
+            entry = [len(rule.__name__) / 2, (n,), [hasattr(rule, "absent")]]
+            yield entry[0], rule(n)
+
+    def step_cost(self, n, action, after):
+        return action
+
+    def is_goal(self, n):
+        return n == 37
+
+
+def test_the_name_of_a_bound_method():
+    assert solve(Named(), engine="compiled").states == solve(Named(), engine="python").states

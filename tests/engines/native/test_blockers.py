@@ -18,6 +18,7 @@ import pytest
 
 from statesearch import CompileError, Disk, Problem, census
 from statesearch._engines.auto import compilation, history
+from statesearch._engines.native import exits
 
 pytestmark = pytest.mark.skipif(compilation._is_traced(), reason="It would stay in Python.")
 
@@ -301,3 +302,14 @@ def test_a_counter_in_the_key_counts_pythons_calls_alone(moves_at_once):
 def test_disk_runs_methods_with_a_blocker_in_python(tmp_path):
     found = census(ring(root, 7, 600), engine=Disk(tmp_path))
     assert found.sizes == census(ring(root, 7, 600), engine="python").sizes
+
+
+def test_a_common_exit_is_taken_once_for_each_state(monkeypatch):
+    def answer(*arguments, original=exits.SideExits.answer):
+        taken.append(None)
+        return original(*arguments)
+
+    taken = []
+    monkeypatch.setattr(exits.SideExits, "answer", answer)
+    assert census(ring(root, 7, 200_000), engine="compiled").total == 200_000
+    assert 400 <= len(taken) < 500

@@ -263,7 +263,10 @@ def _of_instance(b: Builder, owner: Value, cls: type, name: str) -> Value:
             return bind(b, found, owner, known(cls))
         if lookup(cls, "__getattr__") is not MISSING:
             return call_special(b, owner, "__getattr__", known(name))
-        if isinstance(owner.type, Known | Symbol) and slot_owner(cls, "__getattribute__") is not object:
+        if (
+            isinstance(owner.type, Known | Symbol)
+            and slot_owner(cls, "__getattribute__") is not object
+        ):
             # A class in C may look further, as a bound method does in its function.
             found_in_c = b.read_of(owner, "attribute", name, is_constant=True)
             return b.present(found_in_c, _missing(owner, name))

@@ -81,7 +81,9 @@ class Recovery(Lowering):
             is_seen_through = failure.reason == UNREACHABLE and _is_users(callee)
             is_judged &= failure.reason.kind != RAISES and not is_seen_through
             is_derived = any(UNKNOWN in options_of(operand.type) for operand in operands)
-            self.end_with(Failure(UNREACHABLE) if is_derived and self.function.is_library else failure)
+            self.end_with(
+                Failure(UNREACHABLE) if is_derived and self.function.is_library else failure
+            )
             self.block = BasicBlock()
             first.terminator.edges += (Edge(self.block),)
         if is_judged:

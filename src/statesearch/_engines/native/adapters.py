@@ -168,6 +168,8 @@ def _whole(given: Any, method: Any) -> int:
             "Multiply all of them by a common denominator and give ints, or write float(...).",
             method,
         )
+    if isinstance(given, (tuple, list, str)):  # Its type may be that of a list of unlike items.
+        limit("a cost or an estimate that is no number")
     return operator.index(given)
 
 

@@ -145,7 +145,7 @@ class NativeSearch(Generic[A]):
         pool = self._pool = self._pool or borrow_pool(self._threads)
         algorithm = self._algorithm = self._algorithm or self._class(problem, self._watch, pool)
         try:
-            with problem.errands.taken(pool, lambda: algorithm.counts()[1]):
+            with problem.errands.taken(pool, lambda: algorithm.counts()[0]):
                 [result] = pool.map(
                     work, [algorithm], partial(self._check, algorithm), algorithm.call_off
                 )

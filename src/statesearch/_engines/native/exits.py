@@ -2,7 +2,8 @@
 
 The call is first met as a fault, in its turn, so Python makes none that its own search would not.
 Then the work is tried again, and the kernel waits in a callback while the caller's thread makes the
-call, where Ctrl-C can end it. Only a program that does nothing but compute has exits, for one may
+call, where Ctrl-C can end it. Trying again is dear, so a fault that has had a few exits gets the
+next ones at once. Only a program that does nothing but compute has exits, for one may
 be taken twice. Whatever an exit cannot answer, an exception included, stays a fault.
 """
 
@@ -11,6 +12,7 @@ from __future__ import annotations
 import ctypes
 import math
 import weakref
+from collections import Counter
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -24,6 +26,8 @@ from statesearch._engines.native.status import DEAD_END, FULL, NOT_WHOLE, TOO_LO
 from statesearch._engines.native.storage import Encoder
 from statesearch._inspect import parts
 from statesearch._state import Codec, DoesNotFit, flatten, grown, is_lossless
+
+_TO_TRUST = 3
 
 
 class _EndsWith(Exception):
@@ -39,22 +43,29 @@ class SideExits:
         self.problem, self._code, self._states, self._keys = problem, code, states, keys
         self.due: set[tuple[str, tuple[int, ...]]] = set()
         """The methods and rows whose turn has come."""
+        self._turns = Counter[int]()
+        """How often each status has been met in its turn."""
         _living[id(self)] = self
 
     def allow(self, fault: Faulted) -> bool:
         """Whether an exit will now be tried for this fault, which it has not been yet."""
-        shape, call = self._states.codec.shape, (fault.method, tuple(fault.row))
-        if call in self.due or not (self.problem.program.only_computes and is_lossless(shape)):
-            return False
-        is_blocker = self.problem.program.fault(fault.status).reason.kind == LEFT
-        if not self.problem.errands.has_room(is_blocker, self.problem.can_promote(fault.status)):
-            return False
-        self.due.add(call)
-        return True
+        self._turns[fault.status] += 1
+        return self._admit((fault.method, tuple(fault.row)), fault.status)
 
-    def is_due(self, call: Call, method: int, row: Words) -> bool:
-        """Whether :meth:`allow` has allowed this call."""
-        return (self._code.name_at(method), tuple(row.read(call.state_width))) in self.due
+    def is_due(self, call: Call, status: int, method: int, row: Words) -> bool:
+        """Whether to make this call now."""
+        asked = self._code.name_at(method), tuple(row.read(call.state_width))
+        return asked in self.due or (self._turns[status] > _TO_TRUST and self._admit(asked, status))
+
+    def _admit(self, call: tuple[str, tuple[int, ...]], status: int) -> bool:
+        problem = self.problem
+        is_possible = problem.program.only_computes and is_lossless(self._states.codec.shape)
+        if call in self.due or not is_possible:
+            return False
+        is_blocker = problem.program.fault(status).reason.kind == LEFT
+        if has_room := problem.errands.has_room(is_blocker, problem.can_promote(status)):
+            self.due.add(call)
+        return has_room
 
     def answer(self, call: Call, status: int, method: int, row: Words, *rest: int) -> int:
         """What the method with this address gives for a row, or else the fault's own status."""
@@ -136,7 +147,7 @@ _living: weakref.WeakValueDictionary[int, SideExits] = weakref.WeakValueDictiona
 def _take_exit(number: int, call: int, status: int, method: int, row: int, *rest: int) -> int:
     try:
         exits = _living[number]
-        if not exits.is_due(Call.at(call), method, Words(row)):
+        if not exits.is_due(Call.at(call), status, method, Words(row)):
             return status
         answer = partial(exits.answer, Call.at(call), status, method, Words(row), *rest)
         return exits.problem.errands.ask(answer, status)
