@@ -103,6 +103,7 @@ def compare(body):
         "a = copy.deepcopy(i)\na[0], a[1] = a[1], a[0]\na[2, 1:] = 2.7\na.T[0] = 1, 2, n\nreturn a",
         "np.subtract((n, 1), (2, 3)), np.multiply(n, x), np.isfinite(x), np.isinf(x[0]), x.ravel()",
         "x[np.array([n % 4, 0])], i.copy()[u[0] % 3], np.shape(i)[1]",
+        "a = np.array([x, h])\nb = a.ravel()\nb[5] = n\nreturn a, a.reshape(4, -1)",
         "a, t = i[0].copy(), 0\nfor v in a:\n    a[-1] += 1\n    t += int(v)\nreturn t",
     ],
 )
@@ -115,13 +116,14 @@ def test_numpys_answer(body):
     [
         "np.cos(n), np.sin(x), np.arctan2(x[0], n + 0.5), np.hypot(*x[:2]), np.deg2rad(n * 30.0)",
         "x.sum(), np.linalg.norm(x), np.linalg.norm(x - h, ord=1), x.mean(), np.dot(x, h), x**3",
-        "i @ x, np.array([[n, 0.5], [1, 2]]) @ (x[0], 1), x[::-1].sum()",
+        "i @ x",
+        "np.array([[n, 0.5], [1, 2]]) @ (x[0], 1), x[::-1].sum()",
         "np.where(m, 1, 2), np.clip(i, -1, n + 5), np.minimum(n, 2), np.sign(n), np.round(x, 1)",
         "np.roll(u, n, axis=1), np.sort(x), np.concatenate((i[0], i[1])), np.vstack([x, h])",
         "np.rot90(i, n), np.flip(u), np.fliplr(i + 1), np.diag(i), i.swapaxes(0, 1), i.item(1, 2)",
         "a = i.copy()\nb = np.rot90(a)\nb[0, 0] = 9\na[2] = n\nreturn a, b",
         "a = i[:, :3].copy()\na[:] = np.rot90(a, -1)\nreturn a, np.logical_and(a > 0, n > 0)",
-        "r, c = np.unravel_index(n + 4, (3, 4))\nreturn r, c, np.allclose(x, h)",
+        "r, c = np.unravel_index(i.argmax(), i.shape)\nreturn r, c, np.allclose(x, h)",
     ],
 )
 def test_numpy_itself_answers_the_rest(body):
@@ -160,6 +162,7 @@ def test_numpys_answer_or_a_fault(body):
         "i.reshape(12)[0] = 1\nreturn i",
         "i += 1\nreturn i",
         "np.flip(i)[0] = 1\nreturn i",
+        "np.diag(i.copy())[0] = 1\nreturn i",
         "i[:, 0][0] = 1\nreturn i",
         "a = i.copy()\na /= 2\nreturn a",
         "a = [1]\na += x + 1\nreturn len(a)",

@@ -119,19 +119,18 @@ def _array(dtype: type, shape: tuple[int, ...], strides: tuple[int, ...], items:
 def kind_of(result: Any, arguments: Sequence[Any]) -> Kind:
     """That of a result. It raises ``TypeError`` if it has none."""
     np = sys.modules["numpy"]
-    if isinstance(result, tuple) and type(result) is tuple:
+    if type(result) is tuple:
         return "parts", tuple(kind_of(each, arguments) for each in result)
     if type(result) in (bool, int, float) or isinstance(result, np.generic):
         return "number", name_of_class(type(result))
     if type(result) is not np.ndarray or not result.ndim:
         raise TypeError
-    if result.flags.writeable and not any(result is each for each in arguments):
-        return "array", name_of_class(result.dtype.type), result.ndim
     for place, each in enumerate(arguments):
-        is_alike = type(each) is np.ndarray and each.dtype == result.dtype
-        if is_alike and np.may_share_memory(result, each):
+        if type(each) is np.ndarray and (result is each or np.may_share_memory(result, each)):
+            if each.dtype != result.dtype or each.flags.writeable > result.flags.writeable:
+                raise TypeError
             return "view", place, result.ndim
-    raise TypeError
+    return "array", name_of_class(result.dtype.type), result.ndim
 
 
 def _pieces(result: Any, kind: Kind, arguments: Sequence[Any]) -> Iterator[Any]:

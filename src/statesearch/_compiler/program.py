@@ -44,6 +44,9 @@ Samples = Mapping[RowType, Sequence[object]]
 
 _NO_SAMPLES: Samples = MappingProxyType({})
 _INDEXING_ARENA_WORDS = 512
+_TOUCHED = (
+    "That counts on any branch, as the data has changed in this search or is too large to tell."
+)
 _BUGS = AssertionError, AttributeError, LookupError, TypeError, ValueError
 
 
@@ -181,10 +184,11 @@ def compile_program(
 
     def bind(build: Build, layout: Layout, data: Environment | Found) -> Program:
         manifest = build.manifest
-        # Python may have been through a blocker, and changed the data so that none is met again.
-        is_unsafe = manifest.effects == Effects.ANY and not monitor.is_data_untouched()
-        if manifest.blockers and (is_unsafe or not may_defer):
+        if manifest.blockers and not may_defer:
             raise error_for(_blockers(manifest))
+        # Python may have been through a blocker, and changed the data so that none is met again.
+        if manifest.effects == Effects.ANY and not monitor.is_data_untouched():
+            raise CompileError(f"{error_for(_blockers(manifest))}\n{_TOUCHED}")
         return _bind(build, layout, data, monitor)
 
     def is_wanted(manifest: Manifest) -> bool:

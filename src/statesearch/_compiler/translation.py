@@ -17,13 +17,13 @@ from statesearch._compiler.frontend import (
     USED,
     TypeInference,
     answers_for_order,
+    are_harmless,
     are_unavoidable,
     blockers,
     changes_after_yield,
     defer,
     drop_unused_strings,
     fuse_changed_copies,
-    only_compute,
     order_faults,
     outputs,
     refusals,
@@ -138,28 +138,36 @@ def _checked(
     lists_every_blocker: bool,
 ) -> TypedProgram | list[Fault]:
     program = _settled(inference, entries, subject)
-    roots, inference = program.roots, program.inference
-    faults, blocking, refused = _faults(program), outputs(roots), refusals(roots)
-    # Python calls some entries more often than its own search would. And by another order of a set,
-    # it could come to a blocker on its way to a move that machine code gave earlier.
-    is_unordered = any(function.is_order_arbitrary for function in reachable(roots))
-    repeated = [program.entries[x.__name__] for x in entries if hasattr(x, "is_repeated")]
-    exposed = roots if is_unordered else repeated
-    is_refused = bool(faults or outputs(exposed) or (refused and are_unavoidable(roots)))
-    effects = Effects.OUTPUT if blocking else Effects.NONE
-    if refused and is_refused and not lists_every_blocker:
-        blocking = refused
-    elif refused:
-        is_exposed = bool(refusals(exposed))
-        blocking = blockers(roots, functools.partial(inference.recover, roots))
-        effects = Effects.NONE if inference.has_recovered and only_compute(roots) else Effects.ANY
-        is_refused |= is_exposed and effects is Effects.ANY
-        if not is_refused:
-            program = _settled(inference.afresh(), entries, subject)
-            is_refused = bool(faults := _faults(program))
-            defer(program.roots)
-    if is_refused:
-        return list(dict.fromkeys([*blocking, *faults]))
+    roots, exposed = program.roots, _exposed(program, entries)
+    faults, refused, writing = _faults(program), refusals(roots), outputs(roots)
+    is_hopeless = bool(faults or outputs(exposed) or (refused and are_unavoidable(roots)))
+    if is_hopeless and not (refused and lists_every_blocker):
+        return [*refused, *writing, *faults]
+    if not refused:
+        return _finished(program, writing, Effects.OUTPUT if writing else Effects.NONE)
+    must_be_harmless, spoilt = bool(refusals(exposed)), program.inference
+    found = blockers(roots, functools.partial(spoilt.recover, roots))
+    is_harmless = spoilt.has_recovered and are_harmless(roots)
+    if is_hopeless or (must_be_harmless and not is_harmless):
+        return list(dict.fromkeys([*found, *faults]))
+    program = _settled(spoilt.afresh(), entries, subject)
+    defer(program.roots)
+    effects = Effects.NONE if is_harmless else Effects.ANY
+    return _faults(program) or _finished(program, found, effects)
+
+
+def _exposed(program: TypedProgram, entries: Sequence[FunctionType]) -> list[Function]:
+    """The entries in which Python could come to a blocker before machine code has.
+
+    It calls some more often than its own search would. And by another order of a set, it could meet
+    one on its way to a move that machine code gave earlier.
+    """
+    if any(function.is_order_arbitrary for function in reachable(program.roots)):
+        return program.roots
+    return [program.entries[x.__name__] for x in entries if hasattr(x, "is_repeated")]
+
+
+def _finished(program: TypedProgram, blocking: Sequence[Fault], effects: Effects) -> TypedProgram:
     _simplify(program.roots, program.inference)
     rows = {kind: site.item for kind, site in program.inference.rows.items()}
     return attrs.evolve(

@@ -1,5 +1,7 @@
 """What does not compile costs nothing on a branch that is never taken, and little on a rare one."""
 
+import copy
+import enum
 import heapq
 import itertools
 import json
@@ -133,6 +135,37 @@ def as_an_output(self, n):
     return n
 
 
+def as_a_later_output(self, n):
+    np.clip(self.table + 1, 0, n, self.table)
+    return n
+
+
+class Kind(enum.Enum):
+    ONLY = 1
+
+    def note(self):
+        Tallied.seen.append(self)
+
+
+class Tallied(NamedTuple):
+    value: int
+    seen = []  # noqa: RUF012
+
+
+def by_an_enum(self, n):
+    Kind(int(Decimal(1))).note()
+    return n
+
+
+def by_a_class_attribute(self, n):
+    max(Tallied(1), json.loads("[0]"), key=len).seen.append(n)
+    return n
+
+
+def in_a_copy(self, n):
+    return copy.deepcopy([n, int(Decimal(1))])[1]
+
+
 def by_a_key(self, n):
     return sorted(json.loads("[1, 2]"), key=lambda x: self.log.append(x) or x)[0]
 
@@ -184,11 +217,12 @@ def by_a_file(self, n):
         return len(file.readline()) + n
 
 
-COMPUTING = [root, in_a_list, from_the_data, in_a_record, by_numpy]
+COMPUTING = [root, in_a_list, from_the_data, in_a_record, by_numpy, in_a_copy]
 ACTING = [
     *(counted, counted_later, counted_for_each, through_an_alias, in_place, in_a_heap),
     *(as_an_output, by_a_key, by_a_generator, by_a_method, by_a_default, by_an_iterator),
     *(by_chance, by_a_global, by_text, by_a_stream, by_a_print, by_a_file),
+    *(as_a_later_output, by_an_enum, by_a_class_attribute),
 ]
 
 
@@ -208,6 +242,7 @@ def moves_at_once(monkeypatch):
 @pytest.mark.parametrize("jump", COMPUTING + ACTING)
 def test_a_branch_that_is_never_taken_costs_nothing(jump, moves_at_once):
     assert census(ring(jump, -1), engine="compiled").total == SIZE
+    census(ring(jump, -1, 9))
     count = census(ring(jump, -1, 200_000))
     assert (count.total, count.stats.engine) == (200_000, "compiled")
 
@@ -225,7 +260,7 @@ def test_one_that_may_act_is_refused_when_it_is_reached_and_not_run(jump, capsys
     with pytest.raises(CompileError, match=r"test_blockers\.py"):
         census(problem, engine="compiled")
     assert problem.watched() == ring(jump, 7).watched()
-    assert (calls, capsys.readouterr().out) == (CALLS, "")
+    assert (calls, capsys.readouterr().out, Tallied.seen) == (CALLS, "", [])
 
 
 @pytest.mark.parametrize("jump", [counted, through_an_alias, by_an_iterator, by_a_stream])

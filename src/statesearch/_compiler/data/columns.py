@@ -106,7 +106,7 @@ class Columns:
         self.strings: set[str] = set()
         """Those that may have no numbers yet."""
         self.carried: set[int] = set()
-        """The ids of the lists and dicts that states carry about. They are known by identity."""
+        """The ids of the first start's large lists and dicts, which are known by identity."""
         self._taken: dict[tuple[object, ...], tuple[object, Any]] = {}
         self._stand_ins: dict[int, tuple[object, object]] = {}
 

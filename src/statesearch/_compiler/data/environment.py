@@ -52,7 +52,7 @@ from statesearch._state import FEWEST_LIMBS, HIGHEST, LOWEST, Symbols
 
 _LONGEST_CONSTANT_TEXT = 200
 _LARGEST_CONSTANT = 64
-_LARGEST_RECORD = 2048
+_LARGEST_RECORD = _LARGEST_FIELD = 2048
 # States start out as records this long, so that code written for one length gets the best types.
 _SHORT_SAMPLE = 16
 
@@ -308,7 +308,7 @@ def _is_large(part: Any) -> bool:
     """Whether a field of a state is so large that it is surely a map, which all states share."""
     if type(part) not in (list, dict) or not part:
         return False
-    return len(part) * max(length_hint(part[0]) if type(part) is list else 1, 1) > _LARGEST_RECORD
+    return len(part) * max(length_hint(part[0]) if type(part) is list else 1, 1) > _LARGEST_FIELD
 
 
 def as_constant(value: Any, use: str, *, is_self: bool = False) -> Type | None:

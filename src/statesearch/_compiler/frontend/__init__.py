@@ -5,10 +5,10 @@ from statesearch._compiler.frontend.changed_copies import fuse_changed_copies
 from statesearch._compiler.frontend.inference import TypeInference
 from statesearch._compiler.frontend.order import answers_for_order, order_faults
 from statesearch._compiler.frontend.refusals import (
+    are_harmless,
     are_unavoidable,
     blockers,
     defer,
-    only_compute,
     outputs,
     refusals,
 )
@@ -19,13 +19,13 @@ __all__ = [
     "USED",
     "TypeInference",
     "answers_for_order",
+    "are_harmless",
     "are_unavoidable",
     "blockers",
     "changes_after_yield",
     "defer",
     "drop_unused_strings",
     "fuse_changed_copies",
-    "only_compute",
     "order_faults",
     "outputs",
     "refusals",

@@ -12,6 +12,7 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from types import FunctionType, GeneratorType, ModuleType, NoneType
 
 from statesearch._compiler.frontend.syntax import Step
@@ -27,6 +28,8 @@ from statesearch._compiler.ir import (
     Symbol,
     Type,
     class_of,
+    is_array,
+    options_of,
 )
 from statesearch._inspect import (
     is_frozen,
@@ -73,9 +76,14 @@ def of_step(step: Step, operands: Sequence[Type]) -> set[str]:
         return {ACTS}
     found = {hazard for type_ in operands for inner in type_.walk() for hazard in _of_type(inner)}
     if step.kind == "call":
-        callee, count = getattr(operands[0], "value", None), len(operands) - 1
-        is_given_output = count > getattr(callee, "nin", count)  # That is a ufunc's.
-        if is_given_output or {None, "out", "overwrite_input"} & {*step.detail.keywords}:
+        callee, last = getattr(operands[0], "value", None), options_of(operands[-1])
+        # NumPy may write to an array that comes after a ufunc's inputs, or after two arguments.
+        is_late = len(operands) - (callee is not None) > getattr(callee, "nin", 2)
+        if (is_late and any(x == UNKNOWN or is_array(x) for x in last)) or {
+            None,
+            "out",
+            "overwrite_input",
+        } & {*step.detail.keywords}:
             found.add(WRITES)
         if callee is getattr:
             found.update(_of_name(getattr(operands[2], "value", None)))
@@ -129,17 +137,21 @@ def _is_quiet(code: object) -> bool:
 
 
 def _of_class(cls: type) -> Iterator[str]:
-    """Python may call any of the methods that somebody wrote."""
+    """Python may call any of the methods that somebody wrote, or read any class attribute."""
     if issubclass(cls, defaultdict):  # Reading it adds keys.
         yield WRITES
     for base in cls.__mro__:
-        if not all(map(_is_quiet, [base] if is_stable(base) else _methods(base))):
+        if not (
+            _is_quiet(base) if is_stable(base) else all(starmap(_is_inert, vars(base).items()))
+        ):
             yield ACTS
 
 
-def _methods(cls: type) -> Iterator[object]:
-    for name, held in vars(cls).items():
-        for inside in "fget", "func", "__wrapped__":
-            held = getattr(held, inside, held)
-        if isinstance(held, FunctionType) and not name.startswith("__annotate"):
-            yield held
+def _is_inert(name: str, held: object) -> bool:
+    for inside in "fget", "func", "__wrapped__":
+        held = getattr(held, inside, held)
+    if isinstance(held, FunctionType):
+        return name.startswith("__annotate") or _is_quiet(held)
+    is_plumbing = name[0] == name[-1] == "_" or name in ("_field_defaults", "_abc_impl")
+    is_field = is_stable(type(held)) and hasattr(held, "__get__")
+    return is_plumbing or is_field or isinstance(held, _UNCHANGING)

@@ -79,6 +79,7 @@ class Recovery(Lowering):
                 raise
             callee = _function_of(operands[0].type)[0] if step.kind == "call" else None
             is_seen_through = failure.reason == UNREACHABLE and _is_users(callee)
+            is_seen_through &= not isinstance(callee, type)
             is_judged &= failure.reason.kind != RAISES and not is_seen_through
             is_derived = any(UNKNOWN in options_of(operand.type) for operand in operands)
             self.end_with(

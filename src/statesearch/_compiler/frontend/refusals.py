@@ -119,8 +119,8 @@ def are_unavoidable(entries: Sequence[Function]) -> bool:
     return is_outright or any(map(_refusing, ours)) or bool(_blockers(barren, _refusing))
 
 
-def only_compute(entries: Sequence[Function]) -> bool:
-    """Whether Python does nothing else past the refusals. It is for after ``recover``."""
+def are_harmless(entries: Sequence[Function]) -> bool:
+    """Whether Python only computes past the refusals. It is for after ``recover``."""
     steps = [x for function in reachable(entries) for x in _instructions(function)]
     steps = [each for each in steps if each.instruction is hazards.python_step]
     judged = {None, *(step.place for step in steps)}

@@ -176,7 +176,7 @@ def _layout(b: Builder, value: Value) -> Value:
     if not isinstance(type_, Buffer) or not is_array(type_):
         _classes(type_)
         return b.pack(tuple, [value, known(0), b.pack(tuple, []), b.pack(tuple, [])])
-    if type_.dimensions > 1 and not isinstance(type_.item, Int):
+    if type_.dimensions > 1:
         b.declare(OTHER_ORDER)
     # The storage has an item at every byte, since that is the unit of a buffer's strides.
     address, *extents = _extents(b, value)
@@ -190,6 +190,11 @@ def _layout(b: Builder, value: Value) -> Value:
 def _note_other_order(b: Builder) -> Value:
     b.declare(OTHER_ORDER)
     return known(None)
+
+
+@expands(arrays.may_have_other_order)
+def _may_have_other_order(b: Builder) -> Value:
+    return known(b.holds(OTHER_ORDER))
 
 
 @expands(arrays.load, p.anything, p.integer)
@@ -228,7 +233,10 @@ def attribute(b: Builder, array: Value, name: str) -> Value:
     """One of the ``ATTRIBUTES``."""
     if name == "T":
         return b.call(arrays.transposed, array)
-    shape = b.part(_layout(b, array), 2)
+    if isinstance(array.type, Buffer):
+        shape = b.pack(tuple, _extents(b, array)[1::2])
+    else:
+        shape = b.part(_layout(b, array), 2)
     if name == "shape":
         return shape
     return b.call(arrays.size_of if name == "size" else len, shape)

@@ -111,7 +111,8 @@ def _refusal(value: Value) -> Refusal:
 
 
 def _copy_of_object(b: Builder, value: Value, part_copier: object) -> Value:
-    cls = class_of(value.type)
+    if (cls := class_of(value.type)) is None:
+        raise _refusal(value)
     is_special = any(own_method(cls, name) and not is_frozen(cls) for name in _PROTOCOL)
     if not is_plain_class(cls) or is_special:
         raise _refusal(value)

@@ -52,6 +52,7 @@ class _Examples:
     b: Builder
     length: int
     number: int
+    in_tuples: int
     takes_numpy: bool = False
     """Whether an int that is sometimes NumPy's is that."""
 
@@ -64,10 +65,10 @@ class _Examples:
             places = np.indices((self.length,) * dimensions).sum(0) % self.length
             is_whole = isinstance(item, Int)
             array = (places if is_whole else places / 9 + 0.25).astype(class_of(item))
-            array.flags.writeable = False
+            array.flags.writeable = any(map(p.local_list, type_.walk()))
             return array
         if p.fixed(type_):
-            return tuple(map(self.of, type_.inner))
+            return tuple(map(attrs.evolve(self, number=self.in_tuples).of, type_.inner))
         if arrays.nested(type_):
             items = [self.of(_item_of(self.b, type_)) for _ in range(self.length)]
             return items if p.a_list(type_) else tuple(items)
@@ -134,10 +135,8 @@ def _payload(b: Builder, value: Value) -> Value:
 
 def _result_kind(b: Builder, name: str, types: Sequence[Type], keywords: Sequence[str]) -> Kind:
     """It must not rest on what compiled code does not know of the arguments."""
-    for length, number in itertools.product((2, 3, 4, 1), (1, 0)):
-        first, second = (
-            list(map(_Examples(b, length, number, x).of, types)) for x in (False, True)
-        )
+    for choices in itertools.product((2, 3, 4, 1), (1, 0), (1, 2)):
+        first, second = (list(map(_Examples(b, *choices, x).of, types)) for x in (False, True))
         other = list(map(callee.reordered, second))
         for each in filter(lambda x: getattr(x, "ndim", 0), other):
             each.flags.writeable = False

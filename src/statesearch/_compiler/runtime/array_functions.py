@@ -128,15 +128,14 @@ def reshape(x: Any, /, *lengths: Any) -> Any:
     if not size or size_of(shape) != size or min(shape) < 0 or given.count(-1) > 1:
         limit("reshape() of an empty array, or to another size")
     storage, first, old, strides = layout(x)
-    if len(old) == 1:
-        return arrays.array_of(
-            storage, first, shape, arrays.c_strides(shape, strides[0]), dtype_of(x)
-        )
     # Whether NumPy gives a view depends on how it has laid out the items.
-    if arrays.is_writable(storage):
-        refuse(
-            "reshape() of an array of several dimensions that can change", "Call flatten() first."
-        )
+    if len(old) == 1 or arrays.is_writable(storage):
+        if len(old) > 1 and arrays.may_have_other_order():
+            refuse("a new shape for a local array of several dimensions", "Call flatten() first.")
+        if strides != arrays.c_strides(old, strides[-1]):
+            limit("a new shape for part of an array")
+        steps = arrays.c_strides(shape, strides[-1])
+        return arrays.array_of(storage, first, shape, steps, dtype_of(x))
     return arrays.contiguous(arrays.read_only(arrays.flat_tuple(x)), shape, dtype_of(x))
 
 

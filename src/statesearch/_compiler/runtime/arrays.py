@@ -81,6 +81,11 @@ def note_other_order() -> None:
     only_compiled()
 
 
+def may_have_other_order() -> bool:
+    """Whether that has been said."""
+    only_compiled()
+
+
 def shape_of(array: Any) -> Any:
     return layout(array)[2]
 

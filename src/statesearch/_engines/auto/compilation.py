@@ -82,15 +82,16 @@ class Compilation(Generic[S]):
         self._snapshot: HeapSnapshot | None = None
 
     def before_python(self) -> None:
-        """Note what the data holds, if that may be asked. Most code has no use for it."""
-        if not self._has_python_run and self._history.wants_snapshot:
-            self._history.wants_snapshot = False
+        """Note what the data holds, while that is cheap. Most code has no use for it."""
+        if not self._has_python_run and self._history.snapshot_credit > 0:
+            began = perf_counter()
             roots = [part for side in self._sides for part in attrs.astuple(side, recurse=False)]
             self._snapshot = HeapSnapshot.of_code(roots, _MOST_IN_A_SNAPSHOT)
+            self._history.snapshot_credit -= perf_counter() - began
         self._has_python_run = True
 
     def _is_data_untouched(self) -> bool:
-        self._history.wants_snapshot = True
+        self._history.snapshot_credit = math.inf
         return self._snapshot.is_current() if self._snapshot else not self._has_python_run
 
     def seconds_to_next_step(self, seconds: float) -> float:

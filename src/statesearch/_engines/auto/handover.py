@@ -23,6 +23,7 @@ from statesearch._engines.workers import close_idle_pools
 S = TypeVar("S", bound=AnySearch)
 
 _LARGE_IN_A_ROW = 3
+_SNAPSHOT_SHARE = 0.01
 _MOST_KEY_BYTES = 64
 """Later keys may be smaller than the first, but seldom smaller than both that and this."""
 _OTHER_STATES = "A second search finds other states, so the methods must have changed their data."
@@ -166,6 +167,7 @@ class Handover(Generic[S]):
             spent, self._resumed = perf_counter() - self._resumed, 0
             self._seconds += spent
             self._history.seconds += spent
+            self._history.snapshot_credit += _SNAPSHOT_SHARE * spent
 
     def _on_timer(self) -> None:
         self._count_time()

@@ -28,8 +28,8 @@ class History:
     refusal: str = ""
     """The reason to log for a search that ends in Python."""
     is_loaded: bool = False
-    wants_snapshot: bool = True
-    """Whether the next search is to note its data, as the first does."""
+    snapshot_credit: float = 0.005
+    """The seconds that searches may still spend on noting their data before they begin."""
     overhead: float = CALL_SECONDS
     """The time to set up a native search."""
     native_seconds: float = 0
