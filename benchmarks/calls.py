@@ -35,14 +35,17 @@ def _imported(path: str) -> Any:
 
 
 def program(path: str, engine: str | None = None) -> tuple[float, object]:
-    """One of the everyday programs, unchanged. With no engine, it is the plain call."""
+    """One of the everyday programs, unchanged. With no engine, it is the plain call.
+
+    It gives the seconds and the engine that ran last.
+    """
     module = _imported(path)
     call = census if module.KIND == "census" else solve
     seconds, result = _timed(call, module.make(), **({"engine": engine} if engine else {}))
     answer = result.total if call is census else result.unwrap().cost
     if answer != module.EXPECTED:
         sys.exit(f"{module.__name__} gave {answer}, but the answer is {module.EXPECTED}")
-    return seconds, answer
+    return seconds, result.stats.engine
 
 
 def compiled_program(path: str) -> float | None:

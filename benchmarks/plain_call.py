@@ -26,10 +26,15 @@ def _paths() -> list[Path]:
 
 
 def _round(path: Path) -> Round:
-    """The seconds in Python, of the plain call with each cache, and compiled if it compiles."""
+    """The seconds in Python, of the plain call with each cache, and compiled if it compiles.
+
+    ``moved`` says whether the plain call ended in machine code, with the empty cache.
+    """
     cache = empty_cache()
     seconds = {"python": call("program", path, "python")[0]}
-    seconds |= {name: call("program", path, cache=cache)[0] for name in CACHES}
+    plain = {name: call("program", path, cache=cache) for name in CACHES}
+    seconds |= {name: plain[name][0] for name in CACHES}
+    seconds["moved"] = plain["empty"][1] == "compiled"
     compiled = call("compiled_program", path, cache=cache)
     return seconds if compiled is None else seconds | {"compiled": compiled}
 
@@ -55,7 +60,8 @@ def _measure(path: Path) -> list[Round]:
         for name in (*CACHES, "compiled")
     )
     seconds = statistics.median(each["python"] for each in rounds)
-    print(f"{path.stem:24}{seconds:8.2f} s{''.join(gains)}", flush=True)
+    stayed = "" if rounds[0]["moved"] else "  in Python"
+    print(f"{path.stem:24}{seconds:8.2f} s{''.join(gains)}{stayed}", flush=True)
     return rounds
 
 
@@ -66,10 +72,12 @@ def programs() -> None:
     measured = {path.stem: _measure(path) for path in paths}
     compiled = [rounds for rounds in measured.values() if "compiled" in rounds[0]]
     print(f"All {len(measured)} programs gave the expected answer, and {len(compiled)} compiled.")
+    moved = sum(rounds[0]["moved"] for rounds in measured.values())
+    print(f"With an empty cache, {moved} plain calls ended in machine code.")
+    for name, goal in zip(CACHES, (2.5, 4), strict=True):
+        mean = statistics.geometric_mean(_gain(rounds, name) for rounds in measured.values())
+        note(f"Geometric mean of all: Python / plain call, {name} cache", mean, f"at least {goal}")
     if compiled:
-        for name, goal in zip(CACHES, (1.5, 3), strict=True):
-            mean = statistics.geometric_mean(_gain(rounds, name) for rounds in compiled)
-            note(f"Geometric mean: Python / plain call, {name} cache", mean, f"at least {goal}")
         gains = [_gain(rounds, "compiled") for rounds in compiled]
         note("Median: Python / compiled", statistics.median(gains), "at least 15")
         note("Least: Python / compiled", min(gains), "at least 1")

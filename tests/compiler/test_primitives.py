@@ -1,5 +1,6 @@
 """Every entry in the table of primitives is documented, and agrees with Python on its example."""
 
+import operator
 import runpy
 import sys
 import textwrap
@@ -80,7 +81,7 @@ def test_every_function_that_a_user_can_call_has_an_example():
     ]
     writes = runpy.run_path(str(DOCS / "list_primitives.py"))["writes"]  # See test_output.py.
     lacking = [function for function in lacking if not writes(function)]
-    assert lacking == [setattr], "its tests need classes, and are in test_objects.py"
+    assert {*lacking} == {setattr, operator.matmul}, "See test_objects and test_numpy_arrays."
 
 
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="later versions have more built-ins")
