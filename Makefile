@@ -20,6 +20,7 @@ docs: $(READY)
 	$(BIN)/sphinx-build -q -E -W --keep-going -b html docs build/docs
 
 bench: $(READY)
+	$(BIN)/python hatch_build.py
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
 clean:

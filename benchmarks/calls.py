@@ -5,7 +5,9 @@ Nothing here imports more than a user's script would, so a call pays for whateve
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
+import io
 import json
 import statistics
 import sys
@@ -41,7 +43,8 @@ def program(path: str, engine: str | None = None) -> tuple[float, object]:
     """
     module = _imported(path)
     call = census if module.KIND == "census" else solve
-    seconds, result = _timed(call, module.make(), **({"engine": engine} if engine else {}))
+    with contextlib.redirect_stdout(io.StringIO()):
+        seconds, result = _timed(call, module.make(), **({"engine": engine} if engine else {}))
     answer = result.total if call is census else result.unwrap().cost
     if answer != module.EXPECTED:
         sys.exit(f"{module.__name__} gave {answer}, but the answer is {module.EXPECTED}")

@@ -113,8 +113,8 @@ def test_it_installs_elsewhere_and_solves_both_puzzles_with_no_extras(tmp_path, 
         subprocess.run(command, check=True, cwd=copy, capture_output=True)
 
     copy, site = tmp_path / "copy", tmp_path / "site"
-    shutil.copytree(ROOT / "src", copy / "src")
-    for name in "pyproject.toml", "README.md", "LICENSE":
+    shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("kernels"))
+    for name in "pyproject.toml", "README.md", "LICENSE", "hatch_build.py":
         shutil.copy(ROOT / name, copy)
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--wheel", "--no-isolation")
@@ -136,6 +136,11 @@ def test_it_installs_elsewhere_and_solves_both_puzzles_with_no_extras(tmp_path, 
     )
     assert subprocess.check_output([sys.executable, "-S", "-c", script], cwd=site) == b"2 1\n"
     assert (site / "statesearch/py.typed").exists()
+    script = (
+        "from statesearch._engines.native import *; from statesearch._compiler import *;"
+        "print(is_prebuilt(BestFirst.kernels))"
+    )
+    assert subprocess.check_output([sys.executable, "-S", "-c", script], cwd=site) == b"True\n"
     assert (site / f"statesearch-{statesearch.__version__}.dist-info").exists()
     command = [sys.executable, "-S", site / "bin/statesearch", "box"]
     assert subprocess.check_output(command, input=b"SB.T", env={"PYTHONPATH": site}) == b"2\n"

@@ -6,7 +6,7 @@
 - ``backend`` writes a ``unit`` of LLVM's text, and ``jit`` makes machine code of it.
 """
 
-from statesearch._compiler.data import Snapshot
+from statesearch._compiler.data import SCANNER_KERNELS, Snapshot
 from statesearch._compiler.ir import (
     LEFT,
     OVERFLOW,
@@ -66,6 +66,7 @@ from statesearch._compiler.memory import (
     write_row,
 )
 from statesearch._compiler.monitor import Monitor
+from statesearch._compiler.prebuilt import is_prebuilt, prebuild
 from statesearch._compiler.program import CompilerBug, Program, compile_program, format_ir
 from statesearch._compiler.runtime import MOST_MEMBERS, digest
 
@@ -79,6 +80,7 @@ __all__ = [
     "OUT_OF_ARENA",
     "OVERFLOW",
     "RAISES",
+    "SCANNER_KERNELS",
     "STORABLE",
     "WIDE_OVERFLOW",
     "Address",
@@ -113,6 +115,7 @@ __all__ = [
     "format_ir",
     "is_below",
     "is_float",
+    "is_prebuilt",
     "limit",
     "load_vector",
     "lowest_bit",
@@ -122,6 +125,7 @@ __all__ = [
     "order_is_arbitrary",
     "peek",
     "possible_baggage",
+    "prebuild",
     "prefetch",
     "publish",
     "published",

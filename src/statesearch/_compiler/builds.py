@@ -41,12 +41,29 @@ class Build:
         self.key, self.manifest = key, manifest
         self.usable, self.final = threading.Event(), threading.Event()
         """Set once there is any code, and once there is more than a draft, or else an error."""
-        self.library: Library | None = None
+        self._library: Library | None = None
+        self._draft = b""
+        """Code that is yet to be loaded."""
         self.error: Exception | None = None
         self.last_fit: tuple[Shortcut, Layout] | None = None
         """For objects like the last that it was used for again."""
         self._started: set[bool] = set()
         self._has_final_code = False
+
+    @property
+    def library(self) -> Library | None:
+        """The best code so far.
+
+        A draft is loaded here, and not by the thread that waited for it. That would have to get the
+        GIL back from a search in Python at each of many calls.
+        """
+        with without_forks:
+            if self._draft and not self._has_final_code:
+                from statesearch._compiler import jit
+
+                self._install(jit.Library(self._draft, self.manifest.unit.entries), True)
+            self._draft = b""
+            return self._library
 
     @property
     def seconds_to_finish(self) -> float:
@@ -82,7 +99,10 @@ class Build:
             try:
                 place = cache.place_for(self.key, Saved(self.manifest, jit.target(), is_draft))
                 code = jit.object_code(unit, is_draft, is_urgent, *place)
-                self._install(jit.Library(code, unit.entries), is_draft)
+                if is_draft:
+                    self._draft = code
+                else:
+                    self._install(jit.Library(code, unit.entries), is_draft)
             except Exception as error:
                 self.error = error
             self._finish(is_draft=is_draft)
@@ -96,7 +116,7 @@ class Build:
         """Use this code from now on, unless better has overtaken it."""
         with without_forks:
             if not self._has_final_code:
-                draft, self.library, self._has_final_code = self.library, library, not is_draft
+                draft, self._library, self._has_final_code = self._library, library, not is_draft
                 if draft is not None:
                     draft.hand_over(library)
 

@@ -76,9 +76,9 @@ class Saved(NamedTuple):
 
 
 @functools.cache
-def _own_digest() -> bytes:
-    """A digest of this library's source, and of the Python that runs it."""
-    digest = hashlib.sha256(f"{sys.version} {sys.platform} {sys.flags.optimize}".encode())
+def source_digest() -> bytes:
+    """A digest of this library's source."""
+    digest = hashlib.sha256()
     for folder, folders, names in os.walk(Path(__file__).parent.parent):
         folders[:] = sorted(set(folders) - {"__pycache__"})
         for name in sorted(names):
@@ -86,6 +86,10 @@ def _own_digest() -> bytes:
                 with open(os.path.join(folder, name), "rb", buffering=0) as file:
                     digest.update(file.read())
     return digest.digest()
+
+
+def _own_digest() -> bytes:
+    return source_digest() + f"{sys.version} {sys.platform} {sys.flags.optimize}".encode()
 
 
 def key_for(

@@ -9,7 +9,7 @@ from typing import ParamSpec, cast
 
 import attrs
 
-from statesearch._compiler import builds, cache
+from statesearch._compiler import builds, cache, prebuilt
 from statesearch._compiler.builds import Build, Layout
 from statesearch._compiler.cache import Effects, Manifest
 from statesearch._compiler.data import Environment, Found, SharedUniverse, Shortcut, Snapshot
@@ -160,6 +160,7 @@ def compile_program(
     promoted: frozenset[str] = frozenset(),
     limbs: int = FEWEST_LIMBS,
     may_defer: bool = False,
+    meanwhile: Callable[[], object] = tuple,
 ) -> Program:
     """Machine code for some module-level functions, from a cache if it is there.
 
@@ -173,6 +174,7 @@ def compile_program(
     There, and on wide ints, it has at least this many ``limbs`` of 64 bits for its result.
     If it ``may_defer``, a *blocker* that a search could get round is a fault once it is reached.
     That is a construct that does not compile, or one that prints, logs or warns.
+    ``meanwhile`` is called before translating, to give LLVM other work for that time.
 
     :raises CompileError: with the user's line, if something cannot be compiled.
     :raises ImportError: without llvmlite.
@@ -221,7 +223,11 @@ def compile_program(
     monitor.before_translating()
     environment = Environment(roots, samples, monitor)
     environment.promoted, environment.limbs = promoted, limbs
+    if subject is None and prebuilt.is_prebuilt(entries):
+        manifest = prebuilt.load(entries, environment)
+        return bind(Build(key, manifest), _layout(manifest, environment), environment)
     with monitor.compiling(), without_collection():
+        meanwhile()
         with without_forks:
             from statesearch._compiler import jit, translation
 

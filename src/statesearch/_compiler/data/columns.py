@@ -15,7 +15,7 @@ from itertools import accumulate, chain, islice, repeat
 from operator import attrgetter, iadd, itemgetter, mul
 from typing import Any, ParamSpec, TypeVar, cast
 
-from statesearch._compiler.data.scanner import KERNELS, Rows, Scanner, has_known_layout
+from statesearch._compiler.data.scanner import SCANNER_KERNELS, Rows, Scanner, has_known_layout
 from statesearch._compiler.monitor import Monitor
 from statesearch._core import CompileError
 from statesearch._inspect import MISSING, STAND_INS, fields
@@ -122,7 +122,7 @@ class Columns:
 
     @functools.cached_property
     def _scanner(self) -> Scanner | None:
-        functions = self.monitor.load(KERNELS) if has_known_layout() else None
+        functions = self.monitor.load(SCANNER_KERNELS) if has_known_layout() else None
         return Scanner(functions, self.monitor) if functions else None
 
     def _scanner_for(self, values: Sequence[Any]) -> Scanner | None:

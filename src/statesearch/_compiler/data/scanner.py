@@ -136,7 +136,7 @@ def add_up(words: Words, count: int, start: int, step: int) -> int:
     return 0
 
 
-KERNELS = scan, add_up
+SCANNER_KERNELS = scan, add_up
 
 
 @functools.cache

@@ -90,8 +90,12 @@ class Compilation(Generic[S]):
             self._history.snapshot_credit -= perf_counter() - began
         self._has_python_run = True
 
-    def _is_data_untouched(self) -> bool:
+    def _needs_data_untouched(self) -> bool:
         self._history.snapshot_credit = math.inf
+        return self.is_data_untouched()
+
+    def is_data_untouched(self) -> bool:
+        """Whether it is known to be as it was before this search."""
         return self._snapshot.is_current() if self._snapshot else not self._has_python_run
 
     def seconds_to_next_step(self, seconds: float) -> float:
@@ -167,7 +171,7 @@ class Compilation(Generic[S]):
             watch,
             counts,
             history.seconds,
-            self._is_data_untouched,
+            self._needs_data_untouched,
             may_translate=is_due and has_time,
         )
         history.pending = monitor.pending

@@ -217,7 +217,8 @@ class Handover(Generic[S]):
         try:
             supervisor.start()
             self._work(native)
-            if not self._has_retraced(native):
+            # With moves from a set, a key that merges unlike states may also give other counts.
+            if not (self._has_retraced(native) or self._compilation.is_data_untouched()):
                 raise Disagreement(_OTHER_STATES)
         except CompileError as error:
             refusal = CompileError(str(error))  # A traceback would keep the search's memory.

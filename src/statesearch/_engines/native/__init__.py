@@ -36,6 +36,7 @@ from statesearch._engines.native.algorithms import (
 from statesearch._engines.native.batches import BatchExpander, Found, Stream
 from statesearch._engines.native.driver import NativeSearch
 from statesearch._engines.native.monitor import Background, NotReady
+from statesearch._engines.native.prebuilding import prebuild_kernels
 from statesearch._engines.native.problem import Disagreement
 from statesearch._engines.native.status import GuardFailure, restarting
 from statesearch._engines.native.tables import dense_lookup, sparse_lookup
@@ -60,6 +61,7 @@ __all__ = [
     "Stream",
     "dense_lookup",
     "open_exhaustive",
+    "prebuild_kernels",
     "restarting",
     "sparse_lookup",
 ]

@@ -145,15 +145,17 @@ class Stream:
         return None
 
 
+BATCH_KERNELS = expand_batch, keep_pending, repack, find_goal, sort_words, rank_words
+
+
 class BatchExpander:
     """A problem's methods as machine code, with the codecs that its streams use."""
 
     def __init__(self, rules: Rules, watch: Watch, counts: Counts) -> None:
         """It raises ``CompileError``, or ``ImportError`` without the compiler."""
-        kernels = expand_batch, keep_pending, repack, find_goal, sort_words, rank_words
         monitor = Waiting(watch, counts)
         options = {"for_tree": False, "may_mask": False}
-        self._problem = problem = CompiledProblem([rules], kernels, monitor, 0, (), **options)
+        self._problem = problem = CompiledProblem([rules], BATCH_KERNELS, monitor, 0, (), **options)
         self.cover = partial(problem.cover, poll=monitor.poll)
         self.widen = partial(problem.widen, poll=monitor.poll)
         self.adopt = problem.adopt

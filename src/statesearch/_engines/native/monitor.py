@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
-from statesearch._compiler import Function, Monitor, compile_program
+from statesearch._compiler import Function, Monitor, compile_program, is_prebuilt
 from statesearch._core import Counts, Watch
 from statesearch._engines.workers import POLL_SECONDS
 
@@ -41,6 +41,19 @@ class _Briefly(Monitor):
     def wait(self, done: threading.Event) -> None:
         while not done.wait(POLL_SECONDS):
             self.poll()
+
+
+class _Starting(Monitor):
+    def wait(self, done: threading.Event) -> None:
+        raise WithLLVM
+
+
+def start_llvm(kernels: Any, monitor: Monitor) -> None:
+    """Have it begin on the kernels, if that takes no translating."""
+    if is_prebuilt(kernels):
+        (starting := _Starting()).takes_draft = monitor.takes_draft
+        with suppress(WithLLVM):
+            compile_program(kernels, monitor=starting)
 
 
 class _Loading(Monitor):

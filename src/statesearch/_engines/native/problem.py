@@ -32,7 +32,7 @@ from statesearch._engines.native.keys import (
     needs_key,
     starts_with_key,
 )
-from statesearch._engines.native.monitor import WithLLVM
+from statesearch._engines.native.monitor import WithLLVM, start_llvm
 from statesearch._engines.native.sets import are_sparse, may_suit_masks
 from statesearch._engines.native.status import (
     TOO_LONG,
@@ -204,6 +204,7 @@ class CompiledProblem:
                 promoted=self._promoted,
                 limbs=self._limbs,
                 may_defer=self._may_defer,
+                meanwhile=partial(start_llvm, kernels, monitor),
             )
             self.snapshot = partial(self.program.snapshot, entries, methods, samples)
             self._shape = self.program.shapes[methods.state]

@@ -6,7 +6,7 @@ keep ``edges``, and ``exhaustive`` has the searches behind ``distances``.
 
 from statesearch._engines.native.algorithms.all_cheapest import AllCheapestPaths
 from statesearch._engines.native.algorithms.all_shortest import AllShortestPaths
-from statesearch._engines.native.algorithms.anytime import NativeAnytime
+from statesearch._engines.native.algorithms.anytime import FEATURE_KERNELS, NativeAnytime
 from statesearch._engines.native.algorithms.best_first import BestFirst
 from statesearch._engines.native.algorithms.bidirectional import Bidirectional
 from statesearch._engines.native.algorithms.breadth_first import NativeBreadthFirst, NativeLayers
@@ -15,6 +15,7 @@ from statesearch._engines.native.algorithms.explore import NativeExploration
 from statesearch._engines.native.algorithms.idastar import IDAStar
 
 __all__ = [
+    "FEATURE_KERNELS",
     "AllCheapestPaths",
     "AllShortestPaths",
     "BestFirst",
