@@ -56,8 +56,8 @@ class Supervisor:
         seconds, in_python = now - self._began, native.states * seconds_a_state
         # It seems to stand still while it widens its packing.
         allowed = 1 + 10 * (self._advanced - self._began + seconds_a_state) + in_python
-        is_behind = native.states < self._python_states and seconds > 0.2 + self._python_seconds
-        is_slower = 0 < 2 * in_python < seconds - 0.2
+        is_behind = native.states < self._python_states and seconds > max(self._python_seconds, 0.2)
+        is_slower = 0 < 1.25 * in_python < seconds - 0.2
         if is_behind or is_slower or now - self._advanced > allowed:
             raise CompileError(SLOWER)
         self._go_on(now)
