@@ -138,6 +138,9 @@ class Watch:
         """
         self.incumbent: tuple[float, list[Any]] | None = None
         """The cost and the states of the best solution so far. Here it outlasts any one engine."""
+        self._blocker: str | None = None
+        self._blocked_from = self._notice_due = math.inf
+        self._notice: Callable[[], object] = tuple
         self._report_due = self._began + _REPORT_SECONDS
         wait = _MACHINE_SECONDS if memory.is_loaded() else _FIRST_MACHINE_SECONDS
         self._machine_due = self._began + wait
@@ -155,6 +158,17 @@ class Watch:
         """Make this solution the incumbent, if it is cheaper."""
         if self.incumbent is None or cost < self.incumbent[0]:
             self.incumbent = cost, path
+
+    def block(
+        self, reason: str, after: float, notice_after: float, notice: Callable[[], object]
+    ) -> None:
+        """Say why the search is not in machine code. Both times count from its start."""
+        self._blocker, self._blocked_from = reason, self._began + after
+        self._notice, self._notice_due = notice, self._began + notice_after
+
+    def unblock(self) -> None:
+        """Undo :meth:`block`."""
+        self._blocked_from = self._notice_due = math.inf
 
     def time_left(self) -> float:
         """The seconds until the timeout."""
@@ -187,6 +201,9 @@ class Watch:
         if now >= self._report_due:
             self._report_due = now + _REPORT_SECONDS
             self.report(self.stats(self.counts or search))
+        if now >= self._notice_due:
+            self._notice_due = math.inf
+            self._notice()
         self.due = min(perf_counter() + self._interval, self._alarm_due)
         if now >= self._alarm_due and (alarm := self._alarm):
             self.clear_alarm()
@@ -276,6 +293,7 @@ class Watch:
             engine=search.engine,
             setup_seconds=setup,
             best_cost=self.incumbent[0] if self.incumbent else None,
+            blocker=self._blocker if now >= self._blocked_from else None,
         )
 
     def report(self, stats: Stats) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from statesearch._core.errors import brief, missing_extra
+from statesearch._core.memory import resident_memory
 from statesearch._core.results import Stats
 from statesearch._core.threads import without_forks
 
@@ -39,6 +40,8 @@ def reporter(progress: bool | Report | None) -> Iterator[Report | None]:
 
             def show(stats: Stats) -> None:
                 bar.set_description_str(_describe(stats), refresh=False)
+                memory = f"{resident_memory() / 2**20:,.0f} MiB"
+                bar.set_postfix_str(f"{stats.engine}, {memory}", refresh=False)
                 bar.update(stats.states - bar.n)
 
             yield show

@@ -56,6 +56,8 @@ class Stats:
     """Time spent compiling. With :attr:`seconds` it makes the call's whole time."""
     best_cost: float | None = None
     """With ``strategy="anytime"``, the cost of the best solution so far, once there is one."""
+    blocker: str | None = None
+    """If the search tried to move to machine code and did not: why, where, and what to write."""
 
     __getstate__, __setstate__ = _get_fields, _set_fields
 

@@ -18,7 +18,7 @@ from statesearch._core import (
     Watch,
     passes_signal_errors,
 )
-from statesearch._engines.auto import Candidates, log_staying
+from statesearch._engines.auto import TO_LOAD, Candidates, log_staying, say_why
 from statesearch._engines.disk import Disk, open_disk_search
 from statesearch._engines.mutation import guarded
 from statesearch._engines.search import (
@@ -80,6 +80,7 @@ def open_in_memory(
         if engine == "compiled":
             raise _NotCompiled(f'{lack} Use engine="python", or strategy="astar".')
         log_staying(rules, lack)
+        say_why(sides, watch, f'{lack} It has strategy="astar".', after=TO_LOAD)
         return open_python()
 
     def open_native() -> S:

@@ -28,6 +28,10 @@ Blockers = dict[tuple[Place | None, object], Reason]
 """By the user's line, and by what tells apart those on one line."""
 
 
+def _is_installed(place: Place) -> bool:
+    return "-packages" in place.filename
+
+
 def _refusing(function: Function) -> Points:
     ends = (block.terminator for block in function.blocks())
     return [(end.place, end.reason) for end in ends if end.kind == "refuse" and end.reason]
@@ -56,8 +60,11 @@ def _blockers(entries: Sequence[Function], find: Callable[[Function], Points]) -
     callees = functools.cache(lambda function: dict.fromkeys(function.callees()))
     points = functools.cache(find)
 
-    def users(place: Place | None) -> Place | None:
-        return None if place is None or is_standard_file(place.filename) else place
+    def users(place: Place | None, outer: Place | None) -> Place | None:
+        """An installed file is the user's only if no other line leads to it."""
+        if place is None or is_standard_file(place.filename):
+            return None
+        return None if outer and _is_installed(place) and not _is_installed(outer) else place
 
     def visit(
         function: Function, blamed: Place | None, is_speculative: bool, standard: str = ""
@@ -68,13 +75,16 @@ def _blockers(entries: Sequence[Function], find: Callable[[Function], Points]) -
             return
         seen.add((function, blamed, is_speculative))
         for callee, place, is_guess in callees(function):
-            called = "" if users(place) else standard or (function.name if place else "")
-            visit(callee, users(place) or blamed, is_speculative or is_guess, called)
+            called = "" if users(place, blamed) else standard or (function.name if place else "")
+            visit(callee, users(place, blamed) or blamed, is_speculative or is_guess, called)
         for at, why in () if is_speculative and find is _refusing else points(function):
-            own, reason = users(at), why
+            own, reason = users(at, blamed), why
             place = own or blamed or at or _source_of_value(function, why)
             if (called := standard or (function.name if at else "")) and not own:
-                reason = Reason(f"a call of {called}(), from Python's own library", _WITHOUT)
+                home = (
+                    "an installed package" if at and _is_installed(at) else "Python's own library"
+                )
+                reason = Reason(f"a call of {called}(), from {home}", _WITHOUT)
             # However much is wrong inside a library's function, the user has one call to change.
             found.setdefault((place, why if own or not blamed else None), reason)
 

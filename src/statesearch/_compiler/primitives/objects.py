@@ -255,6 +255,8 @@ def _unrelated(is_equality: bool, b: Builder, x: Value, y: Value) -> Value:
 
 
 def _compare_hint(types: tuple[Type, Type]) -> str:
+    if any(describe(each).startswith("a NumPy") for each in types):
+        return "Convert the array with .tolist(), in __init__."
     is_text = LABEL in types
     return "Format only ints and strings." if is_text else "Compare their items in a loop."
 

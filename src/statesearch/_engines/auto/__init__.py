@@ -13,13 +13,16 @@ LLVM's process, and Python goes on meanwhile.
     When to take each step toward machine code, and what earlier searches have shown.
 ``room``
     Whether the compiler can have memory that Python may need.
+``notice``
+    Saying why a search stays in Python.
 ``supervisor``
     Giving up machine code that is too slow.
 """
 
-from statesearch._engines.auto.compilation import log_staying
 from statesearch._engines.auto.handover import Candidates
+from statesearch._engines.auto.history import TO_LOAD
 from statesearch._engines.auto.layers import AutoLayers
+from statesearch._engines.auto.notice import log_staying, say_why
 from statesearch._engines.auto.searches import (
     AutoBestFirst,
     AutoExploration,
@@ -28,6 +31,7 @@ from statesearch._engines.auto.searches import (
 )
 
 __all__ = [
+    "TO_LOAD",
     "AutoBestFirst",
     "AutoExploration",
     "AutoLayers",
@@ -35,4 +39,5 @@ __all__ = [
     "AutoSearch",
     "Candidates",
     "log_staying",
+    "say_why",
 ]

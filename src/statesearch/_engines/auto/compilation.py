@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import logging
 import math
 import sys
 import time
@@ -26,6 +25,7 @@ from statesearch._core import (
     without_forks,
 )
 from statesearch._engines.auto.history import CALL_SECONDS, TO_COMPILE, TO_LOAD, History
+from statesearch._engines.auto.notice import log_staying, say_why
 from statesearch._engines.auto.room import (
     LEAST_MAX_MEMORY,
     WORKING_BYTES,
@@ -36,8 +36,6 @@ from statesearch._engines.search import AnySearch, compilable
 from statesearch._inspect import HeapSnapshot, parts
 
 S = TypeVar("S", bound=AnySearch)
-
-_log = logging.getLogger("statesearch")
 
 _TIME_TO_COMPILE = 1.0
 """A search with less time left keeps it for Python, unless searches like it have added up."""
@@ -80,6 +78,8 @@ class Compilation(Generic[S]):
         self._spent = 0.0
         self._has_python_run = False
         self._snapshot: HeapSnapshot | None = None
+        if history.refusal:  # It may be long before the next try.
+            say_why(sides, watch, history.refusal, after=TO_LOAD)
 
     def before_python(self) -> None:
         """Note what the data holds, while that is cheap. Most code has no use for it."""
@@ -151,7 +151,7 @@ class Compilation(Generic[S]):
         elif room is Room.NOW:
             self._room = None
         elif not self.is_deferred:
-            log_staying(self._sides[0], _PYTHON_FIRST)
+            self._say(_PYTHON_FIRST)
         self.is_deferred = room is Room.AFTER_PYTHON
         return room is Room.NOW
 
@@ -195,6 +195,9 @@ class Compilation(Generic[S]):
             history.is_loaded, history.due = False, max(TO_COMPILE, monitor.due)
             if monitor.due:
                 history.refusal = _LARGE_DATA
+                say_why(self._sides, watch, _LARGE_DATA)
+            elif monitor.pending:
+                watch.unblock()
             if is_due and not has_time:
                 self._stay(_NO_TIME)
             return None
@@ -226,7 +229,11 @@ class Compilation(Generic[S]):
 
     def _stay(self, reason: str) -> None:
         self.stays = True
+        self._say(reason)
+
+    def _say(self, reason: str) -> None:
         log_staying(self._sides[0], reason)
+        say_why(self._sides, self._watch, reason)
 
 
 def is_out_of_memory(error: Exception) -> bool:
@@ -234,11 +241,6 @@ def is_out_of_memory(error: Exception) -> bool:
     if isinstance(error, LimitReached):
         return error.reason == "max_memory"
     return isinstance(error, MemoryError)
-
-
-def log_staying(rules: Rules, reason: str) -> None:
-    """Say why a search does not move to machine code."""
-    _log.info("%s is searched in Python. %s", type(rules.problem).__name__, reason)
 
 
 def _end_step() -> None:
@@ -262,4 +264,5 @@ def _is_traced() -> bool:
         return True
     monitoring: Any = getattr(sys, "monitoring", None)
     tools = (monitoring.DEBUGGER_ID, monitoring.COVERAGE_ID) if monitoring else ()
-    return any(monitoring.get_tool(tool) is not None for tool in tools)
+    # Jupyter's debugger keeps its place once it is switched off.
+    return any(monitoring.get_tool(tool) and monitoring.get_events(tool) for tool in tools)

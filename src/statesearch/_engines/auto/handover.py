@@ -11,8 +11,9 @@ from typing import Generic, TypeVar
 import attrs
 
 from statesearch._core import CompileError, Counts, LimitReached, Rules, Watch, passes_signal_errors
-from statesearch._engines.auto.compilation import Compilation, is_out_of_memory, log_staying
+from statesearch._engines.auto.compilation import Compilation, is_out_of_memory
 from statesearch._engines.auto.history import CALL_SECONDS, TO_LOAD, history_of
+from statesearch._engines.auto.notice import log_staying
 from statesearch._engines.auto.room import LOADING_BYTES, RESIDENT_BYTES
 from statesearch._engines.auto.supervisor import Supervisor
 from statesearch._engines.python import PythonBase
@@ -214,6 +215,7 @@ class Handover(Generic[S]):
             compilable(native), self._watch, history, self._python.states, self._seconds
         )
         refusal, is_short = None, False
+        self._watch.unblock()
         try:
             supervisor.start()
             self._work(native)

@@ -27,6 +27,7 @@ class History:
     """What LLVM is working on."""
     refusal: str = ""
     """The reason to log for a search that ends in Python."""
+    has_had_notice: bool = False
     is_loaded: bool = False
     snapshot_credit: float = 0.005
     """The seconds that searches may still spend on noting their data before they begin."""

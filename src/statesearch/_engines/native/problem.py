@@ -209,7 +209,7 @@ class CompiledProblem:
             self.snapshot = partial(self.program.snapshot, entries, methods, samples)
             self._shape = self.program.shapes[methods.state]
         except ModuleNotFoundError as error:
-            raise missing_extra("fast", 'engine="compiled"') from error
+            raise missing_extra("fast", "Machine code") from error
         except WithLLVM:
             _load(kernels, monitor)  # So that LLVM has both to work on.
             raise
