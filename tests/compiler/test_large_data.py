@@ -13,6 +13,7 @@ from helpers import define
 from statesearch import CompileError, Problem, census, layers
 from statesearch._compiler import Monitor, compile_program
 from statesearch._compiler.data import columns, scanner
+from statesearch._compiler.data.encoding import Encoder
 from statesearch._compiler.data.inference import TypeFinder
 from statesearch._engines.auto import compilation, handover
 from statesearch._engines.auto.history import history_of
@@ -31,7 +32,7 @@ class Loading(Monitor):
 
 @pytest.fixture
 def scan():
-    return scanner.Scanner(Loading().load(scanner.KERNELS), Monitor())
+    return scanner.Scanner(Loading().load(scanner.SCANNER_KERNELS), Monitor())
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_a_column_that_changes_between_two_calls_gives_no_words(change):
             if len(polls) == 2:
                 change(numbers)
 
-    scan = scanner.Scanner(Loading().load(scanner.KERNELS), Changing())
+    scan = scanner.Scanner(Loading().load(scanner.SCANNER_KERNELS), Changing())
     assert scan.numbers([numbers], 100_000, int) is None
 
 
@@ -116,7 +117,7 @@ def test_the_monitor_is_polled_throughout(rows):
                 raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        scanner.Scanner(Loading().load(scanner.KERNELS), Interrupting()).classes(rows)
+        scanner.Scanner(Loading().load(scanner.SCANNER_KERNELS), Interrupting()).classes(rows)
 
 
 ITEMS = {
@@ -183,3 +184,32 @@ def test_the_log_says_when_large_data_keeps_a_search_in_python(monkeypatch, capl
     assert count.stats.engine == "python"
     assert "Its data is large" in caplog.text
     history_of.cache_clear()
+
+
+def test_data_is_converted_again_only_if_it_has_changed(monkeypatch):
+    def moves(n):
+        if (n, 0) not in walls:
+            yield "on", n + rows[n % 60][0]
+
+    def total():
+        problem = Problem.from_functions(0, moves, bool)
+        found = census(problem, engine="compiled", max_states=9000).total
+        assert found == census(problem, engine="python", max_states=9000).total
+        return found
+
+    def words(self, value, type_, original=Encoder.words):
+        converted.append(value)
+        return original(self, value, type_)
+
+    walls, rows, converted = {(n, 0) for n in range(600, 4000)}, [[1] * 60 for _ in range(60)], []
+    monkeypatch.setattr(Encoder, "words", words)
+    assert total() == total() == total() == 601
+    converted.clear()
+    assert (total(), converted) == (601, [])
+    walls ^= {(300, 0), (3000, 0)}
+    assert (total(), converted) == (301, [walls])
+    rows[5][0] = 2
+    assert total() == 296
+    rows[5][0] = 1.0
+    with pytest.raises(TypeError):
+        total()

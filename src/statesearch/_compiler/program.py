@@ -207,7 +207,10 @@ def compile_program(
             shortcut, layout = build.last_fit
             found = shortcut.follow(roots, samples, monitor)
             if found and (found.samples == shortcut.samples or _covers(layout.rows, found.samples)):
-                return bind(build, layout, found)
+                program = bind(build, layout, found)
+                if subject is not None:
+                    shortcut.keep(found)
+                return program
     for build in recent:
         if environment := fitting(build.manifest):
             layout = _layout(build.manifest, environment)

@@ -11,6 +11,7 @@ from typing import Any
 
 from statesearch._compiler.data.columns import Columns
 from statesearch._compiler.data.inference import buffer_type, is_numpy
+from statesearch._compiler.data.reuse import Converted
 from statesearch._compiler.data.universe import SharedUniverse
 from statesearch._compiler.ir import (
     BOOL,
@@ -58,6 +59,8 @@ class Encoder:
         self._columns, self._tells_lists_apart = columns, tells_lists_apart
         self._universes = universes
         self.kept: list[object] = [universes]
+        self.converted: dict[int, Converted] = {}
+        """The inputs by their offsets. Those that are there beforehand are not converted again."""
         self.tables: dict[Type, list[tuple[int, ...]]] = defaultdict(list)
         """For each type of keys, the words of the keys and slots of each table left to index."""
 
@@ -67,9 +70,12 @@ class Encoder:
         The addresses of the universes lie before them, the first one last.
         """
         words = array("q", [0]) * (width + 1)
-        for value, (type_, offset) in inputs:
-            encoded = array("q", self.words(value, type_))
-            words[offset : offset + len(encoded)] = encoded
+        for value, (type_, offset) in filter(lambda each: each[1][0].width, inputs):
+            if offset not in self.converted:
+                known = len(self.kept)
+                self.converted[offset] = Converted(self.words(value, type_), self.kept[known:])
+            words[offset : offset + type_.width] = array("q", self.converted[offset].words)
+        self.kept.append(self.converted)
         words[:0] = array("q", [each.address for each in reversed(self._universes)])
         return Words(words.buffer_info()[0], (words, self.kept)) + len(self._universes)
 

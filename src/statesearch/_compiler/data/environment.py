@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Mapping, Sequence
-from operator import length_hint
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -20,6 +19,7 @@ from statesearch._compiler.data.columns import Columns
 from statesearch._compiler.data.descriptions import Description, Objects
 from statesearch._compiler.data.encoding import Encoder
 from statesearch._compiler.data.inference import TypeFinder, is_data_class
+from statesearch._compiler.data.reuse import size_of
 from statesearch._compiler.data.universe import SharedUniverse
 from statesearch._compiler.ir import (
     NEVER,
@@ -306,9 +306,7 @@ def sample_types(
 
 def _is_large(part: Any) -> bool:
     """Whether a field of a state is so large that it is surely a map, which all states share."""
-    if type(part) not in (list, dict) or not part:
-        return False
-    return len(part) * max(length_hint(part[0]) if type(part) is list else 1, 1) > _LARGEST_FIELD
+    return type(part) in (list, dict) and size_of(part) > _LARGEST_FIELD
 
 
 def as_constant(value: Any, use: str, *, is_self: bool = False) -> Type | None:

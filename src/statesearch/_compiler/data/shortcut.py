@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from types import MemberDescriptorType
 from typing import Any, NamedTuple
 
+from statesearch._compiler.data import reuse
 from statesearch._compiler.data.columns import Columns
 from statesearch._compiler.data.descriptions import details
 from statesearch._compiler.data.encoding import Encoder
@@ -35,6 +36,9 @@ class Found(NamedTuple):
     columns: Columns
     inputs: list[tuple[object, Read]]
     width: int
+    contents: dict[int, bytes]
+    converted: dict[int, reuse.Converted]
+    """These two are by the offsets of inputs. See ``reuse``."""
 
     @property
     def symbols(self) -> Symbols:
@@ -43,6 +47,10 @@ class Found(NamedTuple):
     def encode(self, universes: Sequence[SharedUniverse]) -> tuple[Words, Encoder]:
         """As ``Environment.encode``."""
         encoder = Encoder(self.columns, universes)
+        if universes:  # Sets then keep masks, whose bits are this search's.
+            self.contents.clear()
+        else:
+            encoder.converted = self.converted
         return encoder.lay_out(self.inputs, self.width), encoder
 
 
@@ -105,17 +113,31 @@ class Shortcut:
             objects[number] = root
         if not all(self._is_like(objects[number], number) for number in self._given):
             return None
-        found = Found(sample_types(columns, samples), columns, [], self._width)
+        found = Found(sample_types(columns, samples), columns, [], self._width, {}, {})
         if not self._take_steps(objects, found):
             return None
         return found if len(set(map(id, objects[:-1]))) == len(objects) - 1 else None
+
+    def keep(self, found: Found) -> None:
+        """Keep its large inputs for the next to be found, once their tables have their indexes."""
+        pairs = found.contents.items()
+        reuse.last = self, {at: found.converted[at]._replace(contents=x) for at, x in pairs}
+
+    def _has_type(self, value: object, read: Read, found: Found) -> bool:
+        if contents := reuse.contents_of(value, read.type):
+            owner, kept = reuse.last
+            found.contents[read.offset] = contents
+            if owner is self and read.offset in kept and kept[read.offset].contents == contents:
+                found.converted[read.offset] = kept[read.offset]
+                return True
+        return TypeFinder(found.columns).of_one(value) == read.type
 
     def _is_like(self, thing: object, number: int) -> bool:
         cls, expected = self._likenesses[number]
         return type(thing) is cls and (not expected or details(thing) == expected)
 
     def _take_steps(self, objects: list[Any], found: Found) -> bool:
-        columns, finder = found.columns, TypeFinder(found.columns)
+        columns = found.columns
         offsets: dict[int, int] = {}
         for read_from, owner, name, kind, expected, use, read in self._steps:
             value = read_from(objects[owner], name)
@@ -134,7 +156,7 @@ class Shortcut:
                 columns.symbols[type(value)].add([value])
                 found.inputs.append((value, read))
             else:
-                agrees = id(value) not in offsets and finder.of_one(value) == read.type
+                agrees = id(value) not in offsets and self._has_type(value, read, found)
                 if type(value) not in SCALARS:
                     offsets[id(value)] = read.offset
                 found.inputs.append((value, read))
