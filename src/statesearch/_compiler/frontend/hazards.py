@@ -79,11 +79,8 @@ def of_step(step: Step, operands: Sequence[Type]) -> set[str]:
         callee, last = getattr(operands[0], "value", None), options_of(operands[-1])
         # NumPy may write to an array that comes after a ufunc's inputs, or after two arguments.
         is_late = len(operands) - (callee is not None) > getattr(callee, "nin", 2)
-        if (is_late and any(x == UNKNOWN or is_array(x) for x in last)) or {
-            None,
-            "out",
-            "overwrite_input",
-        } & {*step.detail.keywords}:
+        is_named = not {None, "out", "overwrite_input"}.isdisjoint(step.detail.keywords)
+        if is_named or (is_late and any(x == UNKNOWN or is_array(x) for x in last)):
             found.add(WRITES)
         if callee is getattr:
             found.update(_of_name(getattr(operands[2], "value", None)))

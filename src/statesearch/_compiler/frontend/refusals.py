@@ -7,17 +7,12 @@ from collections.abc import Callable, Sequence
 
 from statesearch._compiler.frontend import hazards
 from statesearch._compiler.ir import (
-    LEFT,
-    NEVER,
-    OUTRIGHT,
     Apply,
     Fault,
     Function,
-    List,
     Place,
     Reason,
     describe,
-    reachable,
 )
 from statesearch._compiler.primitives import output
 from statesearch._inspect import is_standard_file
@@ -32,28 +27,23 @@ def _is_installed(place: Place) -> bool:
     return "-packages" in place.filename
 
 
-def _refusing(function: Function) -> Points:
+def refusing(function: Function) -> Points:
+    """The places where it is itself refused."""
     ends = (block.terminator for block in function.blocks())
     return [(end.place, end.reason) for end in ends if end.kind == "refuse" and end.reason]
 
 
-def _instructions(function: Function) -> list[Apply]:
+def instructions_of(function: Function) -> list[Apply]:
+    """Its operations, but for calls."""
     return [x for block in function.blocks() for x in block.operations if isinstance(x, Apply)]
 
 
 def _writing(function: Function) -> Points:
-    found = (x for x in _instructions(function) if x.instruction is output.writes_output)
+    found = (x for x in instructions_of(function) if x.instruction is output.writes_output)
     return [(each.place, each.constants["reason"]) for each in found]
 
 
-def _doubtful(function: Function) -> Points:
-    """The faults at which it is not known what Python does."""
-    points = [(x.place, x.constants.get("reason")) for x in _instructions(function)]
-    points += [(block.terminator.place, block.terminator.reason) for block in function.blocks()]
-    return [(place, reason) for place, reason in points if reason and not reason.kind]
-
-
-def _blockers(entries: Sequence[Function], find: Callable[[Function], Points]) -> Blockers:
+def by_users_line(entries: Sequence[Function], find: Callable[[Function], Points]) -> Blockers:
     """The points that the entries reach, each at the nearest of the user's lines."""
     found: Blockers = {}
     seen: set[tuple[Function, Place | None, bool]] = set()
@@ -77,7 +67,7 @@ def _blockers(entries: Sequence[Function], find: Callable[[Function], Points]) -
         for callee, place, is_guess in callees(function):
             called = "" if users(place, blamed) else standard or (function.name if place else "")
             visit(callee, users(place, blamed) or blamed, is_speculative or is_guess, called)
-        for at, why in () if is_speculative and find is _refusing else points(function):
+        for at, why in () if is_speculative and find is refusing else points(function):
             own, reason = users(at, blamed), why
             place = own or blamed or at or _source_of_value(function, why)
             if (called := standard or (function.name if at else "")) and not own:
@@ -95,57 +85,25 @@ def _blockers(entries: Sequence[Function], find: Callable[[Function], Points]) -
 
 def refusals(entries: Sequence[Function]) -> list[Fault]:
     """All the refusals, in the order of the source."""
-    return _in_order(_blockers(entries, _refusing))
+    return _in_order(by_users_line(entries, refusing))
 
 
 def outputs(entries: Sequence[Function]) -> list[Fault]:
     """All that prints, logs or warns."""
-    return _in_order(_blockers(entries, _writing))
+    return _in_order(by_users_line(entries, _writing))
 
 
 def blockers(entries: Sequence[Function], recover: Callable[[], None]) -> list[Fault]:
     """The refusals and the outputs, with those that show once ``recover`` has been called."""
-    found = _blockers(entries, _refusing) | _blockers(entries, _writing)
+    found = by_users_line(entries, refusing) | by_users_line(entries, _writing)
     recover()
-    behind = _blockers(entries, _refusing) | _blockers(entries, _writing)
-    return _in_order(_of_their_own(behind) | found)
+    behind = by_users_line(entries, refusing) | by_users_line(entries, _writing)
+    return _in_order(of_their_own(behind) | found)
 
 
-def _of_their_own(found: Blockers) -> Blockers:
+def of_their_own(found: Blockers) -> Blockers:
     """Leave out those that only come of another, by a built-in that is given what that gave."""
     return {key: why for key, why in found.items() if hazards.UNKNOWN.name not in why.what}
-
-
-def are_unavoidable(entries: Sequence[Function]) -> bool:
-    """Whether no search could get round the refusals, as when a method has no other result."""
-    ours = list(entries)
-    for function in ours:
-        ours += {x for x, _, _ in function.callees() if x.is_library} - {*ours}
-    methods = {x for function in ours for x, _, _ in function.callees() if not x.is_library}
-    barren = [
-        x for x in methods if (x.result.inner[0] if type(x.result) is List else x.result) is NEVER
-    ]
-    is_outright = any(x.kind == OUTRIGHT for x in _blockers(entries, _refusing).values())
-    return is_outright or any(map(_refusing, ours)) or bool(_blockers(barren, _refusing))
-
-
-def are_harmless(entries: Sequence[Function]) -> bool:
-    """Whether Python only computes past the refusals. It is for after ``recover``."""
-    steps = [x for function in reachable(entries) for x in _instructions(function)]
-    steps = [each for each in steps if each.instruction is hazards.python_step]
-    judged = {None, *(step.place for step in steps)}
-    found = {hazard for step in steps for hazard in step.constants["hazards"]}
-    doubted = {place for place, _ in _of_their_own(_blockers(entries, _doubtful))}
-    return hazards.are_harmless(found) and doubted <= judged and not outputs(entries)
-
-
-def defer(entries: Sequence[Function]) -> None:
-    """Mark the faults that come of refusals, with all those in Python's own library."""
-    for function in reachable(entries):
-        for end in (block.terminator for block in function.blocks()):
-            is_standard = end.place is not None and is_standard_file(end.place.filename)
-            if end.reason and not end.reason.kind and (is_standard or end.kind == "refuse"):
-                end.reason = end.reason._replace(kind=LEFT)
 
 
 def _in_order(found: Blockers) -> list[Fault]:
