@@ -13,16 +13,17 @@ from statesearch._inspect.reads import READS, STAND_INS, builtin_base, compiled_
 from statesearch._inspect.records import (
     MISSING,
     attribute_names,
+    compared_fields,
     fields,
     is_generated,
     is_plain_class,
     is_value,
+    key_fields,
     lookup,
     own_method,
     parameters,
     parts,
     rebuild,
-    uses_every_field,
 )
 from statesearch._inspect.sharing import is_frozen, reaches, shares_parts
 from statesearch._inspect.source import (
@@ -61,6 +62,7 @@ __all__ = [
     "class_version",
     "classes_under",
     "code_digest",
+    "compared_fields",
     "compiled_as",
     "digest",
     "equality_key",
@@ -75,6 +77,7 @@ __all__ = [
     "is_stable",
     "is_standard_file",
     "is_value",
+    "key_fields",
     "lookup",
     "nested",
     "own_method",
@@ -89,5 +92,4 @@ __all__ = [
     "source_of",
     "take_fingerprint",
     "trusted_source_of",
-    "uses_every_field",
 ]

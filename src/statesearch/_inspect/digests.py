@@ -10,8 +10,10 @@ from typing import Any
 
 from statesearch._inspect.records import (
     HEAP_TYPE,
+    compared_fields,
     fields,
     is_generated,
+    key_fields,
     lookup,
     parameters,
     uses_every_field,
@@ -74,7 +76,8 @@ def class_digest(cls: type) -> str:
     if (names := fields(cls)) is not None:
         if code := getattr(lookup(cls, "__init__"), "__code__", None):
             facts.append(code.co_varnames[: code.co_argcount])
-        facts += names, parameters(cls), [uses_every_field(cls, name) for name in _COMPARISONS]
+        facts += names, parameters(cls), key_fields(cls)
+        facts += [(uses_every_field(cls, x), compared_fields(cls, x)) for x in _COMPARISONS]
     return hashlib.blake2b(repr(facts).encode(), digest_size=16).hexdigest()
 
 

@@ -18,6 +18,7 @@ from statesearch._inspect.records import (
     attribute_names,
     is_plain_class,
     is_value,
+    key_fields,
     lookup,
     own_method,
     parts,
@@ -38,7 +39,7 @@ def equality_key(cls: type, *, by_eq_alone: bool = False) -> Callable[[Any], Any
     There is one if ``__eq__`` only tests the other's class, and compares like with like, as in
     ``self.board == other.board and self.turn == other.turn``. It gives those parts, and
     whatever else ``__hash__`` looks at. With ``by_eq_alone`` there must be nothing else. A record
-    that compares all its fields has one if it has its own ``__hash__``.
+    that leaves out some fields has one, and so does any other with its own ``__hash__``.
 
     The last part is ``None``, unless ``__hash__`` may see the order of a dict, which ``==``
     ignores. Then it is what is hashed.
@@ -46,6 +47,8 @@ def equality_key(cls: type, *, by_eq_alone: bool = False) -> Callable[[Any], Any
     equals, hashes = own_method(cls, "__eq__"), lookup(cls, "__hash__")
     if not isinstance(hashes, FunctionType) or not is_plain_class(cls):
         return None
+    if (names := key_fields(cls)) is not None:
+        return _key_of_fields(cls, names)
     if equals is None and not (own_method(cls, "__hash__") and is_value(cls)):
         return None
     try:
@@ -99,16 +102,26 @@ def _key(
         compared.append(hashed)
     elif tests := [f"_shows_({part}, {is_sorted})" for part, is_sorted in _looked_into(hashes)]:
         last = f"_hashed_({hashed}) if {' or '.join(tests)} else None"
-    # Python and the compiler both need source. The class is there for the sake of private names.
-    owner = source_of(home).class_name or "State"
+    return _defined(source_of(home).class_name or "State", home.__globals__, [*compared, last])
+
+
+@functools.lru_cache(maxsize=64)
+def _key_of_fields(cls: type, names: tuple[str, ...]) -> FunctionType:
+    return _defined(
+        "State", {"__name__": cls.__module__}, [*(f"{_SELF}.{x}" for x in names), "None"]
+    )
+
+
+def _defined(owner: str, namespace: dict[str, Any], results: list[str]) -> FunctionType:
+    """Python and the compiler both need source. The class is there for private names."""
     text = (
         f"class {owner}:\n    def __eq__({_SELF}, _shows_=None, _hashed_=None):\n"
-        f"        return ({''.join(f'({part}), ' for part in [*compared, last])})\n"
+        f"        return ({''.join(f'({part}), ' for part in results)})\n"
     )
     filename = f"<what __eq__ compares {hashlib.sha256(text.encode()).hexdigest()[:8]}>"
     linecache.cache[filename] = len(text), None, text.splitlines(keepends=True), filename
     made: dict[str, Any] = {}
-    exec(compile(text, filename, "exec"), home.__globals__, made)
+    exec(compile(text, filename, "exec"), namespace, made)
     key: FunctionType = vars(made[owner])["__eq__"]
     key.__defaults__ = shows_order, as_hashed
     return key

@@ -102,12 +102,30 @@ def uses_every_field(cls: type, name: str) -> bool:
     """Whether a comparison such as ``__eq__`` is the standard one, over all the fields."""
     if issubclass(cls, tuple | list):
         return own_method(cls, name) is None
+    return (names := compared_fields(cls, name)) is not None and names == fields(cls)
+
+
+def compared_fields(cls: type, name: str) -> tuple[str, ...] | None:
+    """Those of a comparison that attrs or dataclasses wrote, if it takes them as they are."""
     owner = next(base for base in cls.__mro__ if name in vars(base))
     if not is_generated(vars(owner)[name]) or fields(owner) != fields(cls):
-        return False
-    if attrs.has(cls):
-        return all(field.eq and field.eq_key is None for field in attrs.fields(cls))
-    return all(field.compare for field in _dataclass_fields(cls))
+        return None
+    if not attrs.has(cls):
+        return tuple(field.name for field in _dataclass_fields(cls) if field.compare)
+    has_keys = any(field.eq_key for field in attrs.fields(cls))
+    return None if has_keys else tuple(field.name for field in attrs.fields(cls) if field.eq)
+
+
+def key_fields(cls: type) -> tuple[str, ...] | None:
+    """Those that decide ``==`` and ``hash``, for a record that leaves out some others."""
+    if issubclass(cls, tuple) or fields(cls) is None or is_value(cls):
+        return None
+    names = compared_fields(cls, "__eq__")
+    declared: Any = attrs.fields(cls) if attrs.has(cls) else _dataclass_fields(cls)
+    hashes_more = any(field.hash and field.name not in (names or ()) for field in declared)
+    owners = (next(x for x in cls.__mro__ if name in vars(x)) for name in ("__eq__", "__hash__"))
+    is_usual = is_generated(lookup(cls, "__hash__")) and len(set(owners)) == 1
+    return names if is_usual and not hashes_more else None
 
 
 def _dataclass_fields(cls: Any) -> tuple[dataclasses.Field[Any], ...]:

@@ -7,6 +7,7 @@ import itertools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import attrs
 import pytest
 
 from statesearch import CompileError, Problem, census, layers, solve
@@ -274,3 +275,32 @@ def test_the_plain_call_leaves_huge_states_to_python(caplog):
     with caplog.at_level("INFO", "statesearch"):
         assert census(problem, max_states=1_500_000).stats.engine == "python"
     assert "40,001 parts" in caplog.text
+
+
+@dataclass(frozen=True, order=True)
+class Visit:
+    place: int
+    spent: int = dataclasses.field(compare=False)
+    parent: Any = dataclasses.field(default=None, compare=False)
+
+
+@attrs.frozen
+class Step:
+    place: int
+    spent: int = attrs.field(eq=False)
+    parent: Any = attrs.field(default=None, eq=False)
+
+
+@pytest.mark.parametrize("cls", [Visit, Step])
+def test_a_record_with_fields_that_it_does_not_compare(cls):
+    def moves(node):
+        for place in (node.place + 1) % SIZE, node.place * 3 % SIZE:
+            if (child := cls(place, node.spent + 1, node)) not in closed and (
+                cls is Step or child < end
+            ):
+                yield place, child
+
+    closed, end = {cls(5, 99), cls(27, 0)}, cls(SIZE - 9, -1)
+    problem = Problem.from_functions(cls(0, 0), moves, lambda node: node == cls(444, -5))
+    found, wanted = (solve(problem, engine=engine) for engine in ("compiled", "python"))
+    assert (repr(found.states), found.stats.states) == (repr(wanted.states), wanted.stats.states)

@@ -107,7 +107,7 @@ def test_a_doubling_state_is_never_called_unsolvable():
 @dataclass(frozen=True)
 class Labelled:
     n: int
-    label: int = field(compare=False)
+    label: int = field(compare=False, hash=True)
 
 
 @pytest.mark.parametrize(

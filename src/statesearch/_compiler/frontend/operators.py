@@ -31,10 +31,9 @@ from statesearch._compiler.primitives import Builder, apply_primitive, known
 from statesearch._inspect import (
     MISSING,
     builtin_base,
-    fields,
+    compared_fields,
     is_generated,
     lookup,
-    uses_every_field,
 )
 from statesearch._state import AnyTuple
 
@@ -191,14 +190,13 @@ def call_slot(b: Builder, owner: type, name: str, x: Value, y: Value) -> Value:
 def compare_fields(b: Builder, name: str, x: Value, y: Value) -> Value:
     """A comparison that attrs or dataclasses wrote."""
     cls = _class(x.type)
-    if not uses_every_field(cls, name):
-        raise Refusal(f"comparing {describe(x.type)} by some of its fields", "Compare those.")
+    if (names := compared_fields(cls, name)) is None:
+        raise Refusal(f"comparing {describe(x.type)} by keys of its fields", "Compare those.")
     if class_of(y.type) is not cls:
         return Value(_DECLINED)
-    return b.call(_BY_METHOD[name][0].function, as_tuple(b, x), as_tuple(b, y))
+    return b.call(_BY_METHOD[name][0].function, as_tuple(b, x, names), as_tuple(b, y, names))
 
 
-def as_tuple(b: Builder, record: Value) -> Value:
-    """A record's fields."""
-    names = fields(class_of(record.type)) or ()
+def as_tuple(b: Builder, record: Value, names: Sequence[str]) -> Value:
+    """Some of a record's fields."""
     return b.pack(tuple, [b.call(getattr, record, known(name)) for name in names])

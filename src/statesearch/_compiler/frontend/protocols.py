@@ -37,7 +37,15 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.primitives import Builder, apply_primitive, known, objects, tables
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.runtime import dicts, hashes, intrinsics, iteration
-from statesearch._inspect import MISSING, builtin_base, is_value, lookup, own_method
+from statesearch._inspect import (
+    MISSING,
+    builtin_base,
+    fields,
+    is_value,
+    key_fields,
+    lookup,
+    own_method,
+)
 
 SPECIAL_METHODS: dict[str, Callable[..., object]] = {
     "__abs__": abs,
@@ -202,8 +210,9 @@ def _digest(b: Builder, key: Value, seed: Value) -> Value:
             return objects.digest_symbol(b, key, seed)
         if base in BASES:
             return b.call(runtime.digest, contents(b, key), seed)
-        if base is None and is_value(cls):
-            return b.call(runtime.digest, operators.as_tuple(b, key), seed)
+        names = fields(cls) if base is None and is_value(cls) else key_fields(cls)
+        if names is not None:
+            return b.call(runtime.digest, operators.as_tuple(b, key, names), seed)
         raise Refusal(f"{describe(key.type)} as a key", "Use ints, strings, tuples and records.")
 
     return b.split(key, of_option)
