@@ -282,10 +282,24 @@ def test_the_prompt(tmp_path, basic):
     assert found == ["return ast.walk(n)", "lambda: n + 2", "lambda n: n - 1"]
 
 
-def test_timed_cells_of_ipython(tmp_path):
+AS_IN_IPYTHON_7 = """
+import linecache
+def cache(*arguments, original=get_ipython().compile.cache, **options):
+    name = original(*arguments, **options)
+    size, _, *rest = linecache.cache[name]
+    cells = vars(linecache).setdefault("_ipython_cache", {})
+    cells[name] = linecache.cache[name] = size, 1.5e9, *rest
+    return name
+get_ipython().compile.cache = cache
+"""
+
+
+@pytest.mark.parametrize("setup", ["", AS_IN_IPYTHON_7], ids=["installed", "as in 7"])
+def test_timed_cells_of_ipython(tmp_path, setup):
     if not importlib.util.find_spec("IPython"):
         pytest.skip("IPython is not installed")
     cells = [
+        setup,
         SHOW,
         "def step(n):\n    return n + 1\nshow(step)",
         "%%time\n\nimport math\ndef step(n):\n    return math.isqrt(n)\nshow(step)",

@@ -74,8 +74,10 @@ def _timed_cells() -> Iterator[str]:
     """
     get_ipython = getattr(sys.modules.get("IPython"), "get_ipython", None)
     if shell := get_ipython and get_ipython():
-        for entry in reversed(list(linecache.cache.values())):
-            if len(entry) == 4 and entry[1] is None:  # It has no file, and so no time of change.
+        cells = getattr(linecache, "_ipython_cache", ())
+        for name, entry in reversed(list(linecache.cache.items())):
+            # A cell has no time of change, except in IPython 7, which lists its cells.
+            if len(entry) == 4 and (entry[1] is None or name in cells):
                 yield from _timed_in("".join(entry[2]), shell.transform_cell)
 
 
