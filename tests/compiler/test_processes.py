@@ -1,5 +1,6 @@
 """Compiling in an interpreter that has odd settings, has forked or is shutting down."""
 
+import importlib.util
 import os
 import textwrap
 
@@ -27,6 +28,40 @@ def test_lambdas_on_one_line_where_python_keeps_no_columns():
     """)
     printed = run_python(script, env=os.environ | {"PYTHONNODEBUGRANGES": "1"})
     assert printed.split() == ["2", "None", "4"]
+
+
+def test_an_old_llvmlite_is_named_and_the_plain_call_stays_in_python():
+    script = LINE + textwrap.dedent("""
+        import llvmlite.binding
+        llvmlite.__version__ = "0.43.0"
+        del llvmlite.binding.create_pass_builder
+        result = census(Problem.from_functions(0, lambda n: [(1, (n + 1) % 500_000)], bool))
+        print(result.total, result.stats.engine)
+        try:
+            depth(3, engine="compiled")
+        except ImportError as error:
+            print(error)
+    """)
+    plain, error = run_python(script).splitlines()
+    assert plain == "500000 python"
+    assert "needs llvmlite 0.44 or later, and this is 0.43.0" in error
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("numba"), reason="numba is not installed")
+@pytest.mark.parametrize("order", ["ours, theirs", "theirs, ours"])
+def test_numba_compiles_in_the_same_process(order, tmp_path):
+    script = LINE + textwrap.dedent(f"""
+        def ours():
+            assert depth(3, engine="compiled") == 3
+
+        def theirs():
+            import numba, numpy
+            assert numba.njit(lambda n: numpy.exp(numpy.zeros(n)).sum())(4) == 4
+
+        for run in [{order}] * 2:
+            run()
+    """)
+    run_python(script, env=os.environ | {"STATESEARCH_CACHE": str(tmp_path)})
 
 
 TREE = """

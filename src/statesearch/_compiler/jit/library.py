@@ -16,6 +16,12 @@ from statesearch._compiler import callees
 from statesearch._compiler.memory import Function
 from statesearch._core import CompileError, without_forks
 
+if not hasattr(llvm, "create_pass_builder"):
+    raise ImportError(
+        f"Machine code needs llvmlite 0.44 or later, and this is {llvmlite.__version__}. Upgrade "
+        'llvmlite, and numba with it if you have that, or use engine="python".'
+    )
+
 _LIBM = "exp log log2 log10 pow sin cos tan asin acos atan atan2 fmod hypot"
 """The functions of the C library that machine code may call, each as ``libm.NAME``."""
 

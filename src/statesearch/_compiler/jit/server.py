@@ -19,6 +19,11 @@ from typing import IO, Any, NamedTuple
 _LEVEL, _DRAFT_LEVEL, _UNROLLING_LEVEL = 2, 1, 3
 _FIRST_PASSES = "always_inliner", "global_dead_code_eliminate", "sroa", "simplify_cfg"
 _DRAFT_PASSES = "instruction_combine", "jump_threading", "simplify_cfg"
+_LEGACY_NAMES = {
+    "global_dead_code_eliminate": "global_dce",
+    "simplify_cfg": "cfg_simplification",
+    "instruction_combine": "instruction_combining",
+}
 _DRAFT_OPTIONS = {"disable-cgp": ("true", "false"), "disable-lsr": ("true", "false")}
 """Each with our value and LLVM's own. These passes take a seventh of the time, and gain little."""
 _UNROLLING_OPTIONS = {"unroll-threshold-aggressive": ("1500", "300")}
@@ -64,6 +69,7 @@ def _read(pipe: IO[bytes], size: int) -> bytearray:
 
 @functools.cache
 def _llvm() -> Any:
+    os.environ["LLVMLITE_ENABLE_OPAQUE_POINTERS"] = "1"  # For llvmlite 0.44.
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
@@ -103,6 +109,13 @@ def _run_passes(
 ) -> None:
     """With no names, LLVM's own choice of passes."""
     llvm, level = _llvm(), _UNROLLING_LEVEL if unrolls else _LEVEL
+    if names and llvm.llvm_version_info < (20,):  # Only its legacy manager has all of these.
+        with llvm.create_module_pass_manager() as passes:
+            machine.add_analysis_passes(passes)
+            for name in names:
+                getattr(passes, f"add_{_LEGACY_NAMES.get(name, name)}_pass")()
+            passes.run(module)
+        return
     with llvm.create_pipeline_tuning_options(speed_level=level) as options:
         # A state's loops are short, so these would cost much time to compile and gain little.
         options.loop_vectorization = options.slp_vectorization = False
