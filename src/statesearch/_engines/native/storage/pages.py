@@ -6,8 +6,10 @@ import contextlib
 import ctypes
 import mmap
 import sys
+import weakref
 from collections.abc import Mapping
-from typing import Any
+from ctypes import c_int, c_size_t, c_void_p
+from typing import Any, TypeAlias
 
 from statesearch._core import LimitReached
 
@@ -19,22 +21,29 @@ _MEDIUM = 2**18
 MEMORY_SHARE = 1 / 24
 """Memory that is mapped and not yet touched escapes the watch, so it is kept to a share of the
 limit: this much for the chunks, as much for the bitmap, and as much for huge pages."""
+_IS_LINUX = sys.platform == "linux"
+"""Only Linux can resize a mapping, and free its pages when advised to."""
+
+_Region: TypeAlias = "mmap.mmap | bytearray | ctypes.Array[ctypes.c_char]"
 
 
 class Pages:
     """A region with an address, which lasts as long as this object does."""
 
-    def __init__(self, size: int, *, dense: bool = False) -> None:
-        """A ``dense`` region will be touched all over, so huge pages waste nothing in it."""
-        self.size, self._released = size, 0
-        self._map: mmap.mmap | bytearray
+    def __init__(self, size: int, *, dense: bool = False, released: int = 0) -> None:
+        """A ``dense`` region will be touched all over, so huge pages waste nothing in it.
+
+        The first ``released`` bytes must not be used.
+        """
+        self.size, self._released = size, released
+        self._map: _Region
         if size <= _SMALL:
             self._map = bytearray(size + 64)
             self._offset = -_address(self._map) % 64
             self.address = _address(self._map) + self._offset
             return
         is_huge = dense and size >= HUGE_PAGE and hasattr(mmap, "MADV_HUGEPAGE")
-        self._map = _map(size + is_huge * HUGE_PAGE)
+        self._map = _map(size + is_huge * HUGE_PAGE, released)
         self._offset = -_address(self._map) % HUGE_PAGE if is_huge else 0
         self.address = _address(self._map) + self._offset
         if is_huge:
@@ -52,17 +61,20 @@ class Pages:
             size = -(-size * 3 // 2 // HUGE_PAGE) * HUGE_PAGE
         is_huge = may_be_huge and size >= HUGE_PAGE
         # Small pages stay small in a region that is resized, so a medium one is copied.
-        if sys.platform == "linux" and isinstance(self._map, mmap.mmap) and self.size > _MEDIUM:
+        if _IS_LINUX and isinstance(self._map, mmap.mmap) and self.size > _MEDIUM:
             try:
                 self._map.resize(size)
             except OSError:
                 raise LimitReached("max_memory") from None
         else:
-            larger = Pages(size)
+            larger = Pages(size, released=self._released)
             if is_huge:
                 _advise(larger._map, "MADV_HUGEPAGE")
-            ctypes.memmove(larger.address, self.address, self.size)
-            self._map, self._offset = larger._map, larger._offset
+            for start in range(self._released, self.size, HUGE_PAGE):
+                self.release(start)  # So the contents are never held twice.
+                count = min(HUGE_PAGE, self.size - start)
+                ctypes.memmove(larger.address + start, self.address + start, count)
+            self._map, self._offset, self._released = larger._map, larger._offset, larger._released
         self.size, self.address = size, _address(self._map) + self._offset
         if is_huge:
             _advise(self._map, "MADV_HUGEPAGE")
@@ -73,15 +85,15 @@ class Pages:
             ctypes.memset(self.address + offset, 0, 1)
 
     def release(self, size: int) -> int:
-        """Give back the start of the region, which will not be read again. Gives what is gone."""
+        """Give back the start of the region, which must not be read again. Gives what is gone."""
         size -= (self.address + size) % HUGE_PAGE
-        if size > self._released:
-            _advise(self._map, "MADV_DONTNEED", self._released, size - self._released)
+        if size > self._released and self.size > _SMALL:
+            _discard(self._map, self._offset + self._released, size - self._released)
             self._released = size
         return self._released
 
     def read(self, start: int, stop: int) -> bytes:
-        return bytes(self._map[self._offset + start : self._offset + stop])
+        return bytes(self._map[self._offset + start : self._offset + stop])  # type: ignore[arg-type]
 
 
 def may_be_huge(max_memory: float) -> bool:
@@ -99,16 +111,46 @@ def carve(sizes: Mapping[str, int]) -> tuple[Pages, dict[str, int]]:
     return pages, {name: pages.address + start for name, start in starts.items()}
 
 
-def _map(size: int) -> mmap.mmap:
-    try:
-        if sys.platform == "win32":
-            return mmap.mmap(-1, max(size, 1))
-        return mmap.mmap(-1, max(size, 1), flags=mmap.MAP_PRIVATE)
-    except OSError:
-        raise LimitReached("max_memory") from None
+if sys.platform == "win32":
+    # An ``mmap`` is a view of the paging file here, and no part of a view can be given back.
+    _COMMIT, _RESERVE, _DECOMMIT, _RELEASE, _READ_WRITE = 0x1000, 0x2000, 0x4000, 0x8000, 4
+    _kernel = ctypes.WinDLL("kernel32")
+    _allocate, _free = _kernel.VirtualAlloc, _kernel.VirtualFree
+    _allocate.argtypes, _allocate.restype = (c_void_p, c_size_t, c_int, c_int), c_void_p
+    _free.argtypes = c_void_p, c_size_t, c_int
+
+    def _map(size: int, start: int) -> _Region:
+        if address := _allocate(None, size, _RESERVE, _READ_WRITE):
+            region = (ctypes.c_char * size).from_address(address)
+            # At exit, a daemon thread may still be searching.
+            weakref.finalize(region, _free, address, 0, _RELEASE).atexit = False
+            if _allocate(address + start, size - start, _COMMIT, _READ_WRITE):
+                return region
+        raise LimitReached("max_memory")
+
+    def _discard(region: _Region, start: int, size: int) -> None:
+        _free(_address(region) + start, size, _DECOMMIT)
+
+else:
+    _PROT_NONE, _MAP_FIXED = 0, 0x10
+
+    def _map(size: int, start: int) -> _Region:
+        try:
+            return mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+        except OSError:
+            raise LimitReached("max_memory") from None
+
+    def _discard(region: _Region, start: int, size: int) -> None:
+        if _IS_LINUX:
+            _advise(region, "MADV_DONTNEED", start, size)
+            return
+        # Whatever macOS is advised, it counts the pages as resident until others replace them.
+        address, flags = _address(region) + start, mmap.MAP_PRIVATE | mmap.MAP_ANON | _MAP_FIXED
+        libc = ctypes.CDLL(None)
+        libc.mmap(c_void_p(address), c_size_t(size), _PROT_NONE, flags, -1, c_size_t(0))
 
 
-def _address(region: mmap.mmap | bytearray) -> int:
+def _address(region: _Region) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(region))
 
 
