@@ -1,4 +1,4 @@
-"""Reading memory: with fakes for containers and other systems, and psutil only when needed."""
+"""Memory and cores: with fakes for containers and other systems, and psutil only when needed."""
 
 import gc
 import os
@@ -9,7 +9,7 @@ import psutil
 import pytest
 from helpers import run_python
 
-from statesearch._core import memory
+from statesearch._core import cgroups, memory, request, thread_count
 
 MIB = 2**20
 MARGIN = 48
@@ -17,18 +17,27 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about Linux"
 
 
 @pytest.fixture
-def spare(tmp_path, monkeypatch):
-    """The spare MiB on a machine with 900 of 960 available, and these control groups."""
-    machine = SimpleNamespace(available=900 * MIB, total=960 * MIB)
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: machine)
-    monkeypatch.setattr(memory, "_MEMBERSHIP", tmp_path / "cgroup")
-    monkeypatch.setattr(memory, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(memory, "_cgroups", memory._cgroups.__wrapped__)
+def write_groups(tmp_path, monkeypatch):
+    monkeypatch.setattr(cgroups, "_MEMBERSHIP", tmp_path / "cgroup")
+    monkeypatch.setattr(cgroups, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(cgroups, "_groups", cgroups._groups.__wrapped__)
 
-    def measure(files):
+    def write(files):
         for path, text in files.items():
             (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / path).write_text(f"{text}\n")
+
+    return write
+
+
+@pytest.fixture
+def spare(write_groups, monkeypatch):
+    """The spare MiB on a machine with 900 of 960 available, and these control groups."""
+    machine = SimpleNamespace(available=900 * MIB, total=960 * MIB)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: machine)
+
+    def measure(files):
+        write_groups(files)
         return memory.spare_memory() / MIB
 
     return measure
@@ -80,6 +89,44 @@ def test_other_systems_give_present_use_and_what_is_available(spare, monkeypatch
     monkeypatch.setattr(memory, "sys", SimpleNamespace(platform=platform))
     assert (memory.resident_memory(), memory.resident_memory()) == (700, 200)
     assert spare(version_2(500 * MIB)) == 900 - MARGIN
+
+
+def quota_1(quota):
+    files = {"cpu/cpu.cfs_quota_us": quota, "cpu/cpu.cfs_period_us": 50_000}
+    return {"cgroup": "6:cpuset:/\n5:cpu,cpuacct:/docker/box\n0::/", **files}
+
+
+def quota_2(outer, inner):
+    files = {"box/cpu.max": f"{outer} 100000", "box/job/cpu.max": f"{inner} 100000"}
+    return {"cgroup": "0::/box/job", **files}
+
+
+@pytest.mark.parametrize(
+    ("files", "chosen", "threads"),
+    [
+        ({}, "", 8),
+        (quota_1(-1), "", 8),
+        (quota_1(150_000), "", 3),
+        (quota_2("max", "max"), "", 8),
+        (quota_2(150_000, "max"), "", 2),
+        (quota_2(400_000, 10_000), "", 1),
+        (quota_2(6_400_000, "max"), "", 8),
+        (quota_2(200_000, "max"), "12", 12),
+        *((quota_2(200_000, "max"), chosen, 2) for chosen in ("default", "0", "-1")),
+    ],
+)
+def test_the_default_threads_on_eight_cores(write_groups, monkeypatch, files, chosen, threads):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(request, "cpu_quota", cgroups.cpu_quota.__wrapped__)
+    monkeypatch.setenv("PYTHON_CPU_COUNT", chosen)
+    write_groups(files)
+    assert (thread_count(), thread_count(5)) == (threads, 5)
+
+
+def test_the_interpreters_cpu_count_option_overrides_the_variable(monkeypatch):
+    monkeypatch.setenv("PYTHON_CPU_COUNT", "3")
+    monkeypatch.setitem(sys._xoptions, "cpu_count", "7")
+    assert thread_count() == 7
 
 
 @linux_only

@@ -14,36 +14,19 @@ import math
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from statesearch._core import cgroups
 from statesearch._core.signals import passes_signal_errors
 from statesearch._core.threads import without_forks
 
 if TYPE_CHECKING:
     import psutil
 
-_MEMBERSHIP = Path("/proc/self/cgroup")
-_CGROUPS = Path("/sys/fs/cgroup")
 _MIB = 2**20
 _LIMITS = {"RLIMIT_AS": "vms", "RLIMIT_DATA": "data"}
 """The limits on a process, each with psutil's name for what it counts."""
 _M_ARENA_MAX = -8
-
-
-class _Names(NamedTuple):
-    """Where a version of control groups keeps its figures."""
-
-    limit: str
-    used: str
-    cache: tuple[str, str]
-    """The rows of ``memory.stat`` that the kernel can take back. They leave out tmpfs."""
-
-
-_V1 = _Names(
-    "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_active_file", "total_inactive_file")
-)
-_V2 = _Names("memory.max", "memory.current", ("active_file", "inactive_file"))
 
 _pauses: set[object] = set()
 """One for each block that has turned the garbage collector off."""
@@ -148,7 +131,7 @@ def _pools() -> Iterator[tuple[int, int]]:
     machine = psutil.virtual_memory()
     yield machine.available, machine.total
     if sys.platform == "linux":
-        yield from _cgroup_pools()
+        yield from cgroups.memory_pools()
         yield from _limit_pools(*_LIMITS)
 
 
@@ -159,38 +142,3 @@ def _limit_pools(*names: str) -> Iterator[tuple[int, int]]:
     for name in names if sys.platform == "linux" else ():
         if (limit := process.rlimit(getattr(psutil, name))[0]) != psutil.RLIM_INFINITY:
             yield limit - getattr(process.memory_info(), _LIMITS[name]), limit
-
-
-def _cgroup_pools() -> Iterator[tuple[int, int]]:
-    for folder, names in _cgroups():
-        limit = _read(folder / names.limit)
-        # For no limit, version 2 says "max" and version 1 a number near 2**63.
-        if limit.isdigit() and int(limit) < 2**62 and (used := _read(folder / names.used)):
-            rows = map(str.split, _read(folder / "memory.stat").splitlines())
-            cache = sum(int(row[1]) for row in rows if row[0] in names.cache)
-            yield int(limit) - max(int(used) - cache, 0), int(limit)
-
-
-@functools.cache
-def _cgroups() -> list[tuple[Path, _Names]]:
-    """This process's memory control group and those above it, any of which may hold the limit."""
-    found = []
-    for line in _read(_MEMBERSHIP).splitlines():
-        _, controllers, name = line.split(":", 2)
-        if not controllers:
-            root, names = _CGROUPS, _V2
-        elif "memory" in controllers.split(","):
-            root, names = _CGROUPS / "memory", _V1
-        else:
-            continue
-        own = Path(name.lstrip("/"))
-        folders = (root / part for part in (own, *own.parents))
-        found += [(folder, names) for folder in folders if _read(folder / names.limit)]
-    return found
-
-
-def _read(path: Path) -> str:
-    try:
-        return os.fsdecode(path.read_bytes()).strip()
-    except OSError:
-        return ""

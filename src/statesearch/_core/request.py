@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import numbers
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, get_args
 
 import attrs
 
+from statesearch._core.cgroups import cpu_quota
 from statesearch._core.errors import brief
 from statesearch._core.limits import Limits, Watch
 from statesearch._core.progress import Report, reporter
@@ -70,9 +72,17 @@ class Request:
 def thread_count(threads: object = None) -> int:
     """How many threads a search may use."""
     if threads is None:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return _usable_cores()
     if isinstance(threads, numbers.Integral) and not isinstance(threads, bool) and int(threads) > 0:
         return int(threads)
     raise ValueError(f"threads must be None or a whole number, 1 or more, not {brief(threads)}.")
+
+
+def _usable_cores() -> int:
+    # Python reads these two itself only from 3.13 on, and never reads a container's quota.
+    chosen = str(sys._xoptions.get("cpu_count") or os.environ.get("PYTHON_CPU_COUNT", ""))
+    if chosen.isdecimal() and int(chosen) > 0:
+        return int(chosen)
+    if hasattr(os, "sched_getaffinity"):
+        return min(len(os.sched_getaffinity(0)), cpu_quota())
+    return os.cpu_count() or 1
