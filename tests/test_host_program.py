@@ -57,12 +57,11 @@ def alarm():
     def handler(number, frame):
         raise kinds.pop()("from the handler")
 
-    previous = signal.signal(signal.SIGUSR1, handler)
-    yield lambda kind: kinds.append(kind) or signal.raise_signal(signal.SIGUSR1)
-    assert signal.signal(signal.SIGUSR1, previous) is handler
+    previous = signal.signal(signal.SIGTERM, handler)
+    yield lambda kind: kinds.append(kind) or signal.raise_signal(signal.SIGTERM)
+    assert signal.signal(signal.SIGTERM, previous) is handler
 
 
-@on_posix
 @pytest.mark.parametrize("kind", [TimeoutError, ValueError, KeyError, ImportError, CompileError])
 @pytest.mark.parametrize("engine", ["auto", "compiled"])
 @pytest.mark.parametrize(
@@ -76,7 +75,6 @@ def test_a_handlers_exception_reaches_the_caller(alarm, monkeypatch, owner, name
         solve(Problem.from_functions(0, onward, lambda n: n < 0), engine=engine, max_states=10**8)
 
 
-@on_posix
 def test_it_does_even_if_something_swallows_it(alarm):
     @passes_signal_errors
     def careless():
@@ -89,7 +87,6 @@ def test_it_does_even_if_something_swallows_it(alarm):
         careless()
 
 
-@on_posix
 def test_a_method_in_python_may_catch_its_own_alarm(alarm):
     def patient(n):
         try:
@@ -208,13 +205,14 @@ def test_nothing_waits_for_llvm_and_its_process_then_ends(run, ending):
 
 def test_an_idle_process_ends_and_a_killed_one_is_replaced(run):
     after = """
-        import psutil, time
+        import contextlib, psutil, time
         from statesearch._compiler.jit import client
         print(count(3, engine="compiled"))
         for child in psutil.Process().children():
             child.kill()
-            while child.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.01)
+            with contextlib.suppress(psutil.NoSuchProcess):  # Windows has no zombies.
+                while child.status() != psutil.STATUS_ZOMBIE:
+                    time.sleep(0.01)
         client._IDLE_SECONDS = 0.05
         print(solve(Problem.from_functions((1, 0), flips, lambda s: s[1]), engine="compiled").depth)
         while psutil.Process().children():

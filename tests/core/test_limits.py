@@ -1,7 +1,6 @@
 """Limits end every kind of search. How promptly is measured in the benchmarks."""
 
 import itertools
-import os
 import signal
 import sys
 import threading
@@ -189,7 +188,7 @@ def test_layers_raise_where_solve_would_stop(engine, monkeypatch):
 
 def test_ctrl_c_and_then_another_search(engine):
     solve(ENDLESS["chain"], engine=engine, max_depth=1)
-    timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         solve(ENDLESS["chain"], engine=engine)

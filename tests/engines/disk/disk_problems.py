@@ -3,7 +3,6 @@
 import functools
 import os
 import random
-import signal
 import sys
 from pathlib import Path
 
@@ -121,7 +120,7 @@ class Fatal(Pancakes):
         if state == "bdfaceg" and os.getpid() != self.parent:
             for life in self.lives.iterdir():
                 life.unlink()
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), 9)
         return super().successors(state)
 
 

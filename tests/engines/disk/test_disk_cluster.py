@@ -113,6 +113,7 @@ def test_a_timeout_frees_the_workers(client, tmp_path):
     assert census(Pancakes("abc"), engine=Disk(tmp_path / "next", client=client)).total == 6
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="links to /proc")
 def test_workers_that_see_another_folder(client, tmp_path):
     """Through this link, each process sees the folder that it is working in."""
     folder = tmp_path / "link"
@@ -171,7 +172,7 @@ def test_paused_workers_are_named_and_the_search_can_be_stopped(client, paused, 
         acts = [act]
         return lambda _: acts and caplog.text.count("Dask has paused") == 2 and acts.pop()()
 
-    interrupt = threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start
+    interrupt = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start
     with pytest.raises(KeyboardInterrupt):
         census(problem, engine=disk, progress=once_warned(interrupt), timeout=60)
     assert census(problem, engine=disk, progress=once_warned(paused), timeout=60).total == 24

@@ -13,7 +13,7 @@ from helpers import run_python
 
 from statesearch import Disk, SearchError, census, layers
 
-fcntl = pytest.importorskip("fcntl")
+forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
 PRELUDE = f"""
 import os, sys
@@ -42,6 +42,7 @@ def script(source):
     return PRELUDE + textwrap.dedent(source)
 
 
+@forks
 @pytest.mark.parametrize("fork", ["os.fork", "ctypes.PyDLL(None).fork"])
 def test_a_child_does_not_keep_the_lock(fork, tmp_path):
     """A fork in C runs none of Python's hooks."""
@@ -57,6 +58,7 @@ def test_a_child_does_not_keep_the_lock(fork, tmp_path):
     assert run_python(script(source), tmp_path) == "120"
 
 
+@forks
 @pytest.mark.parametrize("last_act", ["pass", "attempt(lambda: next(found))"])
 def test_a_child_that_exits_leaves_the_lock_and_the_files(last_act, tmp_path):
     source = f"""
@@ -86,6 +88,7 @@ def test_a_child_that_exits_leaves_the_lock_and_the_files(last_act, tmp_path):
     assert (second, sizes) == (first, "[4, 12, 35, 48, 20]")
 
 
+@forks
 def test_kill_9_frees_the_lock_though_a_child_lives_on(tmp_path):
     source = """
         if os.fork() == 0:
@@ -114,6 +117,7 @@ def test_a_refused_search_leaves_the_lock_with_its_holder(tmp_path):
 
 @pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, 524])
 def test_a_file_system_with_no_locks(code, tmp_path, monkeypatch):
+    fcntl = pytest.importorskip("fcntl", reason="Windows has no flock")
     problem, disk, flock = Pancakes("abc"), Disk(tmp_path / "mount"), fcntl.flock
     (local := tmp_path / "local.lock").touch()
 

@@ -100,8 +100,8 @@ print(flush=True)
             process.stdout.readline()
             time.sleep(chance.uniform(0, 0.4))
             process.kill()
-        assert process.returncode in (0, -9)
-        killed += process.returncode == -9
+        assert process.returncode in (0, 1 if os.name == "nt" else -9)
+        killed += process.returncode != 0
         if process.returncode == 0 or killed % 2 == 0:
             finish(tmp_path / str(number))
             number += 1
@@ -110,6 +110,7 @@ print(flush=True)
     assert killed == KILLS
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no limit on the size of files")
 @pytest.mark.parametrize("stack", STACKS)
 def test_a_full_disk(stack, tmp_path):
     """A limit on the size of files makes real writes fail part of the way through."""
@@ -232,12 +233,12 @@ def test_a_signal_handlers_exception_reaches_the_caller(place, tmp_path, monkeyp
             raise_signal()
         return [("on", n + 1)] * (n < 20)
 
-    calls, raise_signal = [], lambda *_: signal.raise_signal(signal.SIGUSR1)
+    calls, raise_signal = [], lambda *_: signal.raise_signal(signal.SIGTERM)
     monkeypatch.setattr("statesearch._inspect.walk.parts.is_pure", lambda _: True)
     monkeypatch.setattr(os, "fsync", raise_signal if place == "a write" else os.fsync)
-    previous = signal.signal(signal.SIGUSR1, ring)
+    previous = signal.signal(signal.SIGTERM, ring)
     try:
         with pytest.raises(TimeoutError):
             census(Problem.from_functions(0, moves, bool), engine=Disk(tmp_path))
     finally:
-        signal.signal(signal.SIGUSR1, previous)
+        signal.signal(signal.SIGTERM, previous)

@@ -11,7 +11,7 @@ from disk_problems import Pancakes
 from statesearch import Disk, SearchError, census
 from statesearch._engines.disk import files
 
-fcntl = pytest.importorskip("fcntl")
+fcntl = pytest.importorskip("fcntl", reason="Windows has no fcntl, and syncs no folder")
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import random
 import signal
 import threading
@@ -149,7 +148,6 @@ def test_a_program_that_may_change_its_data_takes_no_exit():
         census(Problem.from_functions(3, moves, bool), engine="compiled")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="It sends itself a signal.")
 def test_ctrl_c_ends_an_exit_that_would_never_return():
     def moves(n):
         while n * 2**62 > 2**62:
@@ -158,7 +156,7 @@ def test_ctrl_c_ends_an_exit_that_would_never_return():
 
     problem = Problem.from_functions(0, moves, lambda n: False)
     census(problem, engine="compiled", max_depth=1)
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         census(problem, engine="compiled")
 

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import random
 import signal
 import threading
@@ -171,7 +170,7 @@ def test_progress_then_ctrl_c_then_a_timeout():
     def interrupt(stats):
         reports.append(stats)
         if stats.states:
-            os.kill(os.getpid(), signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
 
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
