@@ -134,12 +134,15 @@ def test_a_timeout_of_zero(engine):
 
 
 MEASURE = """
-    import sys
+    import psutil, sys
     from core.test_limits import CALLS, ENDLESS
 
-    solve = CALLS[sys.argv[2]]
+    solve, ballast = CALLS[sys.argv[2]], []
 
     def read(field):
+        if sys.platform == "win32":
+            memory = psutil.Process().memory_info()
+            return memory.peak_wset if field == "VmHWM" else memory.rss
         return next(int(x.split()[1]) * 1024 for x in open("/proc/self/status") if field in x)
 
     for problem in ENDLESS.values():
@@ -147,14 +150,17 @@ MEASURE = """
 """
 
 
-@linux_only
+@pytest.mark.skipif(sys.platform not in ("linux", "win32"), reason="reads the peak of memory")
 @pytest.mark.parametrize(
     ("call", "limit"),
     [("bfs", 50 * 2**20), *((call, 8 * 2**20) for call in CALLS if call != "idastar")],
 )
 def test_max_memory_is_kept(engine, call, limit):
     script = """
-        open("/proc/self/clear_refs", "w").write("5")
+        if sys.platform == "win32":  # The peak cannot be reset, so rise to it.
+            ballast.append(b"1" * (read("VmHWM") - read("VmRSS")))
+        else:
+            open("/proc/self/clear_refs", "w").write("5")
         before = read("VmRSS")
         result = solve(problem, engine=sys.argv[1], max_memory=int(sys.argv[3]))
         print(result.reason, read("VmHWM") - before, result.stats.states)
