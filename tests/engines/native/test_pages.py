@@ -35,8 +35,8 @@ def test_memory_goes_back_to_the_system(monkeypatch):
         original(*arguments)
         held.append(resident_memory() - before)
 
-    before, region, held = resident_memory(), Pages(96 * MIB), []
-    ctypes.memset(region.address, 1, region.size)
+    before, region, held = resident_memory(), Pages(128 * MIB), []
+    ctypes.memset(region.address, 1, 96 * MIB)
     region.release(48 * MIB)
     monkeypatch.setattr(ctypes, "memmove", move)
     region.hold(200 * MIB, may_be_huge=False)

@@ -70,14 +70,23 @@ class Pages:
             larger = Pages(size, released=self._released)
             if is_huge:
                 _advise(larger._map, "MADV_HUGEPAGE")
-            for start in range(self._released, self.size, HUGE_PAGE):
-                self.release(start)  # So the contents are never held twice.
-                count = min(HUGE_PAGE, self.size - start)
-                ctypes.memmove(larger.address + start, self.address + start, count)
-            self._map, self._offset, self._released = larger._map, larger._offset, larger._released
+            self._move_to(larger.address)
+            self._map, self._offset = larger._map, larger._offset
         self.size, self.address = size, _address(self._map) + self._offset
         if is_huge:
             _advise(self._map, "MADV_HUGEPAGE")
+
+    def _move_to(self, address: int) -> None:
+        """Move the contents to zeroed memory, holding no more than a small piece of them twice."""
+        if self.size <= _MEDIUM:
+            start = self._released
+            ctypes.memmove(address + start, self.address + start, self.size - start)
+            return
+        for start in range(self._released, self.size, _MEDIUM):
+            piece = self.read(start, min(start + _MEDIUM, self.size))
+            if piece != bytes(len(piece)):  # What was never touched stays so.
+                ctypes.memmove(address + start, piece, len(piece))
+            _discard(self._map, self._offset + start, len(piece))
 
     def touch(self, start: int, size: int) -> None:
         """Take the huge pages of a part that holds nothing yet."""
