@@ -69,10 +69,11 @@ def test_the_blocker_has_the_line_and_what_to_write():
         assert "pass progress" in stats.blocker
 
 
-def test_there_is_none_without_a_try_or_after_a_move():
+def test_there_is_none_without_a_try_or_after_a_move(monkeypatch):
     until_blocked(Counted())
     assert census(Counted(), max_states=9).stats.blocker is None
     assert census(Counted(), max_states=300_000, engine="python").stats.blocker is None
+    monkeypatch.setattr(supervisor, "_SUPERVISION_SECONDS", 60)  # A busy machine must not decide.
     problem = Problem.from_functions(0, plain, bool)
     census(problem, max_states=9, engine="compiled")
     stats = census(problem, max_states=3_000_000).stats

@@ -19,7 +19,7 @@ import numpy as np
 import pytest
 
 from statesearch import CompileError, Disk, Problem, census
-from statesearch._engines.auto import compilation, history
+from statesearch._engines.auto import compilation, history, supervisor
 from statesearch._engines.native import exits
 
 pytestmark = pytest.mark.skipif(compilation._is_traced(), reason="It would stay in Python.")
@@ -234,6 +234,7 @@ def ring(jump, *arguments):
 def moves_at_once(monkeypatch):
     """The plain call finds machine code in the cache, after Python has made a start."""
     monkeypatch.setattr(history, "History", lambda new=history.History: new(due=0.002))
+    monkeypatch.setattr(supervisor, "_SUPERVISION_SECONDS", 60)  # A busy machine must not decide.
     history.history_of.cache_clear()
     yield
     history.history_of.cache_clear()

@@ -92,7 +92,8 @@ class _Server:
     def end(self) -> None:
         """Closing its pipe would not do, for a child that was forked in C may hold that open."""
         if self.process.poll() is None:
-            os.kill(self.process.pid, _SIGKILL)
+            with contextlib.suppress(PermissionError):  # On Windows, if it is already ending.
+                os.kill(self.process.pid, _SIGKILL)
         self.process.wait()
         self.disown()
 

@@ -45,6 +45,7 @@ _PATIENCE = 20
 _SECONDS_A_START, _SECONDS_A_PART = 10e-6, 1e-6
 """About what a native search takes to check and to pack a start, and each part of one."""
 _FEW_STARTS, _MOST_PARTS = 16, 10_000
+_FREE_SNAPSHOTS = 4
 _MOST_IN_A_SNAPSHOT = 100_000
 """Going through so many references takes some 10 ms."""
 _NO_ROOM = "max_memory, or the machine, leaves too little room for the compiler."
@@ -83,11 +84,13 @@ class Compilation(Generic[S]):
 
     def before_python(self) -> None:
         """Note what the data holds, while that is cheap. Most code has no use for it."""
-        if not self._has_python_run and self._history.snapshot_credit > 0:
-            began = perf_counter()
+        history = self._history
+        is_due = history.snapshots < _FREE_SNAPSHOTS or history.snapshot_credit > 0
+        if is_due and not self._has_python_run:
+            began, history.snapshots = perf_counter(), history.snapshots + 1
             roots = [part for side in self._sides for part in attrs.astuple(side, recurse=False)]
             self._snapshot = HeapSnapshot.of_code(roots, _MOST_IN_A_SNAPSHOT)
-            self._history.snapshot_credit -= perf_counter() - began
+            history.snapshot_credit -= perf_counter() - began
         self._has_python_run = True
 
     def _needs_data_untouched(self) -> bool:

@@ -29,8 +29,9 @@ class History:
     """The reason to log for a search that ends in Python."""
     has_had_notice: bool = False
     is_loaded: bool = False
-    snapshot_credit: float = 0.005
-    """The seconds that searches may still spend on noting their data before they begin."""
+    snapshots: int = 0
+    snapshot_credit: float = 0
+    """How many searches have noted their data, and the seconds that later ones may spend so."""
     overhead: float = CALL_SECONDS
     """The time to set up a native search."""
     native_seconds: float = 0
