@@ -11,7 +11,7 @@ import pytest
 from helpers import define
 
 from statesearch import CompileError, Problem, census, layers
-from statesearch._compiler import Monitor, compile_program
+from statesearch._compiler import Monitor, compile_program, prebuilt
 from statesearch._compiler.data import columns, scanner
 from statesearch._compiler.data.encoding import Encoder
 from statesearch._compiler.data.inference import TypeFinder
@@ -213,3 +213,11 @@ def test_data_is_converted_again_only_if_it_has_changed(monkeypatch):
     rows[5][0] = 1.0
     with pytest.raises(TypeError):
         total()
+
+
+def test_kernels_that_were_built_for_another_layout_of_objects_are_not_used(tmp_path, monkeypatch):
+    monkeypatch.setattr(prebuilt, "FOLDER", tmp_path)
+    prebuilt.prebuild(scanner.SCANNER_KERNELS, tmp_path)
+    assert prebuilt.is_prebuilt(scanner.SCANNER_KERNELS)
+    monkeypatch.setattr(scanner, "_TUPLE_ITEMS", scanner._TUPLE_ITEMS + 1)
+    assert not prebuilt.is_prebuilt(scanner.SCANNER_KERNELS)

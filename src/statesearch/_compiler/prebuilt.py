@@ -1,7 +1,7 @@
 """Kernels that were translated when the package was built. LLVM still makes their machine code.
 
-They read no data and serve every problem, on any machine and any version of Python. A file's name
-is a digest of the library's source, so a stale one is never read.
+They read no data and serve every problem. A file's name is a digest of the library's source, so a
+stale one is never read. Another Python may have built it, so it lists the constants that it holds.
 """
 
 from __future__ import annotations
@@ -12,13 +12,14 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from types import FunctionType
+from typing import Any
 
 from statesearch._compiler.cache import Manifest, source_digest
 from statesearch._compiler.data import Environment
 from statesearch._compiler.monitor import Monitor
 from statesearch._compiler.unit import Unit
 from statesearch._core import without_forks
-from statesearch._inspect import qualified_name
+from statesearch._inspect import READS, qualified_name
 
 FOLDER = Path(__file__).with_name("kernels")
 _MARSHAL_VERSION = 4
@@ -29,14 +30,21 @@ def _name(kernels: Sequence[FunctionType]) -> str:
     return hashlib.sha256(source_digest() + names.encode()).hexdigest()[:32]
 
 
+def _contents(kernels: Sequence[FunctionType]) -> Any:
+    return marshal.loads(zlib.decompress((FOLDER / _name(kernels)).read_bytes()))
+
+
 def is_prebuilt(kernels: Sequence[FunctionType]) -> bool:
-    """Whether just these were built together."""
-    return (FOLDER / _name(kernels)).is_file()
+    """Whether just these were built together, with the constants that they have in this process."""
+    if not (FOLDER / _name(kernels)).is_file():
+        return False
+    constants = _contents(kernels)[0]
+    return all(READS["imported"](None, name) == value for name, value in constants.items())
 
 
 def load(kernels: Sequence[FunctionType], environment: Environment) -> Manifest:
     """That of some which are prebuilt, for a new environment."""
-    unit, *rest = marshal.loads(zlib.decompress((FOLDER / _name(kernels)).read_bytes()))
+    _, unit, *rest = _contents(kernels)
     return Manifest(Unit(*unit), environment.trace, *rest)
 
 
@@ -49,5 +57,5 @@ def prebuild(kernels: Sequence[FunctionType], folder: Path) -> None:
     typed = translation.infer(kernels, None, environment, monitor)
     unit, _, *rest = translation.generate(typed, monitor.poll)
     assert not environment.reads, "Only a trace could guard what they read."
-    contents = marshal.dumps((tuple(unit), *rest), _MARSHAL_VERSION)  # type: ignore[arg-type]
-    (folder / _name(kernels)).write_bytes(zlib.compress(contents))
+    contents: Any = environment.own_constants, tuple(unit), *rest
+    (folder / _name(kernels)).write_bytes(zlib.compress(marshal.dumps(contents, _MARSHAL_VERSION)))

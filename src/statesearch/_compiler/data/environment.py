@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Mapping, Sequence
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import attrs
@@ -97,6 +97,8 @@ class Environment:
         self.reads: dict[tuple[str, int, str, str], Read] = {}
         self.values: dict[tuple[str, int, str, str], object] = {}
         """What each of those reads gave."""
+        self.own_constants: dict[str, object] = {}
+        """The numbers and strings that our own code has taken from modules, by their names."""
         self._data: dict[int, Read] = {}
         self.inputs: list[tuple[object, Read]] = []
         self._tabulated: dict[tuple[type, str, str], Column] = {}
@@ -151,6 +153,9 @@ class Environment:
         # The cache's key covers our own code, and all that is reached through it alone.
         value = READS[how](owner, name)
         if (type_ := as_constant(value, "constant")) is not None:
+            if type(value) in SCALARS and (is_ours or isinstance(owner, ModuleType)):
+                home = getattr(owner, "__globals__", None) or vars(owner)
+                self.own_constants[f"{home['__name__']}:{name}"] = value
             return Read(type_)
         if not is_ours:
             raise Refusal(f"the attribute {name} of {describe(Known(owner))}")
