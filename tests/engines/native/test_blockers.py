@@ -3,6 +3,7 @@
 import copy
 import enum
 import heapq
+import io
 import itertools
 import json
 import random
@@ -14,6 +15,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -349,3 +351,15 @@ def test_a_common_exit_is_taken_once_for_each_state(monkeypatch):
     monkeypatch.setattr(exits.SideExits, "answer", answer)
     assert census(ring(root, 7, 200_000), engine="compiled").total == 200_000
     assert 400 <= len(taken) < 500
+
+
+def test_no_object_in_the_problem_troubles_the_note_of_its_data(moves_at_once):
+    class Touchy:
+        def __getattribute__(self, name):
+            raise RuntimeError(name)
+
+    problem = ring(root, -1, 50)
+    (detached := io.TextIOWrapper(io.BytesIO())).detach()
+    for odd in detached, Touchy(), mock.Mock():
+        problem.odd = odd
+        assert census(problem).total == 50

@@ -60,6 +60,5 @@ def _write_notice(code: Hashable, name: str, reason: str) -> None:
             )
             text = "".join(x if x.isprintable() or x == "\n" else ascii(x)[1:-1] for x in text)
             # This writes above any bar that is being drawn.
-            getattr(getattr(sys.modules.get("tqdm"), "tqdm", None), "write", print)(
-                text, file=stream
-            )
+            bars = getattr(sys.modules.get("tqdm"), "tqdm", None)
+            (bars.write if bars else print)(text, file=stream)

@@ -131,10 +131,8 @@ class FolderGuard:
             # One fingerprint shows which parts are memos. More would cost too much.
             if is_first := self.recorder.last is self.recorder.first:
                 self.note_memos()
-            self._snapshot, self._is_last_current = (
-                HeapSnapshot.of_fingerprint(self.recorder.last),
-                is_first,
-            )
+            self._snapshot = HeapSnapshot.of_fingerprint(self.recorder.last)
+            self._is_last_current = is_first
         self._is_paused = True
 
     def resume(self) -> bool:
@@ -143,10 +141,8 @@ class FolderGuard:
         if not (was_paused and self._snapshot) or self._snapshot.is_current():
             return False
         is_changed = self.recorder.after_caller(self.look.take_fingerprint(lambda: None))
-        self._snapshot, self._is_last_current = (
-            HeapSnapshot.of_fingerprint(self.recorder.last),
-            True,
-        )
+        self._snapshot = HeapSnapshot.of_fingerprint(self.recorder.last)
+        self._is_last_current = True
         return is_changed
 
     def close(self) -> None:

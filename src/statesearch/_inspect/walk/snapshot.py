@@ -6,7 +6,6 @@ hundreds of times as quick as another fingerprint.
 
 from __future__ import annotations
 
-import array
 import contextlib
 import gc
 import zlib
@@ -17,6 +16,7 @@ from operator import is_
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
+from statesearch._core import passes_signal_errors
 from statesearch._inspect.bytecode import nested
 from statesearch._inspect.records import MISSING
 from statesearch._inspect.walk.contents import is_cache, is_output
@@ -25,7 +25,7 @@ from statesearch._inspect.walk.origins import is_stable, peek
 from statesearch._inspect.walk.plain import ATOMS
 
 _SIZED = list, dict, set, deque
-_CONTAINERS = {*_SIZED, tuple, frozenset, bytearray, array.array, defaultdict, Counter}
+_CONTAINERS = {*_SIZED, tuple, frozenset, defaultdict, Counter}
 
 
 Bindings = list[tuple[Mapping[str, Any], str]]
@@ -48,8 +48,7 @@ class _Names:
     def follow(self, met: list[Any]) -> list[object]:
         known, names, owners = len(self.bindings), set[str](), set[Any](map(type, met))
         for value in met:
-            self._room -= len(value) if type(value) in _CONTAINERS else 1
-            self._room -= peek(value, "nbytes", 0) >> 7 if hasattr(type(value), "dtype") else 0
+            self._room -= len(value) if type(value) in _CONTAINERS else 1 + _bytes_in(value) // 128
             if self._room < 0:
                 raise _TooLarge
             if isinstance(value, type | ModuleType):
@@ -61,7 +60,7 @@ class _Names:
                 names |= own | {x for code in codes for x in code.co_consts if type(x) is str}
         self.bindings += product(self._namespaces.values(), names - self._names)
         self._names |= names
-        for owner in chain.from_iterable(getattr(x, "__mro__", [x]) for x in owners):
+        for owner in chain.from_iterable(x.__mro__ if isinstance(x, type) else [x] for x in owners):
             if id(owner) not in self._namespaces and not is_stable(owner):
                 held = self._namespaces[id(owner)] = vars(owner)
                 special = {x for x in held if x[:2] == "__" and type(held[x]) is FunctionType}
@@ -79,15 +78,16 @@ class HeapSnapshot:
         return cls(roots, fingerprint.bindings, None)
 
     @classmethod
+    @passes_signal_errors
     def of_code(cls, roots: list[object], most: int) -> HeapSnapshot | None:
         """Of all that some functions and objects lead to, but for caches and logs.
 
-        It reads no source, and so is quick. It gives up at the ``most`` references.
+        It reads no source, and so is quick. It gives up at the ``most`` references, or at an odd object.
         """
         names = _Names(most)
         try:
             return cls(roots, names.bindings, names.follow)
-        except _TooLarge:
+        except Exception:
             return None
 
     def __init__(self, roots: list[Any], bindings: Bindings, follow: Follow | None) -> None:
@@ -108,7 +108,8 @@ class HeapSnapshot:
                 elif follow and type(value) not in _SIZED and (is_cache(value) or is_output(value)):
                     level.append(peek(value, "__wrapped__"))
                 elif not isinstance(value, type | ModuleType | CodeType | FrameType):
-                    peek(value, "__dict__")  # Python makes it when it is first asked for.
+                    with contextlib.suppress(AttributeError, TypeError):
+                        object.__getattribute__(value, "__dict__")  # Python makes it when asked.
                     self._mutable.append(value)
                     level += gc.get_referents(value) + _items_of_array(value)
         self._sized = [x for x in self._mutable if type(x) in _SIZED]
@@ -144,6 +145,12 @@ def _items_of_array(value: Any) -> list[object]:
     """NumPy does not show the collector the objects in an array."""
     is_array = hasattr(type(value), "dtype") and hasattr(type(value), "flat")
     return list(value.flat) if is_array and value.dtype == object else []
+
+
+def _bytes_in(value: Any) -> int:
+    with contextlib.suppress(TypeError, ValueError), memoryview(value) as view:
+        return view.nbytes
+    return 0
 
 
 def _checksum(value: Any) -> object:
