@@ -82,7 +82,7 @@ class HeapSnapshot:
     def of_code(cls, roots: list[object], most: int) -> HeapSnapshot | None:
         """Of all that some functions and objects lead to, but for caches and logs.
 
-        It reads no source, and so is quick. It gives up at the ``most`` references, or at an odd object.
+        It reads no source, so it is quick. It gives up at ``most`` references, or at an odd object.
         """
         names = _Names(most)
         try:
