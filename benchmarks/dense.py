@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import sys
 from functools import partial
 
-from measure import HERE, Trial, baseline, compare, in_new_process, note, run_cpp, timed
+from measure import HERE, Trial, baseline, case, compare, in_new_process, note, run_cpp, timed
 from problems import PackedSlide, Pancakes, Slide
-from processes import Unavailable
-from tables import FOLDER
 
 from statesearch import Problem, census, solve
 
@@ -46,11 +43,8 @@ def dense() -> None:
         census(problem, max_depth=2, engine="compiled")
         ours = timed(partial(_total, problem, depth))
         compare(f"{name}: census.cpp / statesearch", baseline(*peer), ours, 5, goal=goal)
-    if not (programs := FOLDER / "programs").is_dir():
-        raise Unavailable("Set CASES_FOLDER to the folder that has programs/.")
-    sys.path.append(str(programs))
     for name in "boj9019", "lc847":
-        problem = importlib.import_module(name).make()
+        problem = case(name).make()
         solve(problem, engine="compiled")
         peer, ours = _arrays(name, getattr(problem, "edges", [])), timed(partial(_cost, problem))
         compare(f"{name}: arrays.cpp / statesearch", peer, ours, 21, goal="1 or more")

@@ -1,7 +1,4 @@
-"""IDA* on Korf's fifteen-puzzles, beside ``idastar.cpp``.
-
-The problems are not part of this project. ``CASES_FOLDER`` has ``fifteen.py`` and ``korf100.json``.
-"""
+"""IDA* on Korf's fifteen-puzzles, beside ``idastar.cpp``."""
 
 from __future__ import annotations
 
@@ -10,21 +7,21 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from measure import Trial, compare, report, run_cpp, timed, wait_for_llvm
-from tables import FOLDER, case
+from measure import Trial, case, compare, report, run_cpp, timed, wait_for_llvm
+from processes import shared
 
 from statesearch import distances, solve
 
 THREADS = 2
 
 
-def _instances(numbers: Iterable[int]) -> list[dict[str, Any]]:
-    listed = json.loads((FOLDER / "korf100.json").read_text())["instances"]
+def instances(numbers: Iterable[int]) -> list[dict[str, Any]]:
+    listed = json.loads(shared("korf100.json").read_text())["instances"]
     return [listed[number - 1] for number in numbers]
 
 
 def _in_cpp(numbers: Iterable[int]) -> Trial:
-    boards = "\n".join(" ".join(map(str, each["tiles"])) for each in _instances(numbers))
+    boards = "\n".join(" ".join(map(str, each["tiles"])) for each in instances(numbers))
 
     def trial() -> tuple[float, object]:
         lines = [line.split() for line in run_cpp("idastar", given=boards).splitlines()]
@@ -35,7 +32,7 @@ def _in_cpp(numbers: Iterable[int]) -> Trial:
 
 def _solve_all(make: Callable[[tuple[int, ...]], Any], numbers: Iterable[int]) -> list[int]:
     moves = []
-    for each in _instances(numbers):
+    for each in instances(numbers):
         problem = make(tuple(each["tiles"]))
         moves.append(solve(problem, strategy="idastar", threads=THREADS).unwrap().depth)
         if moves[-1] != each["moves"]:
@@ -45,20 +42,20 @@ def _solve_all(make: Callable[[tuple[int, ...]], Any], numbers: Iterable[int]) -
 
 def _compile(make: Callable[[tuple[int, ...]], Any]) -> None:
     """Search for long enough to ask for specialized code, and wait for that."""
-    [fourth] = _instances([4])
+    [fourth] = instances([4])
     solve(make(tuple(fourth["tiles"])), strategy="idastar", engine="compiled", timeout=0.5)
     wait_for_llvm()
 
 
 def korf() -> None:
-    fifteen, numbers = case(FOLDER / "fifteen.py"), (1, 2, 4, 5, 6, 9)
+    fifteen, numbers = case("fifteen"), (1, 2, 4, 5, 6, 9)
     _compile(fifteen.Manhattan)
     ours = timed(lambda: _solve_all(fifteen.Manhattan, numbers))
     compare("Korf 1, 2, 4, 5, 6, 9: C++ / Manhattan", _in_cpp(numbers), ours, 3, goal="0.5 or more")
 
 
 def korf_100() -> None:
-    fifteen = case(FOLDER / "fifteen.py")
+    fifteen = case("fifteen")
 
     def additive() -> Callable[[tuple[int, ...]], Any]:
         patterns = map(fifteen.Pattern, (fifteen.G1, fifteen.G2, fifteen.G3))

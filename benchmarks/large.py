@@ -1,6 +1,5 @@
 """Searches of millions of states, each through the plain call in a process of its own.
 
-The problems are not part of this project. ``CASES_FOLDER`` has ``large.py``, and what that imports.
 ``ROWS="german knapsack"`` runs only those named, and ``ROUNDS`` gives medians of more than one run.
 Each search first runs once untimed, to warm the cache. One that takes two minutes is stopped.
 """
@@ -16,9 +15,8 @@ from typing import Any, NamedTuple
 
 import rumur
 from large_calls import SCALED
-from measure import Trial, baseline, compare, note, report
+from measure import SHARED, Trial, baseline, compare, note, report
 from processes import Unavailable, call, empty_cache, source_folder
-from tables import FOLDER
 
 THREADS = 2
 ROUNDS = int(os.environ.get("ROUNDS", "1"))
@@ -46,7 +44,7 @@ _cache = functools.cache(empty_cache)
 
 
 def _call(function: str, *arguments: object) -> Any:
-    return call(function, FOLDER, *arguments, cache=_cache(), script="large_calls.py")
+    return call(function, *arguments, cache=_cache(), script="large_calls.py")
 
 
 @functools.cache
@@ -109,8 +107,6 @@ def _row(name: str) -> float:
 
 
 def _chosen(names: Iterable[str]) -> list[str]:
-    if not (FOLDER / "large.py").is_file():
-        raise Unavailable("Set CASES_FOLDER to the folder that has large.py.")
     known, named = [*MOST_BYTES, "knapsack", *SCALED], os.environ.get("ROWS", "").split()
     if unknown := set(named) - set(known):
         sys.exit(f"No row is called {', '.join(unknown)}. Choose from: {', '.join(known)}.")
@@ -123,7 +119,8 @@ def large() -> None:
     *Peak bytes a state* is the process's peak resident memory, less that of a process once it has
     the problem and its machine code is loaded, over the states. The whole call is timed.
     """
-    sizes = {name: _row(name) for name in _chosen(MOST_BYTES)}
+    has_korf = (SHARED / "korf100.json").is_file()
+    sizes = {name: _row(name) for name in _chosen(MOST_BYTES) if has_korf or name != "fifteen"}
     if sizes.keys() >= set(COUNTS):
         mean = geometric_mean(sizes[name] for name in COUNTS)
         note("The six counts: peak bytes a state, geometric mean", mean, "20 or less")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -12,12 +14,24 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 HERE = Path(__file__).parent
+CASES = HERE / "cases"
+"""Model-written problems, in the styles that people write them."""
+SHARED = Path(os.environ.get("CASES_FOLDER", HERE.parents[1] / "shared/cases"))
+"""Other people's boards and instances, which are not part of this project."""
 
 Trial = Callable[[], tuple[float, object]]
 """Gives a figure, and an answer on which peers must agree."""
+
+
+def case(name: str) -> ModuleType:
+    """One of the modules in ``cases``, or in its folders."""
+    folders = map(str, (CASES, CASES / "programs", CASES / "models"))
+    sys.path += [folder for folder in folders if folder not in sys.path]
+    return importlib.import_module(name)
 
 
 def timed(work: Callable[[], object]) -> Trial:

@@ -1,6 +1,6 @@
 """Programs written the way people write them, beside ``engine="python"``.
 
-The programs are not in this repository. ``PROGRAMS="jugs lc815"`` runs only those named.
+``PROGRAMS="jugs lc815"`` runs only those named.
 """
 
 from __future__ import annotations
@@ -9,18 +9,16 @@ import os
 import statistics
 from pathlib import Path
 
-from measure import HERE, in_new_process, note
-from processes import Unavailable, call, empty_cache
+from measure import CASES, in_new_process, note
+from processes import call, empty_cache
 
-FOLDER = Path(os.environ.get("PROGRAMS_FOLDER", HERE.parents[1] / "shared/cases/programs"))
+FOLDER = CASES / "programs"
 CACHES = "empty", "warm"
 
 Round = dict[str, float]
 
 
 def _paths() -> list[Path]:
-    if not FOLDER.is_dir():
-        raise Unavailable("Set PROGRAMS_FOLDER to the folder of the programs.")
     named = os.environ.get("PROGRAMS", "").split()
     return [FOLDER / f"{name}.py" for name in named] or sorted(FOLDER.glob("*.py"))
 
@@ -88,8 +86,6 @@ def programs() -> None:
 
 def protocols() -> None:
     """Two protocol models, whose states hold sets and sorted tuples of messages."""
-    if not (path := FOLDER.parent / "protocols.py").is_file():
-        raise Unavailable("protocols.py must lie beside PROGRAMS_FOLDER.")
     for model, goal in ("TwoPhase", ""), ("PaxosCommit", "at most 300"):
-        size, seconds, total = in_new_process("protocol", path, model)
+        size, seconds, total = in_new_process("protocol", CASES / "protocols.py", model)
         note(f"{model}, {total:,} states in {seconds:.2f} s: MB added", size / 1e6, goal)

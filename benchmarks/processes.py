@@ -11,11 +11,18 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from measure import HERE, in_new_process
+from measure import HERE, SHARED, in_new_process
 
 
 class Unavailable(Exception):
     """A benchmark cannot run here. The message says why."""
+
+
+def shared(name: str) -> Path:
+    """A file or a folder of other people's."""
+    if not (SHARED / name).exists():
+        raise Unavailable(f"Set CASES_FOLDER to the folder that has {name}.")
+    return SHARED / name
 
 
 @functools.cache

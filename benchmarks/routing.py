@@ -1,23 +1,17 @@
-"""Routing with time windows, beside DIDPPy. The instances and ``tours.py`` are not part of this
-project. That file has the problem twice, as a plain ``Tour`` and as DIDPPy's model.
-"""
+"""Routing with time windows, beside DIDPPy. ``cases/tours.py`` has the problem for each."""
 
 from __future__ import annotations
 
-import importlib
-import os
 import sys
 import time
-from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
 
-from measure import HERE, note
-from processes import Unavailable
+from measure import case, note
+from processes import Unavailable, shared
 
 from statesearch import solve
 
-FOLDER = Path(os.environ.get("TSPTW_CASES", HERE.parents[1] / "shared/cases"))
 SECONDS, THREADS = 5, 2
 
 
@@ -52,14 +46,11 @@ def _speedup(label: str, pairs: list[tuple[Outcome, Outcome]], goal: str) -> Non
 
 
 def routing() -> None:
-    if not (FOLDER / "tours.py").is_file():
-        raise Unavailable("Set TSPTW_CASES to the folder that has tours.py and tsptw/.")
     try:
         import didppy
     except ImportError:
         raise Unavailable("It needs DIDPPy, from the dependency group bench.") from None
-    sys.path.append(str(FOLDER))
-    tours, paths = importlib.import_module("tours"), sorted(FOLDER.glob("tsptw/*.txt"))
+    tours, paths = case("tours"), sorted(shared("tsptw").glob("*.txt"))
     for strategy in "astar", "anytime":  # This does any compiling.
         solve(tours.Tour(*tours.read(paths[0])), engine="compiled", strategy=strategy)
     exact, anytime = [], []

@@ -1,34 +1,17 @@
-"""Dijkstra's search beside flat arrays in C++, and pattern databases.
-
-The problems are not part of this project. ``CASES_FOLDER`` has ``fifteen.py`` and ``programs/``.
-"""
+"""Dijkstra's search beside flat arrays in C++, and pattern databases."""
 
 from __future__ import annotations
 
-import importlib
-import os
-import sys
 import tempfile
 from pathlib import Path
-from types import ModuleType
 
-from measure import HERE, compare, note, run_cpp, timed
-from processes import Unavailable
+from measure import case, compare, note, run_cpp, timed
 
 from statesearch import Distances, census, distances, solve
 
-FOLDER = Path(os.environ.get("CASES_FOLDER", HERE.parents[1] / "shared/cases"))
-
-
-def case(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise Unavailable("Set CASES_FOLDER to the folder that has fifteen.py and programs/.")
-    sys.path.append(str(path.parent))
-    return importlib.import_module(path.stem)
-
 
 def _dijkstra() -> None:
-    problem = case(FOLDER / "programs/aoc21_15.py").make()
+    problem = case("aoc21_15").make()
     rows = "\n".join(" ".join(map(str, row)) for row in problem.risk)
 
     def in_cpp() -> tuple[float, object]:
@@ -41,7 +24,7 @@ def _dijkstra() -> None:
 
 
 def _pattern_database() -> None:
-    fifteen = case(FOLDER / "fifteen.py")
+    fifteen = case("fifteen")
     small, problem = fifteen.Pattern(fifteen.G3), fifteen.Pattern(fifteen.G1)
     distances(small, engine="compiled")
     census(small, engine="compiled")

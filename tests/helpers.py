@@ -5,9 +5,11 @@ import linecache
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 from statesearch import CompileError, census, solve
 
+CASES = Path(__file__).parents[1] / "benchmarks/cases"
 _CELLS = itertools.count()
 
 

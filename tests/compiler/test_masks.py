@@ -7,7 +7,7 @@ import pickle
 import random
 
 import pytest
-from helpers import define
+from helpers import CASES, define
 
 from statesearch import CompileError, Problem, census, distances, explore, layers, solve
 from statesearch._compiler import MOST_MEMBERS
@@ -374,8 +374,8 @@ def test_the_plain_call_stays_in_machine_code_after_an_overflow(compiled):
         ("programs/aoc23_23", "make()", [1]),
     ],
 )
-def test_these_programs_get_masks(module, make, expected, shared, compiled):
-    problem = eval(make, define((shared / "cases" / f"{module}.py").read_text()))
+def test_these_programs_get_masks(module, make, expected, compiled):
+    problem = eval(make, define((CASES / f"{module}.py").read_text()))
     ours, pythons = (census(problem, engine=x, max_depth=4) for x in ("compiled", "python"))
     assert ours.sizes == pythons.sizes
     assert words(compiled[-1]) == expected

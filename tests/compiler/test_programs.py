@@ -8,16 +8,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers import CASES
 
 from statesearch import census, solve
 
 OWN = sorted(Path(__file__).with_name("programs").glob("*.py"))
-SHARED = """
+BENCHMARKS = """
     aima_eight aoc16_11_sets aoc16_11_tuple aoc16_24 aoc21_15 aoc21_23 aoc22_12 aoc22_19 aoc22_24
     boj13460 boj9019 jugs klotski lc1263 lc127 lc752 lc815 lc847 pegs strips water_sort
 """
-# The rest hash with MD5, change a global or a field, or do arithmetic on whole NumPy arrays.
-IN_PYTHON = "aoc16_17 aoc18_22 aoc19_20 cs188_corners"
+BY_AUTO = "aoc16_17 aoc18_22 aoc19_20 cs188_corners"
+"""These hash with MD5, change a global or a field, or do arithmetic on whole NumPy arrays."""
 
 
 @pytest.fixture
@@ -46,12 +47,12 @@ def test_a_program_compiles_and_gives_its_answer(path, load):
     assert answer(program, "compiled") == program.EXPECTED
 
 
-@pytest.mark.parametrize("name", SHARED.split() + IN_PYTHON.split())
-def test_a_shared_program_gives_its_answer(name, shared, load):
-    program = load(shared / "cases/programs" / f"{name}.py")
-    assert answer(program, "auto" if name in IN_PYTHON.split() else "compiled") == program.EXPECTED
+@pytest.mark.parametrize("name", BENCHMARKS.split() + BY_AUTO.split())
+def test_a_benchmark_program_gives_its_answer(name, load):
+    program = load(CASES / "programs" / f"{name}.py")
+    assert answer(program, "auto" if name in BY_AUTO.split() else "compiled") == program.EXPECTED
 
 
-def test_two_phase_commit_has_its_published_count(shared, load):
-    model = load(shared / "cases/protocols.py").TwoPhase(5)
+def test_two_phase_commit_has_its_published_count(load):
+    model = load(CASES / "protocols.py").TwoPhase(5)
     assert census(model, engine="compiled").total == 8832
