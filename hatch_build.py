@@ -1,4 +1,4 @@
-"""Translates the search's kernels while the package is built, so that no search waits for that.
+"""Compiles the search's kernels while the package is built, so that no search waits for that.
 
 An editable install has them in the source tree, where any edit makes them stale. To renew them:
 
@@ -11,9 +11,14 @@ import tempfile
 from pathlib import Path
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from packaging.tags import sys_tags
 
 SOURCE = Path(__file__).absolute().parent / "src"
 FOLDER = "statesearch/_compiler/kernels"
+PLATFORMS = "manylinux_2_28_x86_64", "manylinux_2_28_aarch64", "win_amd64", "macosx_14_0_arm64"
+LLVMLITE = "llvmlite>=0.44,<0.51"
+WHEELS = {(f"cp3{minor}", platform) for minor in range(11, 16) for platform in PLATFORMS}
+"""Where its latest release has one. Elsewhere a build makes only LLVM's text."""
 
 
 def prebuild(folder):
@@ -26,6 +31,9 @@ def prebuild(folder):
 
 
 class KernelsHook(BuildHookInterface):
+    def dependencies(self):
+        return [LLVMLITE] if any((tag.abi, tag.platform) in WHEELS for tag in sys_tags()) else []
+
     def initialize(self, version, build_data):
         self.scratch = tempfile.TemporaryDirectory()
         if version == "editable":

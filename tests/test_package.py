@@ -138,7 +138,7 @@ def test_it_installs_elsewhere_and_solves_both_puzzles_with_no_extras(tmp_path, 
     assert (site / "statesearch/py.typed").exists()
     script = (
         "from statesearch._engines.native import *; from statesearch._compiler import *;"
-        "print(is_prebuilt(BestFirst.kernels))"
+        "print(bool(load_prebuilt(BestFirst.kernels).code))"
     )
     assert subprocess.check_output([sys.executable, "-S", "-c", script], cwd=site) == b"True\n"
     assert (site / f"statesearch-{statesearch.__version__}.dist-info").exists()

@@ -18,6 +18,8 @@ from statesearch._compiler import (
     compile_program,
     constants_of,
     jit,
+    loader,
+    prebuilt,
 )
 from statesearch._compiler.unit import Unit
 
@@ -60,6 +62,19 @@ def test_a_saved_draft_is_improved_without_translating_again(saved):
     builds._recent.clear()
     assert compile_program([triangle], monitor=Untranslated()).functions["triangle"](4) == 10
     assert saved() == [False]
+
+
+@pytest.mark.parametrize("is_like_the_builder", [True, False])
+def test_prebuilt_code_needs_llvm_only_on_another_kind_of_machine(
+    saved, is_like_the_builder, tmp_path_factory, monkeypatch
+):
+    monkeypatch.setattr(prebuilt, "FOLDER", tmp_path_factory.mktemp("kernels"))
+    prebuilt.prebuild([triangle], prebuilt.FOLDER, with_code=True)
+    monkeypatch.delattr("statesearch._compiler.translation.infer")
+    if not is_like_the_builder:
+        monkeypatch.setattr(loader, "_COMMON_FEATURES", "")
+    assert compile_program([triangle]).functions["triangle"](4) == 10
+    assert saved() == ([] if is_like_the_builder else [False])
 
 
 @pytest.mark.parametrize("collects", [True, False])

@@ -217,7 +217,7 @@ def test_data_is_converted_again_only_if_it_has_changed(monkeypatch):
 
 def test_kernels_that_were_built_for_another_layout_of_objects_are_not_used(tmp_path, monkeypatch):
     monkeypatch.setattr(prebuilt, "FOLDER", tmp_path)
-    prebuilt.prebuild(scanner.SCANNER_KERNELS, tmp_path)
-    assert prebuilt.is_prebuilt(scanner.SCANNER_KERNELS)
+    prebuilt.prebuild(scanner.SCANNER_KERNELS, tmp_path, with_code=False)
+    assert prebuilt.load_prebuilt(scanner.SCANNER_KERNELS)
     monkeypatch.setattr(scanner, "_TUPLE_ITEMS", scanner._TUPLE_ITEMS + 1)
-    assert not prebuilt.is_prebuilt(scanner.SCANNER_KERNELS)
+    assert not prebuilt.load_prebuilt(scanner.SCANNER_KERNELS)

@@ -342,7 +342,7 @@ def test_without_llvmlite_it_stays(monkeypatch, reasons):
 
 
 def test_code_whose_searches_keep_being_large_goes_straight_to_machine_code(move_after):
-    for _ in range(handover._LARGE_IN_A_ROW):
+    for _ in range(handover.CLEAR_LEAD):
         assert census(ring_of(100_000)).stats.engine == "compiled"
     move_after(10**9)
     assert census(ring_of(100_000)).stats.engine == "compiled"

@@ -3,7 +3,7 @@
 - ``frontend`` turns source into ``ir``, with one type inference for the whole program.
 - ``primitives`` says what each built-in means, partly through the Python in ``runtime``.
 - ``data`` reads the objects that the code uses, and keeps the trace that guards the ``cache``.
-- ``backend`` writes a ``unit`` of LLVM's text, and ``jit`` makes machine code of it.
+- ``backend`` writes a ``unit`` of LLVM's text, ``jit`` makes machine code, and ``loader`` loads it.
 """
 
 from statesearch._compiler.data import SCANNER_KERNELS, Snapshot
@@ -66,7 +66,7 @@ from statesearch._compiler.memory import (
     write_row,
 )
 from statesearch._compiler.monitor import Monitor
-from statesearch._compiler.prebuilt import is_prebuilt, prebuild
+from statesearch._compiler.prebuilt import load_prebuilt, prebuild
 from statesearch._compiler.program import CompilerBug, Program, compile_program, format_ir
 from statesearch._compiler.runtime import MOST_MEMBERS, digest
 
@@ -115,8 +115,8 @@ __all__ = [
     "format_ir",
     "is_below",
     "is_float",
-    "is_prebuilt",
     "limit",
+    "load_prebuilt",
     "load_vector",
     "lowest_bit",
     "matches",

@@ -15,7 +15,7 @@ from statesearch._core import start_thread, without_forks
 from statesearch._state import Shape
 
 if TYPE_CHECKING:
-    from statesearch._compiler.jit import Library
+    from statesearch._compiler.loader import Library
 
 _MOST_KEPT = 32
 """Older builds are dropped. Their code is freed once no search is using it."""
@@ -59,9 +59,9 @@ class Build:
         """
         with without_forks:
             if self._draft and not self._has_final_code:
-                from statesearch._compiler import jit
+                from statesearch._compiler import loader
 
-                self._install(jit.Library(self._draft, self.manifest.unit.entries), True)
+                self._install(loader.Library(self._draft, self.manifest.unit.entries), True)
             self._draft = b""
             return self._library
 
@@ -75,10 +75,10 @@ class Build:
     def load(self, saved: Saved) -> bool:
         """Take code from the disk, unless it was made for another machine."""
         with without_forks:
-            from statesearch._compiler import jit
+            from statesearch._compiler import loader
 
-        if saved.target == jit.target():
-            self._install(jit.Library(saved.code, self.manifest.unit.entries), saved.is_draft)
+        if saved.target in (loader.target(), loader.portable_target()):
+            self._install(loader.Library(saved.code, self.manifest.unit.entries), saved.is_draft)
             self._finish(is_draft=saved.is_draft)
         return self.usable.is_set()
 
@@ -92,17 +92,17 @@ class Build:
         if is_draft and self.usable.is_set():
             return
         with without_forks:
-            from statesearch._compiler import jit
+            from statesearch._compiler import jit, loader
 
         def make() -> None:
             unit = self.manifest.unit
             try:
-                place = cache.place_for(self.key, Saved(self.manifest, jit.target(), is_draft))
-                code = jit.object_code(unit, is_draft, is_urgent, *place)
+                place = cache.place_for(self.key, Saved(self.manifest, loader.target(), is_draft))
+                code = jit.object_code(unit, loader.target(), is_draft, is_urgent, *place)
                 if is_draft:
                     self._draft = code
                 else:
-                    self._install(jit.Library(code, unit.entries), is_draft)
+                    self._install(loader.Library(code, unit.entries), is_draft)
             except Exception as error:
                 self.error = error
             self._finish(is_draft=is_draft)

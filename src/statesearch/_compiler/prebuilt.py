@@ -1,4 +1,4 @@
-"""Kernels that were translated when the package was built. LLVM still makes their machine code.
+"""Kernels that were translated when the package was built, some of them down to machine code.
 
 They read no data and serve every problem. A file's name is a digest of the library's source, so a
 stale one is never read. Another Python may have built it, so it lists the constants that it holds.
@@ -6,6 +6,7 @@ stale one is never read. Another Python may have built it, so it lists the const
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import marshal
 import zlib
@@ -14,7 +15,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from statesearch._compiler.cache import Manifest, source_digest
+from statesearch._compiler.cache import Manifest, Saved, source_digest
 from statesearch._compiler.data import Environment
 from statesearch._compiler.monitor import Monitor
 from statesearch._compiler.unit import Unit
@@ -30,25 +31,23 @@ def _name(kernels: Sequence[FunctionType]) -> str:
     return hashlib.sha256(source_digest() + names.encode()).hexdigest()[:32]
 
 
-def _contents(kernels: Sequence[FunctionType]) -> Any:
-    return marshal.loads(zlib.decompress((FOLDER / _name(kernels)).read_bytes()))
+@functools.lru_cache(maxsize=1)
+def _contents(path: Path) -> Any:
+    return marshal.loads(zlib.decompress(path.read_bytes()))
 
 
-def is_prebuilt(kernels: Sequence[FunctionType]) -> bool:
-    """Whether just these were built together, with the constants that they have in this process."""
-    if not (FOLDER / _name(kernels)).is_file():
-        return False
-    constants = _contents(kernels)[0]
-    return all(READS["imported"](None, name) == value for name, value in constants.items())
+def load_prebuilt(kernels: Sequence[FunctionType]) -> Saved | None:
+    """What was built of just these, if their constants were those of this process."""
+    if not (path := FOLDER / _name(kernels)).is_file():
+        return None
+    constants, target, code, unit, *rest = _contents(path)
+    if any(READS["imported"](None, name) != value for name, value in constants.items()):
+        return None
+    trace = Environment((None, *kernels), {}, Monitor()).trace
+    return Saved(Manifest(Unit(*unit), trace, *rest), target, False, code)
 
 
-def load(kernels: Sequence[FunctionType], environment: Environment) -> Manifest:
-    """That of some which are prebuilt, for a new environment."""
-    _, unit, *rest = _contents(kernels)
-    return Manifest(Unit(*unit), environment.trace, *rest)
-
-
-def prebuild(kernels: Sequence[FunctionType], folder: Path) -> None:
+def prebuild(kernels: Sequence[FunctionType], folder: Path, *, with_code: bool) -> None:
     """Translate them, into a folder that is to be installed as ``FOLDER``."""
     with without_forks:
         from statesearch._compiler import translation
@@ -57,5 +56,13 @@ def prebuild(kernels: Sequence[FunctionType], folder: Path) -> None:
     typed = translation.infer(kernels, None, environment, monitor)
     unit, _, *rest = translation.generate(typed, monitor.poll)
     assert not environment.reads, "Only a trace could guard what they read."
-    contents: Any = environment.own_constants, tuple(unit), *rest
+    target, code = _portable_code(unit) if with_code else ((), b"")
+    contents: Any = environment.own_constants, target, code, tuple(unit), *rest
     (folder / _name(kernels)).write_bytes(zlib.compress(marshal.dumps(contents, _MARSHAL_VERSION)))
+
+
+def _portable_code(unit: Unit) -> tuple[tuple[str, ...], bytes]:
+    with without_forks:
+        from statesearch._compiler import jit, loader
+
+    return loader.portable_target(), jit.object_code(unit, loader.portable_target())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from types import FunctionType, MappingProxyType
 from typing import ParamSpec, cast
 
@@ -217,7 +218,8 @@ def compile_program(
             if environment.is_simple:
                 build.last_fit = Shortcut(environment, roots), layout
             return bind(build, layout, environment)
-    for saved in cache.load(key):
+    text = prebuilt.load_prebuilt(entries) if subject is None else None
+    for saved in chain([text] if text else (), cache.load(key)):
         if is_wanted(saved.manifest) and (environment := fitting(saved.manifest)):
             with monitor.compiling():
                 is_loaded = (build := Build(key, saved.manifest)).load(saved)
@@ -226,16 +228,17 @@ def compile_program(
     monitor.before_translating()
     environment = Environment(roots, samples, monitor)
     environment.promoted, environment.limbs = promoted, limbs
-    if subject is None and prebuilt.is_prebuilt(entries):
-        manifest = prebuilt.load(entries, environment)
-        return bind(Build(key, manifest), _layout(manifest, environment), environment)
+    if text is not None:
+        return bind(Build(key, text.manifest), _layout(text.manifest, environment), environment)
     with monitor.compiling(), without_collection():
         meanwhile()
         with without_forks:
-            from statesearch._compiler import jit, translation
+            from statesearch._compiler import jit
 
-        jit.check_executable_memory()
-        jit.prestart()
+            jit.prestart()
+            from statesearch._compiler import loader, translation
+
+        loader.check_executable_memory()
         with _as_compile_errors():
             typed = translation.infer(entries, subject, environment, monitor)
             if may_mask:

@@ -19,7 +19,7 @@ from statesearch._core import (
     unchecked,
 )
 from statesearch._engines.tables import Rows
-from statesearch._inspect import is_plain_class, parts
+from statesearch._inspect import record_parts
 
 if TYPE_CHECKING:
     from statesearch._compiler import Monitor, Program
@@ -258,8 +258,7 @@ def _first_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any]:
 
 def _may_lack_baggage(state: Any) -> bool:
     """Whether it has a blank field, and so may equal another state than the one it stands for."""
-    fields = parts(state) if isinstance(state, tuple) or is_plain_class(type(state)) else ()
-    return any(x is None or (type(x) in (str, tuple) and not x) for x in fields)
+    return any(x is None or (type(x) in (str, tuple) and not x) for x in record_parts(state))
 
 
 def _cheapest_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any, float]:

@@ -24,6 +24,7 @@ from statesearch._inspect.records import (
     parameters,
     parts,
     rebuild,
+    record_parts,
 )
 from statesearch._inspect.sharing import is_frozen, reaches, shares_parts
 from statesearch._inspect.source import (
@@ -38,6 +39,7 @@ from statesearch._inspect.walk import (
     Fingerprint,
     HeapSnapshot,
     digest,
+    is_installed_file,
     is_pure,
     is_pure_package,
     is_stable,
@@ -69,6 +71,7 @@ __all__ = [
     "fields",
     "is_frozen",
     "is_generated",
+    "is_installed_file",
     "is_lazy_import",
     "is_library",
     "is_plain_class",
@@ -87,6 +90,7 @@ __all__ = [
     "qualified_name",
     "reaches",
     "rebuild",
+    "record_parts",
     "shares_parts",
     "shows_order",
     "source_of",

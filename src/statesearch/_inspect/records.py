@@ -150,6 +150,11 @@ def parts(record: Any) -> list[Any]:
     return [getattr(record, name, MISSING) for name in attribute_names(cls)]
 
 
+def record_parts(state: object) -> list[Any]:
+    """The :func:`parts` of a tuple or of a plain object. Anything else has none."""
+    return parts(state) if isinstance(state, tuple) or is_plain_class(type(state)) else []
+
+
 def rebuild(cls: type, values: Sequence[Any]) -> object:
     """An instance with these parts. No converter or validator sees them a second time."""
     if cls is list or cls in _CONTAINERS:

@@ -17,7 +17,7 @@ def batches(monkeypatch):
     monkeypatch.setattr(frontier, "_FIRST_LOOK", 1)
     monkeypatch.setattr(expansion, "_WORTH_A_THREAD", 1e-9)
     monkeypatch.setattr(lookahead, "_MOST_NODES_A_CHUNK", 4)
-    monkeypatch.setattr(lookahead, "PERIOD", 0)
+    monkeypatch.setattr(trials.Trials, "items_to_next_choice", lambda _: 1)
     monkeypatch.setattr(trials.Trials, "choose", lambda *_: rng.random() < 0.9)
     monkeypatch.setattr(lookahead.Lookahead, "_prepare", prepare)
     return sizes

@@ -258,7 +258,7 @@ def test_the_disk_cache(tmp_path):
     for damage in (lambda whole: whole[:100]), (lambda whole: whole[:-1] + bytes([whole[-1] ^ 1])):
         for path in files:
             path.write_bytes(damage(path.read_bytes()))
-        assert run() == 2
+        assert run() == len(files) > 0
     assert run() == 0
     assert run(folder=files[0] / "cannot be made") > 0
 

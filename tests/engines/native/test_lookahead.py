@@ -180,10 +180,18 @@ def test_specialized_code_is_dropped_when_floats_take_over(batches, monkeypatch)
 def test_trials_keep_to_the_quicker_way_and_notice_a_change(better, monkeypatch):
     now = [0.0]
     monkeypatch.setattr(trials, "perf_counter", lambda: now[0])
-    timing, way = trials.Trials(), False
+    timing, way = trials.Trials(0), False
     for quicker in better, not better:
         chosen = []
         for _ in range(500):
             now[0] += 0.002 if way == quicker else 0.003
             chosen.append(way := timing.choose(100))
         assert 450 < chosen.count(quicker) < 500
+
+
+@pytest.mark.parametrize(("seconds", "is_tried"), [(0.004, False), (0.4, True)])
+def test_the_work_before_the_first_choice_counts(seconds, is_tried, monkeypatch):
+    monkeypatch.setattr(trials, "perf_counter", lambda: 100 + seconds)
+    timing = trials.Trials(100)
+    assert timing.choose(2000) is is_tried
+    assert timing.items_to_next_choice() * seconds / 2000 < 0.02

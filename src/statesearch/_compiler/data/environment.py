@@ -42,10 +42,10 @@ from statesearch._inspect import (
     classes_under,
     is_lazy_import,
     is_library,
-    is_plain_class,
     is_value,
     parts,
     qualified_name,
+    record_parts,
     shares_parts,
 )
 from statesearch._state import FEWEST_LIMBS, HIGHEST, LOWEST, Symbols
@@ -303,8 +303,7 @@ def sample_types(
 ) -> dict[RowType, Type]:
     """The type that covers each kind of row's samples."""
     for start in (values[0] for row, values in samples.items() if values and not row.is_compared):
-        is_record = isinstance(start, tuple) or is_plain_class(type(start))
-        columns.carried.update(map(id, filter(_is_large, parts(start) if is_record else ())))
+        columns.carried.update(map(id, filter(_is_large, record_parts(start))))
     finder = TypeFinder(columns, _SHORT_SAMPLE)
     return {row: finder.of(list(values)) for row, values in samples.items()}
 

@@ -15,7 +15,7 @@ from statesearch._compiler.ir import (
     describe,
 )
 from statesearch._compiler.primitives import output
-from statesearch._inspect import is_standard_file
+from statesearch._inspect import is_installed_file, is_standard_file
 
 _WITHOUT = "Write a helper of your own, or make a table in __init__."
 Points = list[tuple[Place | None, Reason]]
@@ -24,7 +24,7 @@ Blockers = dict[tuple[Place | None, object], Reason]
 
 
 def _is_installed(place: Place) -> bool:
-    return "-packages" in place.filename
+    return is_installed_file(place.filename)
 
 
 def refusing(function: Function) -> Points:

@@ -17,7 +17,7 @@ from statesearch._compiler.ir.types import (
     class_of,
     options_of,
 )
-from statesearch._inspect import is_plain_class, parts
+from statesearch._inspect import record_parts
 
 BAGGAGE_CLASSES = NoneType, list, str, tuple
 
@@ -40,10 +40,9 @@ class Baggage(Opaque):
 
 def possible_baggage(start: object) -> list[Baggage]:
     """The fields of a first state that could be baggage. A path has one item at most by then."""
-    is_record = isinstance(start, tuple) or is_plain_class(type(start))
     return [
         Baggage(place, type(part))
-        for place, part in enumerate(parts(start) if is_record else ())
+        for place, part in enumerate(record_parts(start))
         if type(part) in BAGGAGE_CLASSES and len(part or ()) < 2
     ]
 

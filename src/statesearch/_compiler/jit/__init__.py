@@ -1,4 +1,4 @@
-"""Having LLVM make machine code, and loading that into the process.
+"""Having LLVM make machine code. It can start before this process has imported LLVM's bindings.
 
 There are two tiers. A *draft* takes about a third as long to make, and runs up to half as fast.
 
@@ -9,11 +9,8 @@ for it, and it cannot take our process down with it.
     The child's program.
 ``client``
     Starting, using and ending such processes.
-``library``
-    Machine code in memory.
 """
 
 from statesearch._compiler.jit.client import object_code, prestart
-from statesearch._compiler.jit.library import Library, check_executable_memory, target
 
-__all__ = ["Library", "check_executable_memory", "object_code", "prestart", "target"]
+__all__ = ["object_code", "prestart"]

@@ -13,7 +13,6 @@ from pathlib import Path
 import llvmlite
 
 from statesearch._compiler.jit import server
-from statesearch._compiler.jit.library import target
 from statesearch._compiler.jit.server import Job, receive, send
 from statesearch._compiler.unit import Unit
 from statesearch._core import CompileError, start_thread, without_forks
@@ -123,13 +122,20 @@ def prestart() -> None:
         _Server().rest()
 
 
-def object_code(unit: Unit, is_draft: bool, is_urgent: bool, path: str, head: bytes) -> bytes:
-    """The machine code for a module. It is also saved at ``path``, after ``head``.
+def object_code(
+    unit: Unit,
+    target: tuple[str, ...],
+    is_draft: bool = False,
+    is_urgent: bool = True,
+    path: str = "",
+    head: bytes = b"",
+) -> bytes:
+    """The machine code for a module. With a ``path``, it is also saved there, after ``head``.
 
     :raises CompileError: if the process cannot be started, or is killed.
     :raises ValueError: if LLVM refuses the text.
     """
-    job = Job(unit.linked(is_draft=is_draft), is_draft, bool(unit.values), target(), path, head)
+    job = Job(unit.linked(is_draft=is_draft), is_draft, bool(unit.values), target, path, head)
     with _turns.setdefault(is_urgent, threading.Semaphore(_MOST_AT_ONCE[is_urgent])):
         llvm = _take_idle() or _Server()
         reply = llvm.run(job)

@@ -19,7 +19,6 @@ from statesearch._compiler.ir import (
     NONE,
     SCALARS,
     TEXT,
-    Call,
     Failure,
     Int,
     Known,
@@ -42,8 +41,8 @@ from statesearch._compiler.primitives.showing import (
     is_users,
     method_of,
 )
-from statesearch._compiler.primitives.strings import any_text, constant, joined, spelt
-from statesearch._compiler.primitives.table import expands
+from statesearch._compiler.primitives.strings import any_text, constant, joined, spelt, spelt_number
+from statesearch._compiler.primitives.table import expands, runs
 from statesearch._compiler.runtime import cpython, formatting, strings, wide
 
 _CANNOT_BUILD = "this way of building a string", "Write an f-string, with a constant format."
@@ -81,6 +80,7 @@ def _in_base(kind: str, b: Builder, number: Value) -> Value:
     )
 
 
+runs(bin, p.plain_integer, body=formatting.bin_of)
 for _function, _kind in (bin, "b"), (oct, "o"), (hex, "x"):
     expands(_function, p.index, example="bin(n), oct(n * 9), hex(n * 77)")(partial(_in_base, _kind))
     expands(_function, p.wide)(partial(_in_base, _kind))
@@ -110,14 +110,7 @@ def _taken_apart(b: Builder, spec: Value) -> list[Value]:
         return [b.pinned(spec) if p.string(spec.type) else spec]
     if spec.parts:
         return [each for piece in spec.parts for each in _taken_apart(b, piece)]
-    return [_spelt_number(b, spec) or spec]
-
-
-def _spelt_number(b: Builder, text: Value) -> Value | None:
-    for each in b.block.operations:
-        if each.result is text and isinstance(each, Call) and each.function.is_library:
-            return each.operands[0] if each.function.name == formatting.decimal.__name__ else None
-    return None
+    return [spelt_number(b, spec, formatting.decimal) or spec]
 
 
 def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:

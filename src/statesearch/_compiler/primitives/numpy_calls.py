@@ -39,7 +39,7 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, constant_of, known
 from statesearch._compiler.primitives.table import expands
 from statesearch._compiler.runtime import arrays as runtime_arrays
-from statesearch._compiler.runtime import numpy_calls
+from statesearch._compiler.runtime import marshalling, numpy_calls
 
 _REMEDY = "Index the array and loop, or work it out in __init__."
 _PLAIN = int, float, str, NoneType
@@ -161,7 +161,7 @@ def _result(b: Builder, kind: Kind, pieces: Iterator[Value], arguments: Sequence
         b.call(runtime_arrays.note_other_order)
         return b.call(numpy_calls.as_view, next(pieces), axes, array, _unit(array.type))
     cls = class_named(kind[1])
-    convert = numpy_calls.as_float if issubclass(cls, float) else int
+    convert = marshalling.as_float if issubclass(cls, float) else int
     if kind[0] == "array":
         return b.call(numpy_calls.as_array, next(pieces), axes, known(convert), known(cls))
     number = b.call(convert, b.call(operator.getitem, b.part(next(pieces), 1), known(0)))

@@ -22,6 +22,7 @@ from statesearch._compiler.ir import (
     NONE,
     STR,
     TEXT,
+    Call,
     Known,
     Reason,
     Refusal,
@@ -37,7 +38,7 @@ from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.numbers import COMPARISONS
 from statesearch._compiler.primitives.table import expands
-from statesearch._compiler.runtime import cpython, sequences, strings
+from statesearch._compiler.runtime import cpython, formatting, sequences, strings
 from statesearch._state import CHARACTERS
 
 NUMBERS = Seq(tuple, INT)
@@ -343,6 +344,28 @@ for _group in _CASES, _TESTS:
         expands(_method, _spelt_out, example=f"{BUILT} {_calls}")(partial(_lower, _method))
 for _name in _CASES:
     expands(getattr(str, _name), _label)(lambda _, label: label)
+
+
+def spelt_number(b: Builder, text: Value, speller: Callable[[int], str]) -> Value | None:
+    """The int of which this function of the runtime has just made the text, if it has."""
+    for each in b.block.operations:
+        if each.result is text and isinstance(each, Call) and each.function.is_library:
+            return each.operands[0] if each.function.name == speller.__name__ else None
+    return None
+
+
+@expands(
+    str.count,
+    _spelt_out,
+    lambda type_: type_ == Known("1"),
+    example="bin(n * 77).count('1'), str(n * 101).count('1')",
+)
+def _count_ones(b: Builder, text: Value, one: Value) -> Value:
+    """``bin(n).count("1")`` is how most programs count bits, and needs no string."""
+    if (number := spelt_number(b, text, formatting.bin_of)) is not None:
+        return b.call(int.bit_count, number)
+    return b.call(strings.count, text, spelt(b, one))
+
 
 SEARCHES = "find", "rfind", "index", "rindex", "count"
 _METHODS: list[tuple[Sequence[str], Sequence[Converter], Sequence[str]]] = [

@@ -16,7 +16,7 @@ from statesearch._compiler.memory import limit, only_compiled
 
 
 def libm(name: str, *numbers: float) -> float:
-    """A function of the C library, which is the one that CPython calls. ``jit`` lists them."""
+    """A function of the C library, which is the one that CPython calls. ``loader`` lists them."""
     only_compiled()
 
 

@@ -71,6 +71,11 @@ def binary(number: int, bits: int, ten: int) -> str:
 
 
 @only_spells
+def bin_of(number: int) -> str:
+    return f"{number:#b}"
+
+
+@only_spells
 def signed(
     digits: str, number: int, plus: str, prefix: str, width: int, fill: str, align: int
 ) -> str:

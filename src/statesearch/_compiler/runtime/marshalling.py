@@ -202,7 +202,10 @@ def read_complex(cursor: Words) -> complex:
 
 
 def _read_double(cursor: Words) -> float:
-    bits = _read_number(cursor, 8)
+    return as_float(_read_number(cursor, 8))
+
+
+def as_float(bits: int) -> float:
     if shift_right(bits << 1, 1) > _INFINITY:
         limit("a float that is NaN")
     return bits_float(bits)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler.memory import bits_float, limit, only_compiled
+from statesearch._compiler.memory import limit, only_compiled
 from statesearch._compiler.runtime import arrays
 from statesearch._compiler.runtime.intrinsics import each, view
 
 MOST_ITEMS = 4096
-_INFINITY = 0x7FF << 52
 
 
 def by_numpy(name: str, /, *arguments: Any) -> Any:
@@ -38,12 +37,6 @@ def of_array(array: Any, unit: int) -> Any:
     if arrays.size_of(shape) > MOST_ITEMS:
         limit("a call of NumPy on an array this large")
     return shape, each(_in_items, strides, unit), of_items(arrays.flat(array))
-
-
-def as_float(bits: int) -> float:
-    if bits & 2**63 - 1 > _INFINITY:
-        limit("a float that is NaN")
-    return bits_float(bits)
 
 
 def _picked(place: int, numbers: Any, unit: int) -> int:

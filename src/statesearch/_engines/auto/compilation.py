@@ -224,7 +224,7 @@ class Compilation(Generic[S]):
     def refuse(self, error: Exception, seconds: float) -> None:
         """Give up machine code, for an error that came after this many seconds of work on it."""
         history = self._history
-        history.is_loaded, history.seconds, history.large_in_a_row = False, 0, 0
+        history.is_loaded, history.seconds, history.large_lead = False, 0, 0
         history.due = max(_PATIENCE * seconds, TO_COMPILE)
         reason = str(error) if isinstance(error, CompileError | ImportError) else repr(error)
         history.refusal = _NO_ROOM if is_out_of_memory(error) else reason

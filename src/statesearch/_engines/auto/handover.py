@@ -12,7 +12,7 @@ import attrs
 
 from statesearch._core import CompileError, Counts, LimitReached, Rules, Watch, passes_signal_errors
 from statesearch._engines.auto.compilation import Compilation, is_out_of_memory
-from statesearch._engines.auto.history import CALL_SECONDS, TO_LOAD, history_of
+from statesearch._engines.auto.history import CALL_SECONDS, CLEAR_LEAD, TO_LOAD, history_of
 from statesearch._engines.auto.notice import log_staying
 from statesearch._engines.auto.room import LOADING_BYTES, RESIDENT_BYTES
 from statesearch._engines.auto.supervisor import Supervisor
@@ -23,7 +23,6 @@ from statesearch._engines.workers import close_idle_pools
 
 S = TypeVar("S", bound=AnySearch)
 
-_LARGE_IN_A_ROW = 3
 _SNAPSHOT_SHARE = 0.01
 _MOST_KEY_BYTES = 64
 """Later keys may be smaller than the first, but seldom smaller than both that and this."""
@@ -125,7 +124,7 @@ class Handover(Generic[S]):
 
     def _goes_straight(self) -> bool:
         history = self._history
-        is_likely_large = history.is_loaded and history.large_in_a_row >= _LARGE_IN_A_ROW
+        is_likely_large = history.is_loaded and history.large_lead >= CLEAR_LEAD
         return is_likely_large and self._is_one_call() and not self._compilation.stays
 
     def _run_python(self) -> None:
@@ -235,7 +234,7 @@ class Handover(Generic[S]):
         if refusal is None:
             self._leader = native
             is_large = native.states * history.seconds_a_state > history.overhead + CALL_SECONDS
-            history.large_in_a_row = history.large_in_a_row + 1 if is_large else 0
+            history.count(is_large=is_large)
             return True
         if is_short:
             self._retire(native)
@@ -276,7 +275,7 @@ class Handover(Generic[S]):
     def close(self) -> None:
         history = self._history
         if self._native is None and not self._compilation.stays:
-            history.large_in_a_row = 0
+            history.count(is_large=False)
             if history.refusal and self._seconds >= TO_LOAD:
                 log_staying(self._rules, history.refusal)
         self._watch.counts = None

@@ -9,10 +9,12 @@ from collections.abc import Hashable
 
 import attrs
 
-TO_LOAD, TO_COMPILE = 0.03, 0.1
+TO_LOAD, TO_COMPILE = 0.03, 0.05
 """The seconds in Python after which to look in the caches, and after which to compile."""
 CALL_SECONDS = 0.0005
 """About what any call of the native engine costs, once its code is loaded."""
+CLEAR_LEAD = 3
+"""With this ``large_lead``, a search begins in machine code."""
 
 
 @attrs.define
@@ -37,8 +39,12 @@ class History:
     native_seconds: float = 0
     seconds_a_state: float = 0
     """In Python."""
-    large_in_a_row: int = 0
-    """How many of the last searches Python would have been slower for."""
+    large_lead: int = 0
+    """How many more of the last searches Python would have been slower for than quicker."""
+
+    def count(self, *, is_large: bool) -> None:
+        """Note a search that has ended."""
+        self.large_lead = min(max(self.large_lead + (1 if is_large else -1), 0), 2 * CLEAR_LEAD)
 
     def is_with_llvm(self) -> bool:
         return bool(self.pending) and not all(done.is_set() for done in self.pending)

@@ -26,7 +26,7 @@ from statesearch._engines.native.status import DEAD_END
 from statesearch._state import Codec, DoesNotFit
 
 FIRST_SAMPLES = 3
-"""Every search checks this many states, whatever other searches have spent."""
+"""A search offers this many first. It checks a start, whatever other searches have spent."""
 _MOST_MOVES = 64
 _FIRST_SECONDS = 0.003
 _SHARE = 0.02
@@ -51,7 +51,7 @@ class CrossCheck:
         """Whether there is time for a check."""
         now, history = perf_counter(), self._history
         history.checking_debt = max(history.checking_debt - _SHARE * (now - self._counted), 0)
-        self._counted, is_early = now, self._checked < FIRST_SAMPLES * len(self._problem.sides)
+        self._counted, is_early = now, self._checked < len(self._problem.sides)
         return history.checking_debt < _FIRST_SECONDS or is_early
 
     def check(

@@ -226,7 +226,7 @@ class Frontier(Struct):
             raise LimitReached("max_states")
 
     def _look_ahead(self) -> None:
-        ahead = self._ahead or Lookahead(self.store, self.open_list, self._side)
+        ahead = self._ahead or Lookahead(self.store, self.open_list, self._side, self._timed)
         self._ahead = self.lookahead = ahead
         seconds, self._timed = (now := perf_counter()) - self._timed, now
         self.store.code.spend(seconds, (prepare, *self._hot), self.chunk)

@@ -31,7 +31,7 @@ from statesearch._engines.native.storage import (
 )
 from statesearch._engines.native.store import StateStore
 from statesearch._engines.native.ties import TIE_ULPS
-from statesearch._engines.native.trials import PERIOD, Trials
+from statesearch._engines.native.trials import Trials
 
 __unchecked__ = True
 
@@ -89,14 +89,14 @@ class Lookahead(Expansion[MoveChunk]):
     newest: int
     """The last node that there was when they were chosen."""
 
-    def __init__(self, store: StateStore, open_list: OpenList, side: int) -> None:
+    def __init__(self, store: StateStore, open_list: OpenList, side: int, began: float) -> None:
         self._side, self._cancel = side, Words.of([0], spare=CACHE_LINE)
         super().__init__(store, _CHUNK_SECONDS)
         self.open_list, self.has_costs = open_list, store.problem.rules.step_cost is not None
         room = _MOST_NODES_A_CHUNK * self.most_chunks
         pages = Pages(40 * room)
         self.codes, self.nodes = Words(pages.address, pages), Words(pages.address + 8 * room)
-        self._trials, self._deadline = Trials(), math.inf
+        self._trials, self._deadline = Trials(began), math.inf
 
     def _new_chunk(self, budget: float) -> MoveChunk:
         chunk = MoveChunk(self.store, self._cancel, budget, self.store.reserve, self._side)
@@ -119,7 +119,7 @@ class Lookahead(Expansion[MoveChunk]):
         """
         self.newest, arenas = 0, self.store.pool.size * self.store.problem.arena_size
         if not (self._trials.choose(taken) and self.store.watch.has_room(arenas)):
-            return int(PERIOD / max(self._trials.costs[False], 1e-8)) + 1
+            return self._trials.items_to_next_choice()
         self._prepare(current, limit)
         return _MOST_UNFORESEEN * self.count
 

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
-from statesearch._compiler import Function, Monitor, compile_program, is_prebuilt
+from statesearch._compiler import Function, Monitor, compile_program, load_prebuilt
 from statesearch._core import Counts, Watch
 from statesearch._engines.workers import POLL_SECONDS
 
 _FREE_SECONDS = 0.1
 """Data that takes no longer than this does not hold up compiling, which takes longer anyway."""
+_BRIEF_WAIT = 0.05
+"""LLVM needs no more for a small problem. While Python searches, its reply waits for the GIL."""
 
 
 class NotReady(Exception):
@@ -49,8 +51,8 @@ class _Starting(Monitor):
 
 
 def start_llvm(kernels: Any, monitor: Monitor) -> None:
-    """Have it begin on the kernels, if that takes no translating."""
-    if is_prebuilt(kernels):
+    """Have it begin on the kernels, if they were prebuilt but for its part."""
+    if (built := load_prebuilt(kernels)) and not built.code:
         (starting := _Starting()).takes_draft = monitor.takes_draft
         with suppress(WithLLVM):
             compile_program(kernels, monitor=starting)
@@ -155,7 +157,7 @@ class Background(_Loading):
 
     def wait(self, done: threading.Event) -> None:
         self._is_translating = False
-        if not done.is_set():
+        if not done.wait(min(_BRIEF_WAIT, self._watch.time_left() / 10)):
             self.pending.append(done)
             raise WithLLVM
 

@@ -33,7 +33,12 @@ Stored files hold the digests of the parts. A change to those needs a new identi
 """
 
 from statesearch._inspect.walk.fingerprint import Fingerprint, take_fingerprint
-from statesearch._inspect.walk.origins import is_stable, is_standard_file, package
+from statesearch._inspect.walk.origins import (
+    is_installed_file,
+    is_stable,
+    is_standard_file,
+    package,
+)
 from statesearch._inspect.walk.plain import digest
 from statesearch._inspect.walk.purity import is_pure, is_pure_package
 from statesearch._inspect.walk.snapshot import HeapSnapshot
@@ -42,6 +47,7 @@ __all__ = [
     "Fingerprint",
     "HeapSnapshot",
     "digest",
+    "is_installed_file",
     "is_pure",
     "is_pure_package",
     "is_stable",

@@ -81,10 +81,11 @@ def is_standard_file(filename: str) -> bool:
 
 def is_installed(definition: Any) -> bool:
     """Whether it is in the folder for installed packages."""
-    return _is_installed(_filename(package(definition)))
+    return is_installed_file(_filename(package(definition)))
 
 
-def _is_installed(filename: str) -> bool:
+def is_installed_file(filename: str) -> bool:
+    """Whether it is among the installed packages."""
     return "site-packages" in filename or "dist-packages" in filename
 
 
@@ -141,4 +142,4 @@ class Origins:
     def _is_users(self, name: str, filename: str) -> bool:
         if name in _NEVER_USERS or _is_standard(name, filename) or name.startswith("namedtuple_"):
             return False
-        return name in self._packages or name == "__main__" or not _is_installed(filename)
+        return name in self._packages or name == "__main__" or not is_installed_file(filename)

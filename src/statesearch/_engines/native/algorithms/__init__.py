@@ -9,7 +9,11 @@ from statesearch._engines.native.algorithms.all_shortest import AllShortestPaths
 from statesearch._engines.native.algorithms.anytime import FEATURE_KERNELS, NativeAnytime
 from statesearch._engines.native.algorithms.best_first import BestFirst
 from statesearch._engines.native.algorithms.bidirectional import Bidirectional
-from statesearch._engines.native.algorithms.breadth_first import NativeBreadthFirst, NativeLayers
+from statesearch._engines.native.algorithms.breadth_first import (
+    BreadthFirst,
+    NativeBreadthFirst,
+    NativeLayers,
+)
 from statesearch._engines.native.algorithms.exhaustive import open_exhaustive
 from statesearch._engines.native.algorithms.explore import NativeExploration
 from statesearch._engines.native.algorithms.idastar import IDAStar
@@ -20,6 +24,7 @@ __all__ = [
     "AllShortestPaths",
     "BestFirst",
     "Bidirectional",
+    "BreadthFirst",
     "IDAStar",
     "NativeAnytime",
     "NativeBreadthFirst",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import zip_longest
 from typing import Any, ClassVar, ParamSpec
 
 from statesearch._core import Watch
@@ -52,8 +53,8 @@ class FrontierSearch(Algorithm):
         return states, sum(side.expanded for side in self.sides), self._lower_bound()
 
     def some_expanded(self, *, with_first: bool) -> Iterable[Sample]:
-        for number, side in enumerate(self.sides):
-            yield from ((number, each) for each in side.some_expanded(FIRST_SAMPLES * with_first))
+        samples = [side.some_expanded(FIRST_SAMPLES * with_first) for side in self.sides]
+        return [(n, x) for turn in zip_longest(*samples) for n, x in enumerate(turn) if x]
 
     def poll(self) -> None:
         for side in self.sides:

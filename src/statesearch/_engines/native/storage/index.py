@@ -67,7 +67,7 @@ class Index(Struct):
         self.mask = 2 ** self.room.bit_length() - 1
         self.slots = self.own_slots = Halves(0)
         own, pages = (
-            Pages(4 * self.small, dense=self.small > 2**SMALL_BITS),
+            Pages(4 * self.small, dense=2 * size >= 2**SMALL_BITS),
             Pages(4 * size, dense=True),
         )
         self.slots, self.own_slots = Halves(pages.address, pages), Halves(own.address, own)
@@ -76,6 +76,8 @@ class Index(Struct):
         """Make room for more records, after the first ``count``."""
         if count + more >= self.room:
             size = max(self.size * (4 if self.size < _SMALL else 2), int((count + more) * 1.4))
+            if 0 <= self.keys[self.stride * count] < self.small:  # One step, to huge pages.
+                size = max(size, 2**SMALL_BITS // 2)
             if (size := min(size, _MOST_SLOTS)) * _MOST_LOAD <= count + more + 1:
                 raise LimitReached("max_memory")
             is_small = self.small and 0 <= self.keys[self.stride * count] < 2 * size

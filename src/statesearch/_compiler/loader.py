@@ -25,6 +25,9 @@ if not hasattr(llvm, "create_pass_builder"):
 _LIBM = "exp log log2 log10 pow sin cos tan asin acos atan atan2 fmod hypot"
 """The functions of the C library that machine code may call, each as ``libm.NAME``."""
 
+_COMMON_FEATURES = "+avx +avx2 +bmi +bmi2 +cmov +lse +lzcnt +neon +popcnt +sse4.2"
+"""Those of most x86 and Arm processors that are in use."""
+
 _unused: list[Any] = []
 
 
@@ -36,6 +39,13 @@ def target() -> tuple[str, ...]:
         llvm.initialize_native_asmprinter()
         processor = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
         return llvm.get_process_triple(), *processor, llvmlite.__version__
+
+
+def portable_target() -> tuple[str, ...]:
+    """One that most machines with this system share, and whose code any llvmlite loads."""
+    triple, _, features, _ = target()
+    common = set(features.split(",")).intersection(_COMMON_FEATURES.split())
+    return triple, "", ",".join(sorted(common)), ""
 
 
 def check_executable_memory() -> None:
