@@ -77,6 +77,14 @@ def test_prebuilt_code_needs_llvm_only_on_another_kind_of_machine(
     assert saved() == ([] if is_like_the_builder else [False])
 
 
+def test_a_build_goes_on_if_llvm_cannot_start(tmp_path, monkeypatch):
+    monkeypatch.setattr(prebuilt, "FOLDER", tmp_path)
+    monkeypatch.setattr(jit.client, "_take_idle", lambda: None)
+    monkeypatch.setattr(jit.client, "_interpreter", lambda: str(tmp_path / "absent"))
+    prebuilt.prebuild([triangle], tmp_path, with_code=True)
+    assert prebuilt.load_prebuilt([triangle]).code == b""
+
+
 @pytest.mark.parametrize("collects", [True, False])
 def test_the_collector_is_left_as_it_was(saved, collects):
     try:

@@ -12,7 +12,8 @@ from helpers import define
 
 from statesearch import CompileError, Problem, census, layers
 from statesearch._compiler import Monitor, compile_program, prebuilt
-from statesearch._compiler.data import columns, scanner
+from statesearch._compiler.data import columns, reuse, scanner
+from statesearch._compiler.data.columns import Columns
 from statesearch._compiler.data.encoding import Encoder
 from statesearch._compiler.data.inference import TypeFinder
 from statesearch._engines.auto import compilation, handover
@@ -213,6 +214,23 @@ def test_data_is_converted_again_only_if_it_has_changed(monkeypatch):
     rows[5][0] = 1.0
     with pytest.raises(TypeError):
         total()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda row: dict.fromkeys(range(3000), row),
+        lambda row: [[row] * 60] * 60,
+        lambda row: [(0, row)] * 3000,
+    ],
+)
+def test_a_row_that_is_shared_counts_each_time_before_data_is_copied_to_compare(make):
+    def contents(length):
+        value = make(tuple(range(length)))
+        return reuse.contents_of(value, TypeFinder(Columns(Monitor())).of_one(value))
+
+    assert contents(40)
+    assert not contents(4000)
 
 
 def test_kernels_that_were_built_for_another_layout_of_objects_are_not_used(tmp_path, monkeypatch):

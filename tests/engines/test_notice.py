@@ -131,3 +131,12 @@ def test_a_debugger_that_is_switched_off_traces_nothing():
     finally:
         monitoring.set_events(monitoring.DEBUGGER_ID, 0)
         monitoring.free_tool_id(monitoring.DEBUGGER_ID)
+
+
+def test_a_reason_from_an_earlier_search_says_so(monkeypatch):
+    refuse = compilation.Compilation.refuse
+    monkeypatch.setattr(compilation.Compilation, "refuse", lambda x, y, _: refuse(x, y, 60))
+    assert "earlier search" not in until_blocked(Counted()).blocker
+    later = until_blocked(Counted()).blocker
+    assert "self.calls += 1" in later
+    assert "An earlier search" in later

@@ -19,7 +19,7 @@ from statesearch._compiler.cache import Manifest, Saved, source_digest
 from statesearch._compiler.data import Environment
 from statesearch._compiler.monitor import Monitor
 from statesearch._compiler.unit import Unit
-from statesearch._core import without_forks
+from statesearch._core import CompileError, without_forks
 from statesearch._inspect import READS, qualified_name
 
 FOLDER = Path(__file__).with_name("kernels")
@@ -62,7 +62,11 @@ def prebuild(kernels: Sequence[FunctionType], folder: Path, *, with_code: bool) 
 
 
 def _portable_code(unit: Unit) -> tuple[tuple[str, ...], bytes]:
-    with without_forks:
-        from statesearch._compiler import jit, loader
+    """Without an LLVM that works there is none, and the build goes on."""
+    try:
+        with without_forks:
+            from statesearch._compiler import jit, loader
 
-    return loader.portable_target(), jit.object_code(unit, loader.portable_target())
+        return loader.portable_target(), jit.object_code(unit, loader.portable_target())
+    except (ImportError, OSError, CompileError):
+        return (), b""

@@ -142,7 +142,7 @@ def test_what_does_not_count_as_a_change(tmp_path):
     )
     for seed in "1", "2":
         command, env = [sys.executable, tmp_path / "script.py"], {"PYTHONHASHSEED": seed}
-        assert subprocess.check_output(command, env=os.environ | env) == b"41\n"
+        assert subprocess.check_output(command, env=os.environ | env, text=True) == "41\n"
 
 
 def test_caches_that_were_full_at_the_outset(tmp_path):

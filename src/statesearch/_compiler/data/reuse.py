@@ -6,15 +6,15 @@ Only the last program's are kept, and none of the user's objects.
 from __future__ import annotations
 
 import marshal
+from itertools import chain
 from operator import length_hint
 from typing import Any, NamedTuple
 
-from statesearch._compiler.ir import BOOL, FLOAT, INT, TRUE, Record, Seq, Type
+from statesearch._compiler.ir import BOOL, FLOAT, INT, TABLES, TRUE, Record, Seq, Type
 
-_FEWEST_ITEMS, _MOST_ITEMS = 2048, 2**20
+_FEWEST_ITEMS, _MOST_NUMBERS = 2048, 2**20
 _WITHOUT_REFERENCES = 2
 """With later versions of ``marshal``, equal values may give other bytes."""
-_MOST_BYTES = 2**23
 
 
 class Converted(NamedTuple):
@@ -37,17 +37,38 @@ def size_of(value: Any) -> int:
 
 def contents_of(value: Any, type_: Type) -> bytes:
     """They are equal only for equal values of the same classes and order. Empty if not worth it."""
-    is_container = type(value) in (list, tuple, dict, set, frozenset)
-    if not (is_container and _FEWEST_ITEMS < size_of(value) <= _MOST_ITEMS):
+    if type(value) not in (list, tuple, dict, set, frozenset) or size_of(value) <= _FEWEST_ITEMS:
         return b""
     if not (isinstance(type_, Seq | Record) and all(map(_is_plain, type_.inner))):
         return b""
     try:  # It would sort a set's members.
+        if _count_numbers([value], type_) > _MOST_NUMBERS:
+            return b""
         whole = type(value).__name__, [*value] if isinstance(value, set | frozenset) else value
-        contents = marshal.dumps(whole, _WITHOUT_REFERENCES)
-    except ValueError:
+        return marshal.dumps(whole, _WITHOUT_REFERENCES)
+    except (TypeError, ValueError, LookupError):  # It is not of the type any more.
         return b""
-    return contents if len(contents) <= _MOST_BYTES else b""
+
+
+def _count_numbers(values: list[Any], type_: Type) -> int:
+    """Those in these values, as often as they are reached. It may stop once they are too many."""
+    if _is_flat(type_):
+        return len(values) * max(type_.width, 1)
+    if isinstance(type_, Seq):
+        count = sum(map(len, values))
+        if count > _MOST_NUMBERS or _is_flat(type_.item):
+            return count * max(type_.item.width, 1)
+        return _count_numbers(list(chain.from_iterable(values)), type_.item)
+    assert isinstance(type_, Record)
+    if type_.cls in TABLES:
+        columns = [values, list(map(dict.values, values))] if type_.cls is dict else [values]
+    else:
+        columns = [[each[place] for each in values] for place in range(len(type_.parts))]
+    return sum(map(_count_numbers, columns, type_.parts))
+
+
+def _is_flat(type_: Type) -> bool:
+    return not any(isinstance(each, Seq) for each in type_.walk())
 
 
 def _is_plain(type_: Type) -> bool:

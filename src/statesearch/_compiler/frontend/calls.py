@@ -37,6 +37,7 @@ from statesearch._compiler.frontend.arguments import (
 )
 from statesearch._compiler.frontend.classes import BASES, BOUND, SLOTS, call_special, is_native
 from statesearch._compiler.ir import (
+    IF_IT_VARIES,
     NEVER,
     NONE,
     UNREACHABLE,
@@ -80,7 +81,7 @@ from statesearch._inspect import (
 _MOST_SPREAD = 6
 _WITHOUT_C = (
     "Write it in Python, which is compiled too, or keep its results in a list or a dict that "
-    "__init__ fills."
+    f"__init__ fills. {IF_IT_VARIES}"
 )
 
 

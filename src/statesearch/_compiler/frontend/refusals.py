@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from statesearch._compiler.frontend import hazards
 from statesearch._compiler.ir import (
+    IF_IT_VARIES,
     Apply,
     Fault,
     Function,
@@ -17,7 +18,7 @@ from statesearch._compiler.ir import (
 from statesearch._compiler.primitives import output
 from statesearch._inspect import is_installed_file, is_standard_file
 
-_WITHOUT = "Write a helper of your own, or make a table in __init__."
+_WITHOUT = f"Write a helper of your own, or make a table in __init__. {IF_IT_VARIES}"
 Points = list[tuple[Place | None, Reason]]
 Blockers = dict[tuple[Place | None, object], Reason]
 """By the user's line, and by what tells apart those on one line."""

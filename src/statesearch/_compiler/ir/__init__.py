@@ -17,6 +17,7 @@ from statesearch._compiler.ir.baggage import (
 )
 from statesearch._compiler.ir.errors import (
     BY_ORDER,
+    IF_IT_VARIES,
     IN_PYTHON,
     INEXACT,
     LEFT,
@@ -139,6 +140,7 @@ __all__ = [
     "FALSE",
     "FLOAT",
     "FRACTION",
+    "IF_IT_VARIES",
     "INEXACT",
     "INT",
     "IN_PYTHON",

@@ -104,9 +104,10 @@ WIDE_OVERFLOW = OVERFLOW._replace(
 SIDE_EFFECTS = (
     "side effects: this changes, or may change, something outside the call",
     "Change a local copy. To remember results, put @functools.cache on a function. "
-    "To watch a search, pass progress.",
+    "To count states, read the result's stats. To watch a search, pass progress.",
 )
 SHARED_MEMO = Reason(
     "side effects: a memo whose dict is also used elsewhere",
     "Give it a dict of its own, or put @functools.cache on a function.",
 )
+IF_IT_VARIES = "A method must give the same each time: leave out chance, and for time pass timeout."

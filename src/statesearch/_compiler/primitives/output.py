@@ -20,7 +20,9 @@ from statesearch._compiler.primitives.builder import Builder, constant_of, instr
 from statesearch._compiler.primitives.table import expands
 
 _USE_PROGRESS = "To watch a search, pass progress."
-_LOGS = Reason("side effects: a log call that is turned on", f"Raise its level. {_USE_PROGRESS}")
+_LOGS = Reason(
+    "side effects: a log call that is turned on", f"Raise the logger's level. {_USE_PROGRESS}"
+)
 _LEVELS = {
     **{name: getattr(logging, name.upper()) for name in ("debug", "info", "warning", "error")},
     **{"exception": logging.ERROR, "critical": logging.CRITICAL},

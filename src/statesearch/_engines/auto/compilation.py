@@ -40,8 +40,11 @@ S = TypeVar("S", bound=AnySearch)
 _TIME_TO_COMPILE = 1.0
 """A search with less time left keeps it for Python, unless searches like it have added up."""
 _LLVM_POLL_SECONDS, _ROOM_POLL_SECONDS = 0.004, 0.25
-_PATIENCE = 20
-"""After a refusal, Python runs for this many times as long as that took before the next try."""
+_MOST_PATIENCE = 20
+"""After a refusal, Python runs for up to this many times as long as that took before the next try.
+
+The second try comes sooner, since the user may have taken the advice by changing only data.
+"""
 _SECONDS_A_START, _SECONDS_A_PART = 10e-6, 1e-6
 """About what a native search takes to check and to pack a start, and each part of one."""
 _FEW_STARTS, _MOST_PARTS = 16, 10_000
@@ -51,6 +54,7 @@ _MOST_IN_A_SNAPSHOT = 100_000
 _NO_ROOM = "max_memory, or the machine, leaves too little room for the compiler."
 _NO_TIME = "The timeout leaves too little time to compile."
 _LARGE_DATA = "Its data is large, and only a longer search would repay converting it."
+_EARLIER = "An earlier search of the same code found that. A longer one will try again."
 _PYTHON_FIRST = "The compiler would keep much of the memory that is left, so Python goes first."
 
 
@@ -80,7 +84,7 @@ class Compilation(Generic[S]):
         self._has_python_run = False
         self._snapshot: HeapSnapshot | None = None
         if history.refusal:  # It may be long before the next try.
-            say_why(sides, watch, history.refusal, after=TO_LOAD)
+            say_why(sides, watch, f"{history.refusal}\n{_EARLIER}", after=TO_LOAD)
 
     def before_python(self) -> None:
         """Note what the data holds, while that is cheap. Most code has no use for it."""
@@ -225,7 +229,8 @@ class Compilation(Generic[S]):
         """Give up machine code, for an error that came after this many seconds of work on it."""
         history = self._history
         history.is_loaded, history.seconds, history.large_lead = False, 0, 0
-        history.due = max(_PATIENCE * seconds, TO_COMPILE)
+        history.due = max(min(4**history.refusals, _MOST_PATIENCE) * seconds, TO_COMPILE)
+        history.refusals += 1
         reason = str(error) if isinstance(error, CompileError | ImportError) else repr(error)
         history.refusal = _NO_ROOM if is_out_of_memory(error) else reason
         self._stay(history.refusal)

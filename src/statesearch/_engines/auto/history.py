@@ -29,6 +29,7 @@ class History:
     """What LLVM is working on."""
     refusal: str = ""
     """The reason to log for a search that ends in Python."""
+    refusals: int = 0
     has_had_notice: bool = False
     is_loaded: bool = False
     snapshots: int = 0

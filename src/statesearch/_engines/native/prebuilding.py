@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -26,4 +25,4 @@ def prebuild_kernels(folder: Path) -> None:
     """
     usual = {BreadthFirst.kernels, BestFirst.kernels, SCANNER_KERNELS}
     for kernels in set[Any]((*_of_algorithms(Algorithm), BATCH_KERNELS, FEATURE_KERNELS, *usual)):
-        prebuild(kernels, folder, with_code=kernels in usual and bool(find_spec("llvmlite")))
+        prebuild(kernels, folder, with_code=kernels in usual)
