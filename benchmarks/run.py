@@ -23,6 +23,7 @@ from problems import GuidedSlide, Hanoi, PackedSlide, Pancakes, ReversibleSlide,
 from processes import Unavailable
 from routing import routing
 from tables import tables
+from values import values
 from verifying import verifying
 
 from statesearch import Problem, census, solve
@@ -152,6 +153,7 @@ if __name__ == "__main__":
         large,
         scaled,
         verifying,
+        values,
         threads,
         memory,
         forgetting,

@@ -58,6 +58,7 @@ CALLED_BY_USERS = {"BitFlood", "CutVertices", "Disk", "FloodFill"}
 TYPE_VARIABLES = {
     **dict.fromkeys(["State", "State_co", "_S"], "State"),
     **dict.fromkeys(["Action", "Action_co", "_A"], "Action"),
+    "Value": "Value",
 }
 
 

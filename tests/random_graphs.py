@@ -76,4 +76,14 @@ class KeyedFloats(Keyed, Weighted):
         return math.inf if tenths == CLOSED else tenths / 10 if tenths else 0
 
 
+def assert_replays(problem, solution):
+    """It goes from a start to a goal, by moves that add up to its cost."""
+    states, total = solution.states, 0
+    assert (states[0] in problem.starts, problem.is_goal(states[-1])) == (True, True)
+    for before, action, after in zip(states[:-1], solution.actions, states[1:], strict=True):
+        assert (action, after) in problem.successors(before)
+        total += problem.step_cost(before, action, after)
+    assert (solution.cost, solution.depth) == (total, len(states) - 1)
+
+
 KINDS = Plain, Keyed, Weighted, KeyedFloats

@@ -129,3 +129,11 @@ def test_ice(run):
 def test_the_third_marble(run):
     two, three = run("third_marble.py").splitlines()
     assert (two, three) == ("two marbles: 2 tilts, RD", "three marbles: 5 tilts, DRURD")
+
+
+@pytest.mark.parametrize(("pins", "value"), [(11, 6), (15, 7), (20, 1)])
+def test_kayles_has_its_published_values_and_the_first_player_wins(run, pins, value):
+    """OEIS A002186."""
+    lines = run("kayles.py", str(pins)).splitlines()
+    assert lines[0].endswith(f"has the value {value}.")
+    assert lines[-1] == "Player 1 wins."

@@ -53,6 +53,7 @@ def test_importing_loads_no_extra():
 def test_a_users_program_gets_its_own_types(tmp_path):
     (tmp_path / "user.py").write_text(
         textwrap.dedent("""
+        from collections.abc import Sequence
         from typing import assert_never, assert_type
         import statesearch as s
         from statesearch.puzzles import PushBox
@@ -98,6 +99,13 @@ def test_a_users_program_gets_its_own_types(tmp_path):
                 assert_type(loop_start, int | None)
             case s.Stopped(reason=why): assert_type(why, str)
             case unknown: assert_never(unknown)
+        def ways(p: tuple[int, int], moves: Sequence[tuple[str, tuple[int, int], float]]) -> float:
+            return sum(value for _, _, value in moves)
+        if values := s.evaluate(Mine(), ways):
+            assert_type(values, s.Values[tuple[int, int], float])
+            assert_type(values[0, 0], float)
+        assert_type(s.evaluate(Plain(), lambda n, moves: len(moves)).unwrap()[0], int)
+        assert_type(s.solve(Mine(), maximize=True).unwrap().is_best, bool)
         box = PushBox.parse("SB.T")
         assert_type(box.moves(s.solve(box).unwrap()), str)
         """)
@@ -107,6 +115,7 @@ def test_a_users_program_gets_its_own_types(tmp_path):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs symbolic links, and a script in bin")
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_it_installs_elsewhere_and_solves_both_puzzles_with_no_extras(tmp_path, origin):
     def run(*command):

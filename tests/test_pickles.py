@@ -1,5 +1,6 @@
 """What earlier releases pickled must load, and work."""
 
+import os
 import pickle
 from pathlib import Path
 
@@ -12,13 +13,16 @@ from statesearch import Stats, census, solve
 
 STORED = Path(__file__).parent / "pickles/0.1.0.pickle"
 NOW = samples()
+POSIX_ONLY = {"values"} if os.name == "nt" else set()
+"""The stored one holds a ``PosixPath``, which Python cannot make on Windows."""
 
 
 @pytest.fixture(scope="module", params=["0.1.0", "today"])
 def loaded(request):
     if request.param == "today":
         return pickle.loads(pickle.dumps(NOW))
-    return {name: pickle.loads(each) for name, each in pickle.loads(STORED.read_bytes()).items()}
+    stored = pickle.loads(STORED.read_bytes())
+    return {name: pickle.loads(each) for name, each in stored.items() if name not in POSIX_ONLY}
 
 
 def timeless(result):
@@ -43,6 +47,7 @@ def test_errors(loaded):
     assert loaded["errors"][2].line == 2
 
 
+@pytest.mark.skipif(bool(POSIX_ONLY), reason="Windows has no PosixPath")
 def test_values(loaded):
     assert loaded["values"] == NOW["values"]
     assert loaded["values"][0].neighbours(1) == (4, 0)
@@ -68,7 +73,7 @@ def test_levels(loaded):
     assert str(raised(broken.puzzle)) == str(raised(NOW["levels"][1].puzzle))
 
 
-@pytest.mark.parametrize("name", NOW)
+@pytest.mark.parametrize("name", [name for name in NOW if name not in POSIX_ONLY])
 def test_each_loads_in_a_process_that_has_imported_nothing(name):
     script = """
         import pickle, sys

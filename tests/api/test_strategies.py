@@ -347,7 +347,7 @@ def test_auto_follows_the_hooks():
         (solve, {"max_depth": 3}, "Use max_cost"),
         (distances, {"max_depth": 3}, "Use max_cost"),
         (shortest_solutions, {"max_depth": 3}, "Use max_cost"),
-        (solve, {"strategy": "dfs"}, "strategy must be one of"),
+        (solve, {"strategy": "random"}, "strategy must be one of"),
         (solve, {"max_cost": -1}, "max_cost must be"),
         (solve, {"max_cost": math.nan}, "max_cost must be"),
         (distances, {"backward": [0]}, "backward must be"),

@@ -3,6 +3,7 @@
 from statesearch._api.census import census
 from statesearch._api.check_problem import Finding, check_problem
 from statesearch._api.distances import distances
+from statesearch._api.evaluate import Values, evaluate
 from statesearch._api.explore import explore
 from statesearch._api.layers import layers
 from statesearch._api.shortest_solutions import ShortestSolutions, shortest_solutions
@@ -14,9 +15,11 @@ __all__ = [
     "Finding",
     "ShortestSolutions",
     "StateGraph",
+    "Values",
     "census",
     "check_problem",
     "distances",
+    "evaluate",
     "explore",
     "layers",
     "shortest_solutions",

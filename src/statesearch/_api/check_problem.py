@@ -11,29 +11,29 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import attrs
 
-from statesearch._api.distances import distances
-from statesearch._api.dominance_check import DominanceCheck
+from statesearch._api.dominance_check import DominanceCheck, best_path
 from statesearch._api.missed_hooks import missed_hooks
+from statesearch._api.path_search import misestimate
 from statesearch._api.prepare import prepare_or_raise
 from statesearch._api.snapshots import Snapshotter
 from statesearch._core import (
     LimitReached,
     Limits,
-    Problem,
     ProblemError,
     ProblemLike,
     Request,
     Rules,
+    SearchError,
     State_co,
     Watch,
     brief,
 )
 from statesearch._engines import (
-    PythonBestFirst,
     goal_states,
     is_above,
     not_undoable,
 )
+from statesearch._graphs import least_costs
 
 State = TypeVar("State")
 
@@ -62,7 +62,7 @@ class Finding(Generic[State_co]):
 
 
 def check_problem(
-    problem: ProblemLike[State, object], max_states: int | None = 10_000
+    problem: ProblemLike[State, object], max_states: int | None = 10_000, *, maximize: bool = False
 ) -> list[Finding[State]]:
     """Look for mistakes that would give a wrong answer with no error. A sound problem has none.
 
@@ -72,6 +72,8 @@ def check_problem(
     and is shorter where states are huge.
     An exception in one of the problem's methods reaches the caller as itself.
 
+    :param maximize: Check it for :func:`solve` with ``maximize=True``: its costs are rewards, and
+        its heuristic is a bound from above.
     :raises ProblemError: A required method is missing, or takes the wrong arguments.
 
     >>> from statesearch import Problem, check_problem
@@ -86,7 +88,8 @@ def check_problem(
     """
     request = Request.read(problem, goals=True, max_states=max_states)
     prepare_or_raise(request, Watch(request.limits))
-    walk = _Walk(request.rules.with_hooks("step_cost", "heuristic"), request.limits.max_states)
+    rules = request.rules.with_hooks("step_cost", "heuristic")
+    walk = _Walk(rules.maximizing() if maximize else rules, request.limits.max_states)
     with contextlib.suppress(_Unsound):
         walk.run()
     missed = [Finding("hook", text, request.rules.starts[0]) for text in missed_hooks(problem)]
@@ -339,25 +342,19 @@ class _Walk:
         if not self._goals and not self._is_cut_short and self._has_time():
             # A heuristic that is too high tends to find a goal soon.
             watch = Watch(Limits(max_states=_PROBE_STATES_A_STATE * self._most))
-            with contextlib.suppress(LimitReached, ProblemError):
-                for state in PythonBestFirst(self._rules, watch).run() or ():
+            with contextlib.suppress(LimitReached, SearchError):
+                for state in best_path(self._rules, watch) or ():
                     self._visit(self._move(None, state))
         if not self._goals:
             return
-        graph: Problem[Any, float] = Problem.from_functions(
-            None, self._moves_into.__getitem__, bool, step_cost=lambda _, cost, __: cost
-        )
-        left = distances(graph, starts=self._goals, engine="python")
+        left = least_costs(self._moves_into, self._goals)
         # An estimate may be the difference of numbers as large as the greatest cost.
-        most = max(left.values())
+        most = max(map(abs, left.values()))
         for state, key, estimate in self._estimates:
             if key in left and is_above(most - left[key] + estimate, most, len(left)):
-                return self._note(
-                    "heuristic",
-                    state,
-                    f"heuristic() gives {estimate} for {brief(state)}, from which a goal costs "
-                    f"only {left[key]}. It must never be above the true cost.",
-                )
+                fault = misestimate(self._rules, state, left[key])
+                side = "below that" if self._rules.is_maximizing else "above the true cost"
+                return self._note("heuristic", state, f"{fault} It must never be {side}.")
 
 
 def _priced(move: _Move, cost: float) -> Hashable:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable
 from operator import le
 from typing import Any, NamedTuple
 
-from statesearch._api.distances import distances
-from statesearch._core import LimitReached, Limits, Problem, Rules, Stats, Watch, brief
-from statesearch._engines import PythonBestFirst, is_above, replay
+from statesearch._core import LimitReached, Limits, Rules, SearchError, Stats, Watch, brief
+from statesearch._engines import ASTAR, LONGEST_PATH, is_above, replay
+from statesearch._graphs import least_costs
 
 Moves = list[tuple[float, Hashable]]
 """Each move's cost, and the key at its other end."""
@@ -56,13 +56,13 @@ class DominanceCheck:
 
     def _wrongly_dropped(self) -> tuple[Any, str] | None:
         """Look for a state that is nearer to a goal than one that dominates it."""
-        if not self._goals:
+        if not self._goals or self._rules.is_maximizing:  # Beyond the walk, any gain is possible.
             return None
-        so_far = _least_costs(self._moves, [self._rules.key(self._rules.starts[0])])
-        at_most = _least_costs(self._moves_into, self._goals)
+        so_far = least_costs(self._moves, [self._rules.key(self._rules.starts[0])])
+        at_most = least_costs(self._moves_into, self._goals)
         # A goal may lie just past any state whose moves were not seen.
         unexplored = [key for key in so_far if key not in self._explored]
-        at_least, pairs = _least_costs(self._moves_into, [*self._goals, *unexplored]), 0
+        at_least, pairs = least_costs(self._moves_into, [*self._goals, *unexplored]), 0
         moves = len(so_far)
         for members in self._groups.values():
             members.sort(key=lambda member: -at_least.get(member.key, math.inf))
@@ -79,17 +79,18 @@ class DominanceCheck:
 
     def _lost_solution(self, most_states: float) -> tuple[Any, str] | None:
         """Compare A* with the hook and without, which gets further than the walk."""
-        with contextlib.suppress(LimitReached):
+        with contextlib.suppress(LimitReached, SearchError):
             least, moves = _solve(self._plain, most_states)
             if least == math.inf:
                 return None
             cost, its_moves = _solve(self._rules, most_states)
-            if is_above(cost, least, max(moves, its_moves)):
-                found = "none" if cost == math.inf else f"one of cost {cost}"
+            if is_above(abs(least) + cost - least, abs(least), max(moves, its_moves)):
+                sign = -1 if self._rules.is_maximizing else 1
+                found = "none" if cost == math.inf else f"one of cost {sign * cost}"
                 return self._rules.starts[0], (
-                    f"There is a solution of cost {least}, but with search_dominance() the search "
-                    f"finds {found}. A state must be able to do all that one which it dominates "
-                    "can, as cheaply, and without passing through that one."
+                    f"There is a solution of cost {sign * least}, but with search_dominance() the "
+                    f"search finds {found}. A state must be able to do all that one which it "
+                    "dominates can, as cheaply, and without passing through that one."
                 )
         return None
 
@@ -104,16 +105,14 @@ def _dropped(worse: _Member, its_cost: float, better: _Member, cost: float) -> s
     )
 
 
-def _least_costs(moves: dict[Hashable, Moves], starts: Iterable[Hashable]) -> Mapping[Any, float]:
-    graph: Problem[Any, float] = Problem.from_functions(
-        None, moves.__getitem__, bool, step_cost=lambda _, cost, __: cost
-    )
-    return distances(graph, starts=starts, engine="python")
+def best_path(rules: Rules, watch: Watch) -> list[Any] | None:
+    """The states along the solution that ``solve`` gives by A*, if there is one."""
+    return (LONGEST_PATH if rules.is_maximizing else ASTAR).python([rules], watch).run()
 
 
 def _solve(rules: Rules, most_states: float) -> tuple[float, int]:
     """The cost and the depth of A*'s solution."""
-    if (path := PythonBestFirst(rules, Watch(Limits(max_states=most_states))).run()) is None:
+    if (path := best_path(rules, Watch(Limits(max_states=most_states)))) is None:
         return math.inf, 0
     solution = replay(rules, path, Stats(0, 0, 0, 0, "python"))
     return solution.cost, solution.depth

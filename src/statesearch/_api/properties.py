@@ -5,7 +5,6 @@ The closures here are compiled as the user's methods are, along with the predica
 
 from __future__ import annotations
 
-import inspect
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -19,6 +18,7 @@ from statesearch._core import (
     brief,
     check_returns,
     checked,
+    takes_arguments,
     unchecked,
 )
 from statesearch._graphs import unsteady
@@ -40,23 +40,13 @@ def read_predicates(argument: str, given: object) -> dict[str, Predicate]:
     for name, predicate in given.items():
         if not isinstance(name, str):
             raise ValueError(f"The names in {argument} must be strings, not {brief(name)}.")
-        if not _takes_a_state(predicate):
+        if not takes_arguments(predicate, 1):
             raise ValueError(
                 f"{argument}[{name!r}] must be a function of one state, not {brief(predicate)}. "
                 "Give the function without calling it, or a method of an instance."
             )
         check_returns(predicate, f"{argument}[{name!r}]")
     return {name: checked(each, f"{argument}[{name!r}]") for name, each in given.items()}
-
-
-def _takes_a_state(predicate: Any) -> bool:
-    try:
-        inspect.signature(predicate).bind(None)
-    except ValueError:  # Some built-ins have no signature.
-        return True
-    except TypeError:
-        return False
-    return True
 
 
 def without_closed_moves(rules: Rules) -> Rules:

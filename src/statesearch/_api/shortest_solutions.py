@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import closing
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from operator import add
 from typing import Any, Generic, Literal, Self, final
 
@@ -30,6 +31,7 @@ from statesearch._core import (
 )
 from statesearch._engines import (
     ALL_SHORTEST,
+    Counted,
     PathSearch,
     is_too_dear,
     open_in_memory,
@@ -198,6 +200,29 @@ def shortest_solutions(
         return result
 
 
+class _LeastCosts(Mapping[Hashable, float]):
+    """Those of an engine's own count, which are decoded when one is first read."""
+
+    def __init__(self, counted: Counted, rules: Rules) -> None:
+        self._counted, self._key = counted, rules.key
+
+    @cached_property
+    def _costs(self) -> dict[Hashable, float]:
+        return {self._key(state): cost for state, cost in self._counted.least()}
+
+    def __len__(self) -> int:
+        return self._counted.size
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._costs)
+
+    def __getitem__(self, key: Hashable) -> float:
+        return self._costs[key]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (self._costs,)
+
+
 def _distinct(rules: Rules) -> tuple[Any, ...]:
     """The starts, with each real state once."""
     try:
@@ -214,7 +239,11 @@ def _count_by_cost(
     first = replay(rules, path, watch.stats(search), check)
     if is_too_dear(first, watch.limits.reach):
         return Stopped(watch.limits.out_of_reach().reason, first.cost, watch.stats(search))
-    total, depth, least, slack = count_cheapest(settled, rules, check)
+    least: Mapping[Hashable, float]
+    if isinstance(settled, Counted):
+        (total, depth, *_), least, slack = settled, _LeastCosts(settled, rules), math.inf
+    else:
+        total, depth, least, slack = count_cheapest(settled, rules, check)
     stats = watch.stats(search, depth)
     return ShortestSolutions(total, depth, stats, rules, least, first.cost, slack)
 
@@ -223,6 +252,9 @@ def _count(
     layers: list[Iterable[Any]], rules: Rules, watch: Watch, search: PathSearch
 ) -> ShortestSolutions[Any, Any]:
     """Work back from the goals: a state has as many ways as its successors have together."""
+    if isinstance(found := layers[0], Counted):
+        stats = watch.stats(search, found.fewest_moves)
+        return ShortestSolutions(found.total, stats.depth, stats, rules, _LeastCosts(found, rules))
     key_of, last = rules.key, len(layers) - 1
     depths: dict[Hashable, int] = {}
     ways: dict[Hashable, int] = {}

@@ -217,9 +217,8 @@ class StateGraph(Collection[State], Generic[State, Action]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._rules, self._reason, self._stats = state["search"]
-        numbers = {self._rules.key(each): number for number, each in enumerate(state["states"])}
         (ends, goals), (offsets, targets) = state["layers"], state["edges"]
-        states = ListedStates(state["states"], numbers)
+        states = ListedStates.of(state["states"], self._rules.key)
         self._graph = Graph(states, ends, goals, offsets, targets, state["costs"])
 
     def __repr__(self) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
+from statesearch._api.path_search import run_path_search
 from statesearch._api.prepare import prepare
 from statesearch._api.properties import Safety, read_predicates, without_closed_moves
-from statesearch._api.solve import run_path_search
 from statesearch._core import (
     Counterexample,
     Engine,

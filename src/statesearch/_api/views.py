@@ -71,10 +71,10 @@ class StateCosts(Mapping[Any, float]):
         return cost
 
     def items(self) -> ItemsView[Any, float]:
-        return _Items(self)
+        return OrderedItems(self, self.costs)
 
     def values(self) -> ValuesView[float]:
-        return _Values(self)
+        return OrderedValues(self, self.costs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.states.__reduce__()
@@ -83,15 +83,28 @@ class StateCosts(Mapping[Any, float]):
         return repr(self.states)
 
 
-class _Items(ItemsView[Any, float]):
-    _mapping: StateCosts
+class OrderedItems(ItemsView[Any, Any]):
+    """Those of a mapping that can list its values without looking each up."""
 
-    def __iter__(self) -> Iterator[tuple[Any, float]]:
-        return zip(self._mapping.states, self._mapping.costs(), strict=True)
+    _mapping: Mapping[Any, Any]
+
+    def __init__(self, mapping: Mapping[Any, Any], values: Callable[[], Iterator[Any]]) -> None:
+        super().__init__(mapping)
+        self._values = values
+
+    def __iter__(self) -> Iterator[tuple[Any, Any]]:
+        return zip(self._mapping, self._values(), strict=True)
 
 
-class _Values(ValuesView[float]):
-    _mapping: StateCosts
+class OrderedValues(ValuesView[Any]):
+    """The values of such a mapping."""
 
-    def __iter__(self) -> Iterator[float]:
-        return self._mapping.costs()
+    def __init__(self, mapping: Mapping[Any, Any], values: Callable[[], Iterator[Any]]) -> None:
+        super().__init__(mapping)
+        self._values = values
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._values()
+
+    def __contains__(self, value: object) -> bool:
+        return value in self._values()

@@ -7,6 +7,7 @@ from statesearch._core.errors import (
     ProblemError,
     SearchError,
     brief,
+    chain_of,
     counted,
     counted_states,
     missing_extra,
@@ -27,6 +28,7 @@ from statesearch._core.predicates import (
     check_goal_test,
     check_returns,
     checked,
+    takes_arguments,
     unchecked,
 )
 from statesearch._core.problem import (
@@ -93,6 +95,7 @@ __all__ = [
     "Watch",
     "ask",
     "brief",
+    "chain_of",
     "check_goal_test",
     "check_returns",
     "checked",
@@ -112,6 +115,7 @@ __all__ = [
     "spare_address_space",
     "spare_memory",
     "start_thread",
+    "takes_arguments",
     "thread_count",
     "unchecked",
     "without_collection",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import re
 import reprlib
+from collections.abc import Sequence
 from typing import Any, cast
 
 
@@ -76,6 +77,7 @@ def missing_extra(extra: str, feature: str) -> ImportError:
     )
 
 
+_LONGEST_CHAIN = 24
 _BRIEF = reprlib.Repr()
 _BRIEF.maxtuple = _BRIEF.maxlist = _BRIEF.maxfrozenset = 40
 _BRIEF.maxstring = _BRIEF.maxother = _BRIEF.maxlong = 200
@@ -87,6 +89,15 @@ def brief(value: object) -> str:
         return _BRIEF.repr(value)
     except Exception:
         return f"<{type(value).__name__}>"
+
+
+def chain_of(states: Sequence[object]) -> str:
+    """Some states with arrows between them. The middle of a long chain is left out."""
+    if len(states) <= _LONGEST_CHAIN:
+        return " -> ".join(map(brief, states))
+    ends = _LONGEST_CHAIN // 2
+    left_out = f"({len(states) - 2 * ends:,} more)"
+    return f"{chain_of(states[:ends])} -> {left_out} -> {chain_of(states[-ends:])}"
 
 
 def counted(number: float, one: str, many: str) -> str:

@@ -138,6 +138,8 @@ class Watch:
         """
         self.incumbent: tuple[float, list[Any]] | None = None
         """The cost and the states of the best solution so far. Here it outlasts any one engine."""
+        self.sign = 1
+        """It is -1 where the search's costs are the caller's rewards, negated."""
         self._blocker: str | None = None
         self._blocked_from = self._notice_due = math.inf
         self._notice: Callable[[], object] = tuple
@@ -292,7 +294,7 @@ class Watch:
             seconds=now - self._began - setup,
             engine=search.engine,
             setup_seconds=setup,
-            best_cost=self.incumbent[0] if self.incumbent else None,
+            best_cost=0 + self.sign * self.incumbent[0] if self.incumbent else None,
             blocker=self._blocker if now >= self._blocked_from else None,
         )
 

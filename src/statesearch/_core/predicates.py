@@ -84,6 +84,17 @@ def _is_bool(value: object) -> bool:
     return isinstance(value, bool) or type(value).__name__ in ("bool", "bool_")  # NumPy's too
 
 
+def takes_arguments(function: Any, count: int) -> bool:
+    """Whether it can be called with so many."""
+    try:
+        inspect.signature(function).bind(*[None] * count)
+    except ValueError:  # Some built-ins have no signature.
+        return True
+    except TypeError:
+        return False
+    return True
+
+
 def check_returns(predicate: Predicate, name: str) -> None:
     """Raise ``ProblemError`` if the function's own code shows that it gives no truth value."""
     function: Any = predicate

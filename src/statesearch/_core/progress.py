@@ -17,6 +17,8 @@ Report = Callable[[Stats], object]
 def _describe(stats: Stats) -> str:
     if (best := stats.best_cost) is None:
         return f"depth {stats.depth}"
+    if not stats.depth:
+        return f"best {float(best):.10g}"
     return f"cost {min(stats.depth, int(best))} to {float(best):.10g}"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, Protocol, Self, final
 
@@ -25,12 +26,13 @@ State_co = TypeVar("State_co", covariant=True, default=Any)
 Action_co = TypeVar("Action_co", covariant=True, default=Any)
 
 
-def _get_fields(result: Any) -> dict[str, Any]:
+def get_fields(result: Any) -> dict[str, Any]:
+    """A ``__getstate__`` for a class that may gain fields."""
     return attrs.asdict(result, recurse=False)
 
 
-def _set_fields(result: Any, state: dict[str, Any]) -> None:
-    # A pickle from an earlier release lacks the later fields, which have defaults.
+def set_fields(result: Any, state: dict[str, Any]) -> None:
+    """Its ``__setstate__``. A pickle from an earlier release lacks the later fields."""
     for field in attrs.fields(type(result)):
         object.__setattr__(result, field.name, state.get(field.name, field.default))
 
@@ -55,20 +57,17 @@ class Stats:
     setup_seconds: float = 0.0
     """Time spent compiling. With :attr:`seconds` it makes the call's whole time."""
     best_cost: float | None = None
-    """With ``strategy="anytime"``, the cost of the best solution so far, once there is one."""
+    """With ``strategy="anytime"`` or ``maximize``, the cost of the best solution so far, if any."""
     blocker: str | None = None
     """If the search tried to move to machine code and did not: why, where, and what to write."""
 
-    __getstate__, __setstate__ = _get_fields, _set_fields
+    __getstate__, __setstate__ = get_fields, set_fields
 
 
 @final
 @attrs.frozen
 class Solution(Generic[State_co, Action_co]):
-    """A way from a start to a goal. It is true, even with no moves.
-
-    No other is shorter or, with ``step_cost``, cheaper, unless it is a :attr:`Stopped.best`.
-    """
+    """A way from a start to a goal. It is true, even with no moves."""
 
     actions: tuple[Action_co, ...]
     """The moves, in order."""
@@ -80,6 +79,10 @@ class Solution(Generic[State_co, Action_co]):
     """The sum of ``step_cost`` over the moves. Without that hook, their number."""
     stats: Stats
     """The work that it took."""
+    is_best: bool = True
+    """Whether it is proved that no solution is shorter or cheaper, or with ``maximize`` greater."""
+
+    __getstate__, __setstate__ = get_fields, set_fields
 
     def __bool__(self) -> Literal[True]:
         return True
@@ -153,24 +156,34 @@ class Stopped:
     reason: str
     """The name of the limit's argument, such as ``"timeout"``."""
     lower_bound: float
-    """No solution costs less than this."""
+    """No solution costs less than this. With ``maximize`` it is ``-math.inf``."""
     stats: Stats
     """The work done before the stop."""
     best: Solution[Any, Any] | None = None
-    """With ``strategy="anytime"``, the best solution found, if any. It is not proved best."""
+    """With ``strategy="anytime"`` or ``maximize``, the best solution found, if any."""
+    upper_bound: float = math.inf
+    """With ``maximize``, no solution gains more than this."""
 
-    __getstate__, __setstate__ = _get_fields, _set_fields
+    __getstate__ = get_fields
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("best") and "upper_bound" not in state:  # Its release had no `is_best`.
+            state = state | {"best": attrs.evolve(state["best"], is_best=False)}
+        set_fields(self, state)
 
     def __bool__(self) -> Literal[False]:
         return False
 
     def unwrap(self) -> NoReturn:
         """Raise :class:`NoSolutionError`."""
-        outlook = f"There may still be a solution, of cost {self.lower_bound} or more."
+        bound, beyond = f"{self.lower_bound} or more", f"costs less than {self.lower_bound}"
+        if self.lower_bound == -math.inf:
+            bound, beyond = f"{self.upper_bound} or less", f"gains more than {self.upper_bound}"
+        outlook = f"There may still be a solution, of cost {bound}."
         if self.best is not None:
             outlook = (
                 f"The result's best is a solution of cost {self.best.cost}, which is not proved "
-                f"best: none costs less than {self.lower_bound}."
+                f"best: none {beyond}."
             )
         raise NoSolutionError(
             f"The search was stopped by {self.reason} after {counted_states(self.stats.states)}. "

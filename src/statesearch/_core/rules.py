@@ -17,6 +17,7 @@ from statesearch._core.errors import ProblemError, SearchError, brief
 from statesearch._core.limits import LimitReached
 from statesearch._core.predicates import checked
 from statesearch._core.problem import has_hook
+from statesearch._core.results import get_fields, set_fields
 
 _WRITE = {
     "initial_state": "def initial_state(self), returning the state to start from",
@@ -50,6 +51,10 @@ BARE_PAIRS = (
 )
 
 
+class _MissingHook(ProblemError, ValueError):
+    """A call asks for what the problem lacks."""
+
+
 @attrs.frozen
 class Rules:
     """A problem's start states and its methods, checked and bound."""
@@ -73,6 +78,15 @@ class Rules:
     """Each ``Guide``, for the anytime search."""
     made_of: tuple[tuple[str, object], ...] = ()
     """Where the methods are not the problem's own, what they call, each named for messages."""
+    weights: tuple[float, float] | None = None
+    """For a search that wants any solution, how much a state's cost and its estimate count in its
+    turn. If neither does, the newest states go first."""
+    is_maximizing: bool = False
+    """Whether the problem's costs are rewards. :meth:`cost` and :meth:`estimate` negate them."""
+    value: Callable[[Any, Any], Any] | None = None
+    """The function of ``evaluate``."""
+
+    __getstate__, __setstate__ = get_fields, set_fields
 
     @classmethod
     def read(cls, problem: object, starts: Iterable[Any] | None, *, goals: bool) -> Rules:
@@ -101,6 +115,14 @@ class Rules:
         _check_signature(name, method := _method(self.problem, name))
         return method
 
+    def require(self, name: str, asker: str) -> Callable[..., Any]:
+        """An optional method, or an error that says who needs it."""
+        if (method := self.hook(name)) is None:
+            raise _MissingHook(
+                f"{asker} needs {name}(). In a subclass of Problem, write {_WRITE[name]}."
+            )
+        return method
+
     def refuse_costs(self, asker: str, instead: str) -> None:
         """Raise ``ValueError`` if the problem has costs, which ``asker`` would ignore."""
         if self.hook("step_cost") is not None:
@@ -116,6 +138,16 @@ class Rules:
         """The rules with these hooks, such as ``step_cost``, where the problem has them."""
         hooks: dict[str, Any] = {name: self.hook(name) for name in names}
         return attrs.evolve(self, **hooks)
+
+    def maximizing(self) -> Rules:
+        """The rules with ``step_cost`` as a reward, and ``heuristic`` as a bound from above."""
+        step_cost, heuristic = self.step_cost or _one, self.heuristic or _no_bound
+        return attrs.evolve(self, step_cost=step_cost, heuristic=heuristic, is_maximizing=True)
+
+    @property
+    def least_cost(self) -> float:
+        """What a solution costs at least, before anything is known."""
+        return -math.inf if self.is_maximizing else 0
 
     def pruned(self) -> Rules:
         """The rules with only the moves that a search for one best solution needs."""
@@ -133,12 +165,21 @@ class Rules:
             return 1
         given = self.step_cost(state, action, child)
         cost = given if type(given) is int else _number(given)
-        if cost is not None and cost >= 0:
+        if self.is_maximizing:
+            if cost is not None and cost != math.inf:
+                return -cost
+            rule = "A reward must be an int or a float, below math.inf. -math.inf closes a move."
+        elif cost is not None and cost >= 0:
             return cost
+        else:
+            rule = (
+                "A cost must be an int or a float, and not negative or NaN. math.inf closes a move."
+            )
+            if cost is not None:
+                rule += " For rewards of either sign, pass maximize=True to solve()."
         raise ProblemError(
             f"step_cost() gave {brief(given)} for a move between {brief(state)} and "
-            f"{brief(child)}. A cost must be an int or a float, and not negative or NaN. "
-            "math.inf closes a move."
+            f"{brief(child)}. {rule}"
         )
 
     def open_moves(self, state: Any) -> Iterator[tuple[Any, Any, float]]:
@@ -157,10 +198,10 @@ class Rules:
         given = self.heuristic(state)
         estimate = given if type(given) is int else _number(given)
         if estimate is not None:
-            return estimate if estimate > 0 else 0
+            return -estimate if self.is_maximizing else estimate if estimate > 0 else 0
         raise ProblemError(
             f"heuristic() gave {brief(given)} for the state {brief(state)}. It must give an int "
-            "or a float that is not NaN. math.inf marks a dead end."
+            f"or a float that is not NaN. {'-' * self.is_maximizing}math.inf marks a dead end."
         )
 
     def dominance(self, state: Any) -> tuple[Hashable, tuple[float, ...]]:
@@ -288,6 +329,14 @@ class Rules:
             return _outline(next(iter(self.successors(start)))) == _outline(start)
         except Exception:
             return False
+
+
+def _one(state: Any, action: Any, child: Any) -> int:
+    return 1
+
+
+def _no_bound(state: Any) -> float:
+    return math.inf
 
 
 def _number(value: Any) -> float | None:

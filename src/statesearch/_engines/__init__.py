@@ -4,6 +4,7 @@
 engine, and ``choose`` opens the one that a caller asked for.
 """
 
+from statesearch._engines.auto import say_why
 from statesearch._engines.choose import (
     open_exhaustive,
     open_in_memory,
@@ -11,6 +12,7 @@ from statesearch._engines.choose import (
     open_search,
     refuse_disk,
 )
+from statesearch._engines.cycles import without_loops
 from statesearch._engines.disk import Disk
 from statesearch._engines.distances import Distances, Observer, Origin, kept
 from statesearch._engines.graph import Graph, ListedStates
@@ -22,41 +24,50 @@ from statesearch._engines.reversal import (
     goal_states,
     not_undoable,
 )
-from statesearch._engines.search import BestFirst, PathSearch, Search, replay
+from statesearch._engines.search import BestFirst, Counted, PathSearch, Search, replay
 from statesearch._engines.strategies import (
     ALL_SHORTEST,
     ASTAR,
     BREADTH_FIRST,
+    EVALUATE,
     EXPLORE,
     LAYERS,
+    LONGEST_PATH,
     STRATEGIES,
     LayerStrategy,
     PathStrategy,
     StrategyName,
+    any_path,
 )
 from statesearch._engines.ties import (
     ANY_MOVES,
     add,
     gap,
     is_above,
+    is_least_way,
     is_rounding,
     is_tie,
     is_too_dear,
 )
+from statesearch._engines.values import HasCycle, Unvalued, Valued, values_in_python
 
 __all__ = [
     "ALL_SHORTEST",
     "ANY_MOVES",
     "ASTAR",
     "BREADTH_FIRST",
+    "EVALUATE",
     "EXPLORE",
     "LAYERS",
+    "LONGEST_PATH",
     "NOTHING_YET",
     "STRATEGIES",
     "BestFirst",
+    "Counted",
     "Disk",
     "Distances",
     "Graph",
+    "HasCycle",
     "LayerStrategy",
     "ListedStates",
     "Observer",
@@ -67,11 +78,15 @@ __all__ = [
     "ReversibilityChecks",
     "Search",
     "StrategyName",
+    "Unvalued",
+    "Valued",
     "add",
+    "any_path",
     "backward_rules",
     "gap",
     "goal_states",
     "is_above",
+    "is_least_way",
     "is_rounding",
     "is_tie",
     "is_too_dear",
@@ -83,4 +98,7 @@ __all__ = [
     "open_search",
     "refuse_disk",
     "replay",
+    "say_why",
+    "values_in_python",
+    "without_loops",
 ]

@@ -34,6 +34,21 @@ class ListedStates:
     states: list[Any]
     numbers: dict[Hashable, int]
 
+    @classmethod
+    def of(
+        cls,
+        states: Iterable[Any],
+        key: Callable[[Any], Hashable],
+        check: Callable[[], object] = tuple,
+    ) -> ListedStates:
+        """These states, which have different keys. ``check`` is called for each."""
+        listed = cls([], {})
+        for number, state in enumerate(states):
+            check()
+            listed.states.append(state)
+            listed.numbers[key(state)] = number
+        return listed
+
     def number(self, key: Hashable) -> int | None:
         return self.numbers.get(key)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from statesearch._core import (
     Counts,
@@ -81,6 +81,16 @@ class PathSearch(AnySearch, Protocol):
         """
 
 
+class Counted(NamedTuple):
+    """The best solutions, from an engine that has counted them itself."""
+
+    total: int
+    fewest_moves: int
+    size: int
+    least: Callable[[], Iterable[tuple[Any, float]]]
+    """How many states lie on them, and what gives each with its least cost from a start."""
+
+
 class CostTable(Protocol):
     """The least costs that a best-first search with no heuristic has settled."""
 
@@ -121,6 +131,8 @@ class Compilable(AnySearch, Protocol):
 
     hands_back_states: bool
     """Whether the caller gets decoded states. It is set before :meth:`compile`."""
+    is_finding: bool
+    """Whether it is still at the work that its counts show."""
 
     def compile(self, monitor: Monitor | None = None) -> MachineCode:
         """Compile the problem, unless that has been done."""
@@ -179,7 +191,7 @@ def code_key(sides: Sequence[Rules]) -> Hashable:
         for x in sides
         for method in (
             *(x.successors, unchecked(x.is_goal), x.state_key),
-            *(x.step_cost, x.heuristic, x.search_dominance),
+            *(x.step_cost, x.heuristic, x.search_dominance, x.value),
             *(part for _, part in x.made_of),
         )
     ]
@@ -195,7 +207,7 @@ def sample(size: int, most: int) -> range:
 
 def whole_part(cost: float) -> int:
     """What a search by cost gives as its depth."""
-    return int(cost) if cost < math.inf else 0
+    return int(cost) if 0 < cost < math.inf else 0
 
 
 class Walk(list[Any]):
@@ -233,7 +245,7 @@ def replay(
             if rules.step_cost is None:
                 cost, (action, state) = 1, _first_move(rules, before, step)
             else:
-                action, state, cost = _cheapest_move(rules, before, step)
+                action, state, cost = cheapest_move(rules, before, step)
         except Exception as error:
             rules.explain(error, before)
             raise
@@ -261,7 +273,7 @@ def _may_lack_baggage(state: Any) -> bool:
     return any(x is None or (type(x) in (str, tuple) and not x) for x in record_parts(state))
 
 
-def _cheapest_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any, float]:
+def cheapest_move(rules: Rules, source: Any, target: Any) -> tuple[Any, Any, float]:
     """The first of the cheapest open moves to the key of ``target``."""
     if rules.state_key is None:  # With keys, costs come first: a closed move's state may have none.
         best, least = None, math.inf

@@ -12,6 +12,7 @@ from statesearch._core import Rules, Watch, read_guides, without_forks
 from statesearch._engines import python
 from statesearch._engines.auto import (
     AutoBestFirst,
+    AutoEvaluation,
     AutoExploration,
     AutoLayers,
     AutoPathSearch,
@@ -21,6 +22,7 @@ from statesearch._engines.auto import (
 from statesearch._engines.graph import Exploration
 from statesearch._engines.reversal import NOTHING_YET, backward_rules
 from statesearch._engines.search import AnySearch, BestFirst, Compilable, PathSearch, Search
+from statesearch._engines.values import Evaluation
 
 S = TypeVar("S", bound=AnySearch)
 
@@ -115,7 +117,29 @@ ASTAR = PathStrategy(
     native=lambda: native.BestFirst.open,
 )
 
-StrategyName = Literal["auto", "bfs", "bidirectional", "astar", "idastar", "anytime"]
+LONGEST_PATH = PathStrategy(
+    name="astar",
+    hooks=ASTAR.hooks,
+    python=one_way(python.PythonLongestPath),
+    native=lambda: native.LongestPath.open,
+    has_incumbent=True,
+)
+
+
+def any_path(name: str, hooks: tuple[str, ...], weights: tuple[float, float]) -> PathStrategy:
+    """A strategy that stops at its first solution. See ``Rules.weights``."""
+    return PathStrategy(
+        name=name,
+        hooks=hooks,
+        python=one_way(python.PythonAnyPath),
+        native=lambda: native.AnyPath.open,
+        sides=lambda rules, watch: [attrs.evolve(rules, weights=weights)],
+    )
+
+
+StrategyName = Literal[
+    "auto", "bfs", "bidirectional", "astar", "idastar", "anytime", "greedy", "dfs"
+]
 STRATEGIES: dict[str, PathStrategy | LayerStrategy] = {
     strategy.name: strategy
     for strategy in (
@@ -145,6 +169,8 @@ STRATEGIES: dict[str, PathStrategy | LayerStrategy] = {
             sides=_with_guides,
             has_incumbent=True,
         ),
+        any_path("greedy", ("step_cost", "heuristic"), (0.0, 1.0)),
+        any_path("dfs", ("step_cost",), (0.0, 0.0)),
     )
 }
 """Those that ``solve`` offers. The rest are behind the other calls."""
@@ -175,6 +201,13 @@ EXPLORE = Strategy[Exploration](
     python=one_way(python.PythonExploration),
     native=lambda: native.NativeExploration,
     auto=AutoExploration,
+    hands_back_states=True,
+)
+EVALUATE = Strategy[Evaluation](
+    name="evaluate",
+    python=one_way(python.PythonEvaluation),
+    native=lambda: native.NativeEvaluation,
+    auto=AutoEvaluation,
     hands_back_states=True,
 )
 EXHAUSTIVE = Strategy[BestFirst](

@@ -79,6 +79,14 @@ def f_value(
     return parent_f if is_near else f
 
 
+def is_least_way(excess: float, least: float, step: float, rise: float) -> bool:
+    """Whether a move reaches a state at its ``least`` cost, which is ``rise`` above its parent's.
+
+    Rounding may explain its ``excess``, but must not make a move free that costs very little.
+    """
+    return is_rounding(excess, least) and (excess <= 0 or not step or rise > 0)
+
+
 def stays_dearer(excess: float, bound: float) -> bool:
     """Whether a path that is this much dearer than another is still so at a cost of ``bound``."""
     return excess > 0 and is_above(bound + excess, bound, ANY_MOVES)

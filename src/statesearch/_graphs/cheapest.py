@@ -13,7 +13,7 @@ from functools import cmp_to_key
 from typing import Any, NamedTuple
 
 from statesearch._core import ProblemError, Rules, SearchError, brief
-from statesearch._engines import add, gap, is_rounding, is_tie
+from statesearch._engines import add, gap, is_least_way, is_rounding, is_tie
 
 
 class Cheapest(NamedTuple):
@@ -48,11 +48,10 @@ def cheapest_moves(
             continue
         excess = gap(add(so_far, cost), known)
         if slack is None:
-            is_least = is_tie(reached, known, _OLD_TIE_MOVES)
+            is_near, size = is_tie(reached, known, _OLD_TIE_MOVES), math.inf
         else:
-            is_least = excess <= slack and is_rounding(excess, known)
-        # Rounding must not make a move free that costs very little.
-        if is_least and (excess <= 0 or not cost or gap(known, so_far) > 0):
+            is_near, size = excess <= slack, known
+        if is_near and is_least_way(excess, size, cost, gap(known, so_far)):
             yield action, child, cost, key, excess
 
 

@@ -227,6 +227,8 @@ def test_a_worker_without_the_package(client, tmp_path):
 
 @pytest.mark.parametrize("deaths", [1, 4])
 def test_workers_killed_in_the_middle_of_a_layer(client, deaths, tmp_path):
+    if deaths > 1 and sys.platform == "win32":
+        pytest.skip("under wine, workers that are restarted this often lose their scheduler")
     (lives := tmp_path / "lives").mkdir()
     for number in range(deaths):
         (lives / str(number)).touch()

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -161,7 +162,9 @@ def test_a_damaged_or_missing_file_is_named(stack, tmp_path):
             copy = shutil.copytree(whole, tmp_path / f"{number}-{attempt}")
             broken = copy / path.relative_to(whole)
             broken.unlink() if damage is None else broken.write_bytes(damage)
-            with pytest.raises(SearchError, match=f"{broken} is (damaged|missing|in format)"):
+            with pytest.raises(
+                SearchError, match=f"{re.escape(str(broken))} is (damaged|missing|in format)"
+            ):
                 census(Pancakes(stack), engine=Disk(copy))
     broken.write_bytes(data)
     assert census(Pancakes(stack), engine=Disk(copy)).sizes == PANCAKES[7]
@@ -207,7 +210,8 @@ def test_other_peoples_files_are_left_alone(name, is_begun, tmp_path):
     "name",
     [
         *("._journal", ".DS_Store", ".ipynb_checkpoints/x", ".Trash-1000/x", ".directory"),
-        *("desktop.ini", "Desktop.ini", "Thumbs.db", "$RECYCLE.BIN/x", "@eaDir/x", "Icon\r"),
+        *("desktop.ini", "Desktop.ini", "Thumbs.db", "$RECYCLE.BIN/x", "@eaDir/x"),
+        *["Icon\r"] * (os.name != "nt"),  # Windows allows no such name.
         *("__MACOSX/x", "journal~", "#journal#", "~syncthing~x.tmp", "journal:Zone.Identifier"),
     ],
 )

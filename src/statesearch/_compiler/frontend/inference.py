@@ -36,6 +36,7 @@ from statesearch._inspect import is_library
 
 _DEEPEST_CALLS = 60
 _MOST_ROUNDS = 200
+_PROMOTED = "from a promoted line"
 
 
 class TypeInference:
@@ -86,6 +87,7 @@ class TypeInference:
         if (instance := self._instances.get(key)) is None:
             instance = self._instances[key] = Instance(self, definition, types, caller)
             self.instances[instance.function] = instance
+            instance.has_promoted_caller = call is _PROMOTED
         instance.update()
         return instance
 
@@ -235,7 +237,9 @@ class Instance(Recovery):
             for type_ in types:
                 refuse_if_deep(type_)
         is_fresh = getattr(definition.outermost, "is_fresh", False) and definition.is_runtime
-        call = (self, self._next_position()) if is_fresh else None
+        call: Hashable = (self, self._next_position()) if is_fresh else None
+        if hasattr(definition.outermost, "is_arithmetic") and self.is_promoted:
+            call = _PROMOTED
         function = self._inference.instance(definition, tuple(types), self, call).function
         self.callees[function] = None
         return function

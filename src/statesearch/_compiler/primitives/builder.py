@@ -129,6 +129,13 @@ class Builder:
     is_speculative: bool = False
     """Whether only some of a union's options lead here."""
 
+    has_promoted_caller: bool = False
+
+    @property
+    def is_promoted(self) -> bool:
+        """Whether arithmetic on ints may give wide ones here."""
+        return self.has_promoted_caller or str(self.place) in self.environment.promoted
+
     def call(self, callee: Value | object, /, *arguments: Value, **keywords: Value) -> Value:
         """Call anything, as Python would. Operators are the functions of ``operator``."""
         raise NotImplementedError

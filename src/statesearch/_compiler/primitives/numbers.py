@@ -100,7 +100,7 @@ def _narrow(b: Builder, result: Value, *operands: Value) -> Value:
 
 def _is_promoted(b: Builder, op: Operator, *operands: Value) -> bool:
     is_plain = all(p.plain_integer(each.type) for each in operands)
-    return op in PROMOTED and is_plain and b.is_checked and str(b.place) in b.environment.promoted
+    return op in PROMOTED and is_plain and b.is_checked and b.is_promoted
 
 
 def _integer_operator(op: Operator, example: str) -> Callable[[Operator], Operator]:

@@ -176,3 +176,9 @@ def fresh(function: F) -> F:
     """Compile a function anew for each call, so that the lists it makes have their own types."""
     vars(function)["is_fresh"] = True
     return function
+
+
+def arithmetic(function: F) -> F:
+    """Mark a function whose arithmetic counts as its caller's, and is promoted with that line."""
+    vars(function)["is_arithmetic"] = True
+    return function

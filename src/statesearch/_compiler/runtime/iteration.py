@@ -9,6 +9,7 @@ from statesearch._compiler.memory import fail_by_order, only_compiled, order_is_
 from statesearch._compiler.runtime import intrinsics
 from statesearch._compiler.runtime.floats import add_term, corrected, first_error
 from statesearch._compiler.runtime.intrinsics import (
+    arithmetic,
     each,
     fresh,
     is_first_option,
@@ -100,6 +101,7 @@ def all_(items: Items, /) -> bool:
     return True
 
 
+@arithmetic
 def sum_(items: Items, /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError
@@ -111,6 +113,7 @@ def sum_(items: Items, /, start: Any = 0) -> Any:
     return corrected(start, error)
 
 
+@arithmetic
 def prod(items: Items, /, *, start: Any = 1) -> Any:
     for item in items:
         start = start * item

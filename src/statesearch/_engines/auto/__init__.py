@@ -25,6 +25,7 @@ from statesearch._engines.auto.layers import AutoLayers
 from statesearch._engines.auto.notice import log_staying, say_why
 from statesearch._engines.auto.searches import (
     AutoBestFirst,
+    AutoEvaluation,
     AutoExploration,
     AutoPathSearch,
     AutoSearch,
@@ -33,6 +34,7 @@ from statesearch._engines.auto.searches import (
 __all__ = [
     "TO_LOAD",
     "AutoBestFirst",
+    "AutoEvaluation",
     "AutoExploration",
     "AutoLayers",
     "AutoPathSearch",

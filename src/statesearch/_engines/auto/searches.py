@@ -10,6 +10,7 @@ from statesearch._engines.auto.handover import Handover
 from statesearch._engines.auto.history import CALL_SECONDS
 from statesearch._engines.graph import Exploration, Graph
 from statesearch._engines.search import BestFirst, CostTable, PathSearch, Search
+from statesearch._engines.values import Evaluation, Unvalued, Valued
 
 P = TypeVar("P", bound=PathSearch)
 
@@ -99,3 +100,10 @@ class AutoExploration(AutoPathSearch[Exploration]):
 
     def graph(self) -> Graph:
         return self._leader.graph()
+
+
+class AutoEvaluation(AutoPathSearch[Evaluation]):
+    """An ``Evaluation``."""
+
+    def outcome(self) -> Valued | Unvalued:
+        return self._leader.outcome()

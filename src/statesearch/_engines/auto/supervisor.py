@@ -58,7 +58,7 @@ class Supervisor:
         allowed = 1 + 10 * (self._advanced - self._began + seconds_a_state) + in_python
         is_behind = native.states < self._python_states and seconds > max(self._python_seconds, 0.2)
         is_slower = 0 < 1.25 * in_python < seconds - 0.2
-        if is_behind or is_slower or now - self._advanced > allowed:
+        if native.is_finding and (is_behind or is_slower or now - self._advanced > allowed):
             raise CompileError(SLOWER)
         self._go_on(now)
 

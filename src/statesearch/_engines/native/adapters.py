@@ -16,7 +16,9 @@ import attrs
 from statesearch._compiler import (
     Context,
     Fixed,
+    Halves,
     RowType,
+    Struct,
     Words,
     digest,
     float_bits,
@@ -28,7 +30,7 @@ from statesearch._compiler import (
     refuse,
     write_row,
 )
-from statesearch._engines.native.costs import FIRST_FLOAT, word_of
+from statesearch._engines.native.costs import FIRST_FLOAT, NO_BOUND, exact_signed_word, word_of
 from statesearch._engines.native.status import (
     COST_OVERFLOW,
     DEAD_END,
@@ -43,6 +45,7 @@ __unchecked__ = True
 STATE, KEYED_STATE = RowType("state"), RowType("state with a key", is_compared=False)
 LIGHT_STATE = RowType("state without baggage", is_compared=False, drops_baggage=True)
 KEY = RowType("key", is_read=False)
+VALUE = RowType("value", is_compared=False)
 CLOSED = NOT_WHOLE - 1
 """Stands for a cost of ``math.inf``. It is no status, and no kernel sees it."""
 
@@ -60,6 +63,8 @@ class Methods:
     state_key: Any
     search_dominance: Any = None
     keyed_state: RowType = KEYED_STATE
+    is_maximizing: bool = False
+    value: Any = None
 
     @property
     def state(self) -> RowType:
@@ -67,7 +72,7 @@ class Methods:
 
     def entries(self) -> list[FunctionType]:
         """The adapter for each method that there is."""
-        adapters: Any = successors, predecessors, is_goal, heuristic, state_key
+        adapters: Any = successors, predecessors, is_goal, heuristic, state_key, value
         found = [each for each in adapters if getattr(self, each.__name__) is not None]
         for_dominance: Any = search_dominance, is_same_group
         return found if self.search_dominance is None else [*found, *for_dominance]
@@ -81,6 +86,8 @@ class Call(Context):
     key_sizes: Fixed[Words]
     is_mixed: Fixed[int]
     """Whether costs and estimates are the mixed words of ``costs``."""
+    is_signed: Fixed[int]
+    """Whether they are its signed words, which the methods give if they maximize."""
     yielded: int
     """How many moves the last call for them has given, even if it ended early."""
     is_unordered: int
@@ -101,7 +108,7 @@ def successors(
     move has no row, and is not counted.
     """
     moves, step_cost = methods.successors, methods.step_cost
-    return _write_moves(moves, step_cost, methods.state, call, row, rows, room, skip, tag)
+    return _write_moves(methods, moves, step_cost, call, row, rows, room, skip, tag)
 
 
 def predecessors(
@@ -109,13 +116,13 @@ def predecessors(
 ) -> int:
     """As :func:`successors`, but backward."""
     moves, step_cost = methods.predecessors, methods.backward_cost
-    return _write_moves(moves, step_cost, methods.state, call, row, rows, room, skip, tag)
+    return _write_moves(methods, moves, step_cost, call, row, rows, room, skip, tag)
 
 
 def _write_moves(
+    methods: Methods,
     moves: Any,
     step_cost: Any,
-    kind: RowType,
     call: Call,
     row: Words,
     rows: Words,
@@ -124,13 +131,19 @@ def _write_moves(
     tag: int,
 ) -> int:
     call.yielded, call.is_unordered = 0, order_is_arbitrary()
-    sizes, width, count = call.state_sizes, call.state_width, -skip
+    kind, sizes, width, count = methods.state, call.state_sizes, call.state_width, -skip
     state = read_row(kind, row, sizes)
     for action, child in moves(state):
         if count >= room:
             return FULL
         if step_cost is not None:
-            tag = cost_word(call, step_cost(state, action, child), step_cost)
+            given = step_cost(state, action, child)
+            if not methods.is_maximizing:
+                tag = cost_word(call, given, step_cost)
+            elif (tag := _negated(given, step_cost)) == DEAD_END:
+                continue
+            elif tag == NO_BOUND:
+                limit("a reward of math.inf")
             if tag < 0:
                 if tag == CLOSED:
                     continue
@@ -161,6 +174,11 @@ def cost_word(call: Call, given: Any, method: Any = None) -> int:
     return COST_OVERFLOW if call.is_mixed else cost
 
 
+def _negated(given: Any, method: Any) -> int:
+    """The signed word for a reward as a cost, or a status."""
+    return exact_signed_word(-float(given if is_float(given) else _whole(given, method)))
+
+
 def _whole(given: Any, method: Any) -> int:
     if isinstance(given, Fraction):
         return refuse(
@@ -179,8 +197,10 @@ def is_goal(methods: Methods, call: Call, row: Words) -> int:
 
 
 def heuristic(methods: Methods, call: Call, row: Words) -> int:
-    """The word for the estimate, at least 0, or ``DEAD_END``."""
+    """The word for the estimate, or ``DEAD_END``."""
     given = methods.heuristic(read_row(methods.state, row, call.state_sizes))
+    if methods.is_maximizing:
+        return _negated(given, methods.heuristic)
     if is_float(given):
         if (number := float(given)) == math.inf:
             return DEAD_END
@@ -199,6 +219,35 @@ def state_key(methods: Methods, call: Call, row: Words, key_row: Words) -> int:
 
 # Python also calls it to fit the codecs, so it must not print.
 state_key.is_repeated = True  # type: ignore[attr-defined]
+
+
+class ValueRows(Struct):
+    """Those of all the states, by their numbers."""
+
+    rows: Words
+    width: int
+    sizes: Words
+
+
+def value(
+    methods: Methods,
+    call: Call,
+    row: Words,
+    known: ValueRows,
+    later: Halves,
+    count: int,
+    own: Words,
+) -> int:
+    """Write a state's value, and give 0. It has ``count`` moves, to the ``later`` states."""
+    state = read_row(methods.state, row, call.state_sizes)
+    moves: list[Any] = []
+    call.is_unordered = order_is_arbitrary()
+    for action, child in methods.successors(state):
+        if len(moves) == count:
+            limit("moves that differ from one call to the next")
+        its_row = known.rows + known.width * later[len(moves)]
+        moves.append((action, child, read_row(VALUE, its_row, known.sizes)))
+    return 0 if write_row(VALUE, own, known.sizes, methods.value(state, moves)) else TOO_LONG
 
 
 def search_dominance(methods: Methods, call: Call, row: Words) -> int:

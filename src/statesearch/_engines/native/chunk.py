@@ -10,6 +10,7 @@ from typing import TypeVar, TypeVarTuple
 from statesearch._compiler import (
     CANCELLED,
     OUT_OF_ARENA,
+    Address,
     Context,
     Fixed,
     Function,
@@ -129,6 +130,7 @@ class Chunk(Call):
             if source.is_keyed:
                 keys = Encoder(source.keys, source.kernels, compresses=False)
         super().__init__(inputs=problem.program.inputs, cancel=cancel, is_mixed=problem.is_mixed)
+        self.is_signed = problem.rules.is_maximizing
         self.state_encoder, self.key_encoder, self.own = states, keys, Context()
         if isinstance(source, StateStore) and problem.program.only_computes:
             self.take_exit, self.exits = TAKE_EXIT, id(source.exits)
@@ -269,7 +271,7 @@ def has_made_room(chunk: Chunk, status: int) -> bool:
     return is_full
 
 
-def ask(chunk: Chunk, method: Function, row: Words, *rest: int | Words) -> int:
+def ask(chunk: Chunk, method: Function, row: Words, *rest: int | Address) -> int:
     """What a method gives for a row, or a status below 0."""
     answer = method(chunk, row, *rest)
     if answer < 0:

@@ -3,19 +3,29 @@
 A search takes them for ints until it meets a float. It then goes on with *mixed* words, which
 keep each number's class: one below ``FIRST_FLOAT`` is that int, and any other is a float's bits.
 No float that is allowed has bits so low, but for 0.0, which ``FIRST_FLOAT`` itself stands for.
+
+A search that maximizes has *signed* words, which are floats of either sign. They sort as the
+numbers do, and lie round ``ZERO``, for which they give up the range beyond 2**511 each way.
 """
 
 from __future__ import annotations
+
+import math
 
 from statesearch._compiler import bits_float, float_bits, limit
 from statesearch._core import CompileError
 from statesearch._engines.native.status import COST_OVERFLOW, DEAD_END
 from statesearch._engines.ties import compensated_add
+from statesearch._state import HIGHEST, LOWEST
 
 __unchecked__ = True
 
 FIRST_FLOAT = 2**53
 """The ints below this are floats too, so it does not matter in which class they are added."""
+ZERO, NO_BOUND = 2**62, 0
+"""The signed words for 0 and ``-inf``."""
+_TINY, _INFINITY = float_bits(2.0**-511), float_bits(math.inf)
+_LAST_WHOLE = float(FIRST_FLOAT)
 
 
 def word_of(number: float) -> int:
@@ -52,6 +62,42 @@ def add_costs(is_mixed: int, a: int, b: int) -> int:
     if is_mixed:
         return add_mixed(a, b)
     return a + b if b < DEAD_END - a else COST_OVERFLOW
+
+
+def signed_word(number: float) -> int:
+    """The signed word for a float. That of ``inf`` is ``DEAD_END``."""
+    sign = (bits := float_bits(number)) >> 63
+    size = min(max((bits & HIGHEST) - _TINY, 0), ZERO - 1 - sign)
+    return ZERO + (size ^ sign) - sign
+
+
+def as_signed(word: int) -> float:
+    """The float that a signed word stands for."""
+    size = abs(word - ZERO)
+    bits = _INFINITY if size >= ZERO - 1 else size + _TINY * (size != 0)
+    return bits_float(bits | word - ZERO & LOWEST)
+
+
+def exact_signed_word(number: float) -> int:
+    """The same for a cost or an estimate, whose sums must be Python's, or ``COST_OVERFLOW``."""
+    is_exact = 1e-100 < abs(number) < _LAST_WHOLE or not number or abs(number) == math.inf
+    return signed_word(number) if is_exact else COST_OVERFLOW
+
+
+def add_signed(a: int, b: int) -> int:
+    """The sum of two signed words, or ``COST_OVERFLOW``."""
+    total = as_signed(a) + as_signed(b)
+    return COST_OVERFLOW if _LAST_WHOLE <= abs(total) < math.inf else signed_word(total)
+
+
+def add_words(is_mixed: int, is_signed: int, a: int, b: int) -> int:
+    """The sum of two words of any kind, or ``COST_OVERFLOW``."""
+    return add_signed(a, b) if is_signed else add_costs(is_mixed, a, b)
+
+
+def signed_number(word: int) -> float:
+    """The number that a signed word stands for, as an int if it is whole."""
+    return int(number) if (number := as_signed(word)).is_integer() else number
 
 
 def add_compensated(total: int, error: int, step: int) -> tuple[int, int]:

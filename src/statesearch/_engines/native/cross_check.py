@@ -19,7 +19,7 @@ import attrs
 from statesearch._compiler import Words
 from statesearch._core import Rules, Watch, brief
 from statesearch._engines.native.chunk import Chunk
-from statesearch._engines.native.costs import number_of
+from statesearch._engines.native.costs import as_signed, number_of
 from statesearch._engines.native.memos import empty
 from statesearch._engines.native.problem import CompiledProblem, disagreement
 from statesearch._engines.native.status import DEAD_END
@@ -128,7 +128,7 @@ class _Comparison:
             if expected != answers.is_goal:
                 raise self._differ("is_goal", expected, not expected)
         if answers.estimate is not None and rules.heuristic:
-            estimate = math.inf if answers.estimate == DEAD_END else number_of(answers.estimate)
+            estimate = self._number(answers.estimate)
             if (expected := self._ask("heuristic", lambda: rules.estimate(state))) != estimate:
                 raise self._differ("heuristic", expected, estimate)
         if answers.key is not None:
@@ -146,7 +146,7 @@ class _Comparison:
         if not (answers.are_ordered or answers.are_all):
             return
         pythons = self._ask(rules.mover, moves)
-        ours: list[Any] = [[*move[:-1], number_of(move[-1])] for move in answers.moves]
+        ours: list[Any] = [[*move[:-1], self._number(move[-1])] for move in answers.moves]
         if not answers.are_ordered:
             pythons, ours = sorted(pythons, key=lambda move: (move[1] or [], move[2])), sorted(ours)
         for expected, found in zip_longest(pythons, ours):
@@ -156,6 +156,11 @@ class _Comparison:
                 raise disagreement(rules.mover, state, f"one gives {python}, the other {compiled}")
             if expected[2] != found[-1]:
                 raise self._differ("step_cost", expected[2], found[-1])
+
+    def _number(self, word: int) -> float:
+        if self.rules.is_maximizing:
+            return as_signed(word)
+        return math.inf if word == DEAD_END else number_of(word)
 
     def _ask(self, method: str, call: Callable[[], Any]) -> Any:
         try:

@@ -95,10 +95,11 @@ class NativeSearch(Generic[A]):
 
     engine = "compiled"
     hands_back_states = False
+    is_finding = True
 
     def __init__(self, algorithm: type[A], sides: list[Rules], watch: Watch, threads: int) -> None:
         self.states = self.expanded = self.depth = 0
-        self.lower_bound: float = 0
+        self.lower_bound = sides[0].least_cost
         self._class, self._sides, self._watch, self._threads = algorithm, sides, watch, threads
         self._pool: WorkerPool | None = None
         self._problem: CompiledProblem | None = None

@@ -19,7 +19,7 @@ from typing import Any
 
 from statesearch._compiler import LEFT, Function, Words
 from statesearch._engines.native.adapters import Call
-from statesearch._engines.native.costs import FIRST_FLOAT, word_of
+from statesearch._engines.native.costs import FIRST_FLOAT, exact_signed_word, word_of
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import DEAD_END, FULL, NOT_WHOLE, TOO_LONG, Faulted
@@ -133,6 +133,10 @@ def _is_alike(value: Any, equal: Any) -> bool:
 
 
 def _word(call: Call, number: float) -> int:
+    if call.is_signed:
+        if not isinstance(number, int | float) or (word := exact_signed_word(float(number))) < 0:
+            raise OverflowError
+        return word
     if isinstance(number, float) and not call.is_mixed:
         raise _EndsWith(NOT_WHOLE)
     if isinstance(number, int) and number >= (FIRST_FLOAT if call.is_mixed else DEAD_END):

@@ -20,7 +20,7 @@ from statesearch._engines.native.chunk import (
     generate,
     read_state,
 )
-from statesearch._engines.native.costs import FIRST_FLOAT, cost_overflow
+from statesearch._engines.native.costs import FIRST_FLOAT, ZERO, cost_overflow, signed_number
 from statesearch._engines.native.dominance import ParetoFronts
 from statesearch._engines.native.lookahead import (
     BY_PRIORITY,
@@ -32,6 +32,7 @@ from statesearch._engines.native.lookahead import (
     take_prepared,
     write_move,
 )
+from statesearch._engines.native.order import Order
 from statesearch._engines.native.problem import Kernels
 from statesearch._engines.native.status import (
     COST_OVERFLOW,
@@ -43,6 +44,7 @@ from statesearch._engines.native.status import (
     TOO_MANY_STATES,
 )
 from statesearch._engines.native.storage import (
+    COST,
     HEAP_ENTRY_BYTES,
     MEMORY_SHARE,
     NEXT,
@@ -95,7 +97,7 @@ class Frontier(Struct):
     opened: int
     """With ``fronts``, how many of all its moves have been dealt with."""
     lookahead: Lookahead
-    order: int
+    sequence: int
     taken: int
     due: int
     """The nodes gathered since the last ``LOOK_AHEAD``, and the number that brings the next."""
@@ -117,6 +119,8 @@ class Frontier(Struct):
     """With ``search_dominance``."""
     ties: Ties
     """Where costs are mixed words, but for a table, which holds the least plain sums."""
+    order: Order
+    """Null for A*'s own."""
     work: int
     pause: int
     """The states expanded and their moves, and the number at which a kernel gives ``PAUSED``."""
@@ -142,6 +146,9 @@ class Frontier(Struct):
         )
         if problem.rules.search_dominance:
             self.fronts = ParetoFronts(problem, chunk, registry)
+        if problem.rules.weights or chunk.is_signed:
+            self.order = Order(problem.rules.weights, limits.reach)
+            node_at(registry, 0)[COST] = ZERO * chunk.is_signed
         store.add_holder(self)
         self._start_index()
         if problem.is_mixed:
@@ -188,16 +195,20 @@ class Frontier(Struct):
 
     def priority(self, rank: int) -> float:
         """The number that a priority stands for."""
+        if self.chunk.is_signed:
+            return signed_number(rank)
         return bits_float(rank) if self.chunk.is_mixed else rank
 
     def lower_bound(self) -> float:
         """What ``bound`` stands for. Another thread may ask, even while floats are taking over."""
         bound = self.bound
+        if self.chunk.is_signed:
+            return signed_number(bound)
         return bits_float(bound) if self.store.problem.is_mixed and bound >= FIRST_FLOAT else bound
 
-    def take_nodes(self, order: int) -> None:
+    def take_nodes(self, sequence: int) -> None:
         """Say how the search will take its nodes from now on. See ``lookahead``."""
-        self.order, self.due = order, self.due * (self._ahead is None)
+        self.sequence, self.due = sequence, self.due * (self._ahead is None)
 
     def poll(self) -> None:
         """See ``Lookahead.poll``."""
@@ -221,7 +232,7 @@ class Frontier(Struct):
         elif status == NOT_WHOLE:
             self._use_floats()
         elif status == COST_OVERFLOW:
-            raise cost_overflow(is_mixed=bool(chunk.is_mixed))
+            raise cost_overflow(is_mixed=bool(chunk.is_mixed or chunk.is_signed))
         elif status == TOO_MANY_STATES:
             raise LimitReached("max_states")
 
@@ -230,7 +241,7 @@ class Frontier(Struct):
         self._ahead = self.lookahead = ahead
         seconds, self._timed = (now := perf_counter()) - self._timed, now
         self.store.code.spend(seconds, (prepare, *self._hot), self.chunk)
-        ahead.order = self.order
+        ahead.sequence = self.sequence
         self.taken, self.due = 0, ahead.look(self.taken, self.current, self.limit)
 
     def make_room(self, more: int) -> None:
@@ -303,7 +314,7 @@ def gather(frontier: Frontier) -> int:
             chunk.used, chunk.yielded = node.count, node.yielded
             for index in range(_AHEAD, _AHEAD + node.count):
                 later = move_at(node.moves, index)
-                if later.estimate_or_node == UNKNOWN or frontier.order == BY_PRIORITY:
+                if later.estimate_or_node == UNKNOWN or frontier.sequence == BY_PRIORITY:
                     _prefetch(frontier, later.key)
             return CANCELLED if peek(chunk.cancel) else 0
     return generate_rows(frontier) or gather_pending(frontier)

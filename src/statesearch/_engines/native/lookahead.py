@@ -14,7 +14,7 @@ from types import MappingProxyType
 
 from statesearch._compiler import CACHE_LINE, Array, Struct, Words, select
 from statesearch._engines.native.chunk import Chunk, ask, encode_pending, encode_states, fill_chunk
-from statesearch._engines.native.costs import add_costs, rank_of
+from statesearch._engines.native.costs import add_words, rank_of
 from statesearch._engines.native.expansion import Expansion, take_turn
 from statesearch._engines.native.storage import (
     COST,
@@ -77,7 +77,7 @@ class Lookahead(Expansion[MoveChunk]):
 
     chunks: Array[MoveChunk]
     open_list: OpenList
-    order: int
+    sequence: int
     has_costs: int
     drops: int
     """Whether to drop a move that cannot be the cheapest way to its state."""
@@ -127,7 +127,8 @@ class Lookahead(Expansion[MoveChunk]):
         code, most = self.store.code, min(self.chunk_states, _MOST_NODES_A_CHUNK) * self.most_chunks
         chunks = self.plan(0, code[foresee](self, current, limit, most * 3 // 4))
         self.count, self.place, self.newest = chunks[-1].last, 0, self.open_list.registry.count
-        self.drops = self.order == BY_PRIORITY and not self.store.problem.rules.search_dominance
+        rules = self.store.problem.rules
+        self.drops = self.sequence == BY_PRIORITY and not (rules.search_dominance or rules.weights)
         self._deadline = perf_counter() + 0.1 + 4 * self._trials.costs[False] * self.count
         self._cancel[0] = 0
         self.store.reserve(0)
@@ -147,12 +148,12 @@ def foresee(ahead: Lookahead, current: int, limit: int, most: int) -> int:
     """List the current node and those after it, up to a priority. Gives their number."""
     registry, numbers, count = ahead.open_list.registry, ahead.codes, 1
     numbers[0] = number = current
-    if ahead.order == BY_PRIORITY:
+    if ahead.sequence == BY_PRIORITY:
         count += peek_first(ahead.open_list, limit, numbers + 1, most - 1)
-    step = -1 if ahead.order == REVISITING_BACK else 1
-    while ahead.order != BY_PRIORITY and count < most and 0 < number + step <= registry.count:
+    step = -1 if ahead.sequence == REVISITING_BACK else 1
+    while ahead.sequence != BY_PRIORITY and count < most and 0 < number + step <= registry.count:
         numbers[count] = number = number + step
-        count += ahead.order == IN_ORDER or is_settled(registry, number)
+        count += ahead.sequence == IN_ORDER or is_settled(registry, number)
     for place in range(count):
         node = _node(ahead, place)
         node.number, node.moves = numbers[place], Words.at(0)
@@ -189,13 +190,13 @@ def _keep_moves(chunk: MoveChunk, ahead: Lookahead) -> None:
             row = chunk.rows + (width + 1) * index
             move = write_move(chunk, used, index, row[width] if ahead.has_costs else 1)
             known, index = find(registry.index, move.key), index + 1
-            if ahead.order != BY_PRIORITY:
+            if ahead.sequence != BY_PRIORITY:
                 move.estimate_or_node = select(known, known, UNKNOWN)
             elif ahead.drops and known and _is_dearer(chunk, registry, node, move, known):
                 continue
             elif chunk.heuristic:
                 move.estimate_or_node = max(ask(chunk, chunk.heuristic, row), UNKNOWN)
-            if chunk.defers_states and not (known and ahead.order != BY_PRIORITY):
+            if chunk.defers_states and not (known and ahead.sequence != BY_PRIORITY):
                 chunk.status = encode_states(chunk, row, 1, Words.at(move.address))
                 if chunk.status:
                     return
@@ -207,7 +208,8 @@ def _is_dearer(
     chunk: Chunk, registry: StateRegistry, node: Prepared, move: Move, known: int
 ) -> bool:
     """Whether a move is sure not to improve on the node that its key has."""
-    cost = add_costs(chunk.is_mixed, node_at(registry, node.number)[COST], move.step)
+    so_far = node_at(registry, node.number)[COST]
+    cost = add_words(chunk.is_mixed, chunk.is_signed, so_far, move.step)
     if cost < 0 or not chunk.is_mixed:
         return cost >= node_at(registry, known)[COST]
     return rank_of(cost) > rank_of(node_at(registry, known)[COST]) + TIE_ULPS

@@ -137,7 +137,7 @@ class CompiledProblem:
         self.sides, self.rules, self.small_bits = sides, sides[0], small_bits
         self.history = history_of(code_key(sides))
         self.errands = Errands()
-        self.is_mixed = False
+        self.is_mixed = self.rules.weights is not None
         """Whether a float has been met among the costs. See ``costs``."""
         self.arena_size = _FIRST_ARENA
         """The bytes that one call of a method is known to need."""
@@ -191,6 +191,8 @@ class CompiledProblem:
             key,
             rules.search_dominance,
             LIGHT_STATE if key and self._may_drop else KEYED_STATE,
+            rules.is_maximizing,
+            rules.value,
         )
         try:
             samples = {methods.state: starts}
@@ -240,7 +242,7 @@ class CompiledProblem:
             return self._limbs not in self._outgrown
         return reason.what == OVERFLOW.what and place not in self._outgrown
 
-    def _promote(self, status: int) -> None:
+    def promote(self, status: int) -> None:
         """Compile again with wide ints on that line, or with more limbs, unless that is refused."""
         (reason, place), before = self.program.fault(status), (self._promoted, self._limbs)
         stored = (x.width for x in inner_shapes(self._shape) if isinstance(x, WideInteger))
@@ -342,7 +344,7 @@ class CompiledProblem:
             return self.widen_codecs(failure, found, poll)
         except CompileError as error:
             if isinstance(failure, Faulted) and self.can_promote(failure.status):
-                return self._promote(failure.status)
+                return self.promote(failure.status)
             if not self._is_economical:
                 raise
             try:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from statesearch._engines.native.chunk import ask, ask_is_goal
-from statesearch._engines.native.costs import add_compensated, add_costs, rank_of
+from statesearch._engines.native.costs import add_compensated, add_words, rank_of
 from statesearch._engines.native.dominance import DOMINATED, admit, propose
 from statesearch._engines.native.frontier import (
     Frontier,
@@ -17,6 +17,12 @@ from statesearch._engines.native.frontier import (
     row_of,
 )
 from statesearch._engines.native.lookahead import UNKNOWN, move_at
+from statesearch._engines.native.order import (
+    is_within_rounding,
+    replaces,
+    signed_ranks,
+    weighted_ranks,
+)
 from statesearch._engines.native.status import (
     DEAD_END,
     GOAL,
@@ -27,10 +33,14 @@ from statesearch._engines.native.status import (
 )
 from statesearch._engines.native.storage import (
     COST,
+    NEXT,
+    PARENT,
     STATE,
+    TAKEN,
     add_node,
     find,
     find_slot,
+    links_of,
     node_at,
     pop,
     push,
@@ -74,28 +84,39 @@ def _open_moves(frontier: Frontier) -> int:
     return _open_as(frontier, True) if frontier.chunk.is_mixed else _open_as(frontier, False)
 
 
+def _is_better(frontier: Frontier, old: int, is_cheaper: bool) -> bool:
+    if not frontier.order:
+        return is_cheaper
+    links = links_of(frontier.registry, old)
+    is_waiting = links[NEXT] != TAKEN and links[PARENT] != frontier.current
+    return replaces(frontier.order, is_cheaper, is_waiting)
+
+
 def _open_as(frontier: Frontier, is_mixed: bool) -> int:
     chunk, registry, other = frontier.chunk, frontier.registry, frontier.other
     if registry.count + chunk.used >= registry.room:
         return NO_ROOM
     so_far, ties = node_at(registry, frontier.current)[COST], frontier.ties
-    has_ties = is_mixed and bool(ties)
+    has_ties, is_signed = is_mixed and bool(ties), not is_mixed and bool(frontier.order)
     if has_ties:
         take_parent(ties, frontier.current, so_far)
     for index in range(max(frontier.opened - chunk.skip, 0), chunk.used):
         move = move_at(frontier.moves, index)
         if frontier.fronts:  # A move that was passed over may look new once a node has gone stale.
             frontier.opened = chunk.skip + index
-        if (cost := add_costs(is_mixed, so_far, move.step)) < 0:
+        cost = add_words(is_mixed, is_signed, so_far, move.step) if frontier.current else so_far
+        if cost < 0:
             return cost
         slot, old = find_slot(registry.index, move.key)
         if has_ties:
             ties.step = rank_of(move.step)
         if old and (known := node_at(registry, old)[COST]) >= 0:
             if has_ties:
-                if not is_shortcut(ties, old, known):
+                if not _is_better(frontier, old, is_shortcut(ties, old, known)):
                     continue
-            elif _rank(is_mixed, known) <= _rank(is_mixed, cost):
+            elif _rank(is_mixed, known) <= _rank(is_mixed, cost) or (
+                is_signed and is_within_rounding(frontier.order, cost, known)
+            ):
                 continue
         if has_ties:
             cost, ties.child_error = add_compensated(so_far, ties.error, move.step)
@@ -116,7 +137,7 @@ def _open_as(frontier: Frontier, is_mixed: bool) -> int:
         is_goal = ask(chunk, chunk.is_goal, row_of(frontier, index)) if frontier.is_eager else 0
         if is_goal < 0:
             return is_goal
-        f_value = cost if estimate == DEAD_END else add_costs(is_mixed, cost, estimate)
+        f_value = cost if estimate == DEAD_END else add_words(is_mixed, is_signed, cost, estimate)
         if f_value < 0:
             return f_value
         if status := encode_move(frontier, index):
@@ -128,11 +149,15 @@ def _open_as(frontier: Frontier, is_mixed: bool) -> int:
         if frontier.fronts:
             admit(frontier.fronts, number, frontier.current)
         if estimate != DEAD_END:
-            priority = _rank(is_mixed, f_value)
-            if has_ties and chunk.heuristic:
+            priority, second = _rank(is_mixed, f_value), _rank(is_mixed, estimate)
+            if is_signed:
+                priority, second = signed_ranks(frontier.order, cost, estimate)
+            elif is_mixed and frontier.order:
+                priority, second = weighted_ranks(frontier.order, cost, estimate, frontier.expanded)
+            elif has_ties and chunk.heuristic:
                 priority = priority_of(ties, cost, estimate, frontier.f_value, frontier.estimate)
-            push(frontier.open_list, priority, _rank(is_mixed, estimate), number)
-        if is_goal:
+            push(frontier.open_list, priority, second, number)
+        if is_goal and (cost <= frontier.limit or not frontier.found):
             frontier.found, frontier.limit = number, cost - 1
         if other:
             other.found = find(other.registry.index, move.key)
@@ -156,11 +181,11 @@ def expand_best(frontier: Frontier) -> int:
             if status := expand_current(frontier, relax):
                 return status
             continue
-        if frontier.work >= frontier.pause:
-            return PAUSED
         priority, number = queue.heap[0], queue.heap[2]
         node = node_at(frontier.registry, number)
         if node[COST] >= 0:
+            if frontier.work >= frontier.pause:
+                return PAUSED
             frontier.bound = max(frontier.bound, priority)
             if priority > frontier.limit:
                 return OUT_OF_REACH

@@ -11,6 +11,7 @@ from statesearch._engines.python.base import PythonBase
 from statesearch._engines.python.beam import PythonBeam
 from statesearch._engines.python.best_first import PythonBestFirst
 from statesearch._engines.python.feature_space import PythonFeatureSearch
+from statesearch._engines.python.longest_path import PythonLongestPath
 
 _Primal = PythonFeatureSearch | PythonBeam
 
@@ -20,7 +21,8 @@ class PythonAnytime(PythonBase):
 
     def __init__(self, rules: Rules, watch: Watch) -> None:
         super().__init__(watch)
-        self._rules, self._dual = rules, PythonBestFirst(rules, watch)
+        self._rules = rules
+        self._dual = (PythonLongestPath if rules.is_maximizing else PythonBestFirst)(rules, watch)
         self._guided = [PythonFeatureSearch(guide, watch) for guide in rules.guides]
         self._primals: list[_Primal] = list(self._guided)
         self._is_exhausted = False

@@ -20,6 +20,13 @@ from statesearch._engines.python.best_first import (
     Node,
     Side,
 )
+from statesearch._engines.python.longest_path import SignedOrder
+
+
+def _new_side(rules: Rules) -> Side:
+    if rules.is_maximizing:
+        return Side(rules, has_ties=False, order=SignedOrder(is_for_beam=True))
+    return Side(rules)
 
 
 class PythonBeam(BestFirstBase):
@@ -30,7 +37,7 @@ class PythonBeam(BestFirstBase):
         super().__init__(watch)
         self.work, self.improvements = work, found
         self._best_cost = found[-1].cost if found else inf
-        self._side = Side(rules)
+        self._side = _new_side(rules)
         self._size: BeamSize | None = BeamSize()
         """``None`` once a search has cut nothing, so that a wider one would find no more."""
         self._nodes = self._layers(BeamSize())
@@ -50,7 +57,7 @@ class PythonBeam(BestFirstBase):
     def _start_again(self) -> None:
         states = self.states
         super().close()
-        self._forgotten, self._side, self._has_cut = states, Side(self._side.rules), False
+        self._forgotten, self._side, self._has_cut = states, _new_side(self._side.rules), False
         if self._size is not None:
             self._nodes = self._layers(self._size)
 
@@ -78,11 +85,14 @@ class PythonBeam(BestFirstBase):
             except Exception as error:
                 side.rules.explain(error, state)
                 raise
-            if is_goal:
+            passes = side.rules.is_maximizing  # A goal's own cost may then be above its priority.
+            if is_goal and (not passes or may_improve(node[COST], self._best_cost, reach)):
                 self._best_cost, path = +node[COST], self._path_to(side, node)  # A plain number.
                 self.improvements.append(Improvement(self.work, self._best_cost, path))
                 self._watch.offer(self._best_cost, path)
-            elif len(layer) < width:
+            if is_goal and not passes:
+                continue
+            if len(layer) < width:
                 layer.append(node)
             else:
                 self._has_cut = True

@@ -15,7 +15,7 @@ from heapq import heappop, heappush
 from itertools import count
 from math import inf
 from operator import le
-from typing import Any, Final
+from typing import Any, Final, Protocol
 
 import attrs
 
@@ -53,12 +53,23 @@ _DROPPED: Any = 0, 0, 0, inf, None, None, None
 """In place of the node of a dominated state, which may yet be reached more cheaply."""
 
 
+class Order(Protocol):
+    """Another order than A*'s, in which a node's first two parts are its priorities."""
+
+    def priorities(self, cost: float, estimate: float) -> tuple[float, float]:
+        """Those of a new node."""
+
+    def replaces(self, known: Node, parent: Node, cost: float, is_cheaper: bool) -> bool:
+        """Whether a move from ``parent``, which comes to this cost, opens a known state again."""
+
+
 @attrs.define
 class Side:
     """A search in one direction."""
 
     rules: Rules
-    on_node: Callable[[Node], object] | None = None
+    on_node: Callable[[Node, Any], object] | None = None
+    """It is given each new node, and its state."""
     best: dict[Hashable, Node] = attrs.Factory(dict)
     queue: list[Node] = attrs.Factory(list)
     replaced: set[int] = attrs.Factory(set)
@@ -71,13 +82,14 @@ class Side:
     """Whether it has ties, and has met a float among the costs or the estimates."""
     keeps_states: bool = False
     """Whether the caller will ask for any state, and not only for a path."""
+    order: Order | None = None
     frontier: dict[int, Any] | None = attrs.field(init=False)
     """The state of each node that is yet to be expanded, by serial number, if nodes have none."""
 
     @frontier.default
     def _first_frontier(self) -> dict[int, Any] | None:
         is_in_nodes = self.keeps_states or self.rules.state_key is None
-        return None if is_in_nodes else {_BEFORE_THE_STARTS[SERIAL]: ROOT}
+        return None if is_in_nodes else {}
 
     def state(self, node: Node) -> Any:
         """The state of a node that is yet to be expanded."""
@@ -141,8 +153,14 @@ class BestFirstBase(PythonBase):
         self._fronts.append(side.fronts.groups)
         if side.frontier is not None:
             self._fronts.append(side.frontier)
-        starts = ((None, start) for start in side.rules.starts)
-        self._expand(side, [_BEFORE_THE_STARTS], lambda _: starts)
+        self._add_roots(side, side.rules.starts, 0)
+
+    def _add_roots(self, side: Side, states: Iterable[Any], cost: float) -> None:
+        """Open these states at this cost, with no parents."""
+        if side.frontier is not None:
+            side.frontier[0] = ROOT
+        moves = ((None, state) for state in states)
+        self._expand(side, [(0, 0, 0, cost, None, ROOT, None)], lambda _: moves)
 
     def _path_to(self, side: Side, node: Node) -> list[Any]:
         """The states from a start to this node."""
@@ -163,7 +181,7 @@ class BestFirstBase(PythonBase):
         rules, best, queue, on_node = side.rules, side.best, side.queue, side.on_node
         state_key, estimate_of, serials = rules.state_key, rules.estimate, self._serials
         fronts = side.fronts if rules.search_dominance else None
-        has_floats, frontier = side.has_floats, side.frontier
+        has_floats, frontier, order = side.has_floats, side.frontier, side.order
         for parent in nodes:
             state = parent[STATE] if frontier is None else frontier.pop(parent[SERIAL])
             so_far = parent[COST]
@@ -180,12 +198,15 @@ class BestFirstBase(PythonBase):
                             has_floats = side.has_floats = side.has_ties
                     moves += 1
                     key = child if state_key is None else state_key(child)
-                    if (known := best.get(key)) is not None and (
-                        not is_shortcut(so_far, step, known[COST])
-                        if has_floats
-                        else known[COST] <= cost
-                    ):
-                        continue
+                    if (known := best.get(key)) is not None:
+                        if has_floats:
+                            is_better = is_shortcut(so_far, step, known[COST])
+                        else:
+                            is_better = cost < known[COST]
+                        if order is not None:
+                            is_better = order.replaces(known, parent, cost, is_better)
+                        if not is_better:
+                            continue
                     if has_floats:
                         cost = add(so_far, step)
                     if fronts is not None:
@@ -199,13 +220,15 @@ class BestFirstBase(PythonBase):
                         side.replaced.add(known[SERIAL])
                     elif len(best) >= side.room:
                         side.room = self._make_room(best)
-                    estimate = estimate_of(child)
+                    second = estimate = estimate_of(child)
                     f = cost + estimate
-                    if (has_floats or type(f) is float) and rules.heuristic and estimate != inf:
+                    if order is not None:
+                        f, second = order.priorities(cost, estimate)
+                    elif (has_floats or type(f) is float) and rules.heuristic and estimate != inf:
                         has_floats = side.has_floats = True
                         f = f_value(cost, estimate, step, parent[F_VALUE], parent[ESTIMATE])
                     kept = child if frontier is None else moves - 1
-                    best[key] = node = f, estimate, next(serials), cost, key, kept, parent
+                    best[key] = node = f, second, next(serials), cost, key, kept, parent
                     if estimate != inf:
                         heappush(queue, node)
                         if frontier is not None:
@@ -215,7 +238,7 @@ class BestFirstBase(PythonBase):
                             if beaten is not parent:
                                 side.drop(beaten)
                     if on_node is not None:
-                        on_node(node)
+                        on_node(node, child)
             except Exception as error:
                 explain(rules, error, state, child, key)
                 raise
@@ -237,6 +260,7 @@ class PythonBestFirst(BestFirstBase):
         self._side = Side(rules, has_ties=not is_table, keeps_states=is_table)
         self._last: Node = _BEFORE_THE_STARTS
         self._goal: Node | None = None
+        self._highest: float = 0
 
     def run(self) -> list[Any] | None:
         self._open(self._side)
@@ -257,9 +281,8 @@ class PythonBestFirst(BestFirstBase):
         return self._goal and self._path_to(self._side, self._goal)
 
     def _until_a_goal(self) -> Iterator[Node]:
-        rules, limits = self._side.rules, self._watch.limits
+        rules, frontier = self._side.rules, self._side.frontier
         queue, replaced, is_goal = self._side.queue, self._side.replaced, rules.is_goal
-        frontier = self._side.frontier
         while queue:
             f, _, serial, _, _, state, _ = node = heappop(queue)
             if serial in replaced:
@@ -267,10 +290,9 @@ class PythonBestFirst(BestFirstBase):
                 continue
             if frontier is not None:
                 state = frontier[serial]
-            if f > self.lower_bound:
-                self.lower_bound = f
-                if f > limits.reach and is_out_of_reach(f, limits.reach, self._most_moves(node)):
-                    raise limits.out_of_reach()
+            if f > self._highest:
+                self._highest = f
+                self._rise_to(node)
             try:
                 if is_goal is not None and is_goal(state):
                     self._goal = node
@@ -281,6 +303,13 @@ class PythonBestFirst(BestFirstBase):
             self._last = node
             self._expanded += 1
             yield node
+
+    def _rise_to(self, node: Node) -> None:
+        """Take note of a node whose priority is higher than any before."""
+        self.lower_bound, limits = node[F_VALUE], self._watch.limits
+        f, reach = node[F_VALUE], limits.reach
+        if f > reach and is_out_of_reach(f, reach, self._most_moves(node)):
+            raise limits.out_of_reach()
 
     def _most_moves(self, node: Node) -> int:
         """In a solution through this node or, for a table, in the node's own path."""

@@ -119,7 +119,7 @@ class PythonBidirectionalDijkstra(BestFirstBase):
             self._expand(sides[turn], [heappop(sides[turn].queue)], moves[turn])
         return self._meeting and _join(*map(self._path_to, sides, self._meeting))
 
-    def _meet(self, side: int, node: Node) -> None:
+    def _meet(self, side: int, node: Node, state: Any) -> None:
         other = self._sides[1 - side].best.get(node[KEY])
         if other and (self._meeting is None or node[COST] + other[COST] < self._cost):
             self._cost = node[COST] + other[COST]

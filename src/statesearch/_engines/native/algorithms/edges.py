@@ -11,6 +11,13 @@ from statesearch._compiler import Bytes, Halves, Pointer, Program, Struct, Words
 from statesearch._engines.native.costs import add_costs, rank_of
 from statesearch._engines.native.status import NO_ROOM
 from statesearch._engines.native.storage import HEAP_ENTRY_BYTES, Heap, Pages, heap_pop, heap_push
+from statesearch._engines.postorder import (
+    LEFT_OUT_UNLESS_1,
+    ON_A_CYCLE,
+    UNFINISHED,
+    cycle_on,
+    walk_on,
+)
 
 __unchecked__ = True
 
@@ -63,6 +70,44 @@ def view(pointer: Pointer, count: int) -> memoryview:
     items: Any = (pointer.item * count).from_address(pointer.address)
     items.owner = pointer.owner
     return memoryview(items).cast("B").cast(pointer.item._type_)
+
+
+class Postorder(Struct):
+    """The states of some edges, each after all that it leads to. See ``postorder``."""
+
+    offsets: Words
+    targets: Halves
+    marks: Bytes
+    stack: Halves
+    cursors: Words
+    order: Halves
+    root: int
+    depth: int
+    count: int
+
+    def __init__(self, edges: Edges, size: int, reserve: Callable[[int], None]) -> None:
+        super().__init__(offsets=edges.offsets, targets=edges.targets, root=size)
+        reserve(5 * size)
+        for name in "marks", "stack", "cursors", "order":
+            pages = Pages(ctypes.sizeof(self.fields[name].item) * (size + 1), dense=name == "order")
+            setattr(self, name, self.fields[name](pages.address, pages))
+
+    def keep_only(self, wanted: bytes) -> None:
+        """Leave out each state that has a 0 here."""
+        view(self.marks, len(wanted))[:] = wanted.translate(LEFT_OUT_UNLESS_1)
+
+    def run(self, kernels: Program, check: Callable[[], None]) -> list[int]:
+        """Fill ``order``, or else give the states of a cycle."""
+        while (status := kernels[sort_states](self)) == UNFINISHED:
+            check()
+        return (
+            cycle_on(view(self.stack, self.depth + 1), self.depth) if status == ON_A_CYCLE else []
+        )
+
+
+def sort_states(walk: Postorder) -> int:
+    """Take some steps of the walk."""
+    return walk_on(walk, _MOST_AT_ONCE)
 
 
 class _Backward(Struct):

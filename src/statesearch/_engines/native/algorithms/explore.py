@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 
@@ -18,7 +18,7 @@ from statesearch._engines.native.costs import number_of
 from statesearch._engines.native.driver import NativeSearch
 from statesearch._engines.native.frontier import Frontier, encode_move, expand_current, gather
 from statesearch._engines.native.lookahead import IN_ORDER, UNKNOWN, move_at
-from statesearch._engines.native.problem import CompiledProblem
+from statesearch._engines.native.problem import CompiledProblem, Kernels
 from statesearch._engines.native.status import NO_ROOM, OUT_OF_REACH, PAUSED, TOO_MANY_STATES
 from statesearch._engines.native.storage import (
     NEXT,
@@ -110,7 +110,7 @@ def _end_layer(frontier: Frontier, edges: Edges, layers: Progress) -> int:
 
 
 @attrs.frozen(eq=False)
-class _RegisteredStates:
+class RegisteredStates:
     """``NumberedStates`` that stay packed."""
 
     _registry: StateRegistry
@@ -156,17 +156,19 @@ class _NativeGraph(Graph):
         return found[0], _MixedCosts(found[1]) if self._is_mixed else found[1]
 
 
-class _Explore(FrontierSearch):
+class Explore(FrontierSearch):
+    """It leaves ``edges``."""
+
     hot = (add_layers,)
-    kernels = *FRONTIER_KERNELS, *hot, find_row, *BACKWARD_KERNELS
+    kernels: ClassVar[Kernels] = *FRONTIER_KERNELS, *hot, find_row, *BACKWARD_KERNELS
 
     def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
         super().__init__(problem, watch, pool)
-        self._edges = Edges(watch.reserve, has_costs=problem.rules.step_cost is not None)
+        self.edges = Edges(watch.reserve, has_costs=problem.rules.step_cost is not None)
         self._layers, self._is_complete = Progress(most=self.reach), False
 
     def search(self) -> bool:
-        frontier, edges = self.frontier, self._edges
+        frontier, edges = self.frontier, self.edges
         self.seed()
         frontier.take_nodes(IN_ORDER)
         while (status := self.finish(add_layers, frontier, edges, self._layers)) == PAUSED:
@@ -181,12 +183,12 @@ class _Explore(FrontierSearch):
         return max(int(lower_bound) - 1, 0)
 
     def graph(self) -> Graph:
-        frontier, edges, kernels = self.frontier, self._edges, self.problem.kernels
+        frontier, edges, kernels = self.frontier, self.edges, self.problem.kernels
         ends, is_mixed = view(edges.ends, self._layers.whole), bool(frontier.chunk.is_mixed)
         offsets = view(edges.offsets, expanded_in(ends, is_complete=self._is_complete) + 1)
         words = view(edges.costs, offsets[-1]) if edges.costs else None
         return _NativeGraph(
-            _RegisteredStates(frontier.registry),
+            RegisteredStates(frontier.registry),
             ends,
             bytes(view(edges.goals, self._layers.end)),
             offsets,
@@ -198,11 +200,11 @@ class _Explore(FrontierSearch):
         )
 
 
-class NativeExploration(NativeSearch[_Explore]):
+class NativeExploration(NativeSearch[Explore]):
     """An ``Exploration``."""
 
     def __init__(self, sides: list[Rules], watch: Watch, threads: int) -> None:
-        super().__init__(_Explore, sides, watch, threads)
+        super().__init__(Explore, sides, watch, threads)
 
     def graph(self) -> Graph:
         return self._algorithm.graph() if self._algorithm else Graph.empty()

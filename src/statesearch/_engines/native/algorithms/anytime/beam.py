@@ -83,6 +83,8 @@ class NativeBeam:
 
     def _new_beam(self, earlier: Beam | None) -> Beam:
         frontier = Frontier(StateStore(self._problem, self._watch, self._cancel))
+        if frontier.order:
+            frontier.order.is_for_beam = 1
         return Beam(frontier, self._size, earlier)
 
     def _limit(self) -> int:
@@ -119,7 +121,7 @@ class NativeBeam:
 
     def _note_solution(self, frontier: Frontier) -> None:
         word = frontier.registry.cost(frontier.found)
-        cost = number_of(word) if self._problem.is_mixed else word
+        cost = number_of(word) if self._problem.is_mixed else frontier.priority(word)
         path = list(frontier.registry.path(frontier.found))
         self.improvements.append(Improvement(frontier.work, cost, path))
         self._watch.offer(cost, path)
@@ -135,13 +137,15 @@ def _select(beam: Beam) -> int:
             status = ask_is_goal(frontier.chunk, node + STATE)
             if status < 0:
                 return status
-            if status:
+            passes = frontier.chunk.is_signed != 0  # A goal's cost may then be above its priority.
+            goes_on = passes or not status
+            if status := status * (not passes or node[COST] <= frontier.limit):
                 frontier.found = number
-            elif beam.size < beam.width:
+            if goes_on and beam.size < beam.width:
                 entry = beam.layer + 3 * beam.size
                 entry[0], (entry[1], entry[2]) = number, ranks_of_first(frontier)
                 beam.size += 1
-            else:
+            elif goes_on:
                 beam.has_cut = 1
         pop(queue)
         if status:

@@ -17,6 +17,7 @@ from statesearch._engines.native.algorithms.anytime.feature_space import (
     NativeFeatureSearch,
 )
 from statesearch._engines.native.algorithms.best_first import BestFirst
+from statesearch._engines.native.algorithms.longest_path import LongestPath
 from statesearch._engines.native.driver import Algorithm, NativeSearch, Sample
 from statesearch._engines.native.monitor import Waiting, WithLLVM
 from statesearch._engines.native.problem import CompiledProblem
@@ -42,7 +43,8 @@ class _Anytime(Algorithm):
 
     def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
         super().__init__(problem, watch, pool)
-        self._dual = _Dual(dual := BestFirst(problem, watch, pool))
+        dual = (LongestPath if problem.rules.is_maximizing else BestFirst)(problem, watch, pool)
+        self._dual = _Dual(dual)
         self.cancel, self.samples = dual.cancel, dual.samples
         self._beams = NativeBeam(problem.with_own_codecs(), watch, self.cancel)
         self._guided = [
@@ -146,7 +148,7 @@ class _Dual:
 
     @property
     def lower_bound(self) -> float:
-        return self.search.frontier.lower_bound()
+        return self.search.counts()[2]
 
     def advance(self, pause: int, most_states: int) -> bool:
         self.search.frontier.pause, self.search.frontier.most_states = pause, most_states
