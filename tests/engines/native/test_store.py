@@ -340,18 +340,23 @@ def test_a_lookup_gets_the_memory_that_the_search_was_refused(events, monkeypatc
     assert all(state in found for state in found)
 
 
-@pytest.mark.parametrize("strategy", ["bfs", "astar"])
-def test_a_search_is_freed_without_the_collector(strategy):
+@pytest.mark.parametrize(
+    ("strategy", "maximize"),
+    [("bfs", False), ("astar", False), ("dfs", False), ("astar", True), ("anytime", True)],
+)
+def test_a_search_is_freed_without_the_collector(strategy, maximize):
     def moves(state):
         count, _ = state
         yield 0, (count + 1, frozenset({count % (3 if count < 2000 else 5000)}))
 
-    endless = Problem.from_functions((0, frozenset()), moves, lambda state: False)
-    solve(endless, strategy=strategy, engine="compiled", max_states=9000)
+    bound = (lambda state: 5) if maximize else None
+    endless = Problem.from_functions((0, frozenset()), moves, lambda state: False, heuristic=bound)
+    options = {"strategy": strategy, "maximize": maximize, "engine": "compiled"}
+    solve(endless, max_states=9000, **options)
     gc.collect()
     gc.disable()
     try:
-        assert solve(endless, strategy=strategy, engine="compiled", timeout=0.3).reason == "timeout"
+        assert solve(endless, timeout=0.3, **options).reason == "timeout"
         assert not any(issubclass(type(each), driver.Algorithm) for each in gc.get_objects())
     finally:
         gc.enable()

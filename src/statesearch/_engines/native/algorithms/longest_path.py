@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import Any
 
 from statesearch._core import Watch
@@ -23,7 +24,7 @@ class LongestPath(BestFirst):
     def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
         super().__init__(problem, watch, pool)
         self.frontier.is_eager, self.frontier.limit = 1, HIGHEST
-        self._guard = CycleGuard(problem.rules, watch, self.check_cancel)
+        self._guard = CycleGuard(problem.rules, watch, partial(self.store.reserve, 0))
 
     def advance(self) -> int:
         is_over = self._guard.advance(self, pause := self.frontier.pause)
