@@ -19,6 +19,7 @@ from statesearch import (
     SearchError,
     census,
     distances,
+    evaluate,
     explore,
     layers,
     shortest_solutions,
@@ -97,6 +98,7 @@ CALLS = {
     "bfs": (solve, lambda result: result.states),
     "astar": (partial(solve, strategy="astar"), lambda result: result.states),
     "bidirectional": (partial(solve, strategy="bidirectional"), lambda result: result.states),
+    "dfs": (partial(solve, strategy="dfs"), lambda result: result.states),
     "census": (census, lambda count: (count.sizes, count.farthest)),
     "distances": (distances, dict),
     "shortest_solutions": (shortest_solutions, lambda ways: [way.actions for way in ways]),
@@ -114,6 +116,42 @@ def test_every_call_moves_and_gives_the_same(name, states, move_after):
     result = call(puzzle)
     assert result.stats.engine == "compiled"
     assert summary(result) == summary(call(puzzle, engine="python"))
+
+
+def stairs(n):
+    return [(size, n + size) for size in (1, 2) if n + size <= 100]
+
+
+def ways(n, moves):
+    return sum(value for _, _, value in moves) if moves else 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"strategy": "greedy"},
+        {"weight": 2},
+        {"maximize": True},
+        {"maximize": True, "strategy": "anytime"},
+    ],
+    ids=str,
+)
+def test_other_orders_move_and_give_the_same(options, move_after):
+    move_after(30)
+    scale = 1 if "maximize" in options else 0.5
+    puzzle = Problem.from_functions(
+        0, stairs, lambda n: n == 100, heuristic=lambda n: (100 - n) * scale
+    )
+    found, expected = solve(puzzle, **options), solve(puzzle, engine="python", **options)
+    assert (found.stats.engine, found.states) == ("compiled", expected.states)
+    assert found.is_best == expected.is_best
+
+
+def test_values_move_and_are_the_same(move_after):
+    move_after(30)
+    puzzle = Problem.from_functions(0, stairs, never)
+    values = evaluate(puzzle, ways)
+    assert (values.stats.engine, values) == ("compiled", evaluate(puzzle, ways, engine="python"))
 
 
 def test_cheapest_solutions_move_and_are_the_same(move_after):
