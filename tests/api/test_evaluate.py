@@ -214,3 +214,17 @@ def test_machine_code_counts_shortest_solutions_itself(cost, monkeypatch):
     assert (ways.count, ways.depth, len(ways.states)) == (math.comb(300, 150), 300, 151**2)
     assert "_costs" not in vars(ways._depths)
     assert next(iter(ways)).actions == ("east",) * 150 + ("south",) * 150
+
+
+def test_a_cycle_is_shown_in_an_endless_space(engine):
+    def moves(state):
+        side, n = state
+        yield "on", (side, n + 1)
+        if n == 700:
+            yield "over", (1 - side, n)
+
+    endless = Problem.from_functions((0, 0), moves, lambda state: state == (1, 700))
+    with pytest.raises(SearchError, match=r"\(0, 700\) -> \(1, 700\) -> \(0, 700\)"):
+        evaluate(endless, lambda state, moves: 0, engine=engine, max_states=100_000)
+    with pytest.raises(SearchError, match="gains 2 each time round"):
+        solve(endless, maximize=True, engine=engine, max_states=100_000)

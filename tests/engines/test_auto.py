@@ -17,6 +17,7 @@ from helpers import outcome, run_python
 from statesearch import (
     Problem,
     SearchError,
+    Stats,
     census,
     distances,
     evaluate,
@@ -349,6 +350,12 @@ def test_machine_code_that_never_returns_is_given_up(monkeypatch, reasons):
     monkeypatch.setattr(supervisor, "_SUPERVISION_SECONDS", 0.01)
     assert solve(ring_of(100)).depth == 50
     assert "slower than Python" in reasons.text
+
+
+def test_machine_code_that_reopens_states_is_not_taken_for_slow():
+    history = history_of("reopening")
+    history.seconds_a_state = history.seconds_an_expansion = 0.001
+    assert history.in_python(Stats(100, 5000, 0, 0, "compiled")) == 5
 
 
 def test_a_traced_search_stays(reasons):

@@ -27,8 +27,10 @@ from statesearch._core import (
 )
 from statesearch._engines import HasCycle
 
-_Move = tuple[float, Any, float | None]
-"""A cost, the state that the move leads to, and the least cost from there to a goal, if any."""
+_Best = tuple[float | None, int]
+"""The least cost from a state to a goal, if any, and the place of a move that begins that way."""
+_Move = tuple[float, Any, _Best]
+"""A cost, the state that the move leads to, and the best from there."""
 
 
 def longest_without_cycles(
@@ -56,13 +58,13 @@ def longest_without_cycles(
         return None
     if isinstance(least, Stopped):
         return attrs.evolve(least, lower_bound=-math.inf)
-    if not (starts := [start for start in rules.starts if least[start] is not None]):
+    if not (starts := [start for start in rules.starts if least[start][0] is not None]):
         return Unsolvable(least.stats)
     start = min(starts, key=least.__getitem__)
     try:
         actions, states, cost = _follow(pruned, start, least, watch.check_after_grace(least.stats))
     except LimitReached as stop:
-        return Stopped(stop.reason, -math.inf, watch.stats(least.stats), None, 0 - least[start])
+        return Stopped(stop.reason, -math.inf, watch.stats(least.stats), None, 0 - least[start][0])
     stats = attrs.evolve(watch.stats(least.stats, len(actions)), best_cost=cost)
     return Solution(tuple(actions), tuple(states), len(actions), cost, stats)
 
@@ -79,35 +81,39 @@ def _priced(rules: Rules) -> Callable[[Any], Iterable[tuple[float, Any]]]:
     return priced
 
 
-def _least_cost(is_goal: Callable[[Any], object]) -> Callable[[Any, Sequence[_Move]], float | None]:
-    def least_cost(state: Any, moves: Sequence[_Move]) -> float | None:
+def _least_cost(is_goal: Callable[[Any], object]) -> Callable[[Any, Sequence[_Move]], _Best]:
+    def least_cost(state: Any, moves: Sequence[_Move]) -> _Best:
         least: float | None = 0 if is_goal(state) else None
-        for cost, _, later in moves:
+        best = 0
+        for place, (cost, _, (later, _)) in enumerate(moves):
             if later is not None and (least is None or cost + later < least):
-                least = cost + later
-        return least
+                least, best = cost + later, place
+        return least, best
 
     return least_cost
 
 
 def _follow(
-    rules: Rules, state: Any, least: Mapping[Any, float | None], check: Callable[[], None]
+    rules: Rules, state: Any, values: Mapping[Any, _Best], check: Callable[[], None]
 ) -> tuple[list[Any], list[Any], float]:
     """The actions and the states of a best solution from this state, and what it gains."""
     assert rules.is_goal is not None
-    actions, states = list[Any](), [state]
+    actions, states, (least, place) = list[Any](), [state], values[state]
     gain: float = 0
     while True:
         check()
         with rules.explaining(state):
-            if least[state] == 0 and rules.is_goal(state):
+            if least == 0 and rules.is_goal(state):
                 return actions, states, gain
-            onward = [
-                (cost + later, action, child, cost)
-                for action, child, cost in rules.open_moves(state)
-                if (later := least[child]) is not None
-            ]
-        _, action, state, cost = min(onward, key=itemgetter(0))
+            moves = list(rules.open_moves(state))
+        # The others come next, since machine code may have had the moves in another order.
+        onward = []
+        for action, child, cost in moves[place:] + moves[:place]:
+            if (later := (value := values[child])[0]) is not None:
+                onward.append((cost + later, action, child, cost, value))
+                if cost + later == least:
+                    break
+        _, action, state, cost, (least, place) = min(onward, key=itemgetter(0))
         actions.append(action)
         states.append(state)
         gain -= cost

@@ -180,6 +180,8 @@ class Stopped:
         if self.lower_bound == -math.inf:
             bound, beyond = f"{self.upper_bound} or less", f"gains more than {self.upper_bound}"
         outlook = f"There may still be a solution, of cost {bound}."
+        if self.lower_bound <= 0 and self.upper_bound == math.inf:
+            outlook = "It has proved nothing."
         if self.best is not None:
             outlook = (
                 f"The result's best is a solution of cost {self.best.cost}, which is not proved "

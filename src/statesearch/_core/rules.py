@@ -25,7 +25,7 @@ _WRITE = {
     "is_goal": "def is_goal(self, state), returning True or False",
     "state_key": "def state_key(self, state), returning a hashable value",
     "step_cost": "def step_cost(self, state, action, next_state), returning a number, 0 or more",
-    "heuristic": "def heuristic(self, state), returning a number never above the remaining cost",
+    "heuristic": "def heuristic(self, state), returning an estimate of the remaining cost",
     "goal_states": "def goal_states(self), returning a list of the goals",
     "predecessors": "def predecessors(self, state), yielding (action, earlier_state) pairs",
     "search_successors": "def search_successors(self, state), yielding (action, next_state) pairs",

@@ -24,7 +24,7 @@ from statesearch._engines.reversal import (
     goal_states,
     not_undoable,
 )
-from statesearch._engines.search import BestFirst, Counted, PathSearch, Search, replay
+from statesearch._engines.search import BestFirst, Counted, PathSearch, Search, not_repeated, replay
 from statesearch._engines.strategies import (
     ALL_SHORTEST,
     ASTAR,
@@ -91,6 +91,7 @@ __all__ = [
     "is_tie",
     "is_too_dear",
     "kept",
+    "not_repeated",
     "not_undoable",
     "open_exhaustive",
     "open_in_memory",

@@ -60,13 +60,16 @@ def cycle_on(stack: Sequence[int], depth: int) -> list[int]:
 
 
 def postorder(
-    offsets: Sequence[int], targets: Sequence[int], check: Callable[[int], None]
+    offsets: Sequence[int], targets: Sequence[int], found: int, check: Callable[[int], None]
 ) -> tuple[Sequence[int], list[int]]:
-    """The states in that order, or else those of a cycle. ``check`` is as a hook's."""
+    """The expanded states in that order, or else those of a cycle. ``check`` is as a hook's."""
     size = len(offsets) - 1
     check(17 * size)
     walk = SimpleNamespace(offsets=offsets, targets=targets, root=size, depth=0, count=0)
-    walk.marks, walk.cursors = bytearray(size), array("q", [0]) * size
+    walk.marks, walk.cursors = (
+        bytearray(size).ljust(found, bytes([_DONE])),
+        array("q", [0]) * size,
+    )
     walk.stack, walk.order = array("I", [0]) * (size + 1), array("I", [0]) * size
     while (status := walk_on(walk, _STEPS_IN_PYTHON)) == UNFINISHED:
         check(0)

@@ -10,6 +10,9 @@ from statesearch._engines.graph import ListedStates, NumberedStates
 from statesearch._engines.search import PathSearch, not_repeated
 
 UNKNOWN: Any = object()
+FIRST_LOOK, BETWEEN_LOOKS = 256, 8
+"""The space may have no end. So a cycle is also looked for after the layer that brings so many
+states, and whenever they have become so many times more."""
 
 
 class Valued(NamedTuple):

@@ -24,6 +24,8 @@ from statesearch._engines.workers import close_idle_pools
 S = TypeVar("S", bound=AnySearch)
 
 _SNAPSHOT_SHARE = 0.01
+_FEW = 64
+"""Fewer expansions than these say little of what one takes."""
 _MOST_KEY_BYTES = 64
 """Later keys may be smaller than the first, but seldom smaller than both that and this."""
 _OTHER_STATES = "A second search finds other states, so the methods must have changed their data."
@@ -172,6 +174,7 @@ class Handover(Generic[S]):
     def _on_timer(self) -> None:
         self._count_time()
         self._history.seconds_a_state = self._seconds / max(self._python.states, 1)
+        self._history.seconds_an_expansion = self._seconds / max(self._python.expanded, _FEW)
         # Layers that are asked for one by one must each be worth a call.
         if self._seconds >= CALL_SECONDS * self._calls / 2:
             try:
@@ -233,8 +236,7 @@ class Handover(Generic[S]):
             seconds = supervisor.stop()
         if refusal is None:
             self._leader = native
-            is_large = native.states * history.seconds_a_state > history.overhead + CALL_SECONDS
-            history.count(is_large=is_large)
+            history.count(is_large=history.in_python(native) > history.overhead + CALL_SECONDS)
             return True
         if is_short:
             self._retire(native)

@@ -9,6 +9,8 @@ from collections.abc import Hashable
 
 import attrs
 
+from statesearch._core import Counts
+
 TO_LOAD, TO_COMPILE = 0.03, 0.05
 """The seconds in Python after which to look in the caches, and after which to compile."""
 CALL_SECONDS = 0.0005
@@ -39,9 +41,15 @@ class History:
     """The time to set up a native search."""
     native_seconds: float = 0
     seconds_a_state: float = 0
+    seconds_an_expansion: float = 0
     """In Python."""
     large_lead: int = 0
     """How many more of the last searches Python would have been slower for than quicker."""
+
+    def in_python(self, search: Counts) -> float:
+        """About how long Python would take to get as far. It may expand a state many times."""
+        for_states = search.states * self.seconds_a_state
+        return max(for_states, search.expanded * self.seconds_an_expansion)
 
     def count(self, *, is_large: bool) -> None:
         """Note a search that has ended."""

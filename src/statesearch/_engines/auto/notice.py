@@ -41,7 +41,7 @@ def say_why(sides: list[Rules], watch: Watch, reason: str, after: float = 0) -> 
 def _place_of_moves(rules: Rules) -> str:
     """That of the first of the problem's functions that is the user's."""
     given = (part for _, part in rules.made_of)
-    for function in rules.successors, *given, rules.step_cost, rules.heuristic:
+    for function in rules.value, rules.successors, *given, rules.step_cost, rules.heuristic:
         if (code := getattr(function, "__code__", None)) and not is_stable(function):
             text = linecache.getline(code.co_filename, line := code.co_firstlineno).strip()
             return f'File "{code.co_filename}", line {line}, in {code.co_name}\n    {text}\n'

@@ -53,7 +53,7 @@ class Supervisor:
         native, now, seconds_a_state = self._native, self._now(), self._history.seconds_a_state
         if (advance := native.states + native.expanded) > self._advance:
             self._advance, self._advanced = advance, now
-        seconds, in_python = now - self._began, native.states * seconds_a_state
+        seconds, in_python = now - self._began, self._history.in_python(native)
         # It seems to stand still while it widens its packing.
         allowed = 1 + 10 * (self._advanced - self._began + seconds_a_state) + in_python
         is_behind = native.states < self._python_states and seconds > max(self._python_seconds, 0.2)

@@ -116,7 +116,7 @@ def compensated_gap(a: int, a_error: int, b: int, b_error: int) -> float:
 
 def cost_overflow(*, is_mixed: bool) -> CompileError:
     """The error for a cost that has no word."""
-    room = "53 bits, among floats" if is_mixed else "64 bits with its sign"
+    room = "53 bits, as it must among floats or rewards" if is_mixed else "64 bits with its sign"
     return CompileError(
         f"The compiled engine met a total cost that does not fit in {room}.\n"
         'Scale the costs down, or use engine="python".'

@@ -2,22 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 from statesearch._engines.graph import ListedStates
 from statesearch._engines.postorder import postorder
 from statesearch._engines.python.explore import PythonExploration
-from statesearch._engines.values import HasCycle, Valued, values_in_python
+from statesearch._engines.values import (
+    BETWEEN_LOOKS,
+    FIRST_LOOK,
+    HasCycle,
+    Valued,
+    values_in_python,
+)
 
 
 class PythonEvaluation(PythonExploration):
     """An ``Evaluation``."""
 
+    _next_look = FIRST_LOOK
+
     def run(self) -> None:
         super().run()
-        states, check = ListedStates(self._found, self._numbers), self._watch.checker(self)
-        order, cycle = postorder(self._offsets, self._targets, check)
+        states = ListedStates(self._found, self._numbers)
+        self._valued = values_in_python(self._rules, states, self._sorted(), self._check_when_due)
+
+    def _end_layer(self, layer: list[Any]) -> None:
+        super()._end_layer(layer)
+        if len(self._found) >= self._next_look:
+            self._next_look = BETWEEN_LOOKS * len(self._found)
+            self._sorted()
+
+    def _sorted(self) -> Sequence[int]:
+        found, check = self._found, self._watch.checker(self)
+        order, cycle = postorder(self._offsets, self._targets, len(found), check)
         if cycle:
-            raise HasCycle.of(states.at(cycle))
-        self._valued = values_in_python(self._rules, states, order, self._check_when_due)
+            raise HasCycle.of(found[number] for number in cycle)
+        return order
 
     def outcome(self) -> Valued:
         self._tables, self._queues = [], []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from math import inf
 from typing import Any
 
@@ -47,8 +47,7 @@ class PythonExploration(PythonBase):
         self._add_edges(ROOT, lambda _: ((None, start) for start in self._rules.starts))
         del self._targets[:]
         while layer := found[self.expanded :]:
-            self._test_goals(layer)
-            self._ends.append(len(found))
+            self._end_layer(layer)
             if len(self._ends) > limits.most_moves:
                 raise limits.out_of_reach()
             for state in layer:
@@ -86,7 +85,8 @@ class PythonExploration(PythonBase):
             self._costs, self._cost_class = list(self._costs), None
         self._costs.append(cost)
 
-    def _test_goals(self, layer: Iterable[Any]) -> None:
+    def _end_layer(self, layer: list[Any]) -> None:
+        """Find the goals among the new states, which makes their layer whole."""
         is_goal = self._rules.is_goal
         for state in layer:
             self._check_when_due()
@@ -95,6 +95,7 @@ class PythonExploration(PythonBase):
             except Exception as error:
                 self._rules.explain(error, state)
                 raise
+        self._ends.append(len(self._found))
 
     def graph(self) -> Graph:
         self._tables, self._queues = [], []

@@ -26,16 +26,28 @@ from statesearch._engines.native.storage import (
     find_row,
     node_at,
 )
-from statesearch._engines.values import UNKNOWN, HasCycle, Unvalued, Valued, value_of
+from statesearch._engines.values import (
+    BETWEEN_LOOKS,
+    FIRST_LOOK,
+    UNKNOWN,
+    HasCycle,
+    Unvalued,
+    Valued,
+    value_of,
+)
 from statesearch._state import DoesNotFit, Shape, Symbols, flatten, grown, is_lossless, read
 
 __unchecked__ = True
 
 _WIDEST, _DECODED_AT_ONCE = 256, 1024
 _TOO_WIDE = (
-    "The values are too large for machine code, in which each takes the room of the longest."
+    "The values are too large for machine code, in which each takes the room of the longest.\n"
+    "Give a number in place of a whole path, and follow the numbers afterwards."
 )
-_INEXACT = "A part of the values is of more than one class, such as bool and int."
+_INEXACT = (
+    "A part of the values is of more than one class, such as bool and int.\n"
+    "Give the same class from each branch."
+)
 
 
 class Pass(ValueRows):
@@ -98,12 +110,24 @@ class _Evaluate(Explore):
     kernels = *FRONTIER_KERNELS, *Explore.hot, find_row, sort_states, add_values
 
     def search(self) -> bool:
+        self.states, self._layers.pause = RegisteredStates(self.frontier.registry), FIRST_LOOK
         super().search()
-        self.states = RegisteredStates(registry := self.frontier.registry)
-        self.sorted = Postorder(self.edges, registry.count, self.watch.reserve)
-        if cycle := self.sorted.run(self.problem.kernels, self.check_cancel):
-            raise HasCycle.of(self.states.at(cycle))
+        self.sorted = self._sorted()
         return True
+
+    def _on_pause(self) -> None:
+        super()._on_pause()
+        if self._layers.end >= self._layers.pause:
+            self._layers.pause = BETWEEN_LOOKS * self._layers.end
+            self._sorted()
+
+    def _sorted(self) -> Postorder:
+        found, expanded = self._layers.end, self.frontier.expanded
+        walk = Postorder(self.edges, found, self.watch.reserve)
+        walk.keep_only((b"\1" * expanded).ljust(found, b"\0"))
+        if cycle := walk.run(self.problem.kernels, self.check_cancel):
+            raise HasCycle.of(self.states.at(cycle))
+        return walk
 
     def fill(self, shape: Shape) -> int:
         """Write all the values, in rows of this shape. Gives 0, or the status of a fault."""

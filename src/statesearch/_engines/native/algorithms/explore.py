@@ -32,6 +32,7 @@ from statesearch._engines.native.storage import (
     node_at,
 )
 from statesearch._engines.workers import WorkerPool
+from statesearch._state import HIGHEST
 
 __unchecked__ = True
 
@@ -48,10 +49,12 @@ class Progress(Struct):
     """The deepest layer that is wanted."""
     tested: int
     """How many states are known to be goals or not."""
+    pause: int
+    """The layer that brings so many states ends in ``PAUSED``."""
 
 
 def add_layers(frontier: Frontier, edges: Edges, layers: Progress) -> int:
-    """Gives 0 at the end of the space, ``OUT_OF_REACH``, or ``PAUSED`` for room in ``edges``."""
+    """Gives 0 at the end of the space, ``OUT_OF_REACH``, or ``PAUSED``, as for more room."""
     while True:
         while (number := frontier.expanded + 1) <= layers.end:
             frontier.current = number
@@ -106,7 +109,7 @@ def _end_layer(frontier: Frontier, edges: Edges, layers: Progress) -> int:
         layers.tested += 1
     edges.ends[layers.whole], layers.end = registry.count, registry.count
     layers.whole += 1
-    return OUT_OF_REACH if layers.whole > layers.most else 0
+    return OUT_OF_REACH if layers.whole > layers.most else PAUSED * (layers.end >= layers.pause)
 
 
 @attrs.frozen(eq=False)
@@ -165,16 +168,19 @@ class Explore(FrontierSearch):
     def __init__(self, problem: CompiledProblem, watch: Watch, pool: WorkerPool) -> None:
         super().__init__(problem, watch, pool)
         self.edges = Edges(watch.reserve, has_costs=problem.rules.step_cost is not None)
-        self._layers, self._is_complete = Progress(most=self.reach), False
+        self._layers, self._is_complete = Progress(most=self.reach, pause=HIGHEST), False
 
     def search(self) -> bool:
         frontier, edges = self.frontier, self.edges
         self.seed()
         frontier.take_nodes(IN_ORDER)
         while (status := self.finish(add_layers, frontier, edges, self._layers)) == PAUSED:
-            edges.make_room(frontier.registry.count, frontier.chunk.used)
+            self._on_pause()
         self._is_complete = not status
         return self.has_goal(status)
+
+    def _on_pause(self) -> None:
+        self.edges.make_room(self.frontier.registry.count, self.frontier.chunk.used)
 
     def _lower_bound(self) -> int:
         return self._layers.whole
