@@ -17,6 +17,7 @@ from statesearch._api import (
     explore,
     layers,
     shortest_solutions,
+    simulate,
     solve,
     verify,
 )
@@ -74,6 +75,7 @@ __all__ = [
     "explore",
     "layers",
     "shortest_solutions",
+    "simulate",
     "solve",
     "verify",
 ]

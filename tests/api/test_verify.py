@@ -234,7 +234,9 @@ def test_an_exception_in_a_predicate_names_the_state(argument):
         verify(
             counter(), **{argument: {"odd": lambda n: (1 // (3 - n) < 9) == (argument[0] == "i")}}
         )
-    assert caught.value.__notes__ == ["statesearch was working on the state 3"]
+    state, run = caught.value.__notes__
+    assert state == "statesearch was working on the state 3"
+    assert run.splitlines()[::4] == ["A run of 3 steps leads to that state:", "Step 3: up  2 -> 3"]
 
 
 @pytest.mark.parametrize("asked", [{"deadlock": True}, {"eventually": {"a": bool}}])

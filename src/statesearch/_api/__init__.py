@@ -7,6 +7,7 @@ from statesearch._api.evaluate import Values, evaluate
 from statesearch._api.explore import explore
 from statesearch._api.layers import layers
 from statesearch._api.shortest_solutions import ShortestSolutions, shortest_solutions
+from statesearch._api.simulate import simulate
 from statesearch._api.solve import solve
 from statesearch._api.state_graph import StateGraph
 from statesearch._api.verify import verify
@@ -23,6 +24,7 @@ __all__ = [
     "explore",
     "layers",
     "shortest_solutions",
+    "simulate",
     "solve",
     "verify",
 ]

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import TypeVar
+
+import attrs
 
 from statesearch._api.path_search import run_path_search
 from statesearch._api.prepare import prepare
-from statesearch._api.properties import Safety, read_predicates, without_closed_moves
+from statesearch._api.protocols import (
+    BOUNDS,
+    Properties,
+    Result,
+    Safety,
+    Survey,
+    negated,
+    note_a_run,
+    unmerged,
+)
 from statesearch._core import (
     Counterexample,
     Engine,
@@ -19,14 +29,14 @@ from statesearch._core import (
     Unsolvable,
     Verified,
     Watch,
-    brief,
 )
-from statesearch._engines import BREADTH_FIRST, Disk, refuse_disk
-from statesearch._graphs import BOUNDS, check_eventually
+from statesearch._engines import BREADTH_FIRST, Disk, for_search, refuse_disk
 
 State = TypeVar("State")
 Action = TypeVar("Action")
-Result = Verified | Counterexample[Any, Any] | Stopped
+
+_ONLY_IN_MEMORY = "eventually", "leads_to", "weak_fairness", "strong_fairness", "coverage"
+_ON_DISK = "Disk takes invariants, deadlock, steps, reachable and constraint."
 
 
 def verify(
@@ -35,6 +45,13 @@ def verify(
     invariants: Mapping[str, Callable[[State], object]] = {},
     eventually: Mapping[str, Callable[[State], object]] = {},
     deadlock: bool = False,
+    steps: Mapping[str, Callable[[State, Action, State], object]] = {},
+    reachable: Mapping[str, Callable[[State], object]] = {},
+    leads_to: Mapping[str, tuple[Callable[[State], object], Callable[[State], object]]] = {},
+    weak_fairness: Callable[[Action], Hashable] | None = None,
+    strong_fairness: Callable[[Action], Hashable] | None = None,
+    constraint: Callable[[State], object] | None = None,
+    coverage: Callable[[Action], Hashable] | None = None,
     starts: Iterable[State] | None = None,
     max_depth: int | None = None,
     max_states: int | None = None,
@@ -48,19 +65,29 @@ def verify(
     """Prove some properties of every run, find a run that breaks one, or say what stopped that.
 
     Runs take any of ``successors`` that ``step_cost`` does not close, and go on past goals. Only
-    :class:`Verified` is true. Invariants and deadlock are checked first, in one breadth-first
-    search, so their trace is a shortest one. A predicate takes a state, and must agree on states
-    with the same key. The other arguments mean what they do in :func:`census`. No counterexample
-    has fewer moves than the ``lower_bound`` of a :class:`Stopped`. See :doc:`/protocols`.
+    :class:`Verified` is true. Invariants, deadlock and steps are checked first, breadth-first, so
+    their trace is a shortest one. A predicate takes a state, and must agree on states with the same
+    key. The other arguments mean what they do in :func:`census`. No counterexample has fewer moves
+    than the ``lower_bound`` of a :class:`Stopped`. See :doc:`/protocols`.
 
     :param invariants: Named predicates, each to be true in every reachable state.
-    :param eventually: Named predicates, each to be true at some point of every run. No fairness is
-        assumed: a run may put off a move for ever.
+    :param eventually: Named predicates, each to be true at some point of every fair run.
     :param deadlock: Whether to check that only a goal has no moves.
+    :param steps: Named functions of a state, an action and the next state, each to be true of every
+        move.
+    :param reachable: Named predicates, each to be true in some reachable state.
+    :param leads_to: Named pairs of predicates, ``(p, q)``. On every fair run, whenever ``p`` holds,
+        ``q`` is to hold then or later.
+    :param weak_fairness: Gives an action's group, or ``None``. A fair run takes each group that has
+        a move in every state from some point on. With no fairness, every run is fair.
+    :param strong_fairness: The same, for each group that has a move again and again.
+    :param constraint: Which states to search. Any other is tested, but not counted or expanded.
+    :param coverage: Gives an action's label, for :attr:`Verified.coverage`.
     :raises ValueError: There is nothing to check, or an argument makes no sense.
     :raises ProblemError: A predicate gives a generator, a function or a list of bools, or returns
         nothing.
-    :raises SearchError: A :class:`Disk` is asked for ``eventually``, or cannot use its folder.
+    :raises SearchError: A :class:`Disk` is asked for ``eventually``, ``leads_to``, fairness or
+        ``coverage``, or cannot use its folder.
 
     >>> from statesearch import Problem, verify
     >>> clock = Problem.from_functions(0, lambda n: [("tick", (n + 5) % 12)], lambda n: False)
@@ -74,13 +101,22 @@ def verify(
     Step 3: tick  10 -> 3
     Fails in 3
     """
-    always = read_predicates("invariants", invariants)
-    sometime = read_predicates("eventually", eventually)
-    if deadlock not in (True, False):
-        raise ValueError(f"deadlock must be True or False, not {brief(deadlock)}.")
-    if not (always or sometime or deadlock):
+    asked = Properties.read(
+        deadlock,
+        invariants=invariants,
+        steps=steps,
+        constraint=constraint,
+        reachable=reachable,
+        eventually=eventually,
+        leads_to=leads_to,
+        weak_fairness=weak_fairness,
+        strong_fairness=strong_fairness,
+        coverage=coverage,
+    )
+    if not (asked.has_safety or reachable or eventually or leads_to or coverage is not None):
         raise ValueError(
-            "There is nothing to verify. Give invariants, eventually or deadlock=True."
+            "There is nothing to verify. Give invariants, steps, reachable, eventually, leads_to, "
+            "coverage or deadlock=True."
         )
     request = Request.read(
         problem,
@@ -95,45 +131,102 @@ def verify(
         max_memory=max_memory,
         max_cost=max_cost,
     )
-    rules, checks = without_closed_moves(request.rules), list[Callable[[Watch], Result]]()
-    if always or deadlock:
-        checks.append(partial(_check_safety, Safety(rules, always, deadlock), request))
-    for name, holds in sometime.items():
-        in_memory = refuse_disk(engine, "eventually", "Invariants and deadlock run on Disk.")
-        checks.append(partial(check_eventually, name, holds, rules, in_memory, request.threads))
+    for argument in _ONLY_IN_MEMORY:
+        if getattr(asked, argument):
+            refuse_disk(engine, argument, _ON_DISK)
     with request.watching() as watch:
         if (stopped := prepare(request, watch)) is not None:
             return stopped
-        result = _check_in_turn(checks, watch)
+        rules = asked.rules_for(request.rules)
+        safety = Safety(unmerged(rules) if asked.is_fair else rules, asked)
+        try:
+            result = _Checks(safety, request, watch).run()
+        except Exception as error:
+            note_a_run(error, safety, request, watch.time_left())
+            raise
         watch.report(result.stats)
     return result
 
 
-def _check_in_turn(checks: list[Callable[[Watch], Result]], watch: Watch) -> Result:
-    """The first counterexample, or else a stop. Otherwise the counts are the largest search's."""
-    results: list[Verified | Stopped] = []
-    for check in checks:
-        if isinstance(result := check(watch), Counterexample):
-            return result
-        results.append(result)
-        if isinstance(result, Stopped) and result.reason not in BOUNDS:
-            break
-    stats = watch.stats(max((each.stats for each in results), key=lambda x: x.states))
-    if stops := [each for each in results if isinstance(each, Stopped)]:
-        bound = min(stop.lower_bound for stop in stops) if len(results) == len(checks) else 0
-        return Stopped(stops[-1].reason, bound, stats)
-    return Verified(stats)
+@attrs.define
+class _Checks:
+    """The searches of one call, which are as few as its properties allow."""
 
+    _safety: Safety
+    _request: Request
+    _watch: Watch
 
-def _check_safety(safety: Safety, request: Request, watch: Watch) -> Result:
-    rules = safety.as_goal()
-    found = run_path_search(BREADTH_FIRST, rules, [rules], watch, request.engine, request.threads)
-    if isinstance(found, Unsolvable):
-        return Verified(found.stats)
-    if isinstance(found, Stopped):
-        return found
-    if (name := safety.broken_invariant(found.states[-1])) is None:
-        return Counterexample(
-            "deadlock", found.states, found.actions, None, found.stats, "deadlock"
-        )
-    return Counterexample(name, found.states, found.actions, None, found.stats, "invariant")
+    def run(self) -> Result:
+        """The first counterexample, or else a stop. Other counts are the largest search's."""
+        results: list[Verified | Stopped] = []
+        for result in self._results():
+            if isinstance(result, Counterexample):
+                return result
+            results.append(result)
+            if isinstance(result, Stopped) and result.reason not in BOUNDS:
+                break
+        stats = self._watch.stats(max((each.stats for each in results), key=lambda x: x.states))
+        if stops := [each for each in results if isinstance(each, Stopped)]:
+            asked, bound = self._safety.asked, min(stop.lower_bound for stop in stops)
+            is_cut_short = stops[-1].reason not in BOUNDS and (asked.eventually or asked.reachable)
+            return Stopped(stops[-1].reason, 0 if is_cut_short else bound, stats)
+        return attrs.evolve(results[0], stats=stats)
+
+    def _results(self) -> Iterator[Result]:
+        asked = self._safety.asked
+        if isinstance(self._request.engine, Disk):
+            yield from self._search_for(asked) if asked.has_safety else ()
+            yield from map(self._reach, asked.reachable)
+            return
+        # Unless the whole graph is needed anyway, an `eventually` needs only a part of its own.
+        shared = asked if asked.leads_to else attrs.evolve(asked, eventually={})
+        if shared.leads_to or shared.reachable or shared.coverage is not None or shared.has_safety:
+            yield from self._search_for(shared)
+        for name, holds in ({} if asked.leads_to else asked.eventually).items():
+            yield from self._search_for(
+                Properties(
+                    eventually={name: holds},
+                    constraint=asked.constraint,
+                    weak_fairness=asked.weak_fairness,
+                    strong_fairness=asked.strong_fairness,
+                )
+            )
+
+    def _search_for(self, asked: Properties) -> Iterator[Result]:
+        result, limits = self._search(asked), self._request.limits
+        length = len(result.actions) if isinstance(result, Counterexample) else 0
+        if asked.steps and length == limits.most_moves + 1:
+            # A step just beyond the limit may have hidden what lies within it.
+            within = self._search(attrs.evolve(asked, steps={}), 1)
+            if not isinstance(within, Counterexample):
+                yield Stopped(limits.out_of_reach().reason, length, result.stats)
+            result = within
+        yield result
+
+    def _search(self, asked: Properties, number: int = 0) -> Result:
+        """On disk, the number says which folder it has."""
+        request, rules = self._request, self._safety.rules
+        parts = *rules.made_of, *[("the number of the search", number)] * bool(number)
+        safety = Safety(attrs.evolve(rules, made_of=parts), asked)
+        engine = for_search(request.engine, number)
+        has_labels = asked.reachable or asked.eventually or asked.leads_to or asked.coverage
+        if has_labels and isinstance(engine, str):
+            return Survey(safety).run(self._watch, engine, request.threads)
+        rules = safety.as_goal()
+        engine = engine if rules.starts else "python"
+        found = run_path_search(BREADTH_FIRST, rules, [rules], self._watch, engine, request.threads)
+        if isinstance(found, Unsolvable):
+            return Verified(found.stats)
+        return found if isinstance(found, Stopped) else safety.counterexample(found)
+
+    def _reach(self, name: str) -> Result:
+        """A search of its own, in which the predicate's opposite is an invariant."""
+        asked = self._safety.asked
+        opposite = {name: negated(asked.reachable[name])}
+        number = 2 + sorted(asked.reachable).index(name)
+        result = self._search(Properties(opposite, constraint=asked.constraint), number)
+        if isinstance(result, Verified):
+            return Counterexample(name, (), (), None, result.stats, "reachable")
+        if isinstance(result, Stopped):
+            return attrs.evolve(result, lower_bound=0)
+        return Verified(result.stats)

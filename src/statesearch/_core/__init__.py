@@ -6,6 +6,7 @@ from statesearch._core.errors import (
     ParseError,
     ProblemError,
     SearchError,
+    StateNote,
     brief,
     chain_of,
     counted,
@@ -14,7 +15,8 @@ from statesearch._core.errors import (
     one_line,
 )
 from statesearch._core.guide import CELLS, NO_WEIGHT, Guide, read_guides
-from statesearch._core.limits import Counts, LimitReached, Limits, Watch
+from statesearch._core.labels import Labels
+from statesearch._core.limits import Counts, LimitReached, Limits, Watch, read_limit
 from statesearch._core.memory import (
     resident_memory,
     save_address_space,
@@ -56,6 +58,7 @@ from statesearch._core.results import (
 from statesearch._core.rules import BARE_PAIRS, Rules, ask
 from statesearch._core.signals import passes_signal_errors
 from statesearch._core.threads import may_have_small_stack, start_thread, without_forks
+from statesearch._core.traces import rows_of, spelt
 from statesearch._core.verdicts import Counterexample, Verified
 
 __all__ = [
@@ -71,6 +74,7 @@ __all__ = [
     "Counts",
     "Engine",
     "Guide",
+    "Labels",
     "Layer",
     "LimitReached",
     "Limits",
@@ -87,6 +91,7 @@ __all__ = [
     "SizedStates",
     "Solution",
     "Space",
+    "StateNote",
     "State_co",
     "Stats",
     "Stopped",
@@ -110,10 +115,13 @@ __all__ = [
     "picture_of",
     "publish",
     "read_guides",
+    "read_limit",
     "resident_memory",
+    "rows_of",
     "save_address_space",
     "spare_address_space",
     "spare_memory",
+    "spelt",
     "start_thread",
     "takes_arguments",
     "thread_count",

@@ -91,6 +91,26 @@ def brief(value: object) -> str:
         return f"<{type(value).__name__}>"
 
 
+class StateNote(str):
+    """The note that names the state at which an exception came. It is pickled as a plain one."""
+
+    state: Any
+
+    @classmethod
+    def of(cls, state: object) -> StateNote:
+        note = cls(f"statesearch was working on the state {brief(state)}")
+        note.state = state
+        return note
+
+    @classmethod
+    def on(cls, error: BaseException) -> StateNote | None:
+        """The last that an exception has."""
+        return next((x for x in reversed(getattr(error, "__notes__", ())) if type(x) is cls), None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+
 def chain_of(states: Sequence[object]) -> str:
     """Some states with arrows between them. The middle of a long chain is left out."""
     if len(states) <= _LONGEST_CHAIN:

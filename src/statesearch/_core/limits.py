@@ -35,7 +35,8 @@ class LimitReached(Exception):
         self.reason = reason
 
 
-def _number(name: str, value: Any, *, whole: bool) -> float:
+def read_limit(name: str, value: Any, *, whole: bool) -> float:
+    """A limit as a number, which is infinite for ``None``, or else a ``ValueError``."""
     if value is None:
         return math.inf
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
@@ -71,11 +72,11 @@ class Limits:
     ) -> Limits:
         """The limits that a caller gave, or a ``ValueError`` that names the bad one."""
         return cls(
-            _number("max_depth", max_depth, whole=True),
-            _number("max_states", max_states, whole=True),
-            _number("timeout", timeout, whole=False),
-            _number("max_memory", max_memory, whole=False),
-            _number("max_cost", max_cost, whole=False),
+            read_limit("max_depth", max_depth, whole=True),
+            read_limit("max_states", max_states, whole=True),
+            read_limit("timeout", timeout, whole=False),
+            read_limit("max_memory", max_memory, whole=False),
+            read_limit("max_cost", max_cost, whole=False),
         )
 
     @property

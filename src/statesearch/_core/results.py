@@ -34,7 +34,8 @@ def get_fields(result: Any) -> dict[str, Any]:
 def set_fields(result: Any, state: dict[str, Any]) -> None:
     """Its ``__setstate__``. A pickle from an earlier release lacks the later fields."""
     for field in attrs.fields(type(result)):
-        object.__setattr__(result, field.name, state.get(field.name, field.default))
+        default = field.default.factory() if hasattr(field.default, "factory") else field.default
+        object.__setattr__(result, field.name, state.get(field.name, default))
 
 
 @attrs.frozen
@@ -154,7 +155,7 @@ class Stopped:
     """A limit ended the search, so there may still be a solution. It is false."""
 
     reason: str
-    """The name of the limit's argument, such as ``"timeout"``."""
+    """The name of the limit's argument, such as ``"timeout"``, or ``"walks"``."""
     lower_bound: float
     """No solution costs less than this. With ``maximize`` it is ``-math.inf``."""
     stats: Stats

@@ -13,7 +13,8 @@ from typing import Any
 
 import attrs
 
-from statesearch._core.errors import ProblemError, SearchError, brief
+from statesearch._core.errors import ProblemError, SearchError, StateNote, brief
+from statesearch._core.labels import Labels
 from statesearch._core.limits import LimitReached
 from statesearch._core.predicates import checked
 from statesearch._core.problem import has_hook
@@ -85,6 +86,10 @@ class Rules:
     """Whether the problem's costs are rewards. :meth:`cost` and :meth:`estimate` negate them."""
     value: Callable[[Any, Any], Any] | None = None
     """The function of ``evaluate``."""
+    labels: Labels | None = None
+    """If the edges are to keep their actions. ``step_cost`` then gives their numbers."""
+    expects_goal: bool = True
+    """If not, a large search may forget its paths, and be run again if it needs one after all."""
 
     __getstate__, __setstate__ = get_fields, set_fields
 
@@ -143,6 +148,10 @@ class Rules:
         """The rules with ``step_cost`` as a reward, and ``heuristic`` as a bound from above."""
         step_cost, heuristic = self.step_cost or _one, self.heuristic or _no_bound
         return attrs.evolve(self, step_cost=step_cost, heuristic=heuristic, is_maximizing=True)
+
+    def with_labels(self, labels: Labels) -> Rules:
+        """The rules for a search whose edges keep their actions."""
+        return attrs.evolve(self, step_cost=labels.number, labels=labels)
 
     @property
     def least_cost(self) -> float:
@@ -286,7 +295,7 @@ class Rules:
                     f"The search failed on the state {brief(state)} ({error}). {BARE_PAIRS}"
                 ) from error
             error.add_note(BARE_PAIRS)
-        error.add_note(f"statesearch was working on the state {brief(state)}")
+        error.add_note(StateNote.of(state))
 
     @contextmanager
     def explaining(self, state: Any) -> Iterator[None]:

@@ -1,20 +1,26 @@
-"""What ``verify`` gives back, and how a counterexample is written out."""
+"""What ``verify`` and ``simulate`` give back."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any, Generic, Literal, final
 
 import attrs
 
-from statesearch._core.errors import counted, one_line
+from statesearch._core.errors import counted
 from statesearch._core.problem import has_hook
-from statesearch._core.results import Action_co, State_co, Stats, picture_of
+from statesearch._core.results import (
+    Action_co,
+    State_co,
+    Stats,
+    get_fields,
+    picture_of,
+    set_fields,
+)
+from statesearch._core.traces import headings, laid_out, rows_of
 
-Kind = Literal["invariant", "deadlock", "eventually"]
-
-_WIDEST_COLUMN = 56
+Kind = Literal["invariant", "deadlock", "step", "reachable", "eventually", "leads_to"]
 
 
 @final
@@ -24,6 +30,10 @@ class Verified:
 
     stats: Stats
     """The work that it took."""
+    coverage: Mapping[Any, int] = attrs.field(factory=Counter, hash=False)
+    """With ``coverage``, each label's number of moves. Looking up one that never came gives 0."""
+
+    __getstate__, __setstate__ = get_fields, set_fields
 
     def __bool__(self) -> Literal[True]:
         return True
@@ -34,13 +44,13 @@ class Verified:
 class Counterexample(Generic[State_co, Action_co]):
     """A run that breaks a property. It is false.
 
-    ``print`` shows what each step changed, and where the run loops.
+    ``print`` shows what each step changed, where the run loops, and why that loop is fair.
     """
 
     name: str
     """The name of the property, or ``"deadlock"``."""
     states: tuple[State_co, ...]
-    """The states passed through, from a start."""
+    """The states passed through, from a start. One of ``reachable`` has none."""
     actions: tuple[Action_co, ...]
     """The moves between them."""
     loop_start: int | None
@@ -48,19 +58,18 @@ class Counterexample(Generic[State_co, Action_co]):
     stats: Stats
     """The work that it took."""
     _kind: Kind = attrs.field(default="invariant", repr=False)
+    _since: int = attrs.field(default=0, repr=False)
+    """For ``leads_to``, the place of the state whose promise is never kept."""
+    _fairness: str = attrs.field(default="", repr=False)
+    """Why the loop is fair."""
+
+    __getstate__, __setstate__ = get_fields, set_fields
 
     def __bool__(self) -> Literal[False]:
         return False
 
     def __str__(self) -> str:
-        headings = self._headings()
-        width = max((len(x) for x in headings if len(x) <= _WIDEST_COLUMN), default=0)
-        changes = map(_changes, self.states, self.states[1:])
-        rows = zip(headings, [repr(self.states[0]), *changes], strict=True)
-        lines = [one_line(f"{heading:{width}}  {change}") for heading, change in rows]
-        if self.loop_start is not None:
-            lines.insert(self.loop_start + 1, "Loop:")
-        return "\n".join([self._title(), *lines, self._ending()])
+        return self._framed(rows_of(self.states, self.actions) if self.states else [], "\n")
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -74,63 +83,31 @@ class Counterexample(Generic[State_co, Action_co]):
             return str(self)
         frames = [
             f"{heading}\n{picture_of(problem, state)}".rstrip("\n")
-            for heading, state in zip(self._headings(), self.states, strict=True)
+            for heading, state in zip(headings(self.actions), self.states, strict=False)
         ]
+        return self._framed(frames, "\n\n")
+
+    def _framed(self, rows: list[str], gap: str) -> str:
         if self.loop_start is not None:
-            frames.insert(self.loop_start + 1, "Loop:")
-        return "\n\n".join([self._title(), *frames, self._ending()])
+            rows.insert(self.loop_start + 1, "Loop:")
+        return gap.join([self._title(), *rows, self._ending()] if rows else [self._title()])
 
     def _title(self) -> str:
-        steps = counted(len(self.actions), "step", "steps")
-        if self._kind == "deadlock":
-            return f"Deadlock after {steps}."
-        if self._kind == "invariant":
-            return f"The invariant {self.name!r} fails after {steps}."
-        return f"{self.name!r} never holds on this run."
-
-    def _headings(self) -> list[str]:
-        return ["Start", *(one_line(f"Step {n}: {x}") for n, x in enumerate(self.actions, 1))]
+        name, steps = repr(self.name), counted(len(self.actions), "step", "steps")
+        since = f"after step {self._since}" if self._since else "at the start"
+        return {
+            "invariant": f"The invariant {name} fails after {steps}.",
+            "deadlock": f"Deadlock after {steps}.",
+            "step": f"Step {len(self.actions)} breaks {name}.",
+            "reachable": f"{name} holds in no reachable state.",
+            "eventually": f"{name} never holds on this run.",
+            "leads_to": f"{name} fails: what holds {since} never leads to what it should.",
+        }[self._kind]
 
     def _ending(self) -> str:
         if self.loop_start is None:
-            what = "Fails in" if self._kind == "invariant" else "No move from"
-            return one_line(f"{what} {self.states[-1]!r}")
+            heading = {"invariant": "Fails in ", "step": "Ends in "}.get(self._kind)
+            return laid_out(heading or "No move from ", self.states[-1])
         first, last = self.loop_start + 1, len(self.actions)
         steps = f"Step {last} repeats" if first == last else f"Steps {first} to {last} repeat"
-        return f"{steps} for ever."
-
-
-def _changes(before: object, after: object) -> str:
-    return ", ".join(_differences("", before, after)) or "no change"
-
-
-def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
-    """Each part that differs, named by the way to it from the state."""
-    if old is new or repr(old) == repr(new):
-        return
-    label = f"{path.removeprefix('.')}: " if path else ""
-    olds, news = _parts(old), _parts(new)
-    if isinstance(old, set | frozenset) and isinstance(new, set | frozenset):
-        added, removed = sorted(map(repr, new - old)), sorted(map(repr, old - new))
-        if added or removed:
-            yield label + " ".join([*(f"+{x}" for x in added), *(f"-{x}" for x in removed)])
-    elif type(old) is type(new) and olds and olds.keys() == news.keys():
-        for step in olds:
-            yield from _differences(path + step, olds[step], news[step])
-    else:
-        yield f"{label}{old!r} -> {new!r}"
-
-
-def _parts(value: Any) -> dict[str, Any]:
-    """The parts of a record, a sequence or a dict, each under the text that selects it."""
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return {f".{name}": part for name, part in zip(value._fields, value, strict=True)}
-    if isinstance(value, tuple | list | dict):
-        items = value.items() if isinstance(value, dict) else enumerate(value)
-        return {f"[{key!r}]": part for key, part in items}
-    fields: Any = ()
-    if dataclasses.is_dataclass(type(value)):
-        fields = dataclasses.fields(value)
-    elif attrs.has(type(value)):
-        fields = attrs.fields(type(value))
-    return {f".{field.name}": getattr(value, field.name, None) for field in fields}
+        return f"{steps} for ever. {self._fairness}".rstrip()

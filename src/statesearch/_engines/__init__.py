@@ -4,6 +4,7 @@
 engine, and ``choose`` opens the one that a caller asked for.
 """
 
+from statesearch._engines import fair_cycles
 from statesearch._engines.auto import say_why
 from statesearch._engines.choose import (
     open_exhaustive,
@@ -13,9 +14,9 @@ from statesearch._engines.choose import (
     refuse_disk,
 )
 from statesearch._engines.cycles import without_loops
-from statesearch._engines.disk import Disk
+from statesearch._engines.disk import Disk, for_search
 from statesearch._engines.distances import Distances, Observer, Origin, kept
-from statesearch._engines.graph import Graph, ListedStates
+from statesearch._engines.graph import Graph, LabelledSearch, ListedStates
 from statesearch._engines.python import PythonBestFirst
 from statesearch._engines.reversal import (
     NOTHING_YET,
@@ -24,13 +25,14 @@ from statesearch._engines.reversal import (
     goal_states,
     not_undoable,
 )
-from statesearch._engines.search import BestFirst, Counted, PathSearch, Search, not_repeated, replay
+from statesearch._engines.search import BestFirst, Counted, PathSearch, Search, replay
 from statesearch._engines.strategies import (
     ALL_SHORTEST,
     ASTAR,
     BREADTH_FIRST,
     EVALUATE,
     EXPLORE,
+    LABELLED,
     LAYERS,
     LONGEST_PATH,
     STRATEGIES,
@@ -38,6 +40,7 @@ from statesearch._engines.strategies import (
     PathStrategy,
     StrategyName,
     any_path,
+    random_walks,
 )
 from statesearch._engines.ties import (
     ANY_MOVES,
@@ -50,6 +53,7 @@ from statesearch._engines.ties import (
     is_too_dear,
 )
 from statesearch._engines.values import HasCycle, Unvalued, Valued, values_in_python
+from statesearch._engines.walks import Walks
 
 __all__ = [
     "ALL_SHORTEST",
@@ -58,6 +62,7 @@ __all__ = [
     "BREADTH_FIRST",
     "EVALUATE",
     "EXPLORE",
+    "LABELLED",
     "LAYERS",
     "LONGEST_PATH",
     "NOTHING_YET",
@@ -68,6 +73,7 @@ __all__ = [
     "Distances",
     "Graph",
     "HasCycle",
+    "LabelledSearch",
     "LayerStrategy",
     "ListedStates",
     "Observer",
@@ -80,9 +86,12 @@ __all__ = [
     "StrategyName",
     "Unvalued",
     "Valued",
+    "Walks",
     "add",
     "any_path",
     "backward_rules",
+    "fair_cycles",
+    "for_search",
     "gap",
     "goal_states",
     "is_above",
@@ -91,12 +100,12 @@ __all__ = [
     "is_tie",
     "is_too_dear",
     "kept",
-    "not_repeated",
     "not_undoable",
     "open_exhaustive",
     "open_in_memory",
     "open_path_search",
     "open_search",
+    "random_walks",
     "refuse_disk",
     "replay",
     "say_why",

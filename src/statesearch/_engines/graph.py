@@ -7,13 +7,14 @@ Actions are not kept, as in every other search.
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import accumulate, compress, pairwise
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import attrs
 
+from statesearch._engines.fair_cycles import Job
 from statesearch._engines.search import PathSearch
 
 
@@ -85,6 +86,11 @@ class Graph:
         """How many of the states, from the first, have their edges."""
         return len(self.offsets) - 1
 
+    @property
+    def labels(self) -> Sequence[int]:
+        """For each edge of a ``LabelledSearch``, its label's number."""
+        return cast("Sequence[int]", self.costs)
+
     def to_goal(self, reserve: Callable[[int], None]) -> tuple[bytes, Sequence[float]]:
         """For each state, 1 if it can reach a goal and otherwise 0; and if so, the least cost.
 
@@ -138,6 +144,19 @@ class Exploration(PathSearch, Protocol):
 
     def graph(self) -> Graph:
         """What was found, even if a limit ended the search. It outlasts the search."""
+
+
+class LabelledSearch(Exploration, Protocol):
+    """One for rules with ``labels``. It ends at the first goal, and ``run`` gives the way there."""
+
+    def path_to(self, number: int) -> list[Any]:
+        """The states along a shortest way to one of the graph's."""
+
+    def count_labels(self) -> Mapping[int, int]:
+        """For each label's number, how many moves have it."""
+
+    def carry_out(self, job: Job) -> int:
+        """As in ``fair_cycles``, within the limits."""
 
 
 def expanded_in(ends: Sequence[int], *, is_complete: bool) -> int:

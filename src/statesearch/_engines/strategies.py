@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 import attrs
@@ -14,15 +15,17 @@ from statesearch._engines.auto import (
     AutoBestFirst,
     AutoEvaluation,
     AutoExploration,
+    AutoLabelledSearch,
     AutoLayers,
     AutoPathSearch,
     AutoSearch,
     Candidates,
 )
-from statesearch._engines.graph import Exploration
+from statesearch._engines.graph import Exploration, LabelledSearch
 from statesearch._engines.reversal import NOTHING_YET, backward_rules
 from statesearch._engines.search import AnySearch, BestFirst, Compilable, PathSearch, Search
 from statesearch._engines.values import Evaluation
+from statesearch._engines.walks import Walks
 
 S = TypeVar("S", bound=AnySearch)
 
@@ -137,6 +140,15 @@ def any_path(name: str, hooks: tuple[str, ...], weights: tuple[float, float]) ->
     )
 
 
+def random_walks(walks: Walks) -> PathStrategy:
+    """A strategy that takes these walks, up to the first that meets a goal."""
+    return PathStrategy(
+        name="walks",
+        python=partial(python.PythonWalks, walks),
+        native=lambda: partial(native.NativeWalks, walks),
+    )
+
+
 StrategyName = Literal[
     "auto", "bfs", "bidirectional", "astar", "idastar", "anytime", "greedy", "dfs"
 ]
@@ -202,6 +214,12 @@ EXPLORE = Strategy[Exploration](
     native=lambda: native.NativeExploration,
     auto=AutoExploration,
     hands_back_states=True,
+)
+LABELLED = Strategy[LabelledSearch](
+    name="labelled",
+    python=one_way(python.PythonLabelledSearch),
+    native=lambda: native.NativeLabelledSearch,
+    auto=AutoLabelledSearch,
 )
 EVALUATE = Strategy[Evaluation](
     name="evaluate",

@@ -1,7 +1,7 @@
 """Algorithms on the graph that a search has found. They check no arguments, and know no engine.
 
-``lasso``, ``eventually``
-    A run that never comes to a goal, and the check of a property that is built on that.
+``lasso``
+    A fair run that goes round for ever.
 ``cheapest``
     Counting the cheapest solutions.
 ``least_costs``
@@ -9,15 +9,15 @@
 """
 
 from statesearch._graphs.cheapest import changed_successors, cheapest_moves, count_cheapest
-from statesearch._graphs.eventually import BOUNDS, check_eventually, unsteady
+from statesearch._graphs.lasso import Lasso, LassoFinder, Meaning
 from statesearch._graphs.least_costs import least_costs
 
 __all__ = [
-    "BOUNDS",
+    "Lasso",
+    "LassoFinder",
+    "Meaning",
     "changed_successors",
     "cheapest_moves",
-    "check_eventually",
     "count_cheapest",
     "least_costs",
-    "unsteady",
 ]

@@ -1,107 +1,133 @@
-"""Finding a run that never comes to a goal, in a graph whose goals have no moves."""
+"""A fair run that goes round for ever: a short way to a fair component, and a short loop in it."""
 
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-import attrs
+from statesearch._core import LimitReached
+from statesearch._engines import Graph, LabelledSearch
+from statesearch._engines import fair_cycles as cycles
 
-_NEW, _OPEN, _DONE = range(3)
-_STATES_BETWEEN_CHECKS = 256
+
+class Meaning(NamedTuple):
+    """What an edge's label means to one property."""
+
+    is_open: bool
+    """Whether a run that breaks the property may take the edge."""
+    is_trigger: bool
+    """Whether it may begin to do so at the edge's source."""
+    weak: Hashable
+    strong: Hashable
+    """Its groups, or ``None``."""
 
 
 class Lasso(NamedTuple):
-    """A run, as the numbers of its states."""
+    """A run from a trigger, as the numbers of its edges."""
 
+    trigger: int
     stem: list[int]
-    """From a start to a state with no moves, or to where the loop begins."""
     loop: list[int]
-    """The states after that one, up to and including itself. It is empty if there is no loop."""
 
 
-@attrs.frozen
 class LassoFinder:
-    """States are numbered nearest first. Those from ``expanded`` on have moves that are unknown."""
+    """Only the first ``roots`` states of the graph may be triggers."""
 
-    starts: int
-    expanded: int
-    offsets: Sequence[int]
-    targets: Sequence[int]
-    """The moves of state ``n`` lead to ``targets[offsets[n] : offsets[n + 1]]``."""
-    is_goal: Sequence[object]
-    check: Callable[[int], None]
-    """Raises at a limit. It is told of the bytes that are about to be taken."""
+    def __init__(
+        self,
+        search: LabelledSearch,
+        graph: Graph,
+        meanings: Sequence[Meaning],
+        roots: int,
+        check: Callable[[int], None],
+    ) -> None:
+        """``check`` raises at a limit. It is told of the bytes that are about to be taken."""
+        if graph.expanded >= cycles.FIRST_FAIR - 1:
+            raise LimitReached("max_memory")
+        check(cycles.BYTES_A_STATE * graph.expanded)
+        self._search, self._check = search, check
+        self._flags = [
+            cycles.IS_OPEN * each.is_open | cycles.IS_TRIGGER * each.is_trigger for each in meanings
+        ]
+        numbers: dict[Hashable, int] = {}
+        groups = [
+            0 if group is None else 2 * numbers.setdefault(group, len(numbers) + 1) + is_strong
+            for each in meanings
+            for is_strong, group in enumerate((each.weak, each.strong))
+        ]
+        self._job = cycles.Job(
+            graph.expanded,
+            graph.offsets,
+            graph.targets,
+            graph.labels,
+            bytearray(self._flags),
+            array("I", groups),
+            first=0,
+            end=min(roots, graph.expanded),
+        )
 
     def find(self) -> Lasso | None:
-        """A run that ends short of a goal, or else one that loops, or else ``None``."""
-        if (end := self._first_end()) is not None:
-            return Lasso(self._path(range(self.starts), end), [])
-        if (state := self._state_on_a_cycle()) is None:
+        """One from the first trigger that has any."""
+        self._search.carry_out(self._job)
+        if not (way := self._seek()):
             return None
-        cycle = self._path(self._moves(state), state)
-        entry = cycle.index(min(cycle)) + 1  # No state of the stem is then on the loop.
-        loop = cycle[entry:] + cycle[:entry]
-        return Lasso(self._path(range(self.starts), loop[-1]), loop)
+        return Lasso(way[0], self._edges_along(way), self._loop(way[-1]))
 
-    def _moves(self, state: int) -> Sequence[int]:
-        return self.targets[self.offsets[state] : self.offsets[state + 1]]
+    def _seek(self) -> list[int]:
+        """The states up to the job's target, if there is one."""
+        job = self._job
+        job.is_seeking, job.parents = 1, cycles.zeros("I", job.size)
+        if (state := self._search.carry_out(job)) == cycles.NOWHERE:
+            return []
+        way = [state]
+        while (parent := job.parents[way[-1]] - 1) != way[-1]:
+            self._check(0)
+            way.append(parent)
+        return way[::-1]
 
-    def _first_end(self) -> int | None:
-        offsets, is_goal = self.offsets, self.is_goal
-        for state in range(self.expanded):
-            if not state % _STATES_BETWEEN_CHECKS:
-                self.check(0)
-            if offsets[state] == offsets[state + 1] and not is_goal[state]:
-                return state
-        return None
+    def _edges_of(self, state: int) -> range:
+        return range(self._job.offsets[state], self._job.offsets[state + 1])
 
-    def _state_on_a_cycle(self) -> int | None:
-        """The nearest state of the first cycle that a depth-first search closes."""
-        offsets, targets, expanded = self.offsets, self.targets, self.expanded
-        self.check(expanded)
-        marks, stack, cursors, entered = bytearray(expanded), array("q"), array("q"), 0
-        for root in range(min(self.starts, expanded)):
-            if marks[root] == _NEW:
-                marks[root] = _OPEN
-                stack.append(root)
-                cursors.append(offsets[root])
-            while stack:
-                if not (entered := entered + 1) % _STATES_BETWEEN_CHECKS:
-                    self.check(0)
-                for edge in range(cursors[-1], offsets[stack[-1] + 1]):
-                    if (child := targets[edge]) < expanded and marks[child] != _DONE:
-                        if marks[child] == _OPEN:
-                            return min(stack[stack.index(child) :])
-                        marks[child], cursors[-1] = _OPEN, edge + 1
-                        stack.append(child)
-                        cursors.append(offsets[child])
-                        break
-                else:
-                    marks[stack.pop()] = _DONE
-                    cursors.pop()
-        return None
+    def _edges_along(self, way: Sequence[int]) -> list[int]:
+        job, edges = self._job, []
+        for state, child in pairwise(way):
+            self._check(0)
+            there = (edge for edge in self._edges_of(state) if job.targets[edge] == child)
+            edges.append(next(edge for edge in there if cycles.may_take(job, edge)))
+        return edges
 
-    def _path(self, sources: Iterable[int], end: int) -> list[int]:
-        """A shortest path from any of the sources to ``end``. There must be one."""
-        expanded = self.expanded
-        self.check(16 * expanded)
-        parents, queue = array("q", [-1]) * expanded, array("q")
-        for source in sources:
-            if source < expanded:
-                parents[source] = source
-                queue.append(source)
-        for count, state in enumerate(queue):
-            if parents[end] >= 0:
-                break
-            if not count % _STATES_BETWEEN_CHECKS:
-                self.check(0)
-            for child in self._moves(state):
-                if child < expanded and parents[child] < 0:
-                    parents[child] = state
-                    queue.append(child)
-        path = [end]
-        while parents[path[-1]] != path[-1]:
-            path.append(parents[path[-1]])
-        return path[::-1]
+    def _groups_of(self, edges: Iterable[int]) -> set[int]:
+        job = self._job
+        return {job.groups[2 * job.labels[edge] + side] for edge in edges for side in (0, 1)} - {0}
+
+    def _loop(self, home: int) -> list[int]:
+        """Go to the nearest edge of a group that is owed a move, until none is, and then home."""
+        job, loop, here = self._job, list[int](), home
+        job.component = job.places[home]
+        owed, taken = self._groups_of(self._edges_of(home)), set[int]()
+        while owed or here != home or not loop:
+            self._aim(here, owed, cycles.NOWHERE if owed else home)
+            edges = self._edges_along(way := self._seek())
+            wanted = [edge for edge in self._edges_of(way[-1]) if cycles.is_wanted(job, edge)]
+            for edge in edges + wanted[:1]:
+                self._check(0)
+                loop.append(edge)
+                enabled = self._groups_of(self._edges_of(here := job.targets[edge]))
+                taken |= self._groups_of([edge])
+                strong = {group for group in owed | enabled if group & 1}
+                owed = (owed & enabled | strong) - taken
+        return loop
+
+    def _aim(self, here: int, owed: set[int], home: int) -> None:
+        """A state that does not enable the first weak group will also do."""
+        job = self._job
+        job.first, job.end, job.home = here, here + 1, home
+        job.lacks = min((group for group in owed if not group & 1), default=0)
+        for label, flags in enumerate(self._flags):
+            weak, strong = job.groups[2 * label : 2 * label + 2]
+            is_owed = weak in owed or strong in owed
+            job.flags[label] = (
+                flags | cycles.IS_WANTED * is_owed | cycles.IS_TO_LACK * (weak == job.lacks)
+            )

@@ -27,6 +27,7 @@ from statesearch._engines.auto.searches import (
     AutoBestFirst,
     AutoEvaluation,
     AutoExploration,
+    AutoLabelledSearch,
     AutoPathSearch,
     AutoSearch,
 )
@@ -36,6 +37,7 @@ __all__ = [
     "AutoBestFirst",
     "AutoEvaluation",
     "AutoExploration",
+    "AutoLabelledSearch",
     "AutoLayers",
     "AutoPathSearch",
     "AutoSearch",

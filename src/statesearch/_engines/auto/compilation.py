@@ -92,7 +92,10 @@ class Compilation(Generic[S]):
         is_due = history.snapshots < _FREE_SNAPSHOTS or history.snapshot_credit > 0
         if is_due and not self._has_python_run:
             began, history.snapshots = perf_counter(), history.snapshots + 1
-            roots = [part for side in self._sides for part in attrs.astuple(side, recurse=False)]
+            sides = [  # The numbers of labels are ours, and change as the search goes.
+                attrs.evolve(x, step_cost=None, labels=None) if x.labels else x for x in self._sides
+            ]
+            roots = [part for side in sides for part in attrs.astuple(side, recurse=False)]
             self._snapshot = HeapSnapshot.of_code(roots, _MOST_IN_A_SNAPSHOT)
             history.snapshot_credit -= perf_counter() - began
         self._has_python_run = True

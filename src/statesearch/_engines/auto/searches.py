@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from statesearch._core import SizedStates
 from statesearch._engines.auto.handover import Handover
 from statesearch._engines.auto.history import CALL_SECONDS
-from statesearch._engines.graph import Exploration, Graph
+from statesearch._engines.fair_cycles import Job
+from statesearch._engines.graph import Exploration, Graph, LabelledSearch
 from statesearch._engines.search import BestFirst, CostTable, PathSearch, Search
 from statesearch._engines.values import Evaluation, Unvalued, Valued
 
@@ -100,6 +102,22 @@ class AutoExploration(AutoPathSearch[Exploration]):
 
     def graph(self) -> Graph:
         return self._leader.graph()
+
+
+class AutoLabelledSearch(AutoPathSearch[LabelledSearch]):
+    """A ``LabelledSearch``."""
+
+    def graph(self) -> Graph:
+        return self._leader.graph()
+
+    def path_to(self, number: int) -> list[Any]:
+        return self._leader.path_to(number)
+
+    def count_labels(self) -> Mapping[int, int]:
+        return self._leader.count_labels()
+
+    def carry_out(self, job: Job) -> int:
+        return self._leader.carry_out(job)
 
 
 class AutoEvaluation(AutoPathSearch[Evaluation]):

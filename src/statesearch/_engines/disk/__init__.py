@@ -29,7 +29,7 @@ from __future__ import annotations
 
 from statesearch._core import Rules, Watch, missing_extra, passes_signal_errors, without_forks
 from statesearch._engines.disk.files import sync, sync_names
-from statesearch._engines.disk.option import Disk
+from statesearch._engines.disk.option import Disk, for_search
 from statesearch._engines.disk.text import Classes, Text, classes_in, is_storable
 from statesearch._engines.search import Search
 
@@ -38,6 +38,7 @@ __all__ = [
     "Disk",
     "Text",
     "classes_in",
+    "for_search",
     "is_storable",
     "open_disk_search",
     "sync",

@@ -13,6 +13,7 @@ from typing import Any, Literal, get_args
 from statesearch._core import SearchError
 from statesearch._engines.disk import files, journal
 from statesearch._engines.disk.lock import Lock
+from statesearch._engines.disk.option import FURTHER
 from statesearch._engines.identity import IDENTITY_VERSION, Identity
 
 FORMAT = 2
@@ -74,6 +75,8 @@ class Folder:
             )
 
     def _foreign_files(self, name: str) -> list[str]:
+        if re.fullmatch(f"{FURTHER}[0-9]+", name) and (self.path / name).is_dir():
+            return []
         if name not in get_args(Question) or not (self.path / name).is_dir():
             return [name]
         inside = _names(self.path / name) - {journal.NAME}

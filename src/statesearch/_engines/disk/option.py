@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, final
 
 import attrs
 
-from statesearch._core import ConfiguredEngine, brief, missing_extra
+from statesearch._core import ConfiguredEngine, Engine, brief, missing_extra
 
 if TYPE_CHECKING:
     from distributed import Client
+
+FURTHER = "search-"
+"""With a number, the name of a folder within, for a further search of one call of ``verify``."""
 
 
 def _folder(folder: str | os.PathLike[str]) -> Path:
@@ -66,3 +69,10 @@ class Disk(ConfiguredEngine):
 
     They then do the work, and ``threads`` is ignored.
     """
+
+
+def for_search(engine: Engine | ConfiguredEngine, number: int) -> Engine | ConfiguredEngine:
+    """The engine for one of a call's searches, from 0. On disk, each has a folder of its own."""
+    if isinstance(engine, Disk) and number:
+        return attrs.evolve(engine, folder=engine.folder / f"{FURTHER}{number}")
+    return engine

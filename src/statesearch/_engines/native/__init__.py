@@ -1,6 +1,6 @@
 """The native engine: searches whose kernels and whose problem's methods are machine code.
 
-``problem``, with ``adapters``, ``keys``, ``sets``, ``costs`` and ``monitor``
+``problem``, with ``adapters``, ``keys``, ``sets``, ``costs``, ``labels`` and ``monitor``
     Compiling a problem's methods, to work on rows of integers.
 ``expansion``, with ``chunk`` and ``memos``
     States in, and their successors' codes out, on every core.
@@ -33,7 +33,9 @@ from statesearch._engines.native.algorithms import (
     NativeBreadthFirst,
     NativeEvaluation,
     NativeExploration,
+    NativeLabelledSearch,
     NativeLayers,
+    NativeWalks,
     open_exhaustive,
 )
 from statesearch._engines.native.batches import BatchExpander, Found, Stream
@@ -61,8 +63,10 @@ __all__ = [
     "NativeBreadthFirst",
     "NativeEvaluation",
     "NativeExploration",
+    "NativeLabelledSearch",
     "NativeLayers",
     "NativeSearch",
+    "NativeWalks",
     "NotReady",
     "Stream",
     "dense_lookup",

@@ -31,6 +31,7 @@ from statesearch._compiler import (
     write_row,
 )
 from statesearch._engines.native.costs import FIRST_FLOAT, NO_BOUND, exact_signed_word, word_of
+from statesearch._engines.native.labels import LabelTable, number_of_label
 from statesearch._engines.native.status import (
     COST_OVERFLOW,
     DEAD_END,
@@ -65,6 +66,7 @@ class Methods:
     keyed_state: RowType = KEYED_STATE
     is_maximizing: bool = False
     value: Any = None
+    has_labels: bool = False
 
     @property
     def state(self) -> RowType:
@@ -97,6 +99,7 @@ class Call(Context):
     most_measures: int
     """Where ``search_dominance`` leaves its answer, and how much room there is."""
     other_row: Words
+    labels: LabelTable
 
 
 def successors(
@@ -104,7 +107,7 @@ def successors(
 ) -> int:
     """Write a row for each move after the first ``skip``, and give their number.
 
-    A word follows each row: the move's cost if moves have costs, and otherwise ``tag``. A closed
+    A word follows each row: the number of the move's label or its cost, or else ``tag``. A closed
     move has no row, and is not counted.
     """
     moves, step_cost = methods.successors, methods.step_cost
@@ -136,7 +139,10 @@ def _write_moves(
     for action, child in moves(state):
         if count >= room:
             return FULL
-        if step_cost is not None:
+        if methods.has_labels:
+            if (tag := number_of_label(call.labels, action)) < 0:
+                return tag
+        elif step_cost is not None:
             given = step_cost(state, action, child)
             if not methods.is_maximizing:
                 tag = cost_word(call, given, step_cost)

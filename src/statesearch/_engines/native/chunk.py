@@ -131,6 +131,8 @@ class Chunk(Call):
                 keys = Encoder(source.keys, source.kernels, compresses=False)
         super().__init__(inputs=problem.program.inputs, cancel=cancel, is_mixed=problem.is_mixed)
         self.is_signed = problem.rules.is_maximizing
+        if problem.rules.labels:
+            self.labels = problem.label_table
         self.state_encoder, self.key_encoder, self.own = states, keys, Context()
         if isinstance(source, StateStore) and problem.program.only_computes:
             self.take_exit, self.exits = TAKE_EXIT, id(source.exits)

@@ -32,6 +32,7 @@ from statesearch._engines.native.keys import (
     needs_key,
     starts_with_key,
 )
+from statesearch._engines.native.labels import LabelTable
 from statesearch._engines.native.monitor import WithLLVM, start_llvm
 from statesearch._engines.native.sets import are_sparse, may_suit_masks
 from statesearch._engines.native.status import (
@@ -183,7 +184,7 @@ class CompiledProblem:
         rules, backward = self.rules, self.sides[1] if len(self.sides) > 1 else None
         methods = Methods(
             rules.successors,
-            rules.step_cost,
+            None if rules.labels else rules.step_cost,
             backward and backward.successors,
             backward and backward.step_cost,
             None if backward else rules.is_goal,
@@ -193,6 +194,7 @@ class CompiledProblem:
             LIGHT_STATE if key and self._may_drop else KEYED_STATE,
             rules.is_maximizing,
             rules.value,
+            rules.labels is not None,
         )
         try:
             samples = {methods.state: starts}
@@ -216,6 +218,8 @@ class CompiledProblem:
             _load(kernels, monitor)  # So that LLVM has both to work on.
             raise
         self.kernels = _load(kernels, monitor)
+        if rules.labels:
+            self.label_table = LabelTable(rules.labels, self.program)
         self.hot_methods = [each.__name__ for each in self._adapters or methods.entries()]
         """The entries that are worth specializing."""
 

@@ -34,7 +34,8 @@ LOOK_AHEAD = -11
 """It is time to prepare the next nodes."""
 TABLE_IS_FULL = -12
 NO_LABEL_ROOM = -13
-UNLIKE_MEASURES = -14
+UNLIKE_MEASURES = NEW_LABEL = -14
+"""No search has both ``search_dominance`` and ``labels``."""
 TOO_LONG = FIRST_FAULT + 1
 """A value has a length that its shape does not allow. This status and all below it are faults."""
 

@@ -13,8 +13,10 @@ from statesearch._engines.python.bidirectional import (
 from statesearch._engines.python.evaluation import PythonEvaluation
 from statesearch._engines.python.explore import PythonExploration
 from statesearch._engines.python.idastar import PythonIDAStar
+from statesearch._engines.python.labelled import PythonLabelledSearch
 from statesearch._engines.python.layered import PythonSearch
 from statesearch._engines.python.longest_path import PythonLongestPath
+from statesearch._engines.python.walks import PythonWalks
 
 __all__ = [
     "PythonAllCheapestPaths",
@@ -28,7 +30,9 @@ __all__ = [
     "PythonEvaluation",
     "PythonExploration",
     "PythonIDAStar",
+    "PythonLabelledSearch",
     "PythonLongestPath",
     "PythonSearch",
+    "PythonWalks",
     "explain",
 ]

@@ -42,12 +42,13 @@ class PythonExploration(PythonBase):
     def lower_bound(self) -> int:
         return len(self._ends)
 
-    def run(self) -> None:
+    def run(self) -> list[Any] | None:
         found, limits, successors = self._found, self._watch.limits, self._moves(self._rules)
         self._add_edges(ROOT, lambda _: ((None, start) for start in self._rules.starts))
         del self._targets[:]
         while layer := found[self.expanded :]:
-            self._end_layer(layer)
+            if (path := self._end_layer(layer)) is not None:
+                return path
             if len(self._ends) > limits.most_moves:
                 raise limits.out_of_reach()
             for state in layer:
@@ -55,6 +56,7 @@ class PythonExploration(PythonBase):
                 self._add_edges(state, successors)
                 self._offsets.append(len(self._targets))
         self._is_complete = True
+        return None
 
     def _add_edges(self, state: Any, successors: Any) -> None:
         rules, numbers, targets = self._rules, self._numbers, self._targets
@@ -85,8 +87,8 @@ class PythonExploration(PythonBase):
             self._costs, self._cost_class = list(self._costs), None
         self._costs.append(cost)
 
-    def _end_layer(self, layer: list[Any]) -> None:
-        """Find the goals among the new states, which makes their layer whole."""
+    def _end_layer(self, layer: list[Any]) -> list[Any] | None:
+        """Find the goals among the new states, which makes their layer whole. It may end a run."""
         is_goal = self._rules.is_goal
         for state in layer:
             self._check_when_due()
@@ -96,6 +98,7 @@ class PythonExploration(PythonBase):
                 self._rules.explain(error, state)
                 raise
         self._ends.append(len(self._found))
+        return None
 
     def graph(self) -> Graph:
         self._tables, self._queues = [], []

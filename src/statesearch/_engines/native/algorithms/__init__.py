@@ -19,7 +19,9 @@ from statesearch._engines.native.algorithms.evaluation import NativeEvaluation
 from statesearch._engines.native.algorithms.exhaustive import open_exhaustive
 from statesearch._engines.native.algorithms.explore import NativeExploration
 from statesearch._engines.native.algorithms.idastar import IDAStar
+from statesearch._engines.native.algorithms.labelled import NativeLabelledSearch
 from statesearch._engines.native.algorithms.longest_path import LongestPath
+from statesearch._engines.native.algorithms.walks import NativeWalks
 
 __all__ = [
     "FEATURE_KERNELS",
@@ -35,6 +37,8 @@ __all__ = [
     "NativeBreadthFirst",
     "NativeEvaluation",
     "NativeExploration",
+    "NativeLabelledSearch",
     "NativeLayers",
+    "NativeWalks",
     "open_exhaustive",
 ]

@@ -19,7 +19,7 @@ from statesearch._engines.native.driver import NativeSearch
 from statesearch._engines.native.frontier import Frontier, encode_move, expand_current, gather
 from statesearch._engines.native.lookahead import IN_ORDER, UNKNOWN, move_at
 from statesearch._engines.native.problem import CompiledProblem, Kernels
-from statesearch._engines.native.status import NO_ROOM, OUT_OF_REACH, PAUSED, TOO_MANY_STATES
+from statesearch._engines.native.status import GOAL, NO_ROOM, OUT_OF_REACH, PAUSED, TOO_MANY_STATES
 from statesearch._engines.native.storage import (
     NEXT,
     STATE,
@@ -51,6 +51,7 @@ class Progress(Struct):
     """How many states are known to be goals or not."""
     pause: int
     """The layer that brings so many states ends in ``PAUSED``."""
+    ends_at_a_goal: int
 
 
 def add_layers(frontier: Frontier, edges: Edges, layers: Progress) -> int:
@@ -105,6 +106,9 @@ def _end_layer(frontier: Frontier, edges: Edges, layers: Progress) -> int:
         is_goal = ask_is_goal(chunk, node_at(registry, layers.tested + 1) + STATE)
         if is_goal < 0:
             return is_goal
+        if is_goal and layers.ends_at_a_goal:
+            frontier.found = layers.tested + 1
+            return GOAL
         edges.goals[layers.tested] = is_goal
         layers.tested += 1
     edges.ends[layers.whole], layers.end = registry.count, registry.count

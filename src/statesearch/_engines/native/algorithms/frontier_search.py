@@ -73,10 +73,13 @@ class FrontierSearch(Algorithm):
             for side in self.sides:
                 side.chunk.use(self.store.code.methods)
             if (status := self.store.code[kernel](*arguments, **named)) < 0:
-                self._working_side().resume(status)
+                self._resume(status)
             self.sample()
             if status >= 0:
                 return status
+
+    def _resume(self, status: int) -> None:
+        self._working_side().resume(status)
 
     def has_goal(self, status: int) -> bool:
         """What :meth:`search` gives or raises, for a kernel's outcome."""

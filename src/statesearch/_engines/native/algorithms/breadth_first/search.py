@@ -45,6 +45,8 @@ _LAYER_BYTES, _LISTED_BYTES = 64, 24
 _FEW_KEYS = 4096
 # A log this small is kept whole, in case its keys are to be ranked.
 _SMALL_LOG = 2**21
+_DEAR_LOG = 2**25
+"""From so many bytes on, a search that expects no goal forgets its paths."""
 
 
 class BreadthFirst(Algorithm):
@@ -58,7 +60,7 @@ class BreadthFirst(Algorithm):
         self.ends = array("q")
         """Where each whole layer ends in the log."""
         self.goal: int | None = None
-        self.exhausted = False
+        self.exhausted = self.has_lost_paths = False
         self._rules = problem.rules
         memory = watch.limits.max_memory
         # In a search that forgets, huge pages would be much of what a small one holds.
@@ -90,11 +92,13 @@ class BreadthFirst(Algorithm):
         places = *range(min(last, FIRST_SAMPLES) * with_first), last
         return [(0, self.log.packed([place])) for place in places]
 
-    def advance(self, max_depth: float) -> None:
+    def advance(self, max_depth: float, *, keeps_paths: bool = True) -> None:
         """Add layers up to ``max_depth``, unless a goal or the end of the space comes first."""
+        dear = min(_DEAR_LOG, self.watch.limits.max_memory / 8)
         while not self.ends and self.goal is None:
             self._store.attempt(self._seed)
         while len(self.ends) <= max_depth and self.goal is None and not self.exhausted:
+            self.has_lost_paths |= not keeps_paths and 12 * self.states > dear
             self._store.attempt(partial(self._step, max_depth))
             self.sample()
 
@@ -105,7 +109,7 @@ class BreadthFirst(Algorithm):
         is_whole = layers.head == (0, *self.ends[-2:])[-2] and not self._skip and not self._is_torn
         if is_whole and self.states >= self._density.due and not self._forgotten:
             self._consider_ranking()
-        if self._rules.is_goal is None:
+        if self._rules.is_goal is None or self.has_lost_paths:
             self._forget(is_whole=is_whole)
         layers.looks_back = len(self.ends) > 1
         if not (is_whole and self._expand_thin_layers(max_depth)):
@@ -296,7 +300,7 @@ class NativeBreadthFirst(NativeSearch[BreadthFirst]):
         super().__init__(algorithm, sides, watch, threads)
         self.sizes: list[int] = []
         self.path: list[Any] | None = None
-        self.exhausted = False
+        self.exhausted, self._keeps_paths = False, sides[0].expects_goal
         self._last_layer: tuple[StateLog, int] | None = None
         """Its log, which may be from before the search began again, and its end there."""
 
@@ -306,7 +310,11 @@ class NativeBreadthFirst(NativeSearch[BreadthFirst]):
         return cls(BreadthFirst, sides, watch, threads)
 
     def grow(self, max_depth: float) -> None:
-        search, _ = self._run(lambda search: search.advance(max_depth))
+        search, _ = self._run(lambda x: x.advance(max_depth, keeps_paths=self._keeps_paths))
+        if search.goal is not None and search.has_lost_paths:
+            del search
+            self._algorithm, self._last_layer, self._keeps_paths = None, None, True
+            search, _ = self._run(lambda search: search.advance(max_depth))
         if search.exhausted:
             self._confirm_the_end(search)
             self.exhausted = True
