@@ -50,7 +50,7 @@ def test_walks_on_random_graphs():
         elif result.name == "safe":
             assert not model.is_safe(last)
         else:
-            assert not (model.is_goal(last) or list(model.successors(last)))
+            assert (model.is_goal(last), list(model.successors(last))) == (False, [])
     assert names.keys() == {"safe", "sound", "deadlock", "walks"}
 
 

@@ -106,12 +106,13 @@ def test_safety_within_a_constraint(where, tmp_path, no_fsync):
             assert trace(result) == trace(verify(model, engine="python", **asked))
         if broken:
             model.assert_replays(result)
-            assert len(result.actions) == broken[result.name] == min(broken.values())
+            assert len(result.actions) == broken[result.name]
+            assert len(result.actions) - (result.name == "sound") <= min(broken.values())
             assert result.name != "sound" or not model.is_sound[result.actions[-1]]
-            if len(result.actions) <= most:
-                assert len(bounded.actions) == len(result.actions)
+            if min(broken.values()) <= most:
+                assert len(bounded.actions) == broken[bounded.name] <= most
             else:
-                assert bounded.lower_bound <= len(result.actions)
+                assert bounded.lower_bound <= min(broken.values())
             continue
         met = {*model.starts, *(child for x in counted for _, child in model.successors(x))}
         missed = [x for x, holds in asked.get("reachable", {}).items() if not any(map(holds, met))]

@@ -157,17 +157,18 @@ class _Checks:
     _watch: Watch
 
     def run(self) -> Result:
-        """The first counterexample, or else a stop. Other counts are the largest search's."""
-        results: list[Verified | Stopped] = []
+        """The first counterexample, or else a stop. The widest search gives the counts."""
+        asked, results = self._safety.asked, list[Verified | Stopped]()
         for result in self._results():
             if isinstance(result, Counterexample):
                 return result
             results.append(result)
             if isinstance(result, Stopped) and result.reason not in BOUNDS:
                 break
-        stats = self._watch.stats(max((each.stats for each in results), key=lambda x: x.states))
+        counts = [each.stats for each in results[: 1 if asked.has_safety else None]]
+        stats = self._watch.stats(max(counts, key=lambda x: x.states))
         if stops := [each for each in results if isinstance(each, Stopped)]:
-            asked, bound = self._safety.asked, min(stop.lower_bound for stop in stops)
+            bound = min(stop.lower_bound for stop in stops)
             is_cut_short = stops[-1].reason not in BOUNDS and (asked.eventually or asked.reachable)
             return Stopped(stops[-1].reason, 0 if is_cut_short else bound, stats)
         return attrs.evolve(results[0], stats=stats)

@@ -147,7 +147,7 @@ class _RandomWalks(Algorithm):
                 return True
             if walker.status == PAUSED:
                 raise CompileError(_UNORDERED)
-            walker.cancel[0] = 0
+            walker.cancel[0], walker.visited = 0, lengths[-1]
             if walker.is_usable(walker.status):
                 walker.raise_fault(walker.status)
         return False
@@ -163,7 +163,7 @@ class _RandomWalks(Algorithm):
         """The walker of the first walk that has ended early, if any has."""
         batch.first, batch.size, batch.turn = self.done.walks, size, Words.of([0], CACHE_LINE)
         for walker in self._walkers:
-            walker.place = walker.status = walker.cancel[0] = 0
+            walker.place = walker.status = walker.visited = walker.cancel[0] = 0
             walker.use(self.problem.program.functions)
             walker.fit_arena()
         self.check_cancel()
