@@ -52,7 +52,8 @@ def check(name: str, lock: Lock) -> None:
     match verify(
         lock,
         invariants={"mutual exclusion": lambda state: lock.inside(state) <= 1},
-        eventually={"a process gets in": lambda state: lock.inside(state) > 0},
+        leads_to={"P1 gets in": (lambda s: s.want[1], lambda s: lock.program[s.line[1]] == LEAVE)},
+        weak_fairness=lambda action: action.split()[0],
         deadlock=True,
     ):
         case Verified(stats=stats):

@@ -99,6 +99,14 @@ def test_a_users_program_gets_its_own_types(tmp_path):
                 assert_type(loop_start, int | None)
             case s.Stopped(reason=why): assert_type(why, str)
             case unknown: assert_never(unknown)
+        if proof := s.verify(
+            Mine(),
+            steps={"up": lambda p, action, q: q[0] > p[0] and action.islower()},
+            leads_to={"back": (lambda p: p[0] > 0, lambda p: p[0] == 0)},
+            weak_fairness=lambda action: action.upper(),
+        ):
+            assert_type(proof.coverage["up"], int)
+        assert_type(s.simulate(Plain(), deadlock=True), s.Counterexample[int, bytes] | s.Stopped)
         def ways(p: tuple[int, int], moves: Sequence[tuple[str, tuple[int, int], float]]) -> float:
             return sum(value for _, _, value in moves)
         if values := s.evaluate(Mine(), ways):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import attrs
 import pytest
+from formats import verdicts
 from helpers import run_python
 from pickles.samples import raised, samples
 
@@ -35,6 +36,13 @@ def test_results(loaded):
     assert [way.actions for way in loaded["shortest"]] == [("one", "two"), ("two", "one")]
     assert (loaded["shortest"].cost, list(loaded["shortest"].states)) == (2, [0, 1, 2, 3])
     assert loaded["findings"] == NOW["findings"] != []
+
+
+def test_verdicts():
+    old, new = pickle.loads(STORED.with_stem("0.1.0-verdicts").read_bytes()), verdicts.results()
+    assert (old[0].stats.states, old[0].coverage["turn"]) == (13, 0)
+    assert list(map(timeless, old)) == list(map(timeless, new))
+    assert list(map(str, old[1:])) == list(map(str, new[1:]))
 
 
 def test_setup_seconds_is_kept():

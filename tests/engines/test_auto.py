@@ -24,6 +24,7 @@ from statesearch import (
     explore,
     layers,
     shortest_solutions,
+    simulate,
     solve,
     verify,
 )
@@ -106,6 +107,11 @@ CALLS = {
     "explore": (explore, lambda graph: (list(graph.to_goal.items()), graph.edge_count)),
     "invariants": (partial(verify, invariants={"not 50": lambda n: n != 50}, deadlock=True), str),
     "eventually": (partial(verify, eventually={"50": lambda n: n == 50}), str),
+    "leads_to": (
+        partial(verify, leads_to={"50": (bool, lambda n: n == 50)}, weak_fairness=lambda x: x),
+        str,
+    ),
+    "coverage": (partial(verify, coverage=lambda x: x), lambda proof: proof.coverage),
 }
 
 
@@ -117,6 +123,14 @@ def test_every_call_moves_and_gives_the_same(name, states, move_after):
     result = call(puzzle)
     assert result.stats.engine == "compiled"
     assert summary(result) == summary(call(puzzle, engine="python"))
+
+
+@pytest.mark.parametrize("states", [1, 30])
+def test_walks_move_and_give_the_same(states, move_after):
+    move_after(states)
+    walk = partial(simulate, ring_of(100, **TWO_WAYS), invariants={"not 50": lambda n: n != 50})
+    result = walk()
+    assert (result.stats.engine, result.states) == ("compiled", walk(engine="python").states)
 
 
 def stairs(n):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from disk_problems import Graph
-from formats import problems_1
+from formats import problems_1, verdicts
 
 from statesearch import Disk, SearchError, census, solve, verify
 
@@ -55,3 +55,42 @@ def test_it_is_never_answered_from_a_solve(is_old, tmp_path):
         solve(problem, engine=disk)
     with pytest.raises(SearchError, match="shares a folder with no other"):
         verify(problem, invariants={"no goal": lambda x: not problem.is_goal(x)}, engine=disk)
+
+
+def test_a_folder_of_the_first_release_carries_on(tmp_path):
+    disk = Disk(
+        shutil.copytree(Path(__file__).parents[2] / "formats/verify_0.1.0", tmp_path / "old")
+    )
+    stored = (journal := disk.folder / "solve/journal").read_bytes()
+    assert verdicts.on_disk(disk).states == verdicts.results()[1].states
+    assert journal.read_bytes().startswith(stored)
+
+
+def short(most):
+    return {"short": lambda n, action, child: child < most}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"steps": short(30)}, {"steps": short(15)}),
+        ({"reachable": below(1)}, {"reachable": below(0)}),
+        ({"deadlock": True, "reachable": below(1)}, {"deadlock": True, "reachable": below(0)}),
+        ({"invariants": below(15), "constraint": below(9)["low"]}, {"invariants": below(15)}),
+        (
+            {"invariants": below(15), "constraint": below(9)["low"]},
+            {"invariants": below(15), "constraint": below(18)["low"]},
+        ),
+    ],
+)
+def test_a_pass_is_never_that_of_other_steps_or_bounds(first, second, tmp_path):
+    for _ in range(2):
+        assert verify(LINE, engine=Disk(tmp_path), **first)
+    assert not verify(LINE, **second)
+    with pytest.raises(SearchError, match=r"another problem|shares a folder with no other"):
+        verify(LINE, engine=Disk(tmp_path), **second)
+
+
+def test_what_is_reachable_is_not_taken_for_an_invariant(tmp_path):
+    assert verify(LINE, reachable=below(1), engine=Disk(tmp_path))
+    assert verify(LINE, invariants=below(1), engine=Disk(tmp_path)).states == (0, 1)

@@ -154,9 +154,9 @@ class Liveness:
             ):
                 without = (step for step in steps if group not in enabled[step])
                 if group in taken:
-                    lines.append(f"{spelt(group)} moves in step {taken[group]}.")
+                    lines.append(f"Group {spelt(group)} moves in step {taken[group]}.")
                 elif argument == "weak_fairness" and (step := next(without, 0)):
-                    lines.append(f"{spelt(group)} cannot move after step {step}.")
+                    lines.append(f"Group {spelt(group)} cannot move after step {step}.")
                 else:
                     raise unsteady(run.states[-1])
         lines = [f"\n  {one_line(line)}" for line in dict.fromkeys(lines)]

@@ -58,7 +58,7 @@ class Folder:
 
     def _inspect(self) -> None:
         with files.reading(self.path):
-            names = _names(self.path) - {_LOCK, _DRAFT}
+            names = {x for x in _names(self.path) - {_LOCK, _DRAFT} if not self._is_further(x)}
             if _LABEL in names:
                 self._read_label()
                 foreign = [each for name in names - {_LABEL} for each in self._foreign_files(name)]
@@ -74,9 +74,11 @@ class Folder:
                 f"{', '.join(sorted(foreign)[:3])}{more}. Give Disk a folder to itself."
             )
 
+    def _is_further(self, name: str) -> bool:
+        """Whether it is the folder of another search of the call, which has a label of its own."""
+        return bool(re.fullmatch(f"{FURTHER}[0-9]+", name)) and (self.path / name).is_dir()
+
     def _foreign_files(self, name: str) -> list[str]:
-        if re.fullmatch(f"{FURTHER}[0-9]+", name) and (self.path / name).is_dir():
-            return []
         if name not in get_args(Question) or not (self.path / name).is_dir():
             return [name]
         inside = _names(self.path / name) - {journal.NAME}
