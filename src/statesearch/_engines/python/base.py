@@ -85,6 +85,10 @@ class PythonBase:
     def _check_when_due(self) -> None:
         self._watch.check_when_due(self)
 
+    def _hand_over(self) -> None:
+        """The states now belong to a result, so ``close`` leaves them. They still count."""
+        self._forgotten, self._tables, self._queues = self.states, [], []
+
     def close(self) -> None:
         held = self._tables, self._queues
         is_in_a_hurry = sys.exception() is not None or self._watch.is_late()

@@ -41,5 +41,5 @@ class PythonEvaluation(PythonExploration):
         return order
 
     def outcome(self) -> Valued:
-        self._tables, self._queues = [], []
+        self._hand_over()
         return self._valued

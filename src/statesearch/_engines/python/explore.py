@@ -101,7 +101,7 @@ class PythonExploration(PythonBase):
         return None
 
     def graph(self) -> Graph:
-        self._tables, self._queues = [], []
+        self._hand_over()
         ends, offsets, targets = self._ends, self._offsets, self._targets
         del offsets[expanded_in(ends, is_complete=self._is_complete) + 1 :]
         del targets[offsets[-1] :], self._costs[offsets[-1] :]
