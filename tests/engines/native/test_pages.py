@@ -73,3 +73,12 @@ class Box(Problem):
 def test_a_reversible_census_fits_in_less_than_its_states_take():
     count = census(Box(), engine="compiled", threads=2, max_memory=60 * MIB)
     assert (count.complete, count.stats.states) == (True, 250**3)
+
+
+def test_taking_pages_early_changes_no_contents():
+    region = Pages(0)
+    for size in 100, 5 * MIB, 20 * MIB:
+        region.hold(size, may_be_huge=True)
+        ctypes.memset(region.address, 7, 100)
+        region.populate(size)
+        assert region.read(0, size) == bytes([7] * 100).ljust(size, b"\0")

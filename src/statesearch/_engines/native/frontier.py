@@ -256,6 +256,7 @@ class Frontier(Struct):
             if self.ties:
                 self.ties.make_room(room)
             registry.make_room(room, store.reserve, may_be_huge=may_be_huge(memory))
+            store.take_ahead(registry.pages, 8 * registry.stride * room)
 
     def some_expanded(self, first: int) -> Iterator[PackedStates]:
         """Those of the ``first`` nodes that were expanded, and one that was lately."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import weakref
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Protocol, TypeVar
 
 from statesearch._compiler import Words
@@ -16,7 +17,15 @@ from statesearch._engines.native.exits import SideExits
 from statesearch._engines.native.problem import CompiledProblem
 from statesearch._engines.native.specializing import Specializer
 from statesearch._engines.native.status import TOO_LONG, Faulted, TooWide
-from statesearch._engines.native.storage import Column, Encoder, Index, Recoder
+from statesearch._engines.native.storage import (
+    HUGE_PAGE,
+    Column,
+    Encoder,
+    Index,
+    Pages,
+    Recoder,
+    may_be_huge,
+)
 from statesearch._engines.workers import Cancelled, WorkerPool
 from statesearch._state import Relayout
 
@@ -75,6 +84,14 @@ class StateStore:
             raise Cancelled
         if size:
             self.watch.reserve(size)
+
+    def take_ahead(self, pages: Pages, size: int) -> None:
+        """Have a spare thread take the pages that are about to be filled, if they are many.
+
+        In a virtual machine that gets them from its host, that takes as long as the search does.
+        """
+        if size >= HUGE_PAGE and self.pool.size > 1 and may_be_huge(self.watch.limits.max_memory):
+            self.pool.submit(partial(pages.populate, size))
 
     def attempt(self, work: Callable[[], T]) -> T | None:
         """What ``work`` gives. It is ``None`` once room is made for a value, or an exit allowed."""

@@ -44,7 +44,7 @@ class Edges(Struct):
         super().__init__()
         self._reserve, self._of_states = reserve, ("ends", "goals", "offsets")
         self._of_edges = ("targets", "costs") if has_costs else ("targets",)
-        self._pages = {name: Pages(0) for name in self._of_states + self._of_edges}
+        self.pages = {name: Pages(0) for name in self._of_states + self._of_edges}
         self.make_room(0, 0)
 
     def make_room(self, states: int, more: int) -> None:
@@ -59,7 +59,7 @@ class Edges(Struct):
         sizes = {name: ctypes.sizeof(self.fields[name].item) for name in names}
         self._reserve((room - had) * sum(sizes.values()))
         for name, size in sizes.items():
-            pages = self._pages[name]
+            pages = self.pages[name]
             pages.hold((room + 1) * size, may_be_huge=room > 16 * _MOST_AT_ONCE)
             setattr(self, name, self.fields[name](pages.address, pages))
         return room

@@ -134,6 +134,7 @@ class _Evaluate(Explore):
         problem, size = self.problem, self.sorted.count
         self.watch.reserve(8 * shape.width * size)
         pages = Pages(8 * (shape.width * size + LANES), dense=True)
+        self.store.take_ahead(pages, pages.size)
         rows = Words(pages.address, pages)
         chunk = Chunk(self.store, self.cancel, SMALL_CHUNK, self.store.reserve)
         chunk.exits, chunk.memo_budget = 0, self.watch.limits.max_memory * MEMORY_SHARE

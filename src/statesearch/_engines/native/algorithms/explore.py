@@ -184,7 +184,10 @@ class Explore(FrontierSearch):
         return self.has_goal(status)
 
     def _on_pause(self) -> None:
-        self.edges.make_room(self.frontier.registry.count, self.frontier.chunk.used)
+        edges, frontier = self.edges, self.frontier
+        edges.make_room(frontier.registry.count, frontier.chunk.used)
+        self.store.take_ahead(edges.pages["offsets"], 8 * frontier.expanded)
+        self.store.take_ahead(edges.pages["targets"], 4 * edges.room)
 
     def _lower_bound(self) -> int:
         return self._layers.whole

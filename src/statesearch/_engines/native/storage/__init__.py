@@ -38,7 +38,13 @@ from statesearch._engines.native.storage.open_list import (
     push,
     rank_priorities,
 )
-from statesearch._engines.native.storage.pages import MEMORY_SHARE, Pages, carve, may_be_huge
+from statesearch._engines.native.storage.pages import (
+    HUGE_PAGE,
+    MEMORY_SHARE,
+    Pages,
+    carve,
+    may_be_huge,
+)
 from statesearch._engines.native.storage.ranker import Ranker, rank, ranker_for, unrank
 from statesearch._engines.native.storage.recoder import STORE_KERNELS, Column, Recoder
 from statesearch._engines.native.storage.shard import take_keys
@@ -72,6 +78,7 @@ __all__ = [
     "COST",
     "FITS",
     "HEAP_ENTRY_BYTES",
+    "HUGE_PAGE",
     "MEMORY_SHARE",
     "NEXT",
     "NO_NUMBER",

@@ -23,6 +23,8 @@ MEMORY_SHARE = 1 / 24
 limit: this much for the chunks, as much for the bitmap, and as much for huge pages."""
 _IS_LINUX = sys.platform == "linux"
 """Only Linux can resize a mapping, and free its pages when advised to."""
+_POPULATE_WRITE = 23
+_libc: Any = None if sys.platform == "win32" else ctypes.CDLL(None)
 
 _Region: TypeAlias = "mmap.mmap | bytearray | ctypes.Array[ctypes.c_char]"
 
@@ -35,7 +37,7 @@ class Pages:
 
         The first ``released`` bytes must not be used.
         """
-        self.size, self._released = size, released
+        self.size, self._released, self._taken = size, released, 0
         self._map: _Region
         if size <= _SMALL:
             self._map = bytearray(size + 64)
@@ -92,6 +94,15 @@ class Pages:
         """Take the huge pages of a part that holds nothing yet."""
         for offset in range(start + size - 1, start - 1, -HUGE_PAGE):
             ctypes.memset(self.address + offset, 0, 1)
+
+    def populate(self, size: int) -> None:
+        """Take the pages of so many bytes and a few more, while another thread may be using them.
+
+        No contents change, so it is harmless even if the region has just moved.
+        """
+        while _IS_LINUX and self._taken <= min(size, self.size - HUGE_PAGE):
+            start, self._taken = self.address + self._taken, self._taken + HUGE_PAGE
+            _libc.madvise(c_void_p(start), c_size_t(HUGE_PAGE), _POPULATE_WRITE)
 
     def release(self, size: int) -> int:
         """Give back the start of the region, which must not be read again. Gives what is gone."""
@@ -155,8 +166,7 @@ else:
             return
         # Whatever macOS is advised, it counts the pages as resident until others replace them.
         address, flags = _address(region) + start, mmap.MAP_PRIVATE | mmap.MAP_ANON | _MAP_FIXED
-        libc = ctypes.CDLL(None)
-        libc.mmap(c_void_p(address), c_size_t(size), _PROT_NONE, flags, -1, c_size_t(0))
+        _libc.mmap(c_void_p(address), c_size_t(size), _PROT_NONE, flags, -1, c_size_t(0))
 
 
 def _address(region: _Region) -> int:

@@ -44,13 +44,13 @@ class StateRegistry(Struct):
         stride = STATE + 1 + (keys is not states)
         index = Index(states.kernels, stride)
         super().__init__(state_encoder=states, key_encoder=keys, index=index, stride=stride)
-        self._pages = Pages(0)
+        self.pages = Pages(0)
         self.make_room(1, lambda size: None, may_be_huge=False)
 
     def make_room(self, room: int, reserve: Reserve, *, may_be_huge: bool) -> None:
         """Make room for this many nodes in all."""
-        self._pages.hold(8 * self.stride * room, may_be_huge=may_be_huge)
-        self.nodes = Words(self._pages.address)
+        self.pages.hold(8 * self.stride * room, may_be_huge=may_be_huge)
+        self.nodes = Words(self.pages.address)
         self.index.keys = self.nodes + (self.stride - 1)
         self.index.make_room(self.count, room - self.count, reserve)
         self.room = room
@@ -69,7 +69,7 @@ class StateRegistry(Struct):
     def packed(self, numbers: Iterable[int], *, keys: bool = False) -> PackedStates:
         """The states, or else the keys, of some nodes."""
         encoder = self.key_encoder if keys else self.state_encoder
-        read, size, at = self._pages.read, 8 * self.stride, 8 * self._place(encoder)
+        read, size, at = self.pages.read, 8 * self.stride, 8 * self._place(encoder)
         return encoder.packed(b"".join([read(size * n + at, size * n + at + 8) for n in numbers]))
 
     def path(self, number: int) -> PackedStates:
