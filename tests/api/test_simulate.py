@@ -22,7 +22,8 @@ WAYS = [{"engine": "compiled", "threads": 1}, {"engine": "compiled", "threads": 
 
 
 def outcome(result):
-    return trace(result), result.stats.states, result.stats.depth, getattr(result, "reason", "")
+    stats = result.stats
+    return trace(result), stats.states, stats.expanded, stats.depth, getattr(result, "reason", "")
 
 
 def test_walks_on_random_graphs():

@@ -159,3 +159,55 @@ def test_what_needs_the_whole_graph_is_refused_on_disk(asked, tmp_path):
     with pytest.raises(SearchError, match=f"{next(iter(asked))} needs engine="):
         verify(Spinlock(2), deadlock=True, engine=Disk(tmp_path / "unmade"), **asked)
     assert not list(tmp_path.iterdir())
+
+
+def deliveries(in_flight):
+    for message in in_flight:
+        yield message, in_flight - {message}
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"coverage": lambda message: message},
+        {"reachable": {"empty": lambda in_flight: not in_flight}},
+        {"eventually": {"empty": lambda in_flight: not in_flight}},
+        {"leads_to": {"arrives": (lambda x: 9 in x, lambda x: 9 not in x)}},
+    ],
+)
+def test_a_loop_over_a_set_of_messages_compiles(asked):
+    network = Problem.from_functions(frozenset({1, 2, 9, 17}), deliveries, lambda state: False)
+    result = verify(network, engine="compiled", **asked)
+    assert (bool(result), result.coverage) == (True, verify(network, **asked).coverage)
+
+
+TICKS = Problem.from_functions(0, lambda n: [("tick", n + 1)] if n < 6 else [], lambda n: False)
+
+
+def fails_at_three(n):
+    return 10 // (3 - n) > 99
+
+
+@pytest.mark.parametrize("engine", ["python", "compiled"])
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"reachable": {"odd": fails_at_three}},
+        {"deadlock": True, "constraint": lambda n: not fails_at_three(n)},
+        {"invariants": {"odd": lambda n: not fails_at_three(n)}, "constraint": lambda n: n < 3},
+    ],
+)
+def test_the_run_in_a_note_ends_where_the_predicate_raised(asked, engine):
+    with pytest.raises(ZeroDivisionError) as caught:
+        verify(TICKS, engine=engine, **asked)
+    assert caught.value.__notes__[-1].endswith("Step 3: tick  2 -> 3")
+
+
+def test_a_predicate_given_for_fairness_is_pointed_out(caplog):
+    over = {"over": lambda n: n == 6}
+    assert verify(TICKS, eventually=over, weak_fairness=lambda action: 0)
+    assert not caplog.text
+    assert verify(TICKS, eventually=over, weak_fairness=lambda action: action == "tock")
+    assert "Give None" in caplog.text
+    with pytest.raises(ProblemError, match=r"weak_fairness gave .*a generator"):
+        verify(TICKS, eventually=over, weak_fairness=lambda action: (x for x in action))

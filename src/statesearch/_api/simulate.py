@@ -108,7 +108,8 @@ def _walk(
     rules = safety.for_walks()
     for start in rules.starts[:1]:
         rules.checked_key(start)
-    with closing(open_in_memory(random_walks(plan), [rules], watch, engine, threads)) as search:
+    walked = attrs.evolve(rules, state_key=rules.state_key and _no_key)
+    with closing(open_in_memory(random_walks(plan), [walked], watch, engine, threads)) as search:
         try:
             with suppress(BrokenStep):
                 if search.run() is None:
@@ -119,8 +120,14 @@ def _walk(
         except Exception as error:
             if StateNote.on(error) is not None and not isinstance(error, CompileError):
                 with suppress(LimitReached):
-                    note_the_run(error, _latest_walk(plan, rules, watch, watch.stats(search)))
+                    way = _latest_walk(plan, rules, watch, watch.stats(search))
+                    note_the_run(error, safety, way)
             raise
+
+
+def _no_key(state: Any) -> int:
+    """Only a trace needs keys, so the problem's own is not compiled."""
+    return 0
 
 
 def _latest_walk(plan: Walks, rules: Rules, watch: Watch, stats: Stats) -> Solution[Any, Any]:

@@ -2,23 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import TypeVar
 
-import attrs
-
-from statesearch._api.path_search import run_path_search
 from statesearch._api.prepare import prepare
-from statesearch._api.protocols import (
-    BOUNDS,
-    Properties,
-    Result,
-    Safety,
-    Survey,
-    negated,
-    note_a_run,
-    unmerged,
-)
+from statesearch._api.protocols import Plan, Properties, Safety, for_fairness, note_a_run
 from statesearch._core import (
     Counterexample,
     Engine,
@@ -26,11 +14,9 @@ from statesearch._core import (
     Space,
     Stats,
     Stopped,
-    Unsolvable,
     Verified,
-    Watch,
 )
-from statesearch._engines import BREADTH_FIRST, Disk, for_search, refuse_disk
+from statesearch._engines import Disk, refuse_disk
 
 State = TypeVar("State")
 Action = TypeVar("Action")
@@ -113,7 +99,7 @@ def verify(
         strong_fairness=strong_fairness,
         coverage=coverage,
     )
-    if not (asked.has_safety or reachable or eventually or leads_to or coverage is not None):
+    if not (asked.has_safety or asked.needs_labels):
         raise ValueError(
             "There is nothing to verify. Give invariants, steps, reachable, eventually, leads_to, "
             "coverage or deadlock=True."
@@ -132,102 +118,17 @@ def verify(
         max_cost=max_cost,
     )
     for argument in _ONLY_IN_MEMORY:
-        if getattr(asked, argument):
+        if getattr(asked, argument) not in (None, {}):
             refuse_disk(engine, argument, _ON_DISK)
     with request.watching() as watch:
         if (stopped := prepare(request, watch)) is not None:
             return stopped
         rules = asked.rules_for(request.rules)
-        safety = Safety(unmerged(rules) if asked.is_fair else rules, asked)
+        safety = Safety(for_fairness(rules, asked, watch) if asked.is_fair else rules, asked)
         try:
-            result = _Checks(safety, request, watch).run()
+            result = Plan(safety, request, watch).run()
         except Exception as error:
             note_a_run(error, safety, request, watch.time_left())
             raise
         watch.report(result.stats)
     return result
-
-
-@attrs.define
-class _Checks:
-    """The searches of one call, which are as few as its properties allow."""
-
-    _safety: Safety
-    _request: Request
-    _watch: Watch
-
-    def run(self) -> Result:
-        """The first counterexample, or else a stop. The widest search gives the counts."""
-        asked, results = self._safety.asked, list[Verified | Stopped]()
-        for result in self._results():
-            if isinstance(result, Counterexample):
-                return result
-            results.append(result)
-            if isinstance(result, Stopped) and result.reason not in BOUNDS:
-                break
-        counts = [each.stats for each in results[: 1 if asked.has_safety else None]]
-        stats = self._watch.stats(max(counts, key=lambda x: x.states))
-        if stops := [each for each in results if isinstance(each, Stopped)]:
-            bound = min(stop.lower_bound for stop in stops)
-            is_cut_short = stops[-1].reason not in BOUNDS and (asked.eventually or asked.reachable)
-            return Stopped(stops[-1].reason, 0 if is_cut_short else bound, stats)
-        return attrs.evolve(results[0], stats=stats)
-
-    def _results(self) -> Iterator[Result]:
-        asked = self._safety.asked
-        if isinstance(self._request.engine, Disk):
-            yield from self._search_for(asked) if asked.has_safety else ()
-            yield from map(self._reach, asked.reachable)
-            return
-        # Unless the whole graph is needed anyway, an `eventually` needs only a part of its own.
-        shared = asked if asked.leads_to else attrs.evolve(asked, eventually={})
-        if shared.leads_to or shared.reachable or shared.coverage is not None or shared.has_safety:
-            yield from self._search_for(shared)
-        for name, holds in ({} if asked.leads_to else asked.eventually).items():
-            yield from self._search_for(
-                Properties(
-                    eventually={name: holds},
-                    constraint=asked.constraint,
-                    weak_fairness=asked.weak_fairness,
-                    strong_fairness=asked.strong_fairness,
-                )
-            )
-
-    def _search_for(self, asked: Properties) -> Iterator[Result]:
-        result, limits = self._search(asked), self._request.limits
-        length = len(result.actions) if isinstance(result, Counterexample) else 0
-        if asked.steps and length == limits.most_moves + 1:
-            # A step just beyond the limit may have hidden what lies within it.
-            within = self._search(attrs.evolve(asked, steps={}), 1)
-            if not isinstance(within, Counterexample):
-                yield Stopped(limits.out_of_reach().reason, length, result.stats)
-            result = within
-        yield result
-
-    def _search(self, asked: Properties, number: int = 0) -> Result:
-        """On disk, the number says which folder it has."""
-        request, rules = self._request, self._safety.rules
-        parts = *rules.made_of, *[("the number of the search", number)] * bool(number)
-        safety = Safety(attrs.evolve(rules, made_of=parts), asked)
-        engine = for_search(request.engine, number)
-        has_labels = asked.reachable or asked.eventually or asked.leads_to or asked.coverage
-        if has_labels and isinstance(engine, str):
-            return Survey(safety).run(self._watch, engine, request.threads)
-        rules = safety.as_goal()
-        engine = engine if rules.starts else "python"
-        found = run_path_search(BREADTH_FIRST, rules, [rules], self._watch, engine, request.threads)
-        if isinstance(found, Unsolvable):
-            return Verified(found.stats)
-        return found if isinstance(found, Stopped) else safety.counterexample(found)
-
-    def _reach(self, name: str) -> Result:
-        """A search of its own, in which the predicate's opposite is an invariant."""
-        asked = self._safety.asked
-        opposite = {name: negated(asked.reachable[name])}
-        number = 2 + sorted(asked.reachable).index(name)
-        result = self._search(Properties(opposite, constraint=asked.constraint), number)
-        if isinstance(result, Verified):
-            return Counterexample(name, (), (), None, result.stats, "reachable")
-        if isinstance(result, Stopped):
-            return attrs.evolve(result, lower_bound=0)
-        return Verified(result.stats)

@@ -4,6 +4,10 @@ The closures here are compiled as the user's methods are, along with the predica
 
 ``properties``, with ``combining``
     What the caller asks, checked.
+``plan``
+    The searches that it takes.
+``merging``
+    Keys that keep symmetric states apart.
 ``safety``
     What a state or a move can break, as a goal.
 ``survey``, with ``labelling``
@@ -14,20 +18,18 @@ The closures here are compiled as the user's methods are, along with the predica
     The run to the state at which the model raised an exception.
 """
 
-from statesearch._api.protocols.combining import negated
 from statesearch._api.protocols.failures import note_a_run, note_the_run
-from statesearch._api.protocols.properties import Properties, unmerged
+from statesearch._api.protocols.merging import for_fairness, unmerged
+from statesearch._api.protocols.plan import Plan
+from statesearch._api.protocols.properties import Properties
 from statesearch._api.protocols.safety import BrokenStep, Safety
-from statesearch._api.protocols.survey import BOUNDS, Result, Survey
 
 __all__ = [
-    "BOUNDS",
     "BrokenStep",
+    "Plan",
     "Properties",
-    "Result",
     "Safety",
-    "Survey",
-    "negated",
+    "for_fairness",
     "note_a_run",
     "note_the_run",
     "unmerged",

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import attrs
 
 from statesearch._api.path_search import run_path_search
-from statesearch._api.protocols.properties import Properties, unmerged
+from statesearch._api.protocols.combining import bits_of
+from statesearch._api.protocols.merging import compares_by_value
+from statesearch._api.protocols.properties import Properties
 from statesearch._api.protocols.safety import Safety
 from statesearch._core import (
     CompileError,
@@ -24,11 +28,34 @@ from statesearch._core import (
 )
 from statesearch._engines import BREADTH_FIRST
 
+_MOVES_TRIED = 100_000
 
-def note_the_run(error: Exception, way: Solution[Any, Any]) -> None:
-    """Add this run to the notes of the exception that came at its end."""
-    title = f"A run of {counted(way.depth, 'step', 'steps')} leads to that state:"
-    error.add_note("\n".join([title, *rows_of(way.states, way.actions)]))
+
+def note_the_run(error: Exception, safety: Safety, way: Solution[Any, Any]) -> None:
+    """Add this run to the notes of the exception that came at its end, or a move further on."""
+    states, actions, end = way.states, way.actions, "that state"
+    if (move := _move_that_raises(error, safety, states[-1])) is not None:
+        states, actions = (*states, move[1]), (*actions, move[0])
+        end = "the state after that one, where a predicate raised this"
+    title = f"A run of {counted(len(actions), 'step', 'steps')} leads to {end}:"
+    error.add_note("\n".join([title, *rows_of(states, actions)]))
+
+
+def _move_that_raises(error: Exception, safety: Safety, state: Any) -> tuple[Any, Any] | None:
+    """Some predicates are asked of a state while the one before it is expanded."""
+    tests = [safety.admits(), *safety.asked.reachable.values()]
+
+    def raises(state: Any) -> bool:
+        try:
+            bits_of(tests)(state)
+        except Exception as again:
+            return repr(again) == repr(error)
+        return False
+
+    with suppress(Exception):
+        moves = islice(safety.rules.successors(state), _MOVES_TRIED)
+        return None if raises(state) else next((x for x in moves if raises(x[1])), None)
+    return None
 
 
 def note_a_run(error: Exception, safety: Safety, request: Request, seconds: float) -> None:
@@ -47,13 +74,15 @@ def note_a_run(error: Exception, safety: Safety, request: Request, seconds: floa
             raise
         return  # It is the model's again, and the first is the one to show.
     if isinstance(way, Solution):
-        note_the_run(error, way)
+        note_the_run(error, safety, way)
     elif isinstance(way, Stopped):
         error.add_note(f"The search for a run to that state was stopped by {way.reason}.")
 
 
 def _is_not(rules: Rules, wanted: Any) -> Predicate:
-    if (state_key := unmerged(rules).state_key) is None:
+    if (state_key := rules.state_key) is None:
         return lambda state: state != wanted
     key = rules.checked_key(wanted)
+    if compares_by_value(rules):
+        return lambda state: state != wanted or state_key(state) != key
     return lambda state: state_key(state) != key

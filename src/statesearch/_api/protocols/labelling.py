@@ -31,6 +31,10 @@ class Label(NamedTuple):
     reached: int
     """A bit for each predicate of ``reachable`` that holds after it."""
 
+    def is_as_fair_as(self, other: Label) -> bool:
+        """Whether they differ only in what liveness ignores."""
+        return self._replace(coverage=other.coverage, reached=other.reached) == other
+
 
 def no_group(action: Any) -> None:
     """Stands for a function that the caller has not given."""
@@ -55,7 +59,8 @@ def labelled(successors: Moves, facts_of: Bits, describe: Describe, last: int) -
         facts, is_end = facts_of(state), True
         if not facts & last:
             for action, child in successors(state):
-                label, is_end = describe(facts, action, child), False
+                is_end = False  # By itself, it plainly does not depend on the order of a set.
+                label = describe(facts, action, child)
                 yield label, child if label[1] == INSIDE else state
         if is_end:
             yield (facts, END, None, None, None, 0), state

@@ -127,7 +127,7 @@ class Liveness:
             check()
             key = key_of(target)
             for action, child, label in self._moves(run.states[-1]):
-                is_alike = label.kind == INSIDE and (not wanted or label[:4] == wanted[:4])
+                is_alike = label.kind == INSIDE and (not wanted or label.is_as_fair_as(wanted))
                 if is_alike and key_of(child) == key:
                     run.actions.append(action)
                     run.states.append(child)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from itertools import islice
 from typing import Any
 
 import attrs
@@ -23,7 +22,6 @@ Moves = Callable[[Any], Iterable[tuple[Any, Any]]]
 Grouping = Callable[[Any], Hashable]
 
 _ARGUMENTS = {1: "one state", 3: "a state, an action and the next state"}
-_MOVES_TRIED = 64
 
 
 @attrs.frozen
@@ -66,6 +64,11 @@ class Properties:
     @property
     def has_safety(self) -> bool:
         return bool(self.invariants or self.steps or self.deadlock)
+
+    @property
+    def needs_labels(self) -> bool:
+        """Whether a search must note something of each move."""
+        return bool(self.reachable or self.eventually or self.leads_to) or self.coverage is not None
 
     @property
     def is_fair(self) -> bool:
@@ -169,23 +172,3 @@ def _open_moves(successors: Moves, step_cost: Callable[[Any, Any, Any], Any]) ->
                 yield action, child
 
     return open_moves
-
-
-def unmerged(rules: Rules) -> Rules:
-    """The rules without ``state_key``, if the states are hashable and compare by their values."""
-
-    def first_children(state: Any) -> set[Any]:
-        return {child for _, child in islice(rules.successors(state), _MOVES_TRIED)}
-
-    if rules.state_key is None:
-        return rules
-    for start in rules.starts[:_MOVES_TRIED]:
-        try:
-            hash(start)
-            if (children := first_children(start)) != first_children(start):
-                return rules
-        except Exception:  # The search meets the model's own again.
-            return rules
-        if children:
-            break
-    return attrs.evolve(rules, state_key=None)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import logging
 import operator
 from collections import Counter
 from contextlib import closing
+from types import GeneratorType
 from typing import Any
 
 import attrs
@@ -39,6 +41,10 @@ Result = Verified | Counterexample[Any, Any] | Stopped
 BOUNDS = "max_depth", "max_cost", "max_states"
 """The limits that end one search, and leave the time and the memory for more work."""
 _ALL_REACHED = "reachable"
+_FALSE_IS_A_GROUP = (
+    "A function for fairness gave False, which is a group like any other, so those actions were "
+    "taken to be fair too. Give None for an action that may be put off for ever."
+)
 
 
 class Survey:
@@ -52,7 +58,7 @@ class Survey:
         for name, pair in asked.leads_to.items():
             self._promises.append(Promise(name, 1 << len(tests), 2 << len(tests)))
             tests += pair
-        self._needs_all = bool(asked.has_safety or asked.coverage or asked.leads_to)
+        self._needs_all = bool(asked.has_safety or asked.leads_to) or asked.coverage is not None
         facts_of, reached = bits_of(tests), bits_of([*asked.reachable.values()])
         groupings = asked.weak_fairness, asked.strong_fairness, asked.coverage
         weak, strong, coverage = (no_group if each is None else each for each in groupings)
@@ -74,6 +80,8 @@ class Survey:
     def _on_new(self, parts: tuple[Any, ...]) -> None:
         for argument, part in zip(Label._fields, parts, strict=True):
             try:
+                if isinstance(part, GeneratorType):
+                    raise TypeError("a generator is equal to no other")
                 hash(part)
             except TypeError as error:
                 raise ProblemError(
@@ -124,4 +132,6 @@ class Survey:
         for place, name in enumerate(self._safety.asked.reachable):
             if self._unreached >> place & 1:
                 return Counterexample(name, (), (), None, stats, "reachable")
+        if any(x.weak_fairness is False or x.strong_fairness is False for x in labels):
+            logging.getLogger("statesearch").warning(_FALSE_IS_A_GROUP)
         return Verified(stats, coverage)

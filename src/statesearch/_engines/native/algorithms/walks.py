@@ -112,8 +112,9 @@ class _RandomWalks(Algorithm):
         self._latest = problem.rules.starts[0]
 
     def counts(self) -> tuple[int, int, float]:
-        states = self.done.states + sum(walker.visited for walker in self._walkers)
-        return states, states - self.done.walks, 0
+        visited = sum(walker.visited for walker in self._walkers)
+        states = self.done.states + visited
+        return states, states - self.done.walks - bool(visited), 0
 
     def depth_at(self, lower_bound: float) -> int:
         return self.done.depth
