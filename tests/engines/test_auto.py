@@ -33,7 +33,7 @@ from statesearch._core import LimitReached, Limits, Watch, limits, memory
 from statesearch._engines.auto import compilation, handover, room, searches, supervisor
 from statesearch._engines.auto import layers as auto_layers
 from statesearch._engines.auto.handover import Handover
-from statesearch._engines.auto.history import history_of
+from statesearch._engines.auto.history import History, history_of
 from statesearch._engines.native import (
     Background,
     NativeSearch,
@@ -400,11 +400,23 @@ def test_without_llvmlite_it_stays(monkeypatch, reasons):
     assert "'fast' extra" in reasons.text
 
 
-def test_code_whose_searches_keep_being_large_goes_straight_to_machine_code(move_after):
+@pytest.mark.parametrize("limit", [{}, {"max_states": 90_000}])
+def test_code_whose_searches_keep_being_large_goes_straight_to_machine_code(limit, move_after):
     for _ in range(handover.CLEAR_LEAD):
-        assert census(ring_of(100_000)).stats.engine == "compiled"
+        assert census(ring_of(100_000), **limit).stats.engine == "compiled"
     move_after(10**9)
-    assert census(ring_of(100_000)).stats.engine == "compiled"
+    assert census(ring_of(100_000), **limit).stats.engine == "compiled"
+
+
+def test_a_slow_setup_is_tried_again_once_short_searches_have_added_up_and_ever_less_often():
+    history, waited = History(is_loaded=True), []
+    for _ in range(3):
+        history.note_setup(0.95)
+        history.seconds = 0
+        while history.seconds_to_wait(0) > 0.125:
+            history.seconds += 0.125
+        waited.append(round(history.seconds))
+    assert waited == [1, 4, 15]
 
 
 def test_many_strings_are_not_gone_through_for_a_short_search():

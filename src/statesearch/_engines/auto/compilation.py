@@ -115,7 +115,7 @@ class Compilation(Generic[S]):
             return _ROOM_POLL_SECONDS
         if history.is_with_llvm():
             return _LLVM_POLL_SECONDS
-        wait = history.overhead - seconds if history.is_loaded else history.due - history.seconds
+        wait = history.seconds_to_wait(seconds)
         return max(wait, self._seconds_for_starts - seconds, CALL_SECONDS)
 
     @functools.cached_property
@@ -225,7 +225,7 @@ class Compilation(Generic[S]):
             self._spent += perf_counter() - began
         history.is_loaded, history.seconds = True, 0
         history.refusal = _LARGE_DATA if monitor.seconds_for_data > TO_LOAD else ""
-        history.overhead = CALL_SECONDS + perf_counter() - began - (watch.setup_seconds - setup)
+        history.note_setup(perf_counter() - began - (watch.setup_seconds - setup))
         return search
 
     def refuse(self, error: Exception, seconds: float) -> None:

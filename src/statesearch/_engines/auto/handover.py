@@ -236,7 +236,6 @@ class Handover(Generic[S]):
             seconds = supervisor.stop()
         if refusal is None:
             self._leader = native
-            history.count(is_large=history.in_python(native) > history.overhead + CALL_SECONDS)
             return True
         if is_short:
             self._retire(native)
@@ -276,7 +275,11 @@ class Handover(Generic[S]):
 
     def close(self) -> None:
         history = self._history
-        if self._native is None and not self._compilation.stays:
+        if self._native is not None:  # It may have ended at a limit.
+            history.count(
+                is_large=history.in_python(self._native) > history.overhead + CALL_SECONDS
+            )
+        elif not self._compilation.stays:
             history.count(is_large=False)
             if history.refusal and self._seconds >= TO_LOAD:
                 log_staying(self._rules, history.refusal)

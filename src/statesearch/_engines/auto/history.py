@@ -38,7 +38,9 @@ class History:
     snapshot_credit: float = 0
     """How many searches have noted their data, and the seconds that later ones may spend so."""
     overhead: float = CALL_SECONDS
-    """The time to set up a native search."""
+    """The time that the last native search took to set up."""
+    trust: float = 0.25
+    """Python may spend so many times that before it is measured again: the first are too long."""
     native_seconds: float = 0
     seconds_a_state: float = 0
     seconds_an_expansion: float = 0
@@ -50,6 +52,16 @@ class History:
         """About how long Python would take to get as far. It may expand a state many times."""
         for_states = search.states * self.seconds_a_state
         return max(for_states, search.expanded * self.seconds_an_expansion)
+
+    def note_setup(self, seconds: float) -> None:
+        """Note how long a native search took to set up."""
+        self.overhead, self.trust = CALL_SECONDS + seconds, 4 * self.trust
+
+    def seconds_to_wait(self, seconds: float) -> float:
+        """Until the next try, for a search that has had these seconds in Python."""
+        if not self.is_loaded:
+            return self.due - self.seconds
+        return min(self.overhead - seconds, self.trust * self.overhead - self.seconds)
 
     def count(self, *, is_large: bool) -> None:
         """Note a search that has ended."""
