@@ -233,6 +233,19 @@ def test_a_row_that_is_shared_counts_each_time_before_data_is_copied_to_compare(
     assert not contents(4000)
 
 
+def test_a_set_is_read_again_for_an_equal_member_and_is_not_kept():
+    walls = {(n, 1) for n in range(3000)}
+    type_ = TypeFinder(Columns(Monitor())).of_one(walls)
+    before, key = reuse.contents_of(walls, type_), id(walls)
+    assert before
+    assert reuse.contents_of(walls, type_) is before
+    walls.remove((7, 1))
+    walls.add((7, 1.0))
+    assert reuse.contents_of(walls, type_) != before
+    del walls
+    assert key not in reuse._sets
+
+
 def test_kernels_that_were_built_for_another_layout_of_objects_are_not_used(tmp_path, monkeypatch):
     monkeypatch.setattr(prebuilt, "FOLDER", tmp_path)
     prebuilt.prebuild(scanner.SCANNER_KERNELS, tmp_path, with_code=False)

@@ -1,13 +1,14 @@
 """Keeping the words of large data for the next search, which often has the same.
 
-Only the last program's are kept, and none of the user's objects.
+Only the last program's are kept, and none of the user's objects but the members of a living set.
 """
 
 from __future__ import annotations
 
 import marshal
+import weakref
 from itertools import chain
-from operator import length_hint
+from operator import is_, length_hint
 from typing import Any, NamedTuple
 
 from statesearch._compiler.ir import BOOL, FLOAT, INT, TABLES, TRUE, Record, Seq, Type
@@ -27,6 +28,8 @@ class Converted(NamedTuple):
 
 last: tuple[object, dict[int, Converted]] = None, {}
 """Whose they are, and each by its offset."""
+_sets: dict[int, tuple[list[object], bytes]] = {}
+"""The members and the contents that each set last had, by its id."""
 
 
 def size_of(value: Any) -> int:
@@ -41,13 +44,26 @@ def contents_of(value: Any, type_: Type) -> bytes:
         return b""
     if not (isinstance(type_, Seq | Record) and all(map(_is_plain, type_.inner))):
         return b""
-    try:  # It would sort a set's members.
+    try:
         if _count_numbers([value], type_) > _MOST_NUMBERS:
             return b""
-        whole = type(value).__name__, [*value] if isinstance(value, set | frozenset) else value
-        return marshal.dumps(whole, _WITHOUT_REFERENCES)
+        if isinstance(value, set | frozenset):
+            return _contents_of_set(value)
+        return marshal.dumps((type(value).__name__, value), _WITHOUT_REFERENCES)
     except (TypeError, ValueError, LookupError):  # It is not of the type any more.
         return b""
+
+
+def _contents_of_set(value: set[object] | frozenset[object]) -> bytes:
+    """Its members are slow to read, being scattered in memory, but none of them can change."""
+    members, contents = _sets.get(id(value), ([], b""))
+    if len(members) != len(value) or not all(map(is_, members, value)):
+        if not members:
+            weakref.finalize(value, _sets.pop, id(value), None)
+        members = [*value]  # marshal would sort a set.
+        contents = marshal.dumps((type(value).__name__, members), _WITHOUT_REFERENCES)
+        _sets[id(value)] = members, contents
+    return contents
 
 
 def _count_numbers(values: list[Any], type_: Type) -> int:
