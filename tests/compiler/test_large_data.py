@@ -246,6 +246,17 @@ def test_a_set_is_read_again_for_an_equal_member_and_is_not_kept():
     assert key not in reuse._sets
 
 
+def test_only_the_last_searchs_sets_have_their_members_kept():
+    def search(walls):
+        problem = Problem.from_functions(0, lambda n: [(0, n + 1)] * (n not in walls), bool)
+        assert census(problem, engine="compiled").total == min(walls) + 1
+
+    many = [set(range(first, 4000)) for first in range(10, 15)]
+    for walls in many:
+        search(walls)
+    assert [*reuse._sets] == [id(many[-1])]
+
+
 def test_kernels_that_were_built_for_another_layout_of_objects_are_not_used(tmp_path, monkeypatch):
     monkeypatch.setattr(prebuilt, "FOLDER", tmp_path)
     prebuilt.prebuild(scanner.SCANNER_KERNELS, tmp_path, with_code=False)

@@ -1,12 +1,14 @@
 """Keeping the words of large data for the next search, which often has the same.
 
-Only the last program's are kept, and none of the user's objects but the members of a living set.
+Only the last program's are kept, and none of the user's objects but the members of its sets, while
+those live.
 """
 
 from __future__ import annotations
 
 import marshal
 import weakref
+from functools import partial
 from itertools import chain
 from operator import is_, length_hint
 from typing import Any, NamedTuple
@@ -28,8 +30,17 @@ class Converted(NamedTuple):
 
 last: tuple[object, dict[int, Converted]] = None, {}
 """Whose they are, and each by its offset."""
-_sets: dict[int, tuple[list[object], bytes]] = {}
-"""The members and the contents that each set last had, by its id."""
+_sets: dict[int, tuple[list[object], bytes, object]] = {}
+"""By a set's id, its last members and contents, and the weak reference that deletes them."""
+
+
+def keep(owner: object, converted: dict[int, Converted]) -> None:
+    """Keep these in place of the last."""
+    global last
+    last, used = (owner, converted), {id(each.contents) for each in converted.values()}
+    for key, (_, contents, _) in _sets.copy().items():
+        if id(contents) not in used:
+            _sets.pop(key, None)
 
 
 def size_of(value: Any) -> int:
@@ -56,13 +67,11 @@ def contents_of(value: Any, type_: Type) -> bytes:
 
 def _contents_of_set(value: set[object] | frozenset[object]) -> bytes:
     """Its members are slow to read, being scattered in memory, but none of them can change."""
-    members, contents = _sets.get(id(value), ([], b""))
+    members, contents, _ = _sets.get(key := id(value), ([], b"", None))
     if len(members) != len(value) or not all(map(is_, members, value)):
-        if not members:
-            weakref.finalize(value, _sets.pop, id(value), None)
         members = [*value]  # marshal would sort a set.
         contents = marshal.dumps((type(value).__name__, members), _WITHOUT_REFERENCES)
-        _sets[id(value)] = members, contents
+        _sets[key] = members, contents, weakref.ref(value, partial(_sets.pop, key))
     return contents
 
 

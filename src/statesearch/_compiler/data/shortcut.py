@@ -121,7 +121,7 @@ class Shortcut:
     def keep(self, found: Found) -> None:
         """Keep its large inputs for the next to be found, once their tables have their indexes."""
         pairs = found.contents.items()
-        reuse.last = self, {at: found.converted[at]._replace(contents=x) for at, x in pairs}
+        reuse.keep(self, {at: found.converted[at]._replace(contents=x) for at, x in pairs})
 
     def _has_type(self, value: object, read: Read, found: Found) -> bool:
         if contents := reuse.contents_of(value, read.type):
