@@ -20,7 +20,6 @@ from statesearch._compiler.memory import (
     CACHE_LINE,
     CANCELLED,
     FIRST_FAULT,
-    LANES,
     OUT_OF_ARENA,
     Address,
     Array,
@@ -34,12 +33,16 @@ from statesearch._compiler.memory import (
     Pointer,
     RowType,
     Struct,
-    Vector,
     Words,
+    constants_of,
+)
+from statesearch._compiler.monitor import Monitor
+from statesearch._compiler.operations import (
+    LANES,
+    Vector,
     add_lanes,
     allocate,
     bits_float,
-    constants_of,
     count_lane_bits,
     fail,
     fetch_add,
@@ -65,7 +68,6 @@ from statesearch._compiler.memory import (
     store_vector,
     write_row,
 )
-from statesearch._compiler.monitor import Monitor
 from statesearch._compiler.prebuilt import load_prebuilt, prebuild
 from statesearch._compiler.program import CompilerBug, Program, compile_program, format_ir
 from statesearch._compiler.runtime import MOST_MEMBERS, digest

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from statesearch._compiler.memory import LANES, Constants
+from statesearch._compiler.memory import Constants
+from statesearch._compiler.operations import LANES
 
 EVERY_FUNCTION, INLINED_IF_FINAL, INLINED_IF_SPECIAL = "#0", "#1", "#2"
 """The groups of attributes."""

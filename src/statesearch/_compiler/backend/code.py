@@ -22,7 +22,7 @@ from statesearch._compiler.ir import (
     Record,
     Type,
 )
-from statesearch._compiler.memory import LANES, Vector
+from statesearch._compiler.operations import LANES, Vector
 
 Word = str | int
 Arm = Callable[[], Sequence[Word]]

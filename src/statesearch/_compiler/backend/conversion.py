@@ -24,7 +24,7 @@ from statesearch._compiler.ir import (
     is_wide,
     options_of,
 )
-from statesearch._compiler.memory import LANES
+from statesearch._compiler.operations import LANES
 from statesearch._state import CHARACTERS, limbs_of
 
 

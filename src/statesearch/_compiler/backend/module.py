@@ -25,7 +25,8 @@ from statesearch._compiler.backend.functions import (
     record_failure,
 )
 from statesearch._compiler.ir import INT, PLACE_UNIT, Function, Machine, Place, Reason
-from statesearch._compiler.memory import CANCELLED, FIRST_FAULT, LANES, OUT_OF_ARENA, Context
+from statesearch._compiler.memory import CANCELLED, FIRST_FAULT, OUT_OF_ARENA, Context
+from statesearch._compiler.operations import LANES
 from statesearch._compiler.unit import INLINED_IF_FINAL, INLINED_IF_SPECIAL, Unit
 
 _CALL = re.compile(r"@(f\.[\w.]+)\(")

@@ -34,7 +34,8 @@ from statesearch._compiler.ir import (
     class_of,
     is_wide,
 )
-from statesearch._compiler.memory import LANES, Words
+from statesearch._compiler.memory import Words
+from statesearch._compiler.operations import LANES
 from statesearch._compiler.runtime import LINEAR, masks
 from statesearch._inspect import STAND_INS
 from statesearch._state import HIGHEST, LOWEST, limbs_of, words_in

@@ -17,8 +17,9 @@ from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from statesearch._compiler.memory import Function, Struct, Words, float_bits, shift_right
+from statesearch._compiler.memory import Function, Struct, Words
 from statesearch._compiler.monitor import Monitor
+from statesearch._compiler.operations import float_bits, shift_right
 
 __unchecked__ = True
 

@@ -21,7 +21,7 @@ from statesearch._compiler.backend import (
     has_same_words,
 )
 from statesearch._compiler.ir import INT, Apply, Call, Function, Int, Record, Seq, Value, reachable
-from statesearch._compiler.memory import LANES
+from statesearch._compiler.operations import LANES
 from statesearch._compiler.primitives import instruction, sequences
 
 _MOST_CHANGES = 4

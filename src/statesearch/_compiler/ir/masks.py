@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from statesearch._compiler.ir.types import FALSE, INT, Form, Record, Seq, Type, Union
-from statesearch._compiler.memory import LANES
+from statesearch._compiler.operations import LANES
 
 MASK_WORDS = LANES
 BITS = Record(tuple, (INT,) * MASK_WORDS)

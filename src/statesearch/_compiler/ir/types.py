@@ -301,7 +301,7 @@ class Union(Type):
 
 
 class Machine(Type):
-    """An address or a vector, from ``memory``. An array has the class of its structs too."""
+    """An address from ``memory``, or a vector. An array has the class of its structs too."""
 
     def __init__(self, cls: type, struct: type | None = None) -> None:
         super().__init__((cls, struct))

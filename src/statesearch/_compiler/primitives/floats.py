@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from statesearch._compiler import memory
+from statesearch._compiler import operations
 from statesearch._compiler.backend import CONSTANT, Code, Operand, Word, convert
 from statesearch._compiler.ir import (
     BOOL,
@@ -268,8 +268,8 @@ runs(math.hypot, ..., body=floats.hypot, example=_LENGTHS)
 VARIADIC[math.hypot] = floats.hypot
 
 
-emits(memory.float_bits, p.real, result=INT)(_as_float)
-emits(memory.bits_float, p.integer, result=FLOAT)(lambda _, word: word.word)
+emits(operations.float_bits, p.real, result=INT)(_as_float)
+emits(operations.bits_float, p.integer, result=FLOAT)(lambda _, word: word.word)
 
 
 def key_word(code: Code, value: Operand) -> Word:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from statesearch._compiler import memory
+from statesearch._compiler import memory, operations
 from statesearch._compiler.ir import (
     LABEL,
     NONE,
@@ -119,14 +119,14 @@ def _by_spec(b: Builder, value: Value, pieces: Sequence[Value]) -> Value:
     if not all(is_number(piece.type) for piece in varying):
         raise Refusal(*_CANNOT_BUILD)
     for piece in varying:
-        is_fair = b.call(memory.is_below, piece, known(2**16))
+        is_fair = b.call(operations.is_below, piece, known(2**16))
         b.check(is_fair, Reason("a width in a format that is negative, or 65,536 or more"))
     texts = [constant(piece) if p.constant(piece.type) else "1" for piece in pieces]
     spec, value = "".join(texts), _as_formatted(b, value)
     if not varying and p.constant(value.type) and type(constant(value)) in SCALARS:
         return b.call(format, value, known(spec))
     if spec == "c" and is_number(value.type):
-        is_point = b.call(memory.is_below, value, known(0x110000))
+        is_point = b.call(operations.is_below, value, known(0x110000))
         b.check(is_point, raising(OverflowError, "an int that is no code point"))
         return b.call(chr, value)
     if spec.endswith("c"):

@@ -16,7 +16,7 @@ from statesearch._compiler.ir import (
     Value,
     class_of,
 )
-from statesearch._compiler.memory import LANES
+from statesearch._compiler.operations import LANES
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.sequences import (

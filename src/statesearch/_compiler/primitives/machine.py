@@ -1,4 +1,4 @@
-"""The pointers, structs and machine operations of ``memory``."""
+"""The pointers and structs of ``memory``, and the functions of ``operations``."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import typing
 from functools import partial
 from typing import Any
 
-from statesearch._compiler import memory, runtime
+from statesearch._compiler import memory, operations, runtime
 from statesearch._compiler.backend import ITEMS, VECTOR, Code, Operand, Word
 from statesearch._compiler.ir import (
     BOOL,
@@ -25,7 +25,8 @@ from statesearch._compiler.ir import (
     Value,
     class_of,
 )
-from statesearch._compiler.memory import CACHE_LINE, LANES, Address, Array, Struct, Vector, Words
+from statesearch._compiler.memory import CACHE_LINE, Address, Array, Struct, Words
+from statesearch._compiler.operations import LANES, Vector
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, constant_of, instruction, known
 from statesearch._compiler.primitives.table import emits, expands
@@ -135,19 +136,19 @@ def _call(b: Builder, function: Value, *arguments: Value) -> Value:
     return b.apply(_call_address, INT, function, *arguments)
 
 
-@emits(memory.load_vector, _words, result=_VECTOR)
+@emits(operations.load_vector, _words, result=_VECTOR)
 def _load_vector(code: Code, words: Operand) -> Word:
     access = code.module.access(ITEMS)
     return code.emit(f"load {VECTOR}, ptr {code.pointer(words.word)}, align 8{access}")
 
 
-@emits(memory.store_vector, _words, _vector, result=NONE)
+@emits(operations.store_vector, _words, _vector, result=NONE)
 def _store_vector(code: Code, words: Operand, vector: Operand) -> None:
     place, access = code.pointer(words.word), code.module.access(ITEMS)
     code.lines.append(f"store {VECTOR} {vector.word}, ptr {place}, align 8{access}")
 
 
-@emits(memory.splat, p.integer, result=_VECTOR)
+@emits(operations.splat, p.integer, result=_VECTOR)
 def _splat(code: Code, word: Operand) -> Word:
     return code.splat(word.word)
 
@@ -175,18 +176,18 @@ def _of_lanes(name: str, code: Code, vector: Operand) -> Word:
     return code.emit(f"call {function}({VECTOR} {vector.word})")
 
 
-emits(memory.or_lanes, _vector, result=INT)(partial(_of_lanes, "or"))
-emits(memory.add_lanes, _vector, result=INT)(partial(_of_lanes, "add"))
+emits(operations.or_lanes, _vector, result=INT)(partial(_of_lanes, "or"))
+emits(operations.add_lanes, _vector, result=INT)(partial(_of_lanes, "add"))
 
 
-@emits(memory.count_lane_bits, _vector, result=_VECTOR)
+@emits(operations.count_lane_bits, _vector, result=_VECTOR)
 def _count_lane_bits(code: Code, vector: Operand) -> Word:
     function = f"{VECTOR} @llvm.ctpop.v{LANES}i64"
     code.module.declare(f"{function}({VECTOR})")
     return code.emit(f"call {function}({VECTOR} {vector.word})")
 
 
-@emits(memory.matches, _words, p.integer, result=INT)
+@emits(operations.matches, _words, p.integer, result=INT)
 def _matches(code: Code, words: Operand, word: Operand) -> Word:
     kind, access = f"<{CACHE_LINE} x i64>", code.module.access(ITEMS)
     line = code.emit(f"load {kind}, ptr {code.pointer(words.word)}, align 8{access}")
@@ -195,65 +196,65 @@ def _matches(code: Code, words: Operand, word: Operand) -> Word:
     return code.emit(f"zext i{CACHE_LINE} {bits} to i64")
 
 
-@emits(memory.prefetch, _address, result=NONE)
+@emits(operations.prefetch, _address, result=NONE)
 def _prefetch(code: Code, place: Operand) -> None:
     code.module.declare("void @llvm.prefetch.p0(ptr, i32, i32, i32)")
     pointer = code.pointer(place.word)
     code.lines.append(f"call void @llvm.prefetch.p0(ptr {pointer}, i32 0, i32 3, i32 1)")
 
 
-@emits(memory.lowest_bit, p.integer, result=INT)
+@emits(operations.lowest_bit, p.integer, result=INT)
 def _lowest_bit(code: Code, word: Operand) -> Word:
     return code.intrinsic("cttz", word.word, flag="true")
 
 
-@emits(memory.fetch_add, _words, p.integer, result=INT)
+@emits(operations.fetch_add, _words, p.integer, result=INT)
 def _fetch_add(code: Code, words: Operand, amount: Operand) -> Word:
     return code.emit(f"atomicrmw add ptr {code.pointer(words.word)}, i64 {amount.word} acq_rel")
 
 
-@emits(memory.peek, _words, result=INT)
+@emits(operations.peek, _words, result=INT)
 def _peek(code: Code, words: Operand) -> Word:
     return code.emit(f"load atomic i64, ptr {code.pointer(words.word)} monotonic, align 8")
 
 
-@emits(memory.publish, p.machine(memory.Halves), p.integer, result=INT)
+@emits(operations.publish, p.machine(memory.Halves), p.integer, result=INT)
 def _publish(code: Code, slot: Operand, value: Operand) -> Word:
     pointer, half = code.pointer(slot.word), code.emit(f"trunc i64 {value.word} to i32")
     pair = code.emit(f"cmpxchg ptr {pointer}, i32 0, i32 {half} acq_rel acquire")
     return code.emit(f"zext i32 {code.emit(f'extractvalue {{i32, i1}} {pair}, 0')} to i64")
 
 
-@emits(memory.published, p.machine(memory.Halves), result=INT)
+@emits(operations.published, p.machine(memory.Halves), result=INT)
 def _published(code: Code, slot: Operand) -> Word:
     half = code.emit(f"load atomic i32, ptr {code.pointer(slot.word)} acquire, align 4")
     return code.emit(f"zext i32 {half} to i64")
 
 
-@emits(memory.select, p.integer, p.integer, p.integer, result=INT)
+@emits(operations.select, p.integer, p.integer, p.integer, result=INT)
 def _select(code: Code, condition: Operand, yes: Operand, no: Operand) -> Word:
     bit = code.bit(condition.word)
     return code.emit(f"select i1 {bit}, i64 {yes.word}, i64 {no.word}, !unpredictable !1")
 
 
-@emits(memory.multiply_high, p.integer, p.integer, result=INT)
+@emits(operations.multiply_high, p.integer, p.integer, result=INT)
 def _multiply_high(code: Code, x: Operand, y: Operand) -> Word:
     wide = [code.emit(f"zext i64 {each.word} to i128") for each in (x, y)]
     high = code.emit(f"lshr i128 {code.emit(f'mul i128 {wide[0]}, {wide[1]}')}, 64")
     return code.emit(f"trunc i128 {high} to i64")
 
 
-@emits(memory.shift_right, p.integer, p.integer, result=INT)
+@emits(operations.shift_right, p.integer, p.integer, result=INT)
 def _shift_right(code: Code, word: Operand, count: Operand) -> Word:
     return code.op("lshr", word.word, count.word)
 
 
-@emits(memory.is_below, p.integer, p.integer, result=BOOL)
+@emits(operations.is_below, p.integer, p.integer, result=BOOL)
 def _is_below(code: Code, word: Operand, size: Operand) -> Word:
     return code.compare("ult", word.word, size.word)
 
 
-@emits(memory.allocate, p.integer, result=_WORDS)
+@emits(operations.allocate, p.integer, result=_WORDS)
 def _allocate(code: Code, count: Operand) -> Word:
     return code.allocate(count.word, spare=LANES)
 
@@ -273,26 +274,26 @@ def asks_about_order(_: Code, function: Function) -> Word:
     return int(function.is_order_arbitrary)
 
 
-@expands(memory.order_is_arbitrary)
+@expands(operations.order_is_arbitrary)
 def _order_is_arbitrary(b: Builder) -> Value:
     return b.apply(asks_about_order, BOOL, function=b.function)
 
 
-@expands(memory.fail, p.constant)
+@expands(operations.fail, p.constant)
 def _fail(_: Builder, why: Value) -> Value:
     raise Failure(Reason(constant_of(why)))
 
 
-@expands(memory.fail_by_order, p.constant)
+@expands(operations.fail_by_order, p.constant)
 def _fail_by_order(_: Builder, why: Value) -> Value:
     raise Failure(Reason(constant_of(why), kind=BY_ORDER))
 
 
-@expands(memory.limit, p.constant)
+@expands(operations.limit, p.constant)
 def _limit(_: Builder, why: Value) -> Value:
     raise Failure(Reason(constant_of(why), kind=LIMIT))
 
 
-@expands(memory.refuse, p.constant, p.constant, ...)
+@expands(operations.refuse, p.constant, p.constant, ...)
 def _refuse(b: Builder, what: Value, remedy: Value, culprit: Value | None = None) -> Value:
     raise Refusal(constant_of(what), constant_of(remedy), b.place_of(culprit) if culprit else None)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from statesearch._compiler import memory
+from statesearch._compiler import operations
 from statesearch._compiler.backend import Code, Operand, Word
 from statesearch._compiler.ir import (
     FLOAT,
@@ -51,7 +51,7 @@ def _plain(b: Builder, value: Value) -> Value:
     return b.recast(FLOAT, value) if p.numpy_float(value.type) else value
 
 
-@expands(memory.is_float, p.anything)
+@expands(operations.is_float, p.anything)
 def _is_float(b: Builder, value: Value) -> Value:
     return known(True) if p.numpy_float(value.type) else b.call(isinstance, value, known(float))
 

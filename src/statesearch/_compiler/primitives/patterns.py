@@ -27,7 +27,7 @@ def any_of(*patterns: Pattern) -> Pattern:
 
 
 def machine(cls: type) -> Pattern:
-    """Addresses, or vectors, of a class from ``memory``."""
+    """Addresses of a class from ``memory``, or vectors."""
     return lambda type_: isinstance(type_, ir.Machine) and issubclass(type_.cls, cls)
 
 

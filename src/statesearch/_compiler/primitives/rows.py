@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from statesearch._compiler import memory
+from statesearch._compiler import memory, operations
 from statesearch._compiler.backend import Code, Operand, Rows, Word
 from statesearch._compiler.ir import (
     BOOL,
@@ -87,7 +87,7 @@ def _write_row(
     return Rows(code, sizes.word).write(value, shape, row.word)
 
 
-@expands(memory.read_row, p.constant, _words, _words)
+@expands(operations.read_row, p.constant, _words, _words)
 def _read(b: Builder, kind: Value, row: Value, sizes: Value) -> Value:
     type_ = b.observe(b.row_site(constant_of(kind)), "item")
     if constant_of(kind).is_compared and any(p.real(t) or p.numpy_float(t) for t in type_.walk()):
@@ -97,7 +97,7 @@ def _read(b: Builder, kind: Value, row: Value, sizes: Value) -> Value:
     )
 
 
-@expands(memory.write_row, p.constant, _words, _words, None)
+@expands(operations.write_row, p.constant, _words, _words, None)
 def _write(b: Builder, given: Value, row: Value, sizes: Value, value: Value) -> Value:
     b.observe_inside(value.type)
     target = constant_of(given)

@@ -29,7 +29,7 @@ from statesearch._compiler.ir import (
     join_all,
     raising,
 )
-from statesearch._compiler.memory import LANES
+from statesearch._compiler.operations import LANES
 from statesearch._compiler.primitives import patterns as p
 from statesearch._compiler.primitives.builder import Builder, instruction, known
 from statesearch._compiler.primitives.floats import load_float

@@ -10,7 +10,7 @@ import math
 import operator
 from typing import Any
 
-from statesearch._compiler.memory import float_bits, limit, only_compiled, refuse
+from statesearch._compiler.operations import float_bits, limit, only_compiled, refuse
 from statesearch._compiler.runtime import arrays
 from statesearch._compiler.runtime.arrays import (
     as_array,

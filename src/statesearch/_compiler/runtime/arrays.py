@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler.memory import limit, only_compiled, refuse
+from statesearch._compiler.operations import limit, only_compiled, refuse
 from statesearch._compiler.runtime.intrinsics import view
 from statesearch._compiler.runtime.sequences import slice_indices
 

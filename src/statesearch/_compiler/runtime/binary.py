@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from operator import index
 from typing import Any
 
-from statesearch._compiler.memory import is_below, limit, only_compiled
+from statesearch._compiler.operations import is_below, limit, only_compiled
 from statesearch._compiler.runtime.intrinsics import fresh, view
 from statesearch._compiler.runtime.strings import made_of, numbers
 from statesearch._state import CHARACTERS

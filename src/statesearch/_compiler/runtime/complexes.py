@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from math import isfinite, isinf
 
-from statesearch._compiler.memory import limit
+from statesearch._compiler.operations import limit
 from statesearch._compiler.runtime.floats import exact, libm, rounding_of_sum, rule_out_numpy
 
 _NEAR_ONE = complex(1 + 2**-30, 1 + 2**-30)

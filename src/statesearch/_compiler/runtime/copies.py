@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler.memory import fail, only_compiled
+from statesearch._compiler.operations import fail, only_compiled
 from statesearch._compiler.runtime.dicts import copy_item, note_fields
 from statesearch._compiler.runtime.intrinsics import digest, effect, fresh
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from statesearch._compiler.memory import fail
+from statesearch._compiler.operations import fail
 from statesearch._compiler.runtime import dicts
 from statesearch._compiler.runtime.intrinsics import effect, fresh, part
 from statesearch._compiler.runtime.tables import append, find, find_to_change, reindex

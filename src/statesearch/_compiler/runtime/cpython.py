@@ -11,10 +11,9 @@ import functools
 from typing import Any
 
 from statesearch._compiler.callees import RAISED, Api
-from statesearch._compiler.memory import (
+from statesearch._compiler.memory import Bytes, Words
+from statesearch._compiler.operations import (
     LANES,
-    Bytes,
-    Words,
     allocate,
     limit,
     only_compiled,

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail, is_below, only_compiled
+from statesearch._compiler.operations import fail, is_below, only_compiled
 from statesearch._compiler.runtime import sequences
 from statesearch._compiler.runtime.intrinsics import fresh, part, rare, resize, view
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail_by_order, only_compiled, order_is_arbitrary
+from statesearch._compiler.operations import fail_by_order, only_compiled, order_is_arbitrary
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     effect,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from statesearch._compiler.memory import fail
+from statesearch._compiler.operations import fail
 
 
 def collect_early(items: Iterable[Any]) -> tuple[Any, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from statesearch._compiler.memory import float_bits, limit
+from statesearch._compiler.operations import float_bits, limit
 from statesearch._compiler.runtime.cpython import call
 from statesearch._compiler.runtime.floats import check_sign, rule_out_numpy
 from statesearch._compiler.runtime.strings import only_spells

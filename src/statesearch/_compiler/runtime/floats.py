@@ -12,7 +12,7 @@ from math import fabs, inf, isfinite, isinf
 from operator import index
 from typing import Any
 
-from statesearch._compiler.memory import limit, only_compiled
+from statesearch._compiler.operations import limit, only_compiled
 
 
 def libm(name: str, *numbers: float) -> float:

@@ -5,14 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from statesearch._compiler.memory import (
-    Words,
-    allocate,
-    is_below,
-    limit,
-    only_compiled,
-    shift_right,
-)
+from statesearch._compiler.memory import Words
+from statesearch._compiler.operations import allocate, is_below, limit, only_compiled, shift_right
 from statesearch._compiler.runtime.strings import (
     joined,
     made_of,

@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import gcd
 from typing import Any
 
-from statesearch._compiler.memory import limit, only_compiled
+from statesearch._compiler.operations import limit, only_compiled
 from statesearch._compiler.runtime.intrinsics import digest as digest_of
 
 Exact = Fraction | int

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from statesearch._compiler.memory import fail_by_order, order_is_arbitrary
+from statesearch._compiler.operations import fail_by_order, order_is_arbitrary
 
 
 def get_items(owner: Any, keys: tuple[Any, ...]) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler.memory import shift_right
+from statesearch._compiler.operations import shift_right
 
 __unchecked__ = True
 

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from statesearch._compiler.memory import fail_by_order, order_is_arbitrary, refuse, shift_right
+from statesearch._compiler.operations import fail_by_order, order_is_arbitrary, refuse, shift_right
 from statesearch._compiler.runtime.intrinsics import changeable, effect, fresh, is_totally_ordered
 
 __unchecked__ = True

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from statesearch._compiler.memory import only_compiled
+from statesearch._compiler.operations import only_compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail_by_order, only_compiled, order_is_arbitrary, refuse
+from statesearch._compiler.operations import (
+    fail_by_order,
+    only_compiled,
+    order_is_arbitrary,
+    refuse,
+)
 from statesearch._compiler.runtime import intrinsics
 from statesearch._compiler.runtime.floats import add_term, corrected, first_error
 from statesearch._compiler.runtime.intrinsics import (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from statesearch._compiler.memory import refuse
+from statesearch._compiler.operations import refuse
 from statesearch._compiler.runtime import intrinsics
 from statesearch._compiler.runtime.intrinsics import each, fresh, iterable, same, view
 from statesearch._compiler.runtime.iteration import (

@@ -9,9 +9,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler.memory import (
-    Bytes,
-    Words,
+from statesearch._compiler.memory import Bytes, Words
+from statesearch._compiler.operations import (
     allocate,
     bits_float,
     float_bits,

@@ -13,10 +13,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler.memory import (
+from statesearch._compiler.memory import Halves, Words
+from statesearch._compiler.operations import (
     LANES,
-    Halves,
-    Words,
     fetch_add,
     limit,
     only_compiled,

@@ -13,7 +13,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler.memory import Memo, Words, allocate, fail, only_compiled, shift_right
+from statesearch._compiler.memory import Memo, Words
+from statesearch._compiler.operations import allocate, fail, only_compiled, shift_right
 from statesearch._compiler.runtime.intrinsics import fresh, rare, same, view
 
 __unchecked__ = True

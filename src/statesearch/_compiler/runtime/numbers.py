@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from operator import index, mul
 
-from statesearch._compiler.memory import limit
+from statesearch._compiler.operations import limit
 
 
 def power(base: int, exponent: int, times: Callable[[int, int], int] = mul) -> int:

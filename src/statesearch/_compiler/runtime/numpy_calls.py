@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from statesearch._compiler.memory import limit, only_compiled
+from statesearch._compiler.operations import limit, only_compiled
 from statesearch._compiler.runtime import arrays
 from statesearch._compiler.runtime.intrinsics import each, view
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from math import inf, isinf
 
-from statesearch._compiler.memory import fail, only_compiled
+from statesearch._compiler.operations import fail, only_compiled
 from statesearch._compiler.runtime.floats import divmod_, libm
 
 _LEAST_SINGLE, _LEAST_DOUBLE = 2.0**-126, 2.0**-1022

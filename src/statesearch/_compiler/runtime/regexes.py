@@ -13,7 +13,7 @@ from operator import index
 from typing import Any
 
 from statesearch._compiler import callees
-from statesearch._compiler.memory import limit, only_compiled
+from statesearch._compiler.operations import limit, only_compiled
 from statesearch._compiler.runtime import cpython, matching
 from statesearch._compiler.runtime.intrinsics import fresh, part, view
 from statesearch._compiler.runtime.strings import is_ascii, made_of, numbers

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from statesearch._compiler.memory import (
+from statesearch._compiler.operations import (
     fail_by_order,
     is_below,
     limit,

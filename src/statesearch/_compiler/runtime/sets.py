@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import fail
+from statesearch._compiler.operations import fail
 from statesearch._compiler.runtime.intrinsics import (
     as_group,
     as_set,

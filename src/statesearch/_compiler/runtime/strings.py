@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from statesearch._compiler.memory import is_below, limit, only_compiled
+from statesearch._compiler.operations import is_below, limit, only_compiled
 from statesearch._compiler.runtime.intrinsics import characters, fresh, rare, view
 from statesearch._state import CHARACTERS
 

@@ -11,7 +11,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch._compiler.memory import Context, Words, limit, lowest_bit, shift_right
+from statesearch._compiler.memory import Context, Words
+from statesearch._compiler.operations import limit, lowest_bit, shift_right
 from statesearch._compiler.runtime.intrinsics import (
     changeable,
     digest,

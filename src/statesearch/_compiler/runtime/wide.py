@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from statesearch._compiler.memory import fail, only_compiled
+from statesearch._compiler.operations import fail, only_compiled
 from statesearch._compiler.runtime import formatting, intrinsics, numbers
 from statesearch._compiler.runtime.strings import only_spells
 
